@@ -1,0 +1,1 @@
+//! Borland graphics in Rust: images, stroke fonts, a surface and its primitives.

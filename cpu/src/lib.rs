@@ -1,0 +1,1 @@
+//! An Intel 8086 that is exact to the clock.

@@ -1,0 +1,1 @@
+//! A rewrite of F.Godmom that reads its assets from the user's copy.

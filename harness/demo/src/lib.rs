@@ -1,0 +1,1 @@
+//! A small DOS game, its profile and its Rust twin.
