@@ -1,1 +1,11 @@
 //! Borland graphics in Rust: images, stroke fonts, a surface and its primitives.
+//!
+//! Each primitive sets the pixels that the Graph unit of Turbo Pascal 5 sets with version 2.00 of the EGAVGA and
+//! CGA drivers. Where Graph keeps a current colour, style or position, a primitive here takes an argument.
+
+mod image;
+mod line;
+mod surface;
+
+pub use image::{Image, ImageError};
+pub use surface::{Driver, Mix, Point, Surface};
