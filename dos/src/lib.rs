@@ -1,1 +1,10 @@
 //! The PC around the 8086: chips, video, BIOS and DOS services, executable formats.
+#![allow(dead_code)] // Until the machine is wired up.
+
+mod board;
+mod config;
+mod event;
+mod service;
+
+pub use config::{Adapter, Config, DateTime};
+pub use event::{Event, PIT_HZ, Wave};

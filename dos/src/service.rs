@@ -1,0 +1,262 @@
+//! The context in which BIOS and DOS services run.
+//!
+//! A service runs when the CPU arrives at its ROM address. It sees the registers as its caller will
+//! after the IRET, and whatever it leaves there, CS:IP and SS:SP included, is where the CPU goes on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Event;
+use crate::board::Board;
+
+/// The first segment past conventional memory.
+pub(crate) const MEMORY_TOP: u16 = 0xA000;
+/// The first segment past the vector table and the BIOS's data.
+pub(crate) const FIRST_FREE_SEGMENT: u16 = 0x0070;
+/// Arriving here, with no interrupt frame, calls `Kernel::resume`.
+pub(crate) const KERNEL_RESUME: Far = Far::new(0xF000, 0x1800);
+/// Holds a RETF, for routines that have to exist and do nothing.
+pub(crate) const FAR_RETURN: Far = Far::new(0xF000, 0x1810);
+
+/// A segment and an offset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Far {
+    pub segment: u16,
+    pub offset: u16,
+}
+
+impl Far {
+    pub const fn new(segment: u16, offset: u16) -> Self {
+        Self { segment, offset }
+    }
+
+    pub const fn linear(self) -> u32 {
+        (((self.segment as u32) << 4) + self.offset as u32) & 0xF_FFFF
+    }
+
+    /// Further on in the same segment, wrapping as the CPU does.
+    pub const fn plus(self, bytes: u16) -> Self {
+        Self::new(self.segment, self.offset.wrapping_add(bytes))
+    }
+}
+
+/// The registers of a service's caller.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Regs {
+    pub ax: u16,
+    pub bx: u16,
+    pub cx: u16,
+    pub dx: u16,
+    pub si: u16,
+    pub di: u16,
+    pub bp: u16,
+    pub sp: u16,
+    pub cs: u16,
+    pub ds: u16,
+    pub es: u16,
+    pub ss: u16,
+    pub ip: u16,
+    pub flags: u16,
+}
+
+macro_rules! halves {
+    ($($word:ident: $low:ident $set_low:ident, $high:ident $set_high:ident;)*) => {$(
+        pub fn $low(&self) -> u8 {
+            self.$word as u8
+        }
+        pub fn $high(&self) -> u8 {
+            (self.$word >> 8) as u8
+        }
+        pub fn $set_low(&mut self, value: u8) {
+            self.$word = u16::from_le_bytes([value, self.$high()]);
+        }
+        pub fn $set_high(&mut self, value: u8) {
+            self.$word = u16::from_le_bytes([self.$low(), value]);
+        }
+    )*};
+}
+
+impl Regs {
+    pub const CARRY: u16 = 0x0001;
+    pub const ZERO: u16 = 0x0040;
+    pub const TRAP: u16 = 0x0100;
+    pub const INTERRUPT: u16 = 0x0200;
+
+    halves! {
+        ax: al set_al, ah set_ah;
+        bx: bl set_bl, bh set_bh;
+        cx: cl set_cl, ch set_ch;
+        dx: dl set_dl, dh set_dh;
+    }
+
+    pub fn set_flag(&mut self, flag: u16, on: bool) {
+        self.flags = if on { self.flags | flag } else { self.flags & !flag };
+    }
+
+    pub fn set_carry(&mut self, on: bool) {
+        self.set_flag(Self::CARRY, on);
+    }
+
+    pub fn set_zero(&mut self, on: bool) {
+        self.set_flag(Self::ZERO, on);
+    }
+}
+
+/// How a service ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// Go on with the registers as they now are.
+    Done,
+    /// Drop the changes to registers, wait for an interrupt, and call the service again.
+    Block,
+    /// Drop the changes to registers and stop the machine, to call again when the host has fed it.
+    NeedsInput,
+    /// The first program has ended, with this code.
+    Exit(u8),
+}
+
+/// One call of a service.
+pub(crate) struct Call<'a> {
+    pub regs: Regs,
+    pub board: &'a mut Board,
+    clocks: u64,
+    repeatable: bool,
+}
+
+impl Call<'_> {
+    pub fn read8(&mut self, at: Far) -> u8 {
+        self.board.ram[at.linear() as usize]
+    }
+
+    pub fn write8(&mut self, at: Far, value: u8) {
+        self.board.ram[at.linear() as usize] = value;
+    }
+
+    pub fn read16(&mut self, at: Far) -> u16 {
+        u16::from_le_bytes([self.read8(at), self.read8(at.plus(1))])
+    }
+
+    pub fn write16(&mut self, at: Far, value: u16) {
+        self.write_bytes(at, &value.to_le_bytes());
+    }
+
+    pub fn read_far(&mut self, at: Far) -> Far {
+        Far { offset: self.read16(at), segment: self.read16(at.plus(2)) }
+    }
+
+    pub fn write_far(&mut self, at: Far, value: Far) {
+        self.write16(at, value.offset);
+        self.write16(at.plus(2), value.segment);
+    }
+
+    /// Reads within one segment, wrapping at its end.
+    pub fn read_bytes(&mut self, at: Far, length: usize) -> Vec<u8> {
+        (0..length).map(|index| self.read8(at.plus(index as u16))).collect()
+    }
+
+    /// Writes within one segment, wrapping at its end.
+    pub fn write_bytes(&mut self, at: Far, bytes: &[u8]) {
+        for (index, &byte) in bytes.iter().enumerate() {
+            self.write8(at.plus(index as u16), byte);
+        }
+    }
+
+    /// Writes at rising linear addresses, across segments.
+    pub fn write_linear(&mut self, start: u32, bytes: &[u8]) {
+        for (address, &byte) in (start..).zip(bytes) {
+            self.write8(Far::new((address >> 4) as u16, address as u16 & 0xF), byte);
+        }
+    }
+
+    pub fn vector(&mut self, vector: u8) -> Far {
+        self.read_far(Far::new(0, u16::from(vector) * 4))
+    }
+
+    pub fn set_vector(&mut self, vector: u8, handler: Far) {
+        self.write_far(Far::new(0, u16::from(vector) * 4), handler);
+    }
+
+    pub fn push(&mut self, value: u16) {
+        self.regs.sp = self.regs.sp.wrapping_sub(2);
+        self.write16(Far::new(self.regs.ss, self.regs.sp), value);
+    }
+
+    pub fn pop(&mut self) -> u16 {
+        let value = self.read16(Far::new(self.regs.ss, self.regs.sp));
+        self.regs.sp = self.regs.sp.wrapping_add(2);
+        value
+    }
+
+    /// Pushes FLAGS, CS and IP, as an interrupt does.
+    pub fn push_frame(&mut self) {
+        for word in [self.regs.flags, self.regs.cs, self.regs.ip] {
+            self.push(word);
+        }
+    }
+
+    /// Pops IP, CS and FLAGS, as IRET does.
+    pub fn pop_frame(&mut self) {
+        (self.regs.ip, self.regs.cs, self.regs.flags) = (self.pop(), self.pop(), self.pop());
+    }
+
+    pub fn jump(&mut self, to: Far) {
+        (self.regs.cs, self.regs.ip) = (to.segment, to.offset);
+    }
+
+    /// Goes on in the handler of `vector`, which will return to the present CS:IP.
+    pub fn interrupt(&mut self, vector: u8) {
+        self.push_frame();
+        self.regs.set_flag(Regs::INTERRUPT | Regs::TRAP, false);
+        let handler = self.vector(vector);
+        self.jump(handler);
+    }
+
+    /// Adds to the CPU clocks that this call takes. No interrupt is taken meanwhile.
+    pub fn spend(&mut self, clocks: u64) {
+        self.clocks += clocks;
+    }
+
+    /// Declares that this call changed nothing but registers and RAM, and that its result depends only
+    /// on those and on state that other calls change. A loop around it may then be skipped.
+    pub fn mark_repeatable(&mut self) {
+        self.repeatable = true;
+    }
+
+    pub fn emit(&mut self, event: Event) {
+        self.board.events.push(event);
+    }
+
+    /// Tells the user, once for each `what` (such as "INT 21h AH=71h"), who made an unsupported call.
+    pub fn unsupported(&mut self, what: &str) {
+        self.emit(Event::Notice(what.into()));
+    }
+
+    /// Prints at the cursor, as INT 10h 0Eh does.
+    pub fn teletype(&mut self, _byte: u8) {}
+
+    /// The cursor's column and row on the page shown.
+    pub fn cursor(&mut self) -> (u8, u8) {
+        (0, 0)
+    }
+
+    /// The next key in the BIOS's buffer, scan code high and character low, as INT 16h 01h gives it.
+    pub fn peek_key(&mut self) -> Option<u16> {
+        None
+    }
+
+    /// Takes the next key from the BIOS's buffer.
+    pub fn take_key(&mut self) -> Option<u16> {
+        None
+    }
+
+    /// Timer ticks since midnight, from 0040:006C.
+    pub fn ticks(&mut self) -> u32 {
+        0
+    }
+
+    pub fn set_ticks(&mut self, _ticks: u32) {}
+
+    /// Reads and clears the BIOS's flag that midnight has passed.
+    pub fn take_midnight(&mut self) -> bool {
+        false
+    }
+}
