@@ -76,3 +76,23 @@ impl Image {
         self.pixels.chunks(self.width)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_layouts_decode() {
+        let ega = Image::decode(Driver::Ega, &[1, 0, 0, 0, 0x80, 0x40, 0x00, 0xC0]).unwrap();
+        assert_eq!(ega.pixels(), [0b1001, 0b0101]);
+        let cga = Image::decode(Driver::Cga, &[2, 0, 0, 0, 0b1101_1000]).unwrap();
+        assert_eq!(cga.pixels(), [3, 1, 2]);
+    }
+
+    #[test]
+    fn a_cut_off_or_oversized_image_is_refused() {
+        assert_eq!(Image::decode(Driver::Ega, &[1, 0, 0, 0, 0x80]), Err(ImageError::CutOff));
+        let too_wide = ImageError::TooLarge { width: 65536, height: 1 };
+        assert_eq!(Image::decode(Driver::Cga, &[0xFF, 0xFF, 0, 0]), Err(too_wide));
+    }
+}

@@ -1,4 +1,4 @@
-//! A screen page, and the primitives that work on whole rows: bars and images.
+//! A screen page, its single pixels, and images on it.
 
 use crate::Image;
 
@@ -23,11 +23,19 @@ impl Driver {
         }
     }
 
-    /// The highest colour number, which is also the mask that the driver applies to a colour.
+    /// The highest colour number.
     pub const fn max_colour(self) -> u8 {
         match self {
             Self::Ega => 15,
             Self::Cga => 3,
+        }
+    }
+
+    /// What `SetColor` and `SetFillStyle` make of a colour that the mode lacks. `PutPixel` always masks.
+    pub(crate) fn ink(self, colour: u8) -> u8 {
+        match self {
+            Self::Ega => colour & self.max_colour(),
+            Self::Cga => colour.min(self.max_colour()),
         }
     }
 }
@@ -97,15 +105,10 @@ impl Surface {
         }
     }
 
-    /// `Bar` with a solid fill. Both corners are included.
-    pub fn bar(&mut self, a: Point, b: Point, colour: u8) {
-        let (left, right) = (a.0.min(b.0).max(0), a.0.max(b.0).min(self.width() - 1));
-        let colour = colour & self.driver.max_colour();
-        for y in a.1.min(b.1).max(0)..=a.1.max(b.1).min(self.height() - 1) {
-            if let (Some(first), Some(last)) = (self.index((left, y)), self.index((right, y))) {
-                self.pixels[first..=last].fill(colour);
-            }
-        }
+    /// The pixels of row `y`, which is on the page.
+    pub(crate) fn row_mut(&mut self, y: i32) -> &mut [u8] {
+        let width = self.width() as usize;
+        &mut self.pixels[y as usize * width..][..width]
     }
 
     /// `GetImage`. Both corners are included.
@@ -132,5 +135,20 @@ fn mix_row(target: &mut [u8], source: &[u8], mix: Mix) {
         Mix::Copy => target.copy_from_slice(source),
         Mix::Xor => target.iter_mut().zip(source).for_each(|(old, new)| *old ^= new),
         Mix::Or => target.iter_mut().zip(source).for_each(|(old, new)| *old |= new),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_image_is_clipped_at_the_bottom_and_dropped_at_other_edges() {
+        let image = Image::from_fn(4, 4, |_, _| 1);
+        for (at, drawn) in [((316, 0), 16), ((0, 198), 8), ((317, 0), 0), ((-1, 0), 0), ((0, -1), 0)] {
+            let mut surface = Surface::new(Driver::Cga);
+            surface.put_image(at, &image, Mix::Or);
+            assert_eq!(surface.pixels().iter().filter(|&&colour| colour == 1).count(), drawn, "at {at:?}");
+        }
     }
 }
