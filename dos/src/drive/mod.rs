@@ -1,0 +1,260 @@
+//! Drive C: as machine state: a read-only [`Base`], read lazily and remembered, under a copy-on-write overlay.
+//!
+//! The drive never writes to its base. It reports each [`Change`], and a live run applies those to the host.
+
+mod base;
+mod name;
+mod overlay;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use base::Remembered;
+pub use base::{Base, Contents, Entry, MemoryBase, Read};
+pub use name::{Name, Path};
+pub(crate) use name::{Pattern, is_name_byte, upper_case};
+
+/// The largest file that the guest can open or write: DOS 3.3's limit for a whole disk.
+pub const MAX_FILE_SIZE: usize = 32 << 20;
+/// The most bytes that the files written by the guest may hold together. Past it, the disk is full.
+pub const MAX_WRITTEN_BYTES: usize = 128 << 20;
+/// The most files and directories that the guest may add.
+pub const MAX_CREATED_ENTRIES: usize = 10_000;
+
+/// The bits of a directory entry's attribute byte.
+pub(crate) mod attribute {
+    pub const READ_ONLY: u8 = 0x01;
+    pub const HIDDEN: u8 = 0x02;
+    pub const SYSTEM: u8 = 0x04;
+    pub const VOLUME: u8 = 0x08;
+    pub const DIRECTORY: u8 = 0x10;
+    pub const ARCHIVE: u8 = 0x20;
+}
+
+/// Something the guest did that a live run should repeat on the host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// A new or altered file was closed. These are all of its bytes.
+    Write { path: Path, contents: Contents },
+    Delete { path: Path },
+    Rename { from: Path, to: Path },
+    MakeDirectory { path: Path },
+    RemoveDirectory { path: Path },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DriveError {
+    FileNotFound,
+    PathNotFound,
+    Denied,
+}
+
+/// A date and time, packed as in a directory entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    pub date: u16,
+    pub time: u16,
+}
+
+impl Stamp {
+    /// Midnight on 1 January 1980: the date of everything in the base, and older than all that the guest writes.
+    pub const EPOCH: Self = Self { date: 1 << 5 | 1, time: 0 };
+}
+
+/// Identifies a file or directory through renames, and an open file after its deletion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct NodeId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Status {
+    pub attributes: u8,
+    pub stamp: Stamp,
+    pub size: u32,
+}
+
+impl Status {
+    pub fn is_directory(self) -> bool {
+        self.attributes & attribute::DIRECTORY != 0
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Node {
+    /// `None` once deleted.
+    path: Option<Path>,
+    status: Status,
+    /// `None` while the bytes, or a directory's entries, are still to be found in the base.
+    contents: Option<Contents>,
+    /// The file has changed since it was last reported.
+    unsaved: bool,
+    /// How much of [`MAX_WRITTEN_BYTES`] it takes up.
+    charged: usize,
+}
+
+/// All that the guest has seen or changed.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Tree {
+    /// `None` hides a name that the base may still have.
+    names: BTreeMap<Path, Option<NodeId>>,
+    nodes: BTreeMap<NodeId, Node>,
+    next_id: u32,
+    reads: Vec<Read>,
+    written_bytes: usize,
+    created_entries: usize,
+}
+
+/// Drive C:. A clone is a snapshot, and costs two reference counts.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Drive {
+    tree: Arc<Tree>,
+    #[serde(skip)]
+    base: Arc<Remembered>,
+}
+
+impl Drive {
+    pub fn new(base: Arc<dyn Base>) -> Self {
+        Self { tree: Arc::default(), base: Arc::new(Remembered::new(base)) }
+    }
+
+    /// A drive that starts with no files.
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    /// Gives a deserialised drive its base again, for the files that the guest had not yet seen.
+    pub fn attach(&mut self, base: Arc<dyn Base>) {
+        self.base = Arc::new(Remembered::new(base));
+    }
+
+    /// What the guest has learned from the base, in order. The list only grows as the machine runs.
+    pub fn reads(&self) -> &[Read] {
+        &self.tree.reads
+    }
+
+    /// A file as the guest would see it now. Looking leaves no record.
+    pub fn file(&self, path: &Path) -> Option<Contents> {
+        let mut copy = self.clone();
+        let id = copy.open(path).ok()?;
+        copy.tree.nodes.get(&id)?.contents.clone()
+    }
+
+    fn tree(&mut self) -> &mut Tree {
+        Arc::make_mut(&mut self.tree)
+    }
+
+    fn node(&mut self, id: NodeId) -> Option<&mut Node> {
+        self.tree().nodes.get_mut(&id)
+    }
+
+    fn insert(&mut self, path: Path, status: Status, contents: Option<Contents>) -> NodeId {
+        let tree = self.tree();
+        tree.next_id = tree.next_id.wrapping_add(1);
+        let id = NodeId(tree.next_id);
+        tree.names.insert(path.clone(), Some(id));
+        tree.nodes.insert(id, Node { path: Some(path), status, contents, unsaved: false, charged: 0 });
+        id
+    }
+
+    /// Brings the base's entries that match into the tree, and records them as read.
+    fn reveal(&mut self, directory: &Path, pattern: Pattern) {
+        let node = self.tree.names.get(directory).and_then(|id| self.tree.nodes.get(id.as_ref()?));
+        if node.is_some_and(|node| node.contents.is_some()) {
+            return;
+        }
+        let listing = self.base.list(directory);
+        let candidates = pattern.name().map_or_else(|| listing.range(..), |name| listing.range(name..=name));
+        for (&name, &entry) in candidates.filter(|(name, _)| pattern.matches(&name.pattern().0)) {
+            let path = directory.join(name);
+            if self.tree.names.contains_key(&path) {
+                continue;
+            }
+            let (attributes, size) = match entry {
+                Entry::Directory => (attribute::DIRECTORY, 0),
+                Entry::File { size, read_only: false } => (attribute::ARCHIVE, size),
+                Entry::File { size, read_only: true } => (attribute::ARCHIVE | attribute::READ_ONLY, size),
+            };
+            self.insert(path.clone(), Status { attributes, stamp: Stamp::EPOCH, size }, None);
+            self.tree().reads.push(Read::Entry { path, entry });
+        }
+    }
+
+    /// The file or directory at a path. The root is neither.
+    pub(crate) fn find(&mut self, path: &Path) -> Result<(NodeId, Status), DriveError> {
+        let (directory, name) = path.split().ok_or(DriveError::PathNotFound)?;
+        self.require_directory(&directory)?;
+        self.reveal(&directory, name.pattern());
+        let id = self.tree.names.get(path).copied().flatten();
+        id.and_then(|id| Some((id, self.status(id)?))).ok_or(DriveError::FileNotFound)
+    }
+
+    pub(crate) fn require_directory(&mut self, path: &Path) -> Result<(), DriveError> {
+        let exists = path.names().is_empty() || self.find(path).is_ok_and(|(_, status)| status.is_directory());
+        if exists { Ok(()) } else { Err(DriveError::PathNotFound) }
+    }
+
+    /// A directory's entries that match, in the order of their names.
+    pub(crate) fn list(&mut self, directory: &Path, pattern: Pattern) -> Result<Vec<(Name, Status)>, DriveError> {
+        self.require_directory(directory)?;
+        self.reveal(directory, pattern);
+        let below = self.tree.names.range(directory..).take_while(|(path, _)| path.starts_with(directory));
+        let entries = below.filter_map(|(path, id)| match path.names()[directory.names().len()..] {
+            [name] if pattern.matches(&name.pattern().0) => Some((name, self.status((*id)?)?)),
+            _ => None,
+        });
+        Ok(entries.collect())
+    }
+
+    /// Finds a file and makes sure of its bytes.
+    pub(crate) fn open(&mut self, path: &Path) -> Result<NodeId, DriveError> {
+        let (id, status) = self.find(path)?;
+        if status.is_directory() || status.size as usize > MAX_FILE_SIZE {
+            return Err(DriveError::Denied);
+        }
+        if self.tree.nodes.get(&id).is_some_and(|node| node.contents.is_none()) {
+            let contents = self.base.read(path).filter(|contents| contents.len() <= MAX_FILE_SIZE);
+            let contents = contents.ok_or(DriveError::Denied)?;
+            self.tree().reads.push(Read::Contents { path: path.clone(), contents: contents.clone() });
+            let node = self.node(id).ok_or(DriveError::FileNotFound)?;
+            node.status.size = contents.len() as u32;
+            node.contents = Some(contents);
+        }
+        Ok(id)
+    }
+
+    pub(crate) fn status(&self, id: NodeId) -> Option<Status> {
+        self.tree.nodes.get(&id).map(|node| node.status)
+    }
+
+    /// Up to `count` bytes of an opened file.
+    pub(crate) fn read(&self, id: NodeId, position: u32, count: usize) -> &[u8] {
+        let contents = self.tree.nodes.get(&id).and_then(|node| node.contents.as_deref());
+        let rest = contents.and_then(|bytes| bytes.get(position as usize..)).unwrap_or_default();
+        &rest[..count.min(rest.len())]
+    }
+
+    pub(crate) fn free_bytes(&self) -> usize {
+        MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes)
+    }
+}
+
+/// The base is not state: two drives are equal when the guest has seen and done the same.
+impl PartialEq for Drive {
+    fn eq(&self, other: &Self) -> bool {
+        self.tree == other.tree
+    }
+}
+
+impl Eq for Drive {}
+
+impl fmt::Debug for Drive {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let files = self.tree.nodes.values().filter_map(|node| Some((node.path.as_ref()?.to_string(), node.status)));
+        formatter.debug_map().entries(files).finish()
+    }
+}

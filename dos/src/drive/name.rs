@@ -1,0 +1,177 @@
+//! Names and paths on the drive. A [`Name`] is always valid, so no path can climb out of the root.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+const STEM: usize = 8;
+/// Code page 437 from 80h up.
+const UPPER_HALF: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
+                          └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{A0}";
+
+fn decode(byte: u8) -> char {
+    byte.checked_sub(0x80).and_then(|index| UPPER_HALF.chars().nth(index.into())).unwrap_or(byte.into())
+}
+
+fn encode(character: char) -> Option<u8> {
+    if character.is_ascii() {
+        return Some(character as u8);
+    }
+    UPPER_HALF.chars().position(|other| other == character).map(|index| 0x80 + index as u8)
+}
+
+/// The capital of a code page 437 letter, where the code page has one.
+pub(crate) fn upper_case(byte: u8) -> u8 {
+    let mut capitals = decode(byte).to_uppercase();
+    capitals.next().filter(|_| capitals.next().is_none()).and_then(encode).unwrap_or(byte)
+}
+
+/// Whether DOS allows this byte in a name.
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    byte > b' ' && !br#""*+,./:;<=>?[\]|"#.contains(&byte)
+}
+
+/// Eight bytes of name and three of extension, padded with spaces, as in a directory entry or an FCB.
+/// `?` matches any byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Pattern(pub [u8; 11]);
+
+impl Pattern {
+    pub const ANY: Self = Self([b'?'; 11]);
+
+    /// Reads `NAME.EXT` as DOS does: case is dropped, long parts are cut, and `*` fills its part with `?`.
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let mut padded = [b' '; 11];
+        let mut parts = text.split(|&byte| byte == b'.');
+        let (stem, extension) = padded.split_at_mut(STEM);
+        for (field, part) in [stem, extension].into_iter().zip(&mut parts) {
+            if !part.iter().all(|&byte| is_name_byte(byte) || b"*? ".contains(&byte)) {
+                return None;
+            }
+            let mut starred = false;
+            for (index, slot) in field.iter_mut().enumerate() {
+                starred |= part.get(index) == Some(&b'*');
+                *slot = if starred { b'?' } else { part.get(index).map_or(b' ', |&byte| upper_case(byte)) };
+            }
+        }
+        (parts.next().is_none() && padded[0] != b' ').then_some(Self(padded))
+    }
+
+    pub fn matches(self, padded: &[u8; 11]) -> bool {
+        self.0.iter().zip(padded).all(|(wanted, found)| *wanted == b'?' || wanted == found)
+    }
+
+    /// The one name that this stands for, unless it has wildcards or forbidden bytes.
+    pub fn name(self) -> Option<Name> {
+        let valid = self.0[0] != b' ' && self.0.iter().all(|&byte| byte == b' ' || is_name_byte(byte));
+        valid.then(|| Name(self.0.map(upper_case)))
+    }
+
+    /// As `NAME.EXT`.
+    pub fn dotted(self) -> Vec<u8> {
+        let (stem, extension) = self.0.split_at(STEM);
+        match extension.trim_ascii_end() {
+            [] => stem.trim_ascii_end().to_vec(),
+            extension => [stem.trim_ascii_end(), b".", extension].concat(),
+        }
+    }
+}
+
+/// An 8.3 name in capitals.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Name([u8; 11]);
+
+impl Name {
+    /// The name that `text` spells in either case, if it fits 8.3 and code page 437 as it stands.
+    pub fn new(text: &str) -> Option<Self> {
+        let bytes: Vec<u8> = text.chars().map(|character| encode(character).map(upper_case)).collect::<Option<_>>()?;
+        let pattern = Pattern::parse(&bytes)?;
+        pattern.name().filter(|_| pattern.dotted() == bytes)
+    }
+
+    /// A stand-in such as `LONGNA~1.TXT` for text that is no DOS name. Numbers count from 1.
+    pub fn alias(text: &str, number: u16) -> Self {
+        let text = text.trim_start_matches('.');
+        let (stem, extension) = text.rsplit_once('.').unwrap_or((text, ""));
+        let usable = |part: &str| -> Vec<u8> {
+            part.chars().filter_map(encode).filter(|&byte| is_name_byte(byte)).map(upper_case).collect()
+        };
+        let tail = format!("~{number}");
+        let stem = usable(stem).into_iter().take(STEM - tail.len()).chain(tail.bytes());
+        let mut padded = [b' '; 11];
+        padded.iter_mut().zip(stem).for_each(|(slot, byte)| *slot = byte);
+        padded[STEM..].iter_mut().zip(usable(extension)).for_each(|(slot, byte)| *slot = byte);
+        Self(padded)
+    }
+
+    pub(crate) fn pattern(self) -> Pattern {
+        Pattern(self.0)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&self.pattern().dotted().into_iter().map(decode).collect::<String>())
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl From<Name> for String {
+    fn from(name: Name) -> Self {
+        name.to_string()
+    }
+}
+
+impl TryFrom<String> for Name {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::new(&text).ok_or_else(|| format!("{text:?} is not a DOS name"))
+    }
+}
+
+/// The way from the drive's root to a file or directory. It prints as `C:\DIR\NAME.EXT`; the default is the root.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Path(Vec<Name>);
+
+impl Path {
+    /// The path that `text` spells from the root, such as `DIR\NAME.EXT` or `C:\NAME.EXT`.
+    pub fn new(text: &str) -> Option<Self> {
+        let parts = text.strip_prefix("C:").unwrap_or(text).split(['\\', '/']);
+        parts.filter(|part| !part.is_empty()).map(Name::new).collect::<Option<_>>().map(Self)
+    }
+
+    pub fn names(&self) -> &[Name] {
+        &self.0
+    }
+
+    pub fn join(&self, name: Name) -> Self {
+        Self([&self.0[..], &[name]].concat())
+    }
+
+    /// The directory and the name in it; `None` for the root.
+    pub fn split(&self) -> Option<(Self, Name)> {
+        self.0.split_last().map(|(&name, directory)| (Self(directory.to_vec()), name))
+    }
+
+    pub(crate) fn starts_with(&self, directory: &Self) -> bool {
+        self.0.starts_with(&directory.0)
+    }
+
+    /// As `DIR\NAME.EXT`, in the guest's bytes.
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.0.iter().map(|name| name.pattern().dotted()).collect::<Vec<_>>().join(&b'\\')
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "C:\\{}", self.bytes().into_iter().map(decode).collect::<String>())
+    }
+}

@@ -1,0 +1,116 @@
+//! The MZ header, read and written (Ralf Brown's Interrupt List, table 01594).
+
+use super::{ExeError, MAX_IMAGE_SIZE};
+
+const FIXED_SIZE: usize = 0x1C;
+const PAGE: usize = 512;
+pub(super) const PARAGRAPH: usize = 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct FarPointer {
+    pub segment: u16,
+    pub offset: u16,
+}
+
+impl FarPointer {
+    pub fn linear(self) -> usize {
+        usize::from(self.segment) * PARAGRAPH + usize::from(self.offset)
+    }
+}
+
+/// Segments are relative to the start of the load image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Header {
+    pub entry: FarPointer,
+    pub stack: FarPointer,
+    /// Paragraphs that DOS sets aside for the image: whole pages, less the header.
+    pub image_paragraphs: u32,
+    /// Paragraphs that the program needs beyond those.
+    pub min_extra: u16,
+    /// Paragraphs that the program would like beyond those.
+    pub max_extra: u16,
+    pub relocations: Vec<FarPointer>,
+    /// The four bytes after the fixed fields, where packers sign their work.
+    pub signature: [u8; 4],
+}
+
+pub(super) fn has_signature(file: &[u8]) -> bool {
+    file.starts_with(b"MZ") || file.starts_with(b"ZM")
+}
+
+/// The first `N` little-endian words, if there are that many.
+pub(super) fn words<const N: usize>(bytes: &[u8]) -> Option<[u16; N]> {
+    let (pairs, _) = bytes.get(..2 * N)?.as_chunks();
+    Some(std::array::from_fn(|index| u16::from_le_bytes(pairs[index])))
+}
+
+pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
+    let size = file.len();
+    let [_, last_page, pages, count, header_paragraphs, min_extra, max_extra, ss, sp, _, ip, cs, table, _] =
+        words(file).ok_or(ExeError::HeaderPastEnd { needed: FIXED_SIZE, size })?;
+
+    let start = usize::from(header_paragraphs) * PARAGRAPH;
+    if start > size {
+        return Err(ExeError::HeaderPastEnd { needed: start, size });
+    }
+    let table = if count == 0 { 0..0 } else { usize::from(table)..usize::from(table) + 4 * usize::from(count) };
+    let entries = file.get(table.clone()).ok_or(ExeError::RelocationsPastEnd { needed: table.end, size })?;
+
+    let paged_end = usize::from(pages) * PAGE;
+    let end = paged_end.saturating_sub((PAGE - usize::from(last_page) % PAGE) % PAGE);
+    if end >= size + PAGE {
+        return Err(ExeError::ImageCutOff { needed: end, size });
+    }
+    // DOS reads whole pages, and the first linkers, which always wrote 4 as the last page's size, rely on it.
+    let end = if last_page == 4 { paged_end } else { end };
+    let image = file.get(start..end.min(size)).filter(|image| !image.is_empty()).ok_or(ExeError::NoImage)?;
+    if image.len() > MAX_IMAGE_SIZE {
+        return Err(ExeError::TooLarge);
+    }
+
+    let header = Header {
+        entry: FarPointer { segment: cs, offset: ip },
+        stack: FarPointer { segment: ss, offset: sp },
+        image_paragraphs: ((paged_end - start) / PARAGRAPH) as u32,
+        min_extra,
+        max_extra,
+        relocations: entries
+            .chunks(4)
+            .filter_map(words)
+            .map(|[offset, segment]| FarPointer { segment, offset })
+            .collect(),
+        signature: file[FIXED_SIZE..].first_chunk().copied().unwrap_or_default(),
+    };
+    Ok((header, image))
+}
+
+pub(super) fn write(header: &Header, image: &[u8]) -> Vec<u8> {
+    let start = (FIXED_SIZE + 4 * header.relocations.len()).next_multiple_of(PAGE);
+    let size = start + image.len();
+    let fields = [
+        u16::from_le_bytes(*b"MZ"),
+        (size % PAGE) as u16,
+        size.div_ceil(PAGE) as u16,
+        header.relocations.len() as u16,
+        (start / PARAGRAPH) as u16,
+        header.min_extra,
+        header.max_extra,
+        header.stack.segment,
+        header.stack.offset,
+        0, // The checksum, which DOS ignores.
+        header.entry.offset,
+        header.entry.segment,
+        FIXED_SIZE as u16,
+        0, // The overlay number.
+    ];
+    let entries = header.relocations.iter().flat_map(|entry| [entry.offset, entry.segment]);
+    let mut file: Vec<u8> = fields.into_iter().chain(entries).flat_map(u16::to_le_bytes).collect();
+    file.resize(start, 0);
+    file.extend_from_slice(image);
+    file
+}
+
+/// What [`Header::image_paragraphs`] is for an image in a file from [`write`].
+pub(super) fn paged_paragraphs(image: &[u8]) -> u32 {
+    (image.len().next_multiple_of(PAGE) / PARAGRAPH) as u32
+}
