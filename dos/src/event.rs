@@ -9,6 +9,8 @@ pub const PIT_HZ: u64 = 1_193_182;
 pub enum Event {
     /// Bytes written to redirected standard output.
     Output(Vec<u8>),
+    /// Drive C: changed in a way that a live run should repeat on the host.
+    Drive(crate::drive::Change),
     /// A remark for the user, such as an unsupported call. Each is made once.
     Notice(String),
     /// The speaker's line from `at` on, in PIT clocks since power-on. Only while listening.

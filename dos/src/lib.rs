@@ -3,7 +3,9 @@
 
 mod board;
 mod config;
+pub mod drive;
 mod event;
+pub mod exe;
 mod service;
 
 pub use config::{Adapter, Config, DateTime};

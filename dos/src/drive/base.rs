@@ -21,7 +21,13 @@ pub trait Base: Send + Sync {
 #[non_exhaustive]
 pub enum Entry {
     Directory,
-    File { size: u32, read_only: bool },
+    File {
+        size: u32,
+        read_only: bool,
+    },
+    /// Taken by something that is out of bounds, such as a link that leaves the drive. The guest neither sees
+    /// the name nor can use it.
+    Reserved,
 }
 
 /// A file's bytes, shared between clones until one of them writes.

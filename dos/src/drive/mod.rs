@@ -8,7 +8,7 @@ mod overlay;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -41,11 +41,23 @@ pub(crate) mod attribute {
 #[non_exhaustive]
 pub enum Change {
     /// A new or altered file was closed. These are all of its bytes.
-    Write { path: Path, contents: Contents },
-    Delete { path: Path },
-    Rename { from: Path, to: Path },
-    MakeDirectory { path: Path },
-    RemoveDirectory { path: Path },
+    Write {
+        path: Path,
+        contents: Contents,
+    },
+    Delete {
+        path: Path,
+    },
+    Rename {
+        from: Path,
+        to: Path,
+    },
+    MakeDirectory {
+        path: Path,
+    },
+    RemoveDirectory {
+        path: Path,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +115,7 @@ struct Tree {
     /// `None` hides a name that the base may still have.
     names: BTreeMap<Path, Option<NodeId>>,
     nodes: BTreeMap<NodeId, Node>,
+    reserved: BTreeSet<Path>,
     next_id: u32,
     reads: Vec<Read>,
     written_bytes: usize,
@@ -174,13 +187,18 @@ impl Drive {
             if self.tree.names.contains_key(&path) {
                 continue;
             }
+            self.tree().reads.push(Read::Entry { path: path.clone(), entry });
             let (attributes, size) = match entry {
+                Entry::Reserved => {
+                    self.tree().names.insert(path.clone(), None);
+                    self.tree().reserved.insert(path);
+                    continue;
+                }
                 Entry::Directory => (attribute::DIRECTORY, 0),
                 Entry::File { size, read_only: false } => (attribute::ARCHIVE, size),
                 Entry::File { size, read_only: true } => (attribute::ARCHIVE | attribute::READ_ONLY, size),
             };
-            self.insert(path.clone(), Status { attributes, stamp: Stamp::EPOCH, size }, None);
-            self.tree().reads.push(Read::Entry { path, entry });
+            self.insert(path, Status { attributes, stamp: Stamp::EPOCH, size }, None);
         }
     }
 
@@ -194,12 +212,17 @@ impl Drive {
     }
 
     pub(crate) fn require_directory(&mut self, path: &Path) -> Result<(), DriveError> {
-        let exists = path.names().is_empty() || self.find(path).is_ok_and(|(_, status)| status.is_directory());
+        let exists =
+            path.names().is_empty() || self.find(path).is_ok_and(|(_, status)| status.is_directory());
         if exists { Ok(()) } else { Err(DriveError::PathNotFound) }
     }
 
     /// A directory's entries that match, in the order of their names.
-    pub(crate) fn list(&mut self, directory: &Path, pattern: Pattern) -> Result<Vec<(Name, Status)>, DriveError> {
+    pub(crate) fn list(
+        &mut self,
+        directory: &Path,
+        pattern: Pattern,
+    ) -> Result<Vec<(Name, Status)>, DriveError> {
         self.require_directory(directory)?;
         self.reveal(directory, pattern);
         let below = self.tree.names.range(directory..).take_while(|(path, _)| path.starts_with(directory));
@@ -254,7 +277,8 @@ impl Eq for Drive {}
 
 impl fmt::Debug for Drive {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let files = self.tree.nodes.values().filter_map(|node| Some((node.path.as_ref()?.to_string(), node.status)));
+        let files =
+            self.tree.nodes.values().filter_map(|node| Some((node.path.as_ref()?.to_string(), node.status)));
         formatter.debug_map().entries(files).finish()
     }
 }

@@ -85,7 +85,8 @@ pub struct Name([u8; 11]);
 impl Name {
     /// The name that `text` spells in either case, if it fits 8.3 and code page 437 as it stands.
     pub fn new(text: &str) -> Option<Self> {
-        let bytes: Vec<u8> = text.chars().map(|character| encode(character).map(upper_case)).collect::<Option<_>>()?;
+        let bytes: Vec<u8> =
+            text.chars().map(|character| encode(character).map(upper_case)).collect::<Option<_>>()?;
         let pattern = Pattern::parse(&bytes)?;
         pattern.name().filter(|_| pattern.dotted() == bytes)
     }

@@ -1,8 +1,8 @@
 //! Everything that alters the drive.
 
 use super::{
-    Change, Contents, Drive, DriveError, MAX_CREATED_ENTRIES, MAX_FILE_SIZE, NodeId, Path, Pattern, Stamp, Status,
-    attribute,
+    Change, Contents, Drive, DriveError, MAX_CREATED_ENTRIES, MAX_FILE_SIZE, NodeId, Path, Pattern, Stamp,
+    Status, attribute,
 };
 
 impl Drive {
@@ -24,7 +24,7 @@ impl Drive {
     }
 
     fn add(&mut self, path: &Path, status: Status) -> Result<NodeId, DriveError> {
-        if self.tree.created_entries >= MAX_CREATED_ENTRIES {
+        if self.tree.created_entries >= MAX_CREATED_ENTRIES || self.tree.reserved.contains(path) {
             return Err(DriveError::Denied);
         }
         self.tree().created_entries += 1;
@@ -51,7 +51,8 @@ impl Drive {
         }
         bytes.resize(size, 0);
         tree.written_bytes = tree.written_bytes.saturating_sub(node.charged) + size;
-        node.status = Status { attributes: node.status.attributes | attribute::ARCHIVE, stamp, size: size as u32 };
+        node.status =
+            Status { attributes: node.status.attributes | attribute::ARCHIVE, stamp, size: size as u32 };
         (node.charged, node.unsaved) = (size, true);
         Some(bytes)
     }
@@ -87,7 +88,8 @@ impl Drive {
     }
 
     pub(crate) fn save_all(&mut self) -> Vec<Change> {
-        let unsaved: Vec<NodeId> = self.tree.nodes.iter().filter(|(_, node)| node.unsaved).map(|(&id, _)| id).collect();
+        let unsaved: Vec<NodeId> =
+            self.tree.nodes.iter().filter(|(_, node)| node.unsaved).map(|(&id, _)| id).collect();
         unsaved.into_iter().filter_map(|id| self.save(id)).collect()
     }
 
@@ -115,7 +117,9 @@ impl Drive {
 
     /// Forgets a file that nobody has open, if it was deleted.
     pub(crate) fn release(&mut self, id: NodeId) {
-        if let Some(charged) = self.tree.nodes.get(&id).filter(|node| node.path.is_none()).map(|node| node.charged) {
+        if let Some(charged) =
+            self.tree.nodes.get(&id).filter(|node| node.path.is_none()).map(|node| node.charged)
+        {
             let tree = self.tree();
             tree.nodes.remove(&id);
             tree.written_bytes = tree.written_bytes.saturating_sub(charged);
@@ -125,14 +129,18 @@ impl Drive {
     pub(crate) fn make_directory(&mut self, path: &Path, stamp: Stamp) -> Result<Change, DriveError> {
         match self.find(path) {
             Ok(_) => return Err(DriveError::Denied),
-            Err(DriveError::FileNotFound) => self.add(path, Status { attributes: attribute::DIRECTORY, stamp, size: 0 })?,
+            Err(DriveError::FileNotFound) => {
+                self.add(path, Status { attributes: attribute::DIRECTORY, stamp, size: 0 })?
+            }
             Err(error) => return Err(error),
         };
         Ok(Change::MakeDirectory { path: path.clone() })
     }
 
     pub(crate) fn remove_directory(&mut self, path: &Path) -> Result<Change, DriveError> {
-        if !self.list(path, Pattern::ANY)?.is_empty() {
+        if !self.list(path, Pattern::ANY)?.is_empty()
+            || self.tree.reserved.iter().any(|name| name.starts_with(path))
+        {
             return Err(DriveError::Denied);
         }
         let (id, _) = self.find(path)?;
@@ -150,7 +158,7 @@ impl Drive {
             Err(error) => return Err(error),
         }
         let parent = |path: &Path| path.split().map(|(directory, _)| directory);
-        if status.is_directory() && parent(from) != parent(to) {
+        if self.tree.reserved.contains(to) || status.is_directory() && parent(from) != parent(to) {
             return Err(DriveError::Denied);
         }
         let moves = self.detach(from, to)?;

@@ -66,7 +66,8 @@ pub(super) fn unpack(packed: &Header, image: &[u8]) -> Result<(Header, Vec<u8>),
     }
 
     // The packer raised both requests by the room that the stub works in.
-    let added = growth.saturating_add(stub_size.div_ceil(PARAGRAPH as u16) + STUB_STACK).min(packed.min_extra);
+    let added =
+        growth.saturating_add(stub_size.div_ceil(PARAGRAPH as u16) + STUB_STACK).min(packed.min_extra);
     let (min_extra, max_extra) = match packed.max_extra {
         0 => (packed.min_extra, 0),
         u16::MAX => (packed.min_extra - added, u16::MAX),
@@ -110,7 +111,11 @@ impl Bits {
     /// The next word is fetched as soon as this one is used up, before any data that its last bit calls for.
     fn next(&mut self, input: &mut Input) -> Result<bool, ExeError> {
         let bit = self.word & 1 != 0;
-        *self = if self.left == 1 { Self::load(input)? } else { Self { word: self.word >> 1, left: self.left - 1 } };
+        *self = if self.left == 1 {
+            Self::load(input)?
+        } else {
+            Self { word: self.word >> 1, left: self.left - 1 }
+        };
         Ok(bit)
     }
 }

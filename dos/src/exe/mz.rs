@@ -53,7 +53,8 @@ pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
     if start > size {
         return Err(ExeError::HeaderPastEnd { needed: start, size });
     }
-    let table = if count == 0 { 0..0 } else { usize::from(table)..usize::from(table) + 4 * usize::from(count) };
+    let table =
+        if count == 0 { 0..0 } else { usize::from(table)..usize::from(table) + 4 * usize::from(count) };
     let entries = file.get(table.clone()).ok_or(ExeError::RelocationsPastEnd { needed: table.end, size })?;
 
     let paged_end = usize::from(pages) * PAGE;

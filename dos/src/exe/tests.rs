@@ -84,7 +84,8 @@ fn relocation_table(version: Version, relocations: &[usize]) -> Vec<u8> {
     let mut table = Vec::new();
     if version == Version::V090 {
         for bank in 0..16 {
-            let offsets: Vec<u16> = relocations.iter().filter(|&at| at >> 16 == bank).map(|&at| at as u16).collect();
+            let offsets: Vec<u16> =
+                relocations.iter().filter(|&at| at >> 16 == bank).map(|&at| at as u16).collect();
             table.extend([offsets.len() as u16].iter().chain(&offsets).flat_map(|word| word.to_le_bytes()));
         }
         return table;
