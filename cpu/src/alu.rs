@@ -1,0 +1,164 @@
+//! Arithmetic and its flags. Flags that Intel calls undefined are as the traces show them.
+
+use crate::flags::Flags;
+use crate::width::{Byte, Width};
+
+/// A two-operand operation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Add,
+    Or,
+    Adc,
+    Sbb,
+    And,
+    Sub,
+    Xor,
+    Cmp,
+    Test,
+}
+
+impl Binary {
+    #[inline(always)]
+    pub fn from_field(field: u8) -> Self {
+        use Binary::*;
+        [Add, Or, Adc, Sbb, And, Sub, Xor, Cmp][usize::from(field & 7)]
+    }
+
+    #[inline(always)]
+    pub fn keeps_result(self) -> bool {
+        !matches!(self, Self::Cmp | Self::Test)
+    }
+
+    #[inline(always)]
+    pub fn apply<W: Width>(self, flags: &mut Flags, a: u16, b: u16) -> u16 {
+        match self {
+            Self::Add => add::<W>(flags, a, b, false),
+            Self::Adc => add::<W>(flags, a, b, flags.carry),
+            Self::Sub | Self::Cmp => subtract::<W>(flags, a, b, false),
+            Self::Sbb => subtract::<W>(flags, a, b, flags.carry),
+            Self::Or => logic::<W>(flags, a | b),
+            Self::And | Self::Test => logic::<W>(flags, a & b),
+            Self::Xor => logic::<W>(flags, a ^ b),
+        }
+    }
+}
+
+/// A one-operand operation.
+#[derive(Clone, Copy)]
+pub(crate) enum Unary {
+    Inc,
+    Dec,
+    Not,
+    Neg,
+}
+
+impl Unary {
+    #[inline(always)]
+    pub fn apply<W: Width>(self, flags: &mut Flags, value: u16) -> u16 {
+        let carry = flags.carry;
+        let result = match self {
+            Self::Inc => add::<W>(flags, value, 1, false),
+            Self::Dec => subtract::<W>(flags, value, 1, false),
+            Self::Not => return !value & W::MASK,
+            Self::Neg => return subtract::<W>(flags, 0, value, false),
+        };
+        flags.carry = carry;
+        result
+    }
+}
+
+#[inline(always)]
+pub(crate) fn add<W: Width>(flags: &mut Flags, a: u16, b: u16, carry: bool) -> u16 {
+    finish_sum::<W>(flags, a ^ b, u32::from(a) + u32::from(b) + u32::from(carry))
+}
+
+#[inline(always)]
+pub(crate) fn subtract<W: Width>(flags: &mut Flags, a: u16, b: u16, borrow: bool) -> u16 {
+    finish_sum::<W>(flags, a ^ b, u32::from(a).wrapping_sub(u32::from(b) + u32::from(borrow)))
+}
+
+/// A sum differs from its operands' exclusive or exactly where a carry came in.
+#[inline(always)]
+fn finish_sum<W: Width>(flags: &mut Flags, without_carries: u16, sum: u32) -> u16 {
+    flags.set_carries::<W>(sum ^ u32::from(without_carries));
+    flags.carry = sum > u32::from(W::MASK);
+    flags.set_result::<W>(sum as u16);
+    sum as u16 & W::MASK
+}
+
+#[inline(always)]
+pub(crate) fn logic<W: Width>(flags: &mut Flags, result: u16) -> u16 {
+    flags.set_carries::<W>(0);
+    flags.carry = false;
+    flags.set_result::<W>(result);
+    result
+}
+
+/// A shift or rotation by one place. The chip makes longer ones by repeating it.
+#[derive(Clone, Copy)]
+pub(crate) enum Shift {
+    Rol,
+    Ror,
+    Rcl,
+    Rcr,
+    Shl,
+    Shr,
+    /// Undocumented: sets every bit.
+    Setmo,
+    Sar,
+}
+
+impl Shift {
+    #[inline(always)]
+    pub fn from_field(field: u8) -> Self {
+        use Shift::*;
+        [Rol, Ror, Rcl, Rcr, Shl, Shr, Setmo, Sar][usize::from(field & 7)]
+    }
+
+    #[inline(always)]
+    pub fn apply<W: Width>(self, flags: &mut Flags, value: u16) -> u16 {
+        let (top, bottom) = (value & W::SIGN != 0, value & 1 != 0);
+        let left = |incoming: bool| (value << 1 & W::MASK | u16::from(incoming), top);
+        let right = |incoming: bool| (value >> 1 | u16::from(incoming) << (W::BITS - 1), bottom);
+        let (result, carry) = match self {
+            Self::Rol => left(top),
+            Self::Ror => right(bottom),
+            Self::Rcl => left(flags.carry),
+            Self::Rcr => right(flags.carry),
+            Self::Shl => return add::<W>(flags, value, value, false),
+            Self::Shr => right(false),
+            Self::Setmo => return logic::<W>(flags, W::MASK),
+            Self::Sar => right(top),
+        };
+        if matches!(self, Self::Shr | Self::Sar) {
+            logic::<W>(flags, result);
+        }
+        flags.carry = carry;
+        flags.set_overflow((value ^ result) & W::SIGN != 0);
+        result
+    }
+}
+
+fn low_digit_needs_adjusting(flags: &Flags, al: u16) -> bool {
+    flags.auxiliary() || al & 0xF > 9
+}
+
+/// DAA after an [`Binary::Add`], DAS after a [`Binary::Sub`].
+pub(crate) fn decimal_adjust(flags: &mut Flags, after: Binary, al: u16) -> u16 {
+    let low = low_digit_needs_adjusting(flags, al);
+    // Later processors compare with 99h whatever the auxiliary flag says (traces).
+    let high = flags.carry || al > if flags.auxiliary() { 0x9F } else { 0x99 };
+    let result = after.apply::<Byte>(flags, al, 0x06 * u16::from(low) + 0x60 * u16::from(high));
+    flags.set_auxiliary(low);
+    flags.carry = high;
+    result
+}
+
+/// AAA after an [`Binary::Add`], AAS after a [`Binary::Sub`]. The carry says whether AH must follow.
+pub(crate) fn ascii_adjust(flags: &mut Flags, after: Binary, al: u16) -> u16 {
+    let adjust = low_digit_needs_adjusting(flags, al);
+    let result = after.apply::<Byte>(flags, al, 6 * u16::from(adjust));
+    flags.set_auxiliary(adjust);
+    flags.carry = adjust;
+    result & 0xF
+}

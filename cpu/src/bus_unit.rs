@@ -1,0 +1,207 @@
+//! The bus interface unit: the prefetch queue, and when each bus cycle runs.
+//!
+//! Nothing ticks here. The unit keeps a few timestamps, and works out the fetches that have happened
+//! only when the execution unit next takes a byte or wants the bus. The rules, all from the traces:
+//!
+//! - A fetch is decided in T2 or in an idle clock, if the queue has room for a word and no other
+//!   cycle is scheduled. The execution unit wins a tie.
+//! - Any cycle starts three clocks after it is decided, so a decision in T2 leaves no gap. A request
+//!   in T3 counts from T4.
+//! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
+//!   than the fetch would have.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BusCycle, CycleKind, Observer, QueueOp, linear};
+
+pub(crate) const QUEUE_BYTES: u8 = 6;
+/// T1 to T4.
+pub(crate) const CYCLE: u64 = 4;
+/// From a decision to its T1.
+const LEAD: u64 = 3;
+const ABORT_PENALTY: u64 = 2;
+/// From T2, when the next cycle is chosen, to the clock after T4.
+const T2_TO_END: u64 = 3;
+
+/// Where fetched bytes come from.
+pub(crate) trait Code {
+    fn byte(&self, address: u32) -> u8;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct BusUnit {
+    /// The clock in which the execution unit acts next.
+    pub clock: u64,
+    /// The clock after the latest cycle's T4.
+    free_at: u64,
+    /// The T1 of a fetch that is decided but has not begun.
+    scheduled: Option<u64>,
+    /// Fetches are settled for the clocks before this one.
+    settled: u64,
+    /// How many of the queue's bytes belong to a fetch that ends at `free_at`.
+    arriving: u8,
+    suspended: bool,
+    /// Queued bytes, those arriving included.
+    length: u8,
+    /// The queue, next byte lowest.
+    bytes: u64,
+    /// Where the next fetch reads.
+    segment: u16,
+    offset: u16,
+}
+
+impl BusUnit {
+    /// An idle unit whose queue holds `queued`, the bytes from `segment:offset` on.
+    pub fn new(segment: u16, offset: u16, queued: &[u8]) -> Self {
+        let mut unit = Self {
+            clock: 0,
+            free_at: 0,
+            scheduled: None,
+            settled: 0,
+            arriving: 0,
+            suspended: false,
+            length: 0,
+            bytes: 0,
+            segment,
+            offset,
+        };
+        queued.iter().take(QUEUE_BYTES.into()).for_each(|&byte| unit.push(byte));
+        unit
+    }
+
+    /// The byte that the execution unit will get `ahead` bytes from now, unless memory changes first.
+    #[inline]
+    pub fn peek(&self, ahead: u16, code: &impl Code) -> u8 {
+        match ahead.checked_sub(self.length.into()) {
+            None => (self.bytes >> (8 * ahead)) as u8,
+            Some(beyond) => code.byte(linear(self.segment, self.offset.wrapping_add(beyond))),
+        }
+    }
+
+    /// Takes a byte from the queue, waiting for it if need be.
+    pub fn take<O: Observer + ?Sized>(&mut self, op: fn(u8) -> QueueOp, code: &impl Code, observer: &mut O) {
+        self.await_byte(code, observer);
+        observer.queue(self.clock, op(self.bytes as u8));
+        self.bytes >>= 8;
+        self.length -= 1;
+        self.clock += 1;
+    }
+
+    /// Lets time pass until the queue has a byte to give.
+    #[inline]
+    pub fn await_byte<O: Observer + ?Sized>(&mut self, code: &impl Code, observer: &mut O) {
+        self.settle(code, observer);
+        while self.length <= self.arriving {
+            self.clock = if self.length > 0 { self.free_at } else { self.clock + 1 };
+            self.suspended = false;
+            self.settle(code, observer);
+        }
+    }
+
+    /// Gives the execution unit the bus for `clocks`, and returns the first of them.
+    /// It resumes in the last T4 after a read, and a clock sooner after a write.
+    pub fn transfer<O: Observer + ?Sized>(
+        &mut self,
+        clocks: u64,
+        write: bool,
+        code: &impl Code,
+        observer: &mut O,
+    ) -> u64 {
+        self.settle(code, observer);
+        let start = match self.scheduled.take() {
+            Some(fetch) => fetch + ABORT_PENALTY,
+            None if self.clock + T2_TO_END <= self.free_at => self.free_at,
+            None => self.clock.max(self.free_at.saturating_sub(1)) + LEAD,
+        };
+        self.arriving = 0;
+        self.free_at = start + clocks;
+        self.settled = self.free_at - T2_TO_END;
+        self.clock = self.free_at - 1 - u64::from(write);
+        start
+    }
+
+    /// Stops fetching. A fetch that has begun is waited for; one only decided is dropped.
+    pub fn suspend<O: Observer + ?Sized>(&mut self, code: &impl Code, observer: &mut O) {
+        self.settle(code, observer);
+        self.suspended = true;
+        self.scheduled = None;
+        if self.arriving > 0 {
+            self.clock = self.free_at - 1;
+        }
+        self.clock += 1;
+    }
+
+    /// Empties the queue and fetches from `segment:offset`.
+    pub fn flush<O: Observer + ?Sized>(&mut self, segment: u16, offset: u16, observer: &mut O) {
+        observer.queue(self.clock, QueueOp::Flush);
+        self.restart(segment, offset);
+        self.clock += 1;
+    }
+
+    /// A flush that takes no time, for when the host moves CS:IP.
+    pub fn restart(&mut self, segment: u16, offset: u16) {
+        *self = Self { clock: self.clock, free_at: self.free_at, ..Self::new(segment, offset, &[]) };
+        self.settled = self.clock;
+    }
+
+    /// Makes later fetches use a new CS. Bytes already queued still execute.
+    pub fn change_segment<O: Observer + ?Sized>(&mut self, segment: u16, code: &impl Code, observer: &mut O) {
+        self.settle(code, observer);
+        self.segment = segment;
+    }
+
+    /// Runs the fetches that begin by now, and schedules one that was decided before now.
+    #[inline]
+    pub fn settle<O: Observer + ?Sized>(&mut self, code: &impl Code, observer: &mut O) {
+        loop {
+            if self.scheduled.is_none() {
+                self.scheduled = self.next_decision().map(|decided| decided + LEAD);
+            }
+            match self.scheduled {
+                Some(start) if start <= self.clock => self.fetch(start, code, observer),
+                _ => break,
+            }
+        }
+        self.settled = self.settled.max(self.clock);
+        if self.free_at <= self.clock {
+            self.arriving = 0;
+        }
+    }
+
+    /// The first unsettled clock before now in which a fetch is decided.
+    #[inline]
+    fn next_decision(&self) -> Option<u64> {
+        if self.suspended || self.length > QUEUE_BYTES - 2 {
+            return None;
+        }
+        let in_t2 = self.settled + T2_TO_END <= self.free_at;
+        let decided = if in_t2 { self.free_at - T2_TO_END } else { self.settled.max(self.free_at) };
+        (decided < self.clock).then_some(decided)
+    }
+
+    #[inline]
+    fn fetch<O: Observer + ?Sized>(&mut self, start: u64, code: &impl Code, observer: &mut O) {
+        let address = linear(self.segment, self.offset);
+        let mut data = u16::from(code.byte(address));
+        self.push(data as u8);
+        self.arriving = 1;
+        if address.is_multiple_of(2) {
+            let high = code.byte(address + 1);
+            self.push(high);
+            self.arriving = 2;
+            data |= u16::from(high) << 8;
+        }
+        self.scheduled = None;
+        self.free_at = start + CYCLE;
+        self.settled = start;
+        let (kind, bytes) = (CycleKind::Fetch, self.arriving);
+        observer.bus_cycle(&BusCycle { kind, start, wait_states: 0, address, bytes, data });
+    }
+
+    #[inline]
+    fn push(&mut self, byte: u8) {
+        self.bytes |= u64::from(byte) << (8 * self.length);
+        self.length += 1;
+        self.offset = self.offset.wrapping_add(1);
+    }
+}

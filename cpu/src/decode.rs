@@ -1,0 +1,152 @@
+//! Splits an instruction's bytes into fields. When they leave the queue is up to [`crate::execute`].
+
+use crate::register_file::Reg;
+
+/// A whole segment of prefixes never reaches an opcode; decoding gives up just short of that.
+const MAX_PREFIXES: u16 = u16::MAX - 8;
+const NOP: u8 = 0x90;
+
+/// The part of an instruction that selects its code in [`crate::execute`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Form {
+    pub opcode: u8,
+    /// The reg field of the ModR/M byte, where it chooses among a group of operations.
+    pub extension: u8,
+    /// Whether the r/m operand is in memory.
+    pub memory: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Repeat {
+    Never,
+    /// REP or REPE.
+    WhileZero,
+    WhileNotZero,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instruction {
+    pub form: Form,
+    /// The register in the reg field.
+    pub reg: Reg,
+    /// The register in the r/m field, or the base of the effective address.
+    pub base: Reg,
+    pub index: Reg,
+    /// The segment of the data, after any override.
+    pub segment: Reg,
+    pub repeat: Repeat,
+    pub displacement_bytes: u8,
+    pub immediate_bytes: u8,
+    /// Sign-extended. Also the segment of a far pointer.
+    pub displacement: u16,
+    /// Sign-extended if it came as a byte.
+    pub immediate: u16,
+    pub prefixes: u16,
+    /// The offset of the following instruction.
+    pub next: u16,
+}
+
+pub(crate) const fn has_modrm(opcode: u8) -> bool {
+    matches!(opcode, 0x00..=0x3F if opcode & 4 == 0)
+        || matches!(opcode, 0x80..=0x8F | 0xC4..=0xC7 | 0xD8..=0xDF)
+        || is_group(opcode)
+}
+
+/// Whether the reg field extends the opcode.
+pub(crate) const fn is_group(opcode: u8) -> bool {
+    matches!(opcode, 0x80..=0x83 | 0xD0..=0xD3 | 0xF6 | 0xF7 | 0xFE | 0xFF)
+}
+
+fn immediate_bytes(Form { opcode, extension, .. }: Form) -> u8 {
+    let by_width = 1 + (opcode & 1);
+    match opcode {
+        0x00..=0x3F if opcode & 6 == 4 => by_width,
+        0xF6 | 0xF7 if extension < 2 => by_width,
+        0xA8 | 0xA9 | 0xC6 | 0xC7 => by_width,
+        0x60..=0x80 | 0x82 | 0x83 | 0xB0..=0xB7 | 0xCD | 0xD4 | 0xD5 | 0xE0..=0xE7 | 0xEB => 1,
+        0x81 | 0xA0..=0xA3 | 0xB8..=0xC0 | 0xC2 | 0xC8 | 0xCA | 0xE8 | 0xE9 => 2,
+        0x9A | 0xEA => 4,
+        _ => 0,
+    }
+}
+
+struct Reader<F> {
+    offset: u16,
+    byte_at: F,
+}
+
+impl<F: Fn(u16) -> u8> Reader<F> {
+    fn byte(&mut self) -> u8 {
+        let byte = (self.byte_at)(self.offset);
+        self.offset = self.offset.wrapping_add(1);
+        byte
+    }
+
+    fn number(&mut self, bytes: u8) -> u16 {
+        match bytes {
+            0 => 0,
+            1 => self.byte() as i8 as u16,
+            _ => u16::from_le_bytes([self.byte(), self.byte()]),
+        }
+    }
+}
+
+/// Decodes the instruction at offset `ip` of the code segment. Every sequence of bytes is one.
+pub(crate) fn decode(ip: u16, byte_at: impl Fn(u16) -> u8) -> Instruction {
+    let mut reader = Reader { offset: ip, byte_at };
+    let (mut prefixes, mut chosen_segment, mut repeat) = (0, None, Repeat::Never);
+    let opcode = loop {
+        match reader.byte() {
+            _ if prefixes == MAX_PREFIXES => break NOP,
+            byte @ (0x26 | 0x2E | 0x36 | 0x3E) => chosen_segment = Some(Reg::segment(byte >> 3)),
+            0xF0 | 0xF1 => {} // LOCK, which matters only to a second bus master.
+            0xF2 => repeat = Repeat::WhileNotZero,
+            0xF3 => repeat = Repeat::WhileZero,
+            opcode => break opcode,
+        }
+        prefixes += 1;
+    };
+
+    let mut form = Form { opcode, extension: 0, memory: false };
+    let (mut reg, mut base, mut index, mut displacement_bytes) = (Reg::None, Reg::None, Reg::None, 0);
+    if has_modrm(opcode) {
+        let modrm = reader.byte();
+        form.extension = if is_group(opcode) { modrm >> 3 & 7 } else { 0 };
+        form.memory = modrm < 0xC0;
+        reg = Reg::general(modrm >> 3);
+        (base, index, displacement_bytes) = addressing(modrm);
+    }
+    let mut displacement = reader.number(displacement_bytes);
+    let immediate_bytes = immediate_bytes(form);
+    let immediate = reader.number(immediate_bytes);
+    if immediate_bytes == 4 {
+        displacement = reader.number(2);
+    }
+    let default_segment = if form.memory && base == Reg::Bp { Reg::Ss } else { Reg::Ds };
+    Instruction {
+        form,
+        reg,
+        base,
+        index,
+        segment: chosen_segment.unwrap_or(default_segment),
+        repeat,
+        displacement_bytes,
+        immediate_bytes,
+        displacement,
+        immediate,
+        prefixes,
+        next: reader.offset,
+    }
+}
+
+/// The base, the index and the size of the displacement.
+fn addressing(modrm: u8) -> (Reg, Reg, u8) {
+    use Reg::*;
+    const SUMS: [(Reg, Reg); 8] =
+        [(Bx, Si), (Bx, Di), (Bp, Si), (Bp, Di), (Si, None), (Di, None), (Bp, None), (Bx, None)];
+    match (modrm >> 6, modrm & 7) {
+        (3, rm) => (Reg::general(rm), None, 0),
+        (0, 6) => (None, None, 2),
+        (mode, rm) => (SUMS[usize::from(rm)].0, SUMS[usize::from(rm)].1, mode),
+    }
+}

@@ -1,0 +1,249 @@
+//! The plain way to execute: each instruction against the real bus unit, with an observer watching.
+
+use crate::bus_unit::{BusUnit, CYCLE, Code};
+use crate::cpu::{Cpu, Shadow};
+use crate::decode::decode;
+use crate::execute::{self, Core, Signal, Vector};
+use crate::register_file::{Reg, RegisterFile};
+use crate::width::Width;
+use crate::{Bus, BusCycle, CycleKind, MEMORY_SIZE, Observer, QueueOp, Region, flag, linear};
+
+/// From a cycle's T1 to its T3, when data moves.
+const T1_TO_T3: u64 = 2;
+
+impl<B: Bus> Code for B {
+    #[inline(always)]
+    fn byte(&self, address: u32) -> u8 {
+        match B::region(address) {
+            Region::Device => self.peek_device(address),
+            Region::Ram | Region::Rom => self.memory()[address as usize % MEMORY_SIZE],
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn read_byte<B: Bus>(bus: &mut B, address: u32) -> u8 {
+    match B::region(address) {
+        Region::Device => bus.read_device(address),
+        Region::Ram | Region::Rom => bus.memory()[address as usize % MEMORY_SIZE],
+    }
+}
+
+#[inline(always)]
+pub(crate) fn write_byte<B: Bus>(bus: &mut B, address: u32, value: u8) {
+    match B::region(address) {
+        Region::Ram => bus.memory_mut()[address as usize % MEMORY_SIZE] = value,
+        Region::Rom => {}
+        Region::Device => bus.write_device(address, value),
+    }
+}
+
+pub(crate) struct Exact<'a, B, O: ?Sized> {
+    pub cpu: &'a mut Cpu,
+    pub bus: &'a mut B,
+    pub observer: &'a mut O,
+}
+
+impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
+    /// Executes the next instruction.
+    pub fn instruction(&mut self) {
+        let (ip, unit) = (self.cpu.registers.ip, &self.cpu.bus_unit);
+        let instruction = decode(ip, |offset| unit.peek(offset.wrapping_sub(ip), self.bus));
+        self.cpu.shadow = Shadow::None;
+        self.cpu.single_step = self.cpu.registers.flags.control(flag::TRAP);
+        execute::execute(self, instruction.form, &instruction);
+        self.finish();
+    }
+
+    /// Enters the handler for NMI or the trap flag: 50 clocks in Intel's table, against 52 for INT 3.
+    pub fn internal_interrupt(&mut self, vector: u8) {
+        self.idle(4);
+        self.enter(vector);
+    }
+
+    /// Answers INTR: two acknowledge cycles with two idle clocks between them, the second of which
+    /// reads the vector. 61 clocks in Intel's table.
+    pub fn external_interrupt(&mut self) {
+        self.idle(1);
+        self.suspend();
+        self.acknowledge(0);
+        let vector = self.bus.acknowledge_interrupt();
+        self.acknowledge(vector);
+        self.idle(1);
+        self.enter(vector);
+    }
+
+    fn acknowledge(&mut self, data: u8) {
+        let start = self.cpu.bus_unit.transfer(CYCLE, false, self.bus, self.observer);
+        self.report(CycleKind::InterruptAcknowledge, start, data);
+    }
+
+    fn report(&mut self, kind: CycleKind, start: u64, data: u8) {
+        self.observer.bus_cycle(&BusCycle {
+            kind,
+            start,
+            wait_states: 0,
+            address: 0,
+            bytes: 1,
+            data: data.into(),
+        });
+    }
+
+    fn enter(&mut self, vector: u8) {
+        // With the trap flag set, the handler of any other interrupt is itself trapped before it starts.
+        self.cpu.single_step &= vector != Vector::SINGLE_STEP;
+        self.cpu.halted = false;
+        execute::interrupt(self, vector);
+        self.finish();
+    }
+
+    /// An instruction ends when the next one's first byte is there to be taken.
+    fn finish(&mut self) {
+        if !self.cpu.halted {
+            self.cpu.bus_unit.await_byte(self.bus, self.observer);
+        }
+    }
+
+    /// Runs the one or two cycles that move a byte or word. `exchange` is given each byte's place in
+    /// the operand, its address and the clock, and returns the byte that crossed the bus.
+    #[inline]
+    fn access<W: Width>(
+        &mut self,
+        kind: CycleKind,
+        addresses: [u32; 2],
+        waits: [u16; 2],
+        mut exchange: impl FnMut(&mut B, usize, u32, u64) -> u8,
+    ) -> u16 {
+        let split = W::WORD && !addresses[0].is_multiple_of(2);
+        let (cycles, bytes) = if split { (2, 1) } else { (1, usize::from(W::BYTES)) };
+        let all_waits = waits[..W::BYTES.into()].iter().map(|&wait| u64::from(wait)).sum::<u64>();
+        let write = matches!(kind, CycleKind::MemoryWrite | CycleKind::PortWrite);
+        let clocks = cycles as u64 * CYCLE + all_waits;
+        let mut start = self.cpu.bus_unit.transfer(clocks, write, self.bus, self.observer);
+        let mut value = 0;
+        for first in 0..cycles {
+            let (mut data, mut wait_states) = (0, 0);
+            for byte in first..first + bytes {
+                data |= u16::from(exchange(self.bus, byte, addresses[byte], start + T1_TO_T3))
+                    << (8 * (byte - first));
+                wait_states += u32::from(waits[byte]);
+            }
+            let (address, bytes) = (addresses[first], bytes as u8);
+            self.observer.bus_cycle(&BusCycle { kind, start, wait_states, address, bytes, data });
+            value |= data << (8 * first);
+            start += CYCLE + u64::from(wait_states);
+        }
+        value
+    }
+
+    /// The addresses of a word's bytes, which wrap within the segment, and their wait states.
+    #[inline]
+    fn in_memory(&self, segment: Reg, offset: u16) -> ([u32; 2], [u16; 2]) {
+        let addresses =
+            [offset, offset.wrapping_add(1)].map(|offset| linear(self.cpu.registers[segment], offset));
+        let device = self.bus.wait_states().device;
+        (addresses, addresses.map(|address| if B::region(address) == Region::Device { device } else { 0 }))
+    }
+
+    fn at_port(&self, port: u16) -> ([u32; 2], [u16; 2]) {
+        ([port, port.wrapping_add(1)].map(u32::from), [self.bus.wait_states().port; 2])
+    }
+
+    fn unit(&mut self) -> &mut BusUnit {
+        &mut self.cpu.bus_unit
+    }
+}
+
+impl<B: Bus, O: Observer + ?Sized> Core for Exact<'_, B, O> {
+    fn registers(&mut self) -> &mut RegisterFile {
+        &mut self.cpu.registers
+    }
+
+    fn take_first(&mut self) {
+        self.cpu.bus_unit.take(QueueOp::First, self.bus, self.observer);
+    }
+
+    fn take(&mut self, bytes: u8) {
+        for _ in 0..bytes {
+            self.cpu.bus_unit.take(QueueOp::Subsequent, self.bus, self.observer);
+        }
+    }
+
+    fn idle(&mut self, clocks: u32) {
+        self.unit().clock += u64::from(clocks);
+    }
+
+    fn work(&mut self, clocks: u32) {
+        self.idle(clocks);
+    }
+
+    fn branch(&mut self, condition: bool) -> bool {
+        condition
+    }
+
+    #[inline(never)]
+    fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16 {
+        let (addresses, waits) = self.in_memory(segment, offset);
+        self.access::<W>(CycleKind::MemoryRead, addresses, waits, |bus, _, address, _| {
+            read_byte(bus, address)
+        })
+    }
+
+    #[inline(never)]
+    fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16) {
+        let (addresses, waits) = self.in_memory(segment, offset);
+        let bytes = value.to_le_bytes();
+        self.access::<W>(CycleKind::MemoryWrite, addresses, waits, |bus, byte, address, _| {
+            write_byte(bus, address, bytes[byte]);
+            bytes[byte]
+        });
+    }
+
+    #[inline(never)]
+    fn input<W: Width>(&mut self, port: u16) -> u16 {
+        let (ports, waits) = self.at_port(port);
+        self.access::<W>(CycleKind::PortRead, ports, waits, |bus, _, port, clock| {
+            bus.input(port as u16, clock)
+        })
+    }
+
+    #[inline(never)]
+    fn output<W: Width>(&mut self, port: u16, value: u16) {
+        let (ports, waits) = self.at_port(port);
+        let bytes = value.to_le_bytes();
+        self.access::<W>(CycleKind::PortWrite, ports, waits, |bus, byte, port, clock| {
+            bus.output(port as u16, bytes[byte], clock);
+            bytes[byte]
+        });
+    }
+
+    fn suspend(&mut self) {
+        self.cpu.bus_unit.suspend(self.bus, self.observer);
+    }
+
+    fn flush(&mut self, ip: u16) {
+        self.cpu.registers.ip = ip;
+        self.cpu.bus_unit.flush(self.cpu.registers[Reg::Cs], ip, self.observer);
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        self.cpu.shadow = Shadow::after(signal);
+        match signal {
+            Signal::SegmentLoaded(Reg::Cs) => {
+                self.cpu.bus_unit.change_segment(self.cpu.registers[Reg::Cs], self.bus, self.observer);
+            }
+            Signal::Interrupt(vector) => self.observer.interrupt(vector, &self.cpu.registers.into()),
+            Signal::Halt => {
+                // The chip announces a halt with a lone T1 (Intel); its exact clock is unverified.
+                self.suspend();
+                self.report(CycleKind::Halt, self.cpu.clock(), 0);
+                self.cpu.halted = true;
+            }
+            Signal::SegmentLoaded(_) | Signal::InterruptsEnabled | Signal::FlagsLoaded => {}
+        }
+    }
+
+    fn interrupt_waiting(&mut self) -> bool {
+        self.cpu.nmi || self.cpu.accepts_request(self.bus)
+    }
+}

@@ -1,0 +1,159 @@
+//! Addition, logic, shifts and adjustments.
+
+use super::{Core, Operands};
+use crate::alu::{self, Binary, Shift, Unary};
+use crate::register_file::Reg;
+use crate::width::{Byte, Width, Word};
+
+/// `ADD r/m, reg` and its kin, and `TEST r/m, reg`.
+#[inline(always)]
+pub(super) fn into_operand<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
+    let (place, left) = o.load::<W>(c);
+    let right = c.registers().get::<W>(o.reg);
+    let result = op.apply::<W>(&mut c.registers().flags, left, right);
+    c.idle(1);
+    if op.keeps_result() {
+        place.store::<W>(c, 2, result);
+    }
+}
+
+/// `ADD reg, r/m` and its kin.
+#[inline(always)]
+pub(super) fn into_register<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
+    let (_, right) = o.load::<W>(c);
+    combine::<C, W>(c, op, o.reg, right);
+    c.idle(1);
+}
+
+/// `ADD AX, imm` and its kin, and `TEST AX, imm`.
+#[inline(always)]
+pub(super) fn into_accumulator<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
+    let right = o.take_immediate::<W>(c);
+    combine::<C, W>(c, op, Reg::Ax, right);
+}
+
+#[inline(always)]
+fn combine<C: Core, W: Width>(c: &mut C, op: Binary, reg: Reg, right: u16) {
+    let registers = c.registers();
+    let left = registers.get::<W>(reg);
+    let result = op.apply::<W>(&mut registers.flags, left, right);
+    if op.keeps_result() {
+        registers.set::<W>(reg, result);
+    }
+}
+
+/// `ADD r/m, imm` and its kin. The immediate is taken only after the operand has been read.
+#[inline(always)]
+pub(super) fn with_immediate<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
+    let (place, left) = o.load::<W>(c);
+    let right = o.take_immediate::<W>(c);
+    let result = op.apply::<W>(&mut c.registers().flags, left, right);
+    c.idle(o.memory.into());
+    if op.keeps_result() {
+        place.store::<W>(c, 1, result);
+    }
+}
+
+/// `TEST r/m, imm`.
+#[inline(always)]
+pub(super) fn test_immediate<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let (_, left) = o.load::<W>(c);
+    c.idle((!o.memory).into());
+    let right = o.take_immediate::<W>(c);
+    alu::logic::<W>(&mut c.registers().flags, left & right);
+    c.idle(o.memory.into());
+}
+
+/// `INC reg` and `DEC reg`.
+#[inline(always)]
+pub(super) fn step_register(c: &mut impl Core, reg: Reg, op: Unary) {
+    let registers = c.registers();
+    let value = registers[reg];
+    registers[reg] = op.apply::<Word>(&mut registers.flags, value);
+}
+
+/// `INC`, `DEC`, `NOT` and `NEG r/m`.
+#[inline(always)]
+pub(super) fn unary<C: Core, W: Width>(c: &mut C, o: Operands, op: Unary) {
+    let (place, value) = o.load::<W>(c);
+    let result = op.apply::<W>(&mut c.registers().flags, value);
+    c.idle(1);
+    place.store::<W>(c, 1, result);
+}
+
+/// `SHL r/m, 1` and its kin.
+#[inline(always)]
+pub(super) fn shift_once<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
+    let (place, value) = o.load::<W>(c);
+    let result = op.apply::<W>(&mut c.registers().flags, value);
+    place.store::<W>(c, 2, result);
+}
+
+/// `SHL r/m, CL` and its kin. All eight bits of CL count.
+#[inline(always)]
+pub(super) fn shift_by_cl<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
+    let (place, value) = o.load::<W>(c);
+    let count = c.registers().get::<Byte>(Reg::Cx);
+    let flags = &mut c.registers().flags;
+    let result = (0..count).fold(value, |value, _| op.apply::<W>(flags, value));
+    c.work(6 + 4 * u32::from(count));
+    place.store::<W>(c, 1, result);
+}
+
+/// `DAA` and `DAS`.
+#[inline(always)]
+pub(super) fn decimal_adjust(c: &mut impl Core, after: Binary) {
+    let registers = c.registers();
+    let al = registers.get::<Byte>(Reg::Ax);
+    let al = alu::decimal_adjust(&mut registers.flags, after, al);
+    registers.set::<Byte>(Reg::Ax, al);
+    c.idle(2);
+}
+
+/// `AAA` and `AAS`.
+#[inline(always)]
+pub(super) fn ascii_adjust(c: &mut impl Core, after: Binary) {
+    let registers = c.registers();
+    let al = registers.get::<Byte>(Reg::Ax);
+    let al = alu::ascii_adjust(&mut registers.flags, after, al);
+    registers.set::<Byte>(Reg::Ax, al);
+    let adjusted = registers.flags.carry;
+    if c.branch(adjusted) {
+        c.registers().advance(Reg::Ax, if after == Binary::Add { 0x0100 } else { 0xFF00 });
+        c.idle(6);
+    } else {
+        c.idle(7);
+    }
+}
+
+/// `CBW`.
+#[inline(always)]
+pub(super) fn byte_to_word(c: &mut impl Core) {
+    let registers = c.registers();
+    registers[Reg::Ax] = Byte::signed(registers[Reg::Ax]) as u16;
+}
+
+/// `CWD`.
+#[inline(always)]
+pub(super) fn word_to_double(c: &mut impl Core) {
+    let negative = c.registers()[Reg::Ax] & Word::SIGN != 0;
+    c.idle(3);
+    c.registers()[Reg::Dx] = spread(c, negative);
+}
+
+/// `SALC`, undocumented.
+#[inline(always)]
+pub(super) fn al_from_carry(c: &mut impl Core) {
+    let carry = c.registers().flags.carry;
+    c.idle(1);
+    let al = spread(c, carry);
+    c.registers().set::<Byte>(Reg::Ax, al);
+}
+
+/// A word filled with `bit`. Ones take a jump in the microcode.
+#[inline(always)]
+fn spread(c: &mut impl Core, bit: bool) -> u16 {
+    let bit = c.branch(bit);
+    c.idle(bit.into());
+    u16::from(bit).wrapping_neg()
+}

@@ -1,0 +1,266 @@
+//! Jumps, calls, returns and interrupts.
+//!
+//! Each suspends fetching, works out its target and flushes the queue. The chip keeps only a fetch
+//! pointer, so one that needs IP first spends a clock subtracting the queue's length from it.
+
+use super::operand::{pop, push};
+use super::transfer::pop_flags;
+use super::{Core, Operands, Signal};
+use crate::flag;
+use crate::register_file::Reg;
+use crate::width::Word;
+
+/// The vectors that the processor raises by itself.
+pub(crate) struct Vector;
+
+impl Vector {
+    pub const DIVIDE_ERROR: u8 = 0;
+    pub const SINGLE_STEP: u8 = 1;
+    pub const NON_MASKABLE: u8 = 2;
+    pub const BREAKPOINT: u8 = 3;
+    pub const OVERFLOW: u8 = 4;
+}
+
+#[inline(always)]
+fn jump_relative(c: &mut impl Core, o: Operands) {
+    c.suspend();
+    c.idle(3);
+    c.flush(o.next.wrapping_add(o.immediate));
+}
+
+#[inline(always)]
+fn jump_relative_if(c: &mut impl Core, o: Operands, condition: bool) {
+    if c.branch(condition) {
+        c.idle(2);
+        jump_relative(c, o);
+    }
+}
+
+/// `JMP` short and near.
+#[inline(always)]
+pub(super) fn jump_near(c: &mut impl Core, o: Operands) {
+    o.take_immediate::<Word>(c);
+    jump_relative(c, o);
+}
+
+/// `JZ` and its kin.
+#[inline(always)]
+pub(super) fn jump_if(c: &mut impl Core, o: Operands, condition: u8) {
+    o.take_immediate::<Word>(c);
+    let holds = c.registers().flags.satisfy(condition);
+    jump_relative_if(c, o, holds);
+}
+
+/// `LOOP`.
+#[inline(always)]
+pub(super) fn count_loop(c: &mut impl Core, o: Operands) {
+    let count = c.registers().advance(Reg::Cx, u16::MAX);
+    c.idle(2);
+    c.take(1);
+    if c.branch(count != 0) {
+        c.idle(1);
+        jump_relative(c, o);
+    }
+}
+
+/// `LOOPE` and `LOOPNE`.
+#[inline(always)]
+pub(super) fn loop_while(c: &mut impl Core, o: Operands, zero: bool) {
+    let count = c.registers().advance(Reg::Cx, u16::MAX);
+    let flag_agrees = c.registers().flags.zero() == zero;
+    c.idle(2);
+    o.take_immediate::<Word>(c);
+    jump_relative_if(c, o, flag_agrees && count != 0);
+}
+
+/// `JCXZ`.
+#[inline(always)]
+pub(super) fn jump_if_cx_zero(c: &mut impl Core, o: Operands) {
+    let count = c.registers()[Reg::Cx];
+    c.idle(2);
+    o.take_immediate::<Word>(c);
+    jump_relative_if(c, o, count == 0);
+}
+
+/// `JMP r/m`.
+#[inline(always)]
+pub(super) fn jump_indirect(c: &mut impl Core, o: Operands) {
+    let (_, target) = o.load::<Word>(c);
+    c.idle((!o.memory).into());
+    c.suspend();
+    c.flush(target);
+}
+
+/// `JMP seg:off`.
+#[inline(always)]
+pub(super) fn jump_far(c: &mut impl Core, o: Operands) {
+    c.take(4);
+    c.suspend();
+    c.idle(1);
+    c.registers()[Reg::Cs] = o.displacement;
+    c.flush(o.immediate);
+}
+
+/// `JMP FAR [mem]`.
+#[inline(always)]
+pub(super) fn jump_far_indirect(c: &mut impl Core, o: Operands) {
+    let (place, target) = o.load::<Word>(c);
+    c.suspend();
+    c.idle(1);
+    c.registers()[Reg::Cs] = place.read_segment(c);
+    c.flush(target);
+}
+
+/// The end of every call: the target's first fetch comes before the return address is pushed.
+#[inline(always)]
+fn enter(c: &mut impl Core, target: u16) {
+    let back = c.registers().ip;
+    c.flush(target);
+    c.idle(2);
+    push(c, back);
+}
+
+#[inline(always)]
+fn enter_far(c: &mut impl Core, segment: u16, target: u16) {
+    let back = c.registers()[Reg::Cs];
+    push(c, back);
+    c.registers()[Reg::Cs] = segment;
+    c.idle(4);
+    enter(c, target);
+}
+
+/// `CALL` near.
+#[inline(always)]
+pub(super) fn call_near(c: &mut impl Core, o: Operands) {
+    c.take(2);
+    c.suspend();
+    c.idle(3);
+    enter(c, o.next.wrapping_add(o.immediate));
+}
+
+/// `CALL r/m`.
+#[inline(always)]
+pub(super) fn call_indirect(c: &mut impl Core, o: Operands) {
+    let (_, target) = o.load::<Word>(c);
+    c.idle((!o.memory).into());
+    c.suspend();
+    c.idle(3);
+    enter(c, target);
+}
+
+/// `CALL seg:off`.
+#[inline(always)]
+pub(super) fn call_far(c: &mut impl Core, o: Operands) {
+    c.take(4);
+    c.idle(1);
+    c.suspend();
+    c.idle(2);
+    enter_far(c, o.displacement, o.immediate);
+}
+
+/// `CALL FAR [mem]`.
+#[inline(always)]
+pub(super) fn call_far_indirect(c: &mut impl Core, o: Operands) {
+    let (place, target) = o.load::<Word>(c);
+    c.idle(1);
+    let segment = place.read_segment(c);
+    c.idle(1);
+    c.suspend();
+    c.idle(2);
+    enter_far(c, segment, target);
+}
+
+/// `RET`.
+#[inline(always)]
+pub(super) fn return_near(c: &mut impl Core) {
+    let target = pop(c);
+    c.suspend();
+    c.flush(target);
+}
+
+/// `RETF`.
+#[inline(always)]
+pub(super) fn return_far(c: &mut impl Core) {
+    c.idle(2);
+    leave(c, true);
+}
+
+/// `RET imm` and `RETF imm`.
+#[inline(always)]
+pub(super) fn return_releasing(c: &mut impl Core, o: Operands, far: bool) {
+    c.take(2);
+    c.idle(2);
+    leave(c, far);
+    c.registers().advance(Reg::Sp, o.immediate);
+}
+
+#[inline(always)]
+fn leave(c: &mut impl Core, far: bool) {
+    let target = pop(c);
+    c.suspend();
+    c.idle(1);
+    if far {
+        c.idle(1);
+        c.registers()[Reg::Cs] = pop(c);
+    }
+    c.flush(target);
+}
+
+/// `IRET`.
+#[inline(always)]
+pub(super) fn return_from_interrupt(c: &mut impl Core) {
+    return_far(c);
+    c.idle(1);
+    pop_flags(c);
+}
+
+/// `STI`.
+#[inline(always)]
+pub(super) fn enable_interrupts(c: &mut impl Core) {
+    c.registers().flags.set_control(flag::INTERRUPT, true);
+    c.signal(Signal::InterruptsEnabled);
+}
+
+/// `INT 3`.
+#[inline(always)]
+pub(super) fn breakpoint(c: &mut impl Core) {
+    c.idle(4);
+    interrupt(c, Vector::BREAKPOINT);
+}
+
+/// `INT imm`.
+#[inline(always)]
+pub(super) fn software_interrupt(c: &mut impl Core, o: Operands) {
+    c.take(1);
+    c.idle(2);
+    interrupt(c, o.immediate as u8);
+}
+
+/// `INTO`.
+#[inline(always)]
+pub(super) fn interrupt_on_overflow(c: &mut impl Core) {
+    let overflow = c.registers().flags.overflow();
+    c.idle(2);
+    if c.branch(overflow) {
+        c.idle(3);
+        interrupt(c, Vector::OVERFLOW);
+    }
+}
+
+/// Enters the handler of `vector`, whatever raised it.
+#[inline(always)]
+pub(crate) fn interrupt(c: &mut impl Core, vector: u8) {
+    c.signal(Signal::Interrupt(vector));
+    let entry = 4 * u16::from(vector);
+    c.suspend();
+    c.idle(2);
+    let target = c.read::<Word>(Reg::None, entry);
+    c.idle(1);
+    let segment = c.read::<Word>(Reg::None, entry + 2);
+    c.idle(2);
+    let flags = c.registers().flags.word();
+    push(c, flags);
+    c.registers().flags.set_control(flag::INTERRUPT | flag::TRAP, false);
+    c.idle(5);
+    enter_far(c, segment, target);
+}

@@ -1,0 +1,209 @@
+//! The execution unit: every instruction, written once, as straight-line code against a [`Core`].
+//!
+//! One line of the chip's microcode is one clock. What matters to the bus unit is in which clock each
+//! byte leaves the queue and each access is requested, so the clocks between are just `idle(n)`.
+//! Every count comes from the traces unless a comment says otherwise.
+
+mod arithmetic;
+mod control;
+mod multiply;
+mod operand;
+mod strings;
+mod transfer;
+
+pub(crate) use control::{Vector, interrupt};
+
+use crate::alu::{Binary, Shift, Unary};
+use crate::decode::{Form, Instruction, has_modrm};
+use crate::flag;
+use crate::register_file::{Reg, RegisterFile};
+use crate::width::{Byte, Width, Word};
+use operand::Operands;
+use strings::StringOp;
+
+/// What an instruction can do to the rest of the processor.
+///
+/// Whatever makes an instruction's time depend on its data must pass through here, as an address, a
+/// [`Core::branch`] or a [`Core::work`]. That lets a core remember timing instead of working it out.
+pub(crate) trait Core {
+    fn registers(&mut self) -> &mut RegisterFile;
+
+    /// Takes a prefix or an opcode from the queue.
+    fn take_first(&mut self);
+
+    /// Takes further bytes from the queue, one a clock.
+    fn take(&mut self, bytes: u8);
+
+    /// Spends a fixed number of clocks.
+    fn idle(&mut self, clocks: u32);
+
+    /// Spends a number of clocks that depends on data.
+    fn work(&mut self, clocks: u32);
+
+    /// Passes on a condition that the instruction's time depends on.
+    fn branch(&mut self, condition: bool) -> bool;
+
+    fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16;
+
+    fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16);
+
+    fn input<W: Width>(&mut self, port: u16) -> u16;
+
+    fn output<W: Width>(&mut self, port: u16, value: u16);
+
+    /// Stops prefetching, ahead of a jump.
+    fn suspend(&mut self);
+
+    /// Jumps to `ip` in the present CS, emptying the queue.
+    fn flush(&mut self, ip: u16);
+
+    fn signal(&mut self, signal: Signal);
+
+    /// Whether a repeated string instruction should make way for an interrupt.
+    fn interrupt_waiting(&mut self) -> bool;
+}
+
+/// Something that an instruction does beyond registers and memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Signal {
+    /// A segment register was loaded: no interrupt may come before the next instruction.
+    SegmentLoaded(Reg),
+    /// STI: INTR waits for one more instruction.
+    InterruptsEnabled,
+    /// POPF or IRET may have set the interrupt or trap flag.
+    FlagsLoaded,
+    Interrupt(u8),
+    Halt,
+}
+
+/// Executes an instruction whose bytes are still in the queue or yet to be fetched.
+///
+/// `form` repeats `instruction.form` so that a caller can pass a constant, and get only that code.
+#[inline(always)]
+pub(crate) fn execute<C: Core>(core: &mut C, form: Form, instruction: &Instruction) {
+    core.registers().ip = instruction.next;
+    for _ in 0..instruction.prefixes {
+        core.take_first();
+        core.idle(1);
+    }
+    core.take_first();
+    if has_modrm(form.opcode) {
+        core.take(1);
+    } else {
+        core.idle(1);
+    }
+    let operands = Operands::new(instruction, form.memory);
+    if form.opcode & 1 == 0 {
+        dispatch::<C, Byte>(core, form, operands);
+    } else {
+        dispatch::<C, Word>(core, form, operands);
+    }
+}
+
+/// The opcode map. `W` is what bit 0 of the opcode says, for the instructions that listen to it.
+///
+/// The chip has no invalid opcodes: the gaps in Intel's table are aliases, as it ignores some bits.
+#[inline(always)]
+fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, o: Operands) {
+    use {arithmetic as math, transfer as mov};
+    let (row, column) = (opcode >> 3, Reg::general(opcode));
+    match opcode {
+        0x06 | 0x0E | 0x16 | 0x1E => mov::push_register(c, Reg::segment(row)),
+        0x07 | 0x0F | 0x17 | 0x1F => mov::pop_segment(c, Reg::segment(row)),
+        0x27 => math::decimal_adjust(c, Binary::Add),
+        0x2F => math::decimal_adjust(c, Binary::Sub),
+        0x37 => math::ascii_adjust(c, Binary::Add),
+        0x3F => math::ascii_adjust(c, Binary::Sub),
+        0x00..=0x3F => match opcode & 6 {
+            0 => math::into_operand::<C, W>(c, o, Binary::from_field(row)),
+            2 => math::into_register::<C, W>(c, o, Binary::from_field(row)),
+            _ => math::into_accumulator::<C, W>(c, o, Binary::from_field(row)),
+        },
+        0x40..=0x47 => math::step_register(c, column, Unary::Inc),
+        0x48..=0x4F => math::step_register(c, column, Unary::Dec),
+        0x50..=0x57 => mov::push_register(c, column),
+        0x58..=0x5F => mov::pop_register(c, column),
+        0x60..=0x7F => control::jump_if(c, o, opcode),
+        0x80..=0x83 => math::with_immediate::<C, W>(c, o, Binary::from_field(extension)),
+        0x84 | 0x85 => math::into_operand::<C, W>(c, o, Binary::Test),
+        0x86 | 0x87 => mov::exchange::<C, W>(c, o),
+        0x88 | 0x89 => mov::store_register::<C, W>(c, o),
+        0x8A | 0x8B => mov::load_register::<C, W>(c, o),
+        0x8C => mov::store_segment(c, o),
+        0x8D => mov::load_address(c, o),
+        0x8E => mov::load_segment(c, o),
+        0x8F => mov::pop_operand(c, o),
+        0x90..=0x97 => mov::exchange_accumulator(c, column),
+        0x98 => math::byte_to_word(c),
+        0x99 => math::word_to_double(c),
+        0x9A => control::call_far(c, o),
+        0x9B => c.idle(1), // WAIT: with no coprocessor, TEST is always active. 3 clocks (Intel).
+        0x9C => mov::push_flags(c),
+        0x9D => mov::pop_flags(c),
+        0x9E => mov::flags_from_ah(c),
+        0x9F => mov::flags_to_ah(c),
+        0xA0 | 0xA1 => mov::load_accumulator::<C, W>(c, o),
+        0xA2 | 0xA3 => mov::store_accumulator::<C, W>(c, o),
+        0xA4 | 0xA5 => strings::run::<C, W>(c, o, StringOp::Move),
+        0xA6 | 0xA7 => strings::run::<C, W>(c, o, StringOp::Compare),
+        0xA8 | 0xA9 => math::into_accumulator::<C, W>(c, o, Binary::Test),
+        0xAA | 0xAB => strings::run::<C, W>(c, o, StringOp::Store),
+        0xAC | 0xAD => strings::run::<C, W>(c, o, StringOp::Load),
+        0xAE | 0xAF => strings::run::<C, W>(c, o, StringOp::Scan),
+        0xB0..=0xB7 => mov::load_immediate::<C, Byte>(c, o, column),
+        0xB8..=0xBF => mov::load_immediate::<C, Word>(c, o, column),
+        0xC0 | 0xC2 => control::return_releasing(c, o, false),
+        0xC1 | 0xC3 => control::return_near(c),
+        0xC4 => mov::load_pointer(c, o, Reg::Es),
+        0xC5 => mov::load_pointer(c, o, Reg::Ds),
+        0xC6 | 0xC7 => mov::store_immediate::<C, W>(c, o),
+        0xC8 | 0xCA => control::return_releasing(c, o, true),
+        0xC9 | 0xCB => control::return_far(c),
+        0xCC => control::breakpoint(c),
+        0xCD => control::software_interrupt(c, o),
+        0xCE => control::interrupt_on_overflow(c),
+        0xCF => control::return_from_interrupt(c),
+        0xD0 | 0xD1 => math::shift_once::<C, W>(c, o, Shift::from_field(extension)),
+        0xD2 | 0xD3 => math::shift_by_cl::<C, W>(c, o, Shift::from_field(extension)),
+        0xD4 => multiply::split_digits(c, o),
+        0xD5 => multiply::join_digits(c, o),
+        0xD6 => math::al_from_carry(c),
+        0xD7 => mov::translate(c, o),
+        0xD8..=0xDF => mov::escape(c, o),
+        0xE0 => control::loop_while(c, o, false),
+        0xE1 => control::loop_while(c, o, true),
+        0xE2 => control::count_loop(c, o),
+        0xE3 => control::jump_if_cx_zero(c, o),
+        0xE4 | 0xE5 => mov::input_fixed::<C, W>(c, o),
+        0xE6 | 0xE7 => mov::output_fixed::<C, W>(c, o),
+        0xE8 => control::call_near(c, o),
+        0xE9 | 0xEB => control::jump_near(c, o),
+        0xEA => control::jump_far(c, o),
+        0xEC | 0xED => mov::input_dx::<C, W>(c),
+        0xEE | 0xEF => mov::output_dx::<C, W>(c),
+        0xF0..=0xF3 => {} // Prefixes, which the decoder has dealt with.
+        0xF4 => c.signal(Signal::Halt),
+        0xF5 => c.registers().flags.carry ^= true,
+        0xF6 | 0xF7 => match extension {
+            0 | 1 => math::test_immediate::<C, W>(c, o),
+            2 => math::unary::<C, W>(c, o, Unary::Not),
+            3 => math::unary::<C, W>(c, o, Unary::Neg),
+            4 | 5 => multiply::multiply::<C, W>(c, o, extension == 5),
+            _ => multiply::divide::<C, W>(c, o, extension == 7),
+        },
+        0xF8 | 0xF9 => c.registers().flags.carry = opcode == 0xF9,
+        0xFA => c.registers().flags.set_control(flag::INTERRUPT, false),
+        0xFB => control::enable_interrupts(c),
+        0xFC | 0xFD => c.registers().flags.set_control(flag::DIRECTION, opcode == 0xFD),
+        // The byte forms of extensions 2-7 are undefined; they act as the word forms (unverified).
+        0xFE | 0xFF => match extension {
+            0 => math::unary::<C, W>(c, o, Unary::Inc),
+            1 => math::unary::<C, W>(c, o, Unary::Dec),
+            2 => control::call_indirect(c, o),
+            3 => control::call_far_indirect(c, o),
+            4 => control::jump_indirect(c, o),
+            5 => control::jump_far_indirect(c, o),
+            _ => mov::push_operand(c, o),
+        },
+    }
+}

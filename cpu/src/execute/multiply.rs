@@ -1,0 +1,160 @@
+//! Multiplication and division.
+//!
+//! The microcode shifts and adds, or shifts and subtracts, one bit at a time, on magnitudes. The path
+//! it takes decides both the clocks and the flags that Intel leaves undefined.
+
+use super::control::{Vector, interrupt};
+use super::{Core, Operands};
+use crate::alu;
+use crate::decode::Repeat;
+use crate::flags::Flags;
+use crate::register_file::Reg;
+use crate::width::{Byte, Width};
+
+/// The register that holds the upper half of a product or dividend.
+fn upper<W: Width>() -> Reg {
+    if W::WORD { Reg::Dx } else { Reg::AH }
+}
+
+fn is_negative<W: Width>(value: u16) -> bool {
+    value & W::SIGN != 0
+}
+
+fn negate_if<W: Width>(negate: bool, value: u16) -> u16 {
+    if negate { value.wrapping_neg() & W::MASK } else { value }
+}
+
+/// The shift-and-add loop: six clocks a bit, and one more for each addition.
+fn multiply_clocks<W: Width>(multiplier: u16) -> u32 {
+    6 * W::BITS + multiplier.count_ones()
+}
+
+/// `MUL` and `IMUL`.
+#[inline(always)]
+pub(super) fn multiply<C: Core, W: Width>(c: &mut C, o: Operands, signed: bool) {
+    let (_, mut factor) = o.load::<W>(c);
+    let registers = c.registers();
+    let mut multiplier = registers.get::<W>(Reg::Ax);
+    let mut clocks = 18 + u32::from(!o.memory);
+    let mut negate = false;
+    if signed {
+        let signs = (is_negative::<W>(multiplier), is_negative::<W>(factor));
+        (multiplier, factor) = (negate_if::<W>(signs.0, multiplier), negate_if::<W>(signs.1, factor));
+        // The sign is tracked in the same latch that remembers a REP prefix.
+        negate = signs.0 ^ signs.1 ^ (o.repeat != Repeat::Never);
+        clocks += 10 + 2 * u32::from(signs.0) - u32::from(signs.1) + 12 * u32::from(negate);
+    }
+    let magnitude = u32::from(multiplier) * u32::from(factor);
+    let product = if negate { magnitude.wrapping_neg() } else { magnitude };
+    let (low, high) = (product as u16 & W::MASK, (product >> W::BITS) as u16 & W::MASK);
+    registers.set::<W>(Reg::Ax, low);
+    registers.set::<W>(upper::<W>(), high);
+
+    let flags = &mut registers.flags;
+    let fits = alu::add::<W>(flags, high, 0, signed && is_negative::<W>(low)) == 0;
+    flags.carry = !fits;
+    flags.set_overflow(!fits);
+    c.work(clocks + multiply_clocks::<W>(multiplier) + u32::from(fits));
+}
+
+#[derive(Clone, Copy)]
+struct Division {
+    quotient: u16,
+    remainder: u16,
+    clocks: u32,
+}
+
+/// The shift-and-subtract loop, unless the quotient would not fit.
+#[inline(always)]
+fn long_division<W: Width>(flags: &mut Flags, high: u16, low: u16, divisor: u16) -> Option<Division> {
+    alu::subtract::<W>(flags, high, divisor, false);
+    if !flags.carry {
+        return None;
+    }
+    let (mut remainder, mut quotient) = (u32::from(high), 0);
+    let (mut compared, mut clocks) = (high, 8 * W::BITS);
+    for bit in (0..W::BITS).rev() {
+        remainder = remainder << 1 | u32::from(low >> bit & 1);
+        // A bit shifted out of the remainder proves that the divisor goes in, and saves the comparison.
+        let compares = remainder <= u32::from(W::MASK);
+        let goes_in = remainder >= u32::from(divisor);
+        compared = if compares { remainder as u16 } else { compared };
+        remainder -= if goes_in { u32::from(divisor) } else { 0 };
+        quotient = quotient << 1 | u16::from(goes_in);
+        clocks += u32::from(compares & goes_in);
+    }
+    alu::subtract::<W>(flags, compared, divisor, false);
+    flags.carry = !is_negative::<W>(quotient);
+    Some(Division { quotient, remainder: remainder as u16, clocks: clocks + 2 * u32::from(quotient & 1) })
+}
+
+/// `DIV` and `IDIV`.
+#[inline(always)]
+pub(super) fn divide<C: Core, W: Width>(c: &mut C, o: Operands, signed: bool) {
+    let (_, divisor) = o.load::<W>(c);
+    let registers = c.registers();
+    let (high, low) = (registers.get::<W>(upper::<W>()), registers.get::<W>(Reg::Ax));
+    let signs = (signed && is_negative::<W>(high), signed && is_negative::<W>(divisor));
+    let dividend = u32::from(high) << W::BITS | u32::from(low);
+    let dividend = if signs.0 { dividend.wrapping_neg() } else { dividend };
+    let (high, low) = ((dividend >> W::BITS) as u16 & W::MASK, dividend as u16 & W::MASK);
+
+    let mut clocks = 8 + u32::from(!o.memory);
+    if signed {
+        clocks += 10 + 4 * u32::from(signs.0) - u32::from(signs.1);
+    }
+    let mut division = long_division::<W>(&mut registers.flags, high, low, negate_if::<W>(signs.1, divisor));
+    if let Some(Division { quotient, clocks: looping, .. }) = division {
+        clocks += looping + 5;
+        if signed && is_negative::<W>(quotient) {
+            // So a quotient of -128 or -32768 is an error, unlike on later processors.
+            division = None;
+            clocks += 2;
+        } else if signed {
+            registers.flags.carry = false;
+            registers.flags.set_overflow(false);
+            clocks += 11;
+        }
+    }
+    if let Some(Division { quotient, remainder, .. }) = division {
+        let negate = signs.0 ^ signs.1 ^ (signed && o.repeat != Repeat::Never);
+        registers.set::<W>(Reg::Ax, negate_if::<W>(negate, quotient));
+        registers.set::<W>(upper::<W>(), negate_if::<W>(signs.0, remainder));
+    }
+    finish_division(c, clocks, division.is_none());
+}
+
+/// A divide error returns to the next instruction, not to the division.
+#[inline(always)]
+fn finish_division(c: &mut impl Core, clocks: u32, failed: bool) {
+    c.work(clocks);
+    if c.branch(failed) {
+        c.idle(3);
+        interrupt(c, Vector::DIVIDE_ERROR);
+    }
+}
+
+/// `AAM`.
+#[inline(always)]
+pub(super) fn split_digits(c: &mut impl Core, o: Operands) {
+    let base = o.take_immediate::<Byte>(c);
+    let registers = c.registers();
+    let al = registers.get::<Byte>(Reg::Ax);
+    let division = long_division::<Byte>(&mut registers.flags, 0, al, base);
+    let mut clocks = 5;
+    if let Some(Division { quotient, remainder, clocks: looping }) = division {
+        registers[Reg::Ax] = quotient << 8 | alu::logic::<Byte>(&mut registers.flags, remainder);
+        clocks += looping + 4;
+    }
+    finish_division(c, clocks, division.is_none());
+}
+
+/// `AAD`.
+#[inline(always)]
+pub(super) fn join_digits(c: &mut impl Core, o: Operands) {
+    let base = o.take_immediate::<Byte>(c);
+    let registers = c.registers();
+    let (ah, al) = (registers.get::<Byte>(Reg::AH), registers.get::<Byte>(Reg::Ax));
+    registers[Reg::Ax] = alu::add::<Byte>(&mut registers.flags, al, (ah * base) & Byte::MASK, false);
+    c.work(7 + multiply_clocks::<Byte>(base));
+}

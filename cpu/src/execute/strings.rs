@@ -1,0 +1,122 @@
+//! The string instructions and their repetition.
+
+use super::{Core, Operands};
+use crate::decode::Repeat;
+use crate::register_file::Reg;
+use crate::width::Width;
+use crate::{alu, flag};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum StringOp {
+    Move,
+    Compare,
+    Store,
+    Load,
+    Scan,
+}
+
+#[inline(always)]
+pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
+    c.idle(1);
+    if o.repeat == Repeat::Never {
+        element::<C, W>(c, o, op);
+        return;
+    }
+    let count = c.registers()[Reg::Cx];
+    c.idle(4);
+    if c.branch(count == 0) {
+        return;
+    }
+    c.idle(3);
+    loop {
+        element::<C, W>(c, o, op);
+        let count = c.registers().advance(Reg::Cx, u16::MAX);
+        let compares = matches!(op, StringOp::Compare | StringOp::Scan);
+        let zero = c.registers().flags.zero();
+        if compares && c.branch(zero != (o.repeat == Repeat::WhileZero)) {
+            c.idle(1);
+            return;
+        }
+        c.idle(match op {
+            StringOp::Compare | StringOp::Scan => 2,
+            StringOp::Load => 3,
+            StringOp::Move | StringOp::Store => 1,
+        });
+        if c.branch(count == 0) {
+            return;
+        }
+        if c.interrupt_waiting() {
+            return resume_later(c, o);
+        }
+        c.idle(1);
+    }
+}
+
+/// Backs up over the opcode and one prefix, so any earlier prefix is lost (Intel).
+#[cold]
+fn resume_later(c: &mut impl Core, o: Operands) {
+    c.suspend();
+    c.idle(2);
+    c.flush(o.next.wrapping_sub(2));
+}
+
+#[inline(always)]
+fn element<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
+    match op {
+        StringOp::Move => {
+            let value = read::<C, W>(c, o.segment, Reg::Si);
+            c.idle(1);
+            write::<C, W>(c, value);
+            c.idle(3);
+        }
+        StringOp::Store => {
+            let value = c.registers().get::<W>(Reg::Ax);
+            write::<C, W>(c, value);
+            c.idle(3);
+        }
+        StringOp::Load => {
+            let value = read::<C, W>(c, o.segment, Reg::Si);
+            c.registers().set::<W>(Reg::Ax, value);
+            c.idle(3);
+        }
+        StringOp::Compare => {
+            c.idle(1);
+            let left = read::<C, W>(c, o.segment, Reg::Si);
+            compare::<C, W>(c, left);
+        }
+        StringOp::Scan => {
+            let left = c.registers().get::<W>(Reg::Ax);
+            compare::<C, W>(c, left);
+        }
+    }
+}
+
+#[inline(always)]
+fn compare<C: Core, W: Width>(c: &mut C, left: u16) {
+    c.idle(2);
+    let right = read::<C, W>(c, Reg::Es, Reg::Di);
+    alu::subtract::<W>(&mut c.registers().flags, left, right, false);
+    c.idle(4);
+}
+
+#[inline(always)]
+fn read<C: Core, W: Width>(c: &mut C, segment: Reg, pointer: Reg) -> u16 {
+    let offset = advance::<C, W>(c, pointer);
+    c.read::<W>(segment, offset)
+}
+
+#[inline(always)]
+fn write<C: Core, W: Width>(c: &mut C, value: u16) {
+    let offset = advance::<C, W>(c, Reg::Di);
+    c.write::<W>(Reg::Es, offset, value);
+}
+
+/// Moves SI or DI on by one element, and returns where it was.
+#[inline(always)]
+fn advance<C: Core, W: Width>(c: &mut C, pointer: Reg) -> u16 {
+    let registers = c.registers();
+    let offset = registers[pointer];
+    let backward = registers.flags.control(flag::DIRECTION);
+    registers.advance(pointer, if backward { W::BYTES.wrapping_neg() } else { W::BYTES });
+    offset
+}

@@ -1,0 +1,231 @@
+//! Moving data: registers, memory, the stack and ports.
+
+use super::operand::{pop, push};
+use super::{Core, Operands, Signal};
+use crate::flags::Flags;
+use crate::register_file::Reg;
+use crate::width::{Byte, Width, Word};
+
+/// `MOV reg, r/m`.
+#[inline(always)]
+pub(super) fn load_register<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let (_, value) = o.load::<W>(c);
+    c.registers().set::<W>(o.reg, value);
+}
+
+/// `MOV r/m, reg`.
+#[inline(always)]
+pub(super) fn store_register<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let place = o.locate(c);
+    let value = c.registers().get::<W>(o.reg);
+    place.store::<W>(c, 2, value);
+}
+
+/// `MOV sreg, r/m`.
+#[inline(always)]
+pub(super) fn load_segment(c: &mut impl Core, o: Operands) {
+    let (_, value) = o.load::<Word>(c);
+    set_segment(c, Reg::segment(o.reg as u8), value);
+}
+
+/// `MOV r/m, sreg`.
+#[inline(always)]
+pub(super) fn store_segment(c: &mut impl Core, o: Operands) {
+    let place = o.locate(c);
+    let value = c.registers()[Reg::segment(o.reg as u8)];
+    place.store::<Word>(c, 1, value);
+}
+
+#[inline(always)]
+fn set_segment(c: &mut impl Core, segment: Reg, value: u16) {
+    c.registers()[segment] = value;
+    c.signal(Signal::SegmentLoaded(segment));
+}
+
+/// `MOV reg, imm`.
+#[inline(always)]
+pub(super) fn load_immediate<C: Core, W: Width>(c: &mut C, o: Operands, reg: Reg) {
+    let value = o.take_immediate::<W>(c);
+    c.registers().set::<W>(reg, value);
+}
+
+/// `MOV r/m, imm`.
+#[inline(always)]
+pub(super) fn store_immediate<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let place = o.locate(c);
+    let value = o.take_immediate::<W>(c);
+    place.store::<W>(c, 1, value);
+}
+
+/// `MOV AX, [address]`.
+#[inline(always)]
+pub(super) fn load_accumulator<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let offset = o.take_immediate::<Word>(c);
+    let value = c.read::<W>(o.segment, offset);
+    c.registers().set::<W>(Reg::Ax, value);
+}
+
+/// `MOV [address], AX`.
+#[inline(always)]
+pub(super) fn store_accumulator<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let offset = o.take_immediate::<Word>(c);
+    let value = c.registers().get::<W>(Reg::Ax);
+    c.idle(2);
+    c.write::<W>(o.segment, offset, value);
+}
+
+/// `XCHG reg, r/m`.
+#[inline(always)]
+pub(super) fn exchange<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let (place, theirs) = o.load::<W>(c);
+    let ours = c.registers().get::<W>(o.reg);
+    c.registers().set::<W>(o.reg, theirs);
+    c.idle(2);
+    place.store::<W>(c, 2, ours);
+}
+
+/// `XCHG AX, reg`, of which `NOP` is one.
+#[inline(always)]
+pub(super) fn exchange_accumulator(c: &mut impl Core, reg: Reg) {
+    let registers = c.registers();
+    (registers[Reg::Ax], registers[reg]) = (registers[reg], registers[Reg::Ax]);
+    c.idle(1);
+}
+
+/// `LEA`.
+#[inline(always)]
+pub(super) fn load_address(c: &mut impl Core, o: Operands) {
+    c.registers()[o.reg] = o.locate(c).offset;
+}
+
+/// `LES` and `LDS`.
+#[inline(always)]
+pub(super) fn load_pointer(c: &mut impl Core, o: Operands, segment: Reg) {
+    let (place, offset) = o.load::<Word>(c);
+    c.idle(2);
+    c.registers()[segment] = place.read_segment(c);
+    c.registers()[o.reg] = offset;
+}
+
+/// `XLAT`.
+#[inline(always)]
+pub(super) fn translate(c: &mut impl Core, o: Operands) {
+    let registers = c.registers();
+    let offset = registers[Reg::Bx].wrapping_add(registers.get::<Byte>(Reg::Ax));
+    c.idle(3);
+    let value = c.read::<Byte>(o.segment, offset);
+    c.registers().set::<Byte>(Reg::Ax, value);
+}
+
+/// `ESC`: reads the operand for a coprocessor to pick off the bus.
+#[inline(always)]
+pub(super) fn escape(c: &mut impl Core, o: Operands) {
+    o.load::<Word>(c);
+}
+
+/// `PUSH reg`. `PUSH SP` stores the value after the decrement.
+#[inline(always)]
+pub(super) fn push_register(c: &mut impl Core, reg: Reg) {
+    let value = c.registers()[reg].wrapping_sub(if reg == Reg::Sp { 2 } else { 0 });
+    c.idle(3);
+    push(c, value);
+}
+
+/// `PUSH r/m`.
+#[inline(always)]
+pub(super) fn push_operand(c: &mut impl Core, o: Operands) {
+    let (_, value) = o.load::<Word>(c);
+    let is_sp = !o.memory && o.base == Reg::Sp;
+    c.idle(3 + u32::from(!o.memory));
+    push(c, value.wrapping_sub(if is_sp { 2 } else { 0 }));
+}
+
+/// `PUSHF`.
+#[inline(always)]
+pub(super) fn push_flags(c: &mut impl Core) {
+    let flags = c.registers().flags.word();
+    c.idle(3);
+    push(c, flags);
+}
+
+/// `POP reg`.
+#[inline(always)]
+pub(super) fn pop_register(c: &mut impl Core, reg: Reg) {
+    c.registers()[reg] = pop(c);
+}
+
+/// `POP sreg`. `POP CS` exists, and does not empty the queue.
+#[inline(always)]
+pub(super) fn pop_segment(c: &mut impl Core, segment: Reg) {
+    let value = pop(c);
+    set_segment(c, segment, value);
+}
+
+/// `POP r/m`.
+#[inline(always)]
+pub(super) fn pop_operand(c: &mut impl Core, o: Operands) {
+    let place = o.locate(c);
+    c.idle(1);
+    let value = pop(c);
+    c.idle(1);
+    place.store::<Word>(c, 2, value);
+}
+
+/// `POPF`.
+#[inline(always)]
+pub(super) fn pop_flags(c: &mut impl Core) {
+    c.registers().flags = Flags::from_word(pop(c));
+    c.signal(Signal::FlagsLoaded);
+}
+
+/// `SAHF`.
+#[inline(always)]
+pub(super) fn flags_from_ah(c: &mut impl Core) {
+    let registers = c.registers();
+    registers.flags = Flags::from_word(registers.flags.word() & 0xFF00 | registers.get::<Byte>(Reg::AH));
+    c.idle(2);
+}
+
+/// `LAHF`.
+#[inline(always)]
+pub(super) fn flags_to_ah(c: &mut impl Core) {
+    let registers = c.registers();
+    registers.set::<Byte>(Reg::AH, registers.flags.word());
+}
+
+/// `IN AX, imm`.
+#[inline(always)]
+pub(super) fn input_fixed<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let port = o.take_immediate::<Byte>(c);
+    let value = c.input::<W>(port);
+    c.registers().set::<W>(Reg::Ax, value);
+}
+
+/// `IN AX, DX`.
+#[inline(always)]
+pub(super) fn input_dx<C: Core, W: Width>(c: &mut C) {
+    let port = c.registers()[Reg::Dx];
+    let value = c.input::<W>(port);
+    c.registers().set::<W>(Reg::Ax, value);
+}
+
+/// `OUT imm, AX`.
+#[inline(always)]
+pub(super) fn output_fixed<C: Core, W: Width>(c: &mut C, o: Operands) {
+    let port = o.take_immediate::<Byte>(c);
+    output::<C, W>(c, port);
+}
+
+/// `OUT DX, AX`.
+#[inline(always)]
+pub(super) fn output_dx<C: Core, W: Width>(c: &mut C) {
+    let port = c.registers()[Reg::Dx];
+    output::<C, W>(c, port);
+}
+
+#[inline(always)]
+fn output<C: Core, W: Width>(c: &mut C, port: u16) {
+    let value = c.registers().get::<W>(Reg::Ax);
+    c.idle(1);
+    c.output::<W>(port, value);
+}

@@ -1,0 +1,169 @@
+//! Reads the SingleStepTests hardware traces: gzip around chunks of a name, a length and a payload.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use godmom_cpu::{CycleKind, QueueOp, Registers};
+
+/// One instruction, as a real chip ran it.
+#[derive(Default)]
+pub struct Trace {
+    pub name: String,
+    pub before: State,
+    pub after: State,
+    pub clocks: Vec<Clock>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub registers: Registers,
+    pub memory: Vec<(u32, u8)>,
+    pub queue: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Ti,
+    T1,
+    T2,
+    T3,
+    T4,
+    Tw,
+}
+
+/// What the pins say during one clock, without the lines that mean nothing in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clock {
+    pub phase: Phase,
+    pub status: Option<CycleKind>,
+    pub address: Option<u32>,
+    /// The even and the odd byte lane.
+    pub data: [Option<u8>; 2],
+    /// What happened to the queue in the clock before.
+    pub queue: Option<QueueOp>,
+}
+
+/// The trace files in a folder, in order.
+pub fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.to_string_lossy().ends_with(".MOO.gz"));
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<Trace>> {
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(std::fs::File::open(path)?).read_to_end(&mut bytes)?;
+    parse(Cursor(&bytes)).ok_or_else(|| io::Error::other("not a whole MOO file"))
+}
+
+struct Cursor<'a>(&'a [u8]);
+
+impl<'a> Cursor<'a> {
+    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    fn u16(&mut self) -> Option<u16> {
+        self.array().map(u16::from_le_bytes)
+    }
+
+    fn u32(&mut self) -> Option<u32> {
+        self.array().map(u32::from_le_bytes)
+    }
+
+    fn counted_bytes(&mut self) -> Option<&'a [u8]> {
+        let length = self.u32()? as usize;
+        self.0.split_off(..length)
+    }
+
+    fn chunk(&mut self) -> Option<([u8; 4], Cursor<'a>)> {
+        Some((self.array()?, Cursor(self.counted_bytes()?)))
+    }
+}
+
+fn parse(mut file: Cursor) -> Option<Vec<Trace>> {
+    let (_, mut header) = file.chunk().filter(|(name, _)| name == b"MOO ")?;
+    let (_version, count) = (header.u32()?, header.u32()?);
+    let mut traces = Vec::new();
+    while !file.0.is_empty() {
+        let (name, body) = file.chunk()?;
+        if &name == b"TEST" {
+            traces.push(trace(body)?);
+        }
+    }
+    (traces.len() == count as usize).then_some(traces)
+}
+
+fn trace(mut test: Cursor) -> Option<Trace> {
+    let _index = test.u32()?;
+    let mut trace = Trace::default();
+    while !test.0.is_empty() {
+        let (name, mut body) = test.chunk()?;
+        match &name {
+            b"NAME" => trace.name = String::from_utf8_lossy(body.counted_bytes()?).into_owned(),
+            b"INIT" => trace.before = state(body, Registers::default())?,
+            b"FINA" => trace.after = state(body, trace.before.registers)?,
+            b"CYCL" => trace.clocks = clocks(body)?,
+            _ => {}
+        }
+    }
+    Some(trace)
+}
+
+/// A state lists only the registers that differ from `registers`.
+fn state(mut chunks: Cursor, registers: Registers) -> Option<State> {
+    let mut state = State { registers, ..State::default() };
+    while !chunks.0.is_empty() {
+        let (name, mut body) = chunks.chunk()?;
+        match &name {
+            b"REGS" => {
+                let listed = body.u16()?;
+                let Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags } =
+                    &mut state.registers;
+                let in_order = [ax, bx, cx, dx, cs, ss, ds, es, sp, bp, si, di, ip, flags];
+                for (_, register) in
+                    in_order.into_iter().enumerate().filter(|(bit, _)| listed >> bit & 1 != 0)
+                {
+                    *register = body.u16()?;
+                }
+            }
+            b"RAM " => {
+                for _ in 0..body.u32()? {
+                    state.memory.push((body.u32()? & 0xF_FFFF, body.array::<1>()?[0]));
+                }
+            }
+            b"QUEU" => state.queue = body.counted_bytes()?.to_vec(),
+            _ => {}
+        }
+    }
+    Some(state)
+}
+
+fn clocks(mut body: Cursor) -> Option<Vec<Clock>> {
+    use CycleKind::*;
+    const STATUSES: [CycleKind; 7] =
+        [InterruptAcknowledge, PortRead, PortWrite, MemoryRead, MemoryWrite, Halt, Fetch];
+    const PHASES: [Phase; 6] = [Phase::Ti, Phase::T1, Phase::T2, Phase::T3, Phase::T4, Phase::Tw];
+    let (count, mut lanes) = (body.u32()?, [false; 2]);
+    let mut clock = |_| {
+        let ([_pins], address) = (body.array()?, body.u32()?);
+        let [_segment, _memory, _io, high_disabled, low, high, status, phase, queue, byte] = body.array()?;
+        let phase = *PHASES.get(usize::from(phase))?;
+        if phase == Phase::T1 {
+            lanes = [address % 2 == 0, high_disabled == 0];
+        }
+        let queue_ops =
+            [None, Some(QueueOp::First(byte)), Some(QueueOp::Flush), Some(QueueOp::Subsequent(byte))];
+        Some(Clock {
+            phase,
+            status: STATUSES.get(usize::from(status)).copied(),
+            address: (phase == Phase::T1).then_some(address),
+            data: [(lanes[0], low), (lanes[1], high)]
+                .map(|(active, byte)| (active && phase == Phase::T3).then_some(byte)),
+            queue: *queue_ops.get(usize::from(queue))?,
+        })
+    };
+    (0..count).map(&mut clock).collect()
+}

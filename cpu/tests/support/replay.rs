@@ -1,0 +1,144 @@
+//! Runs a hardware trace's instruction on our processor and compares the two.
+
+use godmom_cpu::{Bus, BusCycle, Cpu, CycleKind, MEMORY_SIZE, Memory, Observer, QueueOp};
+
+use super::moo::{Clock, Phase, Trace};
+
+/// The rig fed the chip NOPs after the instruction.
+const NOP: u8 = 0x90;
+
+pub enum Mismatch {
+    /// Registers, flags or memory differ.
+    State(String),
+    /// The state is right, but some clock differs.
+    Cycles(String),
+}
+
+/// A megabyte of RAM, and ports that read as FFh.
+pub struct Rig(Box<Memory>);
+
+impl Bus for Rig {
+    fn memory(&self) -> &Memory {
+        &self.0
+    }
+
+    fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.0
+    }
+}
+
+#[derive(Default)]
+struct Analyser {
+    cycles: Vec<BusCycle>,
+    queue: Vec<(u64, QueueOp)>,
+}
+
+impl Observer for Analyser {
+    fn bus_cycle(&mut self, cycle: &BusCycle) {
+        self.cycles.push(*cycle);
+    }
+
+    fn queue(&mut self, clock: u64, op: QueueOp) {
+        self.queue.push((clock, op));
+    }
+}
+
+impl Analyser {
+    /// Our clocks 1 to `length`. A trace starts when the pins report the queue read of clock 0.
+    fn clocks(&self, length: u64) -> Vec<Clock> {
+        let mut clocks = vec![Clock::default(); length as usize];
+        for &(clock, op) in &self.queue {
+            clocks[clock as usize].queue = Some(op);
+        }
+        for cycle in &self.cycles {
+            let [first, second] = cycle.data.to_le_bytes().map(Some);
+            let lanes = match (cycle.bytes, cycle.address % 2) {
+                (2, _) => [first, second],
+                (_, 0) => [first, None],
+                _ => [None, first],
+            };
+            let phases = [Phase::T1, Phase::T2, Phase::T3, Phase::T4];
+            for (clock, phase) in clocks.iter_mut().skip(cycle.start as usize - 1).zip(phases) {
+                clock.phase = phase;
+                clock.status = matches!(phase, Phase::T1 | Phase::T2).then_some(cycle.kind);
+                clock.address = (phase == Phase::T1).then_some(cycle.address);
+                clock.data = if phase == Phase::T3 { lanes } else { [None; 2] };
+            }
+        }
+        clocks
+    }
+
+    fn written(&self) -> impl Iterator<Item = u32> {
+        let writes = self.cycles.iter().filter(|cycle| cycle.kind == CycleKind::MemoryWrite);
+        writes.flat_map(|cycle| cycle.address..cycle.address + u32::from(cycle.bytes))
+    }
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self(vec![NOP; MEMORY_SIZE].try_into().expect("the length is right"))
+    }
+
+    pub fn replay(&mut self, trace: &Trace) -> Result<(), Mismatch> {
+        for &(address, byte) in &trace.before.memory {
+            self.0[address as usize] = byte;
+        }
+        let mut cpu = Cpu::with_queue(&trace.before.registers, &trace.before.queue);
+        let mut analyser = Analyser::default();
+        cpu.step(self, u64::MAX, &mut analyser);
+
+        let state = self.compare_state(trace, &cpu, &analyser).map_err(Mismatch::State);
+        for address in trace.before.memory.iter().map(|&(address, _)| address).chain(analyser.written()) {
+            self.0[address as usize] = NOP;
+        }
+        state?;
+        compare_clocks(&trace.clocks, &analyser.clocks(cpu.clock())).map_err(Mismatch::Cycles)
+    }
+
+    fn compare_state(&self, trace: &Trace, cpu: &Cpu, analyser: &Analyser) -> Result<(), String> {
+        let (chip, ours) = (trace.after.registers, cpu.registers());
+        if chip != ours {
+            return Err(format!("registers differ\n  chip {chip:04X?}\n  ours {ours:04X?}"));
+        }
+        // Bytes that the final state leaves out are unchanged.
+        let expected: std::collections::BTreeMap<_, _> =
+            trace.before.memory.iter().chain(&trace.after.memory).copied().collect();
+        if let Some(address) = analyser.written().find(|address| !expected.contains_key(address)) {
+            return Err(format!("we wrote to {address:05X}, the chip did not"));
+        }
+        match expected.into_iter().find(|&(address, byte)| self.0[address as usize] != byte) {
+            Some((address, byte)) => Err(format!(
+                "memory at {address:05X}: chip {byte:02X}, ours {:02X}",
+                self.0[address as usize]
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+fn compare_clocks(chip: &[Clock], ours: &[Clock]) -> Result<(), String> {
+    let Some(clock) = (0..chip.len().max(ours.len())).find(|&clock| chip.get(clock) != ours.get(clock))
+    else {
+        return Ok(());
+    };
+    let describe = |clocks: &[Clock]| {
+        let there = clocks.get(clock).map_or("has ended".into(), |clock| format!("{clock:X?}"));
+        format!("{there}\n       {}", outline(clocks))
+    };
+    Err(format!("first difference at clock {clock}\n  chip {}\n  ours {}", describe(chip), describe(ours)))
+}
+
+/// The clocks of the first few queue operations and bus cycles.
+fn outline(clocks: &[Clock]) -> String {
+    const SHOWN: usize = 20;
+    let events = clocks.iter().enumerate().flat_map(|(at, clock)| {
+        let queue = clock.queue.map(|op| match op {
+            QueueOp::First(_) => "F".into(),
+            QueueOp::Subsequent(_) => "S".into(),
+            QueueOp::Flush => "E".into(),
+        });
+        let cycle = clock.address.and(clock.status).map(|kind| format!("{kind:?}"));
+        queue.into_iter().chain(cycle).map(move |event: String| format!("{event}@{at} "))
+    });
+    format!("{}end@{}", events.take(SHOWN).collect::<String>(), clocks.len())
+}
