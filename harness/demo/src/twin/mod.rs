@@ -1,0 +1,126 @@
+//! Firefly in Rust: a pure function of its start conditions, keys and clock readings.
+
+mod view;
+mod world;
+
+pub use view::{HEIGHT, PALETTE, WIDTH};
+pub use world::{Bat, Direction, Firefly, Outcome, Position, World};
+
+use crate::mazes;
+
+const ESC: u8 = 0x01;
+const SPACE: u8 = 0x39;
+const ARROWS: [(u8, Direction); 4] =
+    [(0x48, Direction::Up), (0x4B, Direction::Left), (0x50, Direction::Down), (0x4D, Direction::Right)];
+
+/// Where the twin stops, as the profile's points do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Point {
+    StepBegins,
+    StepEnds,
+    PauseBegins,
+    PausePoll,
+    Exited,
+}
+
+#[derive(Clone, Debug)]
+pub struct Twin {
+    world: World,
+    best: u16,
+    point: Point,
+    pressed: Option<u8>,
+    released: Option<u8>,
+    tones: Vec<Option<u16>>,
+}
+
+impl Twin {
+    /// The game as its first step begins, or `None` if there is no such level. `mazes` comes from
+    /// [`mazes::parse`], and `best_file` is what [`BEST_FILE`](crate::BEST_FILE) holds.
+    pub fn new(mazes: Option<Vec<u8>>, level: u8, seed: u32, best_file: &[u8]) -> Option<Twin> {
+        let mazes = mazes.unwrap_or_else(mazes::built_in);
+        let exists = mazes.len() == mazes::COUNT * mazes::CELLS && (1..=mazes::COUNT).contains(&level.into());
+        exists.then(|| Twin {
+            world: World::new(mazes, level, seed),
+            best: u16::from_le_bytes([0, 1].map(|at| best_file.get(at).copied().unwrap_or(0))),
+            point: Point::StepBegins,
+            pressed: None,
+            released: None,
+            tones: Vec::new(),
+        })
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn best(&self) -> u16 {
+        self.best
+    }
+
+    pub fn key(&mut self, scan_code: u8, pressed: bool) {
+        if !pressed {
+            self.released = Some(scan_code);
+        } else if self.pressed != Some(ESC) {
+            self.pressed = Some(scan_code);
+        }
+    }
+
+    /// Runs to the next point. A step looks at `tick`, the low word of the timer count.
+    pub fn advance(&mut self, tick: u16) -> Point {
+        self.point = match self.point {
+            Point::StepBegins | Point::PausePoll if self.pressed == Some(ESC) => Point::Exited,
+            Point::StepBegins => self.step(tick),
+            Point::StepEnds if self.world.outcome == Outcome::Playing => Point::StepBegins,
+            Point::StepEnds => self.end_round(),
+            Point::PausePoll if self.released == Some(SPACE) => self.carry_on(),
+            Point::PauseBegins | Point::PausePoll => Point::PausePoll,
+            Point::Exited => Point::Exited,
+        };
+        self.point
+    }
+
+    /// Indices into [`PALETTE`], row by row.
+    pub fn paint(&self) -> Vec<u8> {
+        let paused = matches!(self.point, Point::PauseBegins | Point::PausePoll);
+        view::paint(&self.world, (!paused).then_some(self.best))
+    }
+
+    /// The timer divisors since the last call, and `None` for silence.
+    pub fn take_tones(&mut self) -> Vec<Option<u16>> {
+        std::mem::take(&mut self.tones)
+    }
+
+    fn step(&mut self, tick: u16) -> Point {
+        let key = self.pressed.take();
+        if let Some((_, direction)) = ARROWS.iter().find(|(arrow, _)| key == Some(*arrow)) {
+            self.world.fly.wanted = *direction;
+        }
+        self.world.step(tick);
+        self.play_note();
+        Point::StepEnds
+    }
+
+    fn play_note(&mut self) {
+        if let Some(notes) = self.world.tune {
+            self.tones.push(notes.first().copied());
+            self.world.tune = notes.get(1..);
+        }
+    }
+
+    fn end_round(&mut self) -> Point {
+        while self.world.tune.is_some() {
+            self.play_note();
+        }
+        self.best = self.best.max(self.world.score);
+        if self.world.outcome == Outcome::Cleared {
+            return self.carry_on();
+        }
+        self.released = None;
+        Point::PauseBegins
+    }
+
+    fn carry_on(&mut self) -> Point {
+        self.world.carry_on();
+        Point::StepBegins
+    }
+}

@@ -1,0 +1,109 @@
+//! Connects the demo's twin to the harness.
+
+use std::cell::OnceCell;
+
+use anyhow::{Context, Result};
+use demo::twin::{self, Bat, Point, Twin};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg32;
+use serde_json::{Value, json};
+
+use crate::ports::Port;
+use crate::rewrite::{BEGIN, END, Rewrite, Screen, Start, Turn};
+
+/// The length of the profile's `bats`.
+const BAT_SLOTS: usize = 3;
+
+pub(crate) struct DemoPort;
+
+impl Port for DemoPort {
+    fn id(&self) -> &'static str {
+        "demo"
+    }
+
+    fn profile(&self) -> String {
+        demo::profile()
+    }
+
+    fn start(&self, _image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
+        let best = start.files.get(demo::BEST_FILE).map_or(&[][..], Vec::as_slice);
+        let twin = Twin::new(start.levels.clone(), start.level, start.seed, best);
+        let twin = twin.with_context(|| format!("the demo has no level {}", start.level))?;
+        Ok(Box::new(DemoRewrite { twin, pixels: OnceCell::new() }))
+    }
+
+    fn read_levels(&self, file: &[u8]) -> Result<Vec<u8>> {
+        Ok(demo::mazes::parse(&encoding_rs::UTF_8.decode(file).0)?)
+    }
+
+    fn generate_levels(&self, seed: u64) -> Vec<u8> {
+        let mut random = Pcg32::seed_from_u64(seed);
+        demo::mazes::generate(|limit| random.random_range(0..limit)).into_bytes()
+    }
+}
+
+#[derive(Clone)]
+struct DemoRewrite {
+    twin: Twin,
+    /// Painted when first asked for at a point.
+    pixels: OnceCell<Vec<u8>>,
+}
+
+impl Rewrite for DemoRewrite {
+    fn advance(&mut self, turn: &Turn) -> Result<&str> {
+        self.pixels.take();
+        for event in &turn.keys {
+            self.twin.key(event.key.scan_code(), event.pressed);
+        }
+        let tick = turn.readings.last().map_or(0, |reading| reading.value as u16);
+        Ok(match self.twin.advance(tick) {
+            Point::StepBegins => BEGIN,
+            Point::StepEnds => END,
+            Point::PauseBegins => "pause",
+            Point::PausePoll => "poll",
+            Point::Exited => "exit",
+        })
+    }
+
+    fn state(&self) -> Value {
+        let world = self.twin.world();
+        let fly = world.fly;
+        json!({
+            "level": world.level,
+            "seed": world.seed,
+            "score": world.score,
+            "best": self.twin.best(),
+            "lives": world.lives,
+            "sparks": world.sparks(),
+            "glow": world.glow,
+            "fly": { "x": fly.at.x, "y": fly.at.y, "heading": fly.heading as u8, "wanted": fly.wanted as u8 },
+            "bats": (0..BAT_SLOTS).map(|slot| bat_fields(world.bats.get(slot))).collect::<Value>(),
+            "grid": world.rows().collect::<Value>(),
+            "beat": world.beat,
+            "outcome": world.outcome as u8,
+        })
+    }
+
+    fn frame(&self) -> Option<Screen<'_>> {
+        let pixels = self.pixels.get_or_init(|| self.twin.paint());
+        Some(Screen { width: twin::WIDTH, height: twin::HEIGHT, pixels, palette: &twin::PALETTE })
+    }
+
+    fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
+        Some(self.twin.take_tones())
+    }
+
+    fn fork(&self) -> Option<Box<dyn Rewrite>> {
+        Some(Box::new(self.clone()))
+    }
+}
+
+fn bat_fields(bat: Option<&Bat>) -> Value {
+    json!({
+        "present": bat.is_some(),
+        "x": bat.map(|bat| bat.at.x),
+        "y": bat.map(|bat| bat.at.y),
+        "heading": bat.map(|bat| bat.heading as u8),
+        "nap": bat.map(|bat| bat.nap),
+    })
+}
