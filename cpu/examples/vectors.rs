@@ -12,6 +12,9 @@ use std::process::ExitCode;
 
 use replay::{Mismatch, Rig};
 
+/// For each file.
+const FAILURES_SHOWN: usize = 4;
+
 fn main() -> ExitCode {
     let Some(folder) = std::env::args_os().nth(1) else {
         eprintln!(
@@ -43,7 +46,7 @@ fn run(folder: &Path) -> Result<bool, String> {
         tests += traces.len();
         state += traces.len() - failures.iter().filter(|(_, why)| matches!(why, Mismatch::State(_))).count();
         cycles += traces.len() - failures.len();
-        if let Some((index, Mismatch::State(why) | Mismatch::Cycles(why))) = failures.first() {
+        for (index, Mismatch::State(why) | Mismatch::Cycles(why)) in failures.iter().take(FAILURES_SHOWN) {
             let (count, name) = (failures.len(), &traces[*index].name);
             eprintln!("{}: {count} differ; test {index}, `{name}`: {why}", path.display());
         }

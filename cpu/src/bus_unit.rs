@@ -135,6 +135,8 @@ impl BusUnit {
     pub fn flush<O: Observer + ?Sized>(&mut self, segment: u16, offset: u16, observer: &mut O) {
         observer.queue(self.clock, QueueOp::Flush);
         self.restart(segment, offset);
+        // Unlike room in the queue, a flush is acted on even in T4.
+        self.scheduled = Some(self.clock + LEAD);
         self.clock += 1;
     }
 

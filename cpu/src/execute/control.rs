@@ -29,9 +29,9 @@ fn jump_relative(c: &mut impl Core, o: Operands) {
 }
 
 #[inline(always)]
-fn jump_relative_if(c: &mut impl Core, o: Operands, condition: bool) {
+fn jump_relative_if(c: &mut impl Core, o: Operands, condition: bool, delay: u32) {
     if c.branch(condition) {
-        c.idle(2);
+        c.idle(delay);
         jump_relative(c, o);
     }
 }
@@ -48,7 +48,7 @@ pub(super) fn jump_near(c: &mut impl Core, o: Operands) {
 pub(super) fn jump_if(c: &mut impl Core, o: Operands, condition: u8) {
     o.take_immediate::<Word>(c);
     let holds = c.registers().flags.satisfy(condition);
-    jump_relative_if(c, o, holds);
+    jump_relative_if(c, o, holds, 2);
 }
 
 /// `LOOP`.
@@ -57,10 +57,7 @@ pub(super) fn count_loop(c: &mut impl Core, o: Operands) {
     let count = c.registers().advance(Reg::Cx, u16::MAX);
     c.idle(2);
     c.take(1);
-    if c.branch(count != 0) {
-        c.idle(1);
-        jump_relative(c, o);
-    }
+    jump_relative_if(c, o, count != 0, 1);
 }
 
 /// `LOOPE` and `LOOPNE`.
@@ -70,7 +67,7 @@ pub(super) fn loop_while(c: &mut impl Core, o: Operands, zero: bool) {
     let flag_agrees = c.registers().flags.zero() == zero;
     c.idle(2);
     o.take_immediate::<Word>(c);
-    jump_relative_if(c, o, flag_agrees && count != 0);
+    jump_relative_if(c, o, flag_agrees && count != 0, 1);
 }
 
 /// `JCXZ`.
@@ -79,7 +76,7 @@ pub(super) fn jump_if_cx_zero(c: &mut impl Core, o: Operands) {
     let count = c.registers()[Reg::Cx];
     c.idle(2);
     o.take_immediate::<Word>(c);
-    jump_relative_if(c, o, count == 0);
+    jump_relative_if(c, o, count == 0, 1);
 }
 
 /// `JMP r/m`.
@@ -105,8 +102,8 @@ pub(super) fn jump_far(c: &mut impl Core, o: Operands) {
 #[inline(always)]
 pub(super) fn jump_far_indirect(c: &mut impl Core, o: Operands) {
     let (place, target) = o.load::<Word>(c);
-    c.suspend();
     c.idle(1);
+    c.suspend();
     c.registers()[Reg::Cs] = place.read_segment(c);
     c.flush(target);
 }

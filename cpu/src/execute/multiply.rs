@@ -43,6 +43,8 @@ pub(super) fn multiply<C: Core, W: Width>(c: &mut C, o: Operands, signed: bool) 
         // The sign is tracked in the same latch that remembers a REP prefix.
         negate = signs.0 ^ signs.1 ^ (o.repeat != Repeat::Never);
         clocks += 10 + 2 * u32::from(signs.0) - u32::from(signs.1) + 12 * u32::from(negate);
+        // Negating the product tests the factor's sign again, and the lowest number is still negative.
+        clocks -= u32::from(negate && is_negative::<W>(factor));
     }
     let magnitude = u32::from(multiplier) * u32::from(factor);
     let product = if negate { magnitude.wrapping_neg() } else { magnitude };

@@ -9,6 +9,8 @@ use godmom_cpu::{CycleKind, QueueOp, Registers};
 #[derive(Default)]
 pub struct Trace {
     pub name: String,
+    /// The length of the instruction.
+    pub bytes: u16,
     pub before: State,
     pub after: State,
     pub clocks: Vec<Clock>,
@@ -103,6 +105,7 @@ fn trace(mut test: Cursor) -> Option<Trace> {
         let (name, mut body) = test.chunk()?;
         match &name {
             b"NAME" => trace.name = String::from_utf8_lossy(body.counted_bytes()?).into_owned(),
+            b"BYTS" => trace.bytes = body.counted_bytes()?.len() as u16,
             b"INIT" => trace.before = state(body, Registers::default())?,
             b"FINA" => trace.after = state(body, trace.before.registers)?,
             b"CYCL" => trace.clocks = clocks(body)?,

@@ -1,10 +1,11 @@
 //! Runs a hardware trace's instruction on our processor and compares the two.
 
-use godmom_cpu::{Bus, BusCycle, Cpu, CycleKind, MEMORY_SIZE, Memory, Observer, QueueOp};
+use godmom_cpu::{
+    Bus, BusCycle, Cpu, CycleKind, MEMORY_SIZE, Memory, Observer, QueueOp, Region, Registers, linear,
+};
 
 use super::moo::{Clock, Phase, Trace};
 
-/// The rig fed the chip NOPs after the instruction.
 const NOP: u8 = 0x90;
 
 pub enum Mismatch {
@@ -14,16 +15,39 @@ pub enum Mismatch {
     Cycles(String),
 }
 
-/// A megabyte of RAM, and ports that read as FFh.
-pub struct Rig(Box<Memory>);
+/// The rig that the traces were taken on: a megabyte of RAM, and ports that read as FFh.
+///
+/// It answered every fetch after the instruction's own with NOPs, even when a jump led back into the
+/// instruction. Only a device can tell a fetch from a read, so here all memory is one, with no waits.
+pub struct Rig {
+    memory: Box<Memory>,
+    /// The addresses of the instruction's bytes that did not fit in the queue.
+    unfetched: Vec<u32>,
+}
 
 impl Bus for Rig {
     fn memory(&self) -> &Memory {
-        &self.0
+        &self.memory
     }
 
     fn memory_mut(&mut self) -> &mut Memory {
-        &mut self.0
+        &mut self.memory
+    }
+
+    fn region(_: u32) -> Region {
+        Region::Device
+    }
+
+    fn peek_device(&self, address: u32) -> u8 {
+        if self.unfetched.contains(&address) { self.memory[address as usize] } else { NOP }
+    }
+
+    fn read_device(&mut self, address: u32) -> u8 {
+        self.memory[address as usize]
+    }
+
+    fn write_device(&mut self, address: u32, value: u8) {
+        self.memory[address as usize] = value;
     }
 }
 
@@ -76,20 +100,26 @@ impl Analyser {
 
 impl Rig {
     pub fn new() -> Self {
-        Self(vec![NOP; MEMORY_SIZE].try_into().expect("the length is right"))
+        Self {
+            memory: vec![NOP; MEMORY_SIZE].try_into().expect("the length is right"),
+            unfetched: Vec::new(),
+        }
     }
 
     pub fn replay(&mut self, trace: &Trace) -> Result<(), Mismatch> {
         for &(address, byte) in &trace.before.memory {
-            self.0[address as usize] = byte;
+            self.memory[address as usize] = byte;
         }
+        let Registers { cs, ip, .. } = trace.before.registers;
+        let unfetched = trace.before.queue.len() as u16..trace.bytes;
+        self.unfetched = unfetched.map(|byte| linear(cs, ip.wrapping_add(byte))).collect();
         let mut cpu = Cpu::with_queue(&trace.before.registers, &trace.before.queue);
         let mut analyser = Analyser::default();
         cpu.step(self, u64::MAX, &mut analyser);
 
         let state = self.compare_state(trace, &cpu, &analyser).map_err(Mismatch::State);
         for address in trace.before.memory.iter().map(|&(address, _)| address).chain(analyser.written()) {
-            self.0[address as usize] = NOP;
+            self.memory[address as usize] = NOP;
         }
         state?;
         compare_clocks(&trace.clocks, &analyser.clocks(cpu.clock())).map_err(Mismatch::Cycles)
@@ -106,10 +136,10 @@ impl Rig {
         if let Some(address) = analyser.written().find(|address| !expected.contains_key(address)) {
             return Err(format!("we wrote to {address:05X}, the chip did not"));
         }
-        match expected.into_iter().find(|&(address, byte)| self.0[address as usize] != byte) {
+        match expected.into_iter().find(|&(address, byte)| self.memory[address as usize] != byte) {
             Some((address, byte)) => Err(format!(
                 "memory at {address:05X}: chip {byte:02X}, ours {:02X}",
-                self.0[address as usize]
+                self.memory[address as usize]
             )),
             None => Ok(()),
         }
