@@ -35,7 +35,7 @@ pub enum Entry {
 pub struct Contents(Arc<ByteBuf>);
 
 impl Contents {
-    pub(super) fn make_mut(&mut self) -> &mut Vec<u8> {
+    pub(crate) fn make_mut(&mut self) -> &mut Vec<u8> {
         Arc::<ByteBuf>::make_mut(&mut self.0)
     }
 }

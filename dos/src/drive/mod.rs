@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use base::Remembered;
 pub use base::{Base, Contents, Entry, MemoryBase, Read};
 pub use name::{Name, Path};
-pub(crate) use name::{Pattern, is_name_byte, upper_case};
+pub(crate) use name::{Pattern, upper_case};
 
 /// The largest file that the guest can open or write: DOS 3.3's limit for a whole disk.
 pub const MAX_FILE_SIZE: usize = 32 << 20;

@@ -27,7 +27,7 @@ pub(crate) fn upper_case(byte: u8) -> u8 {
 }
 
 /// Whether DOS allows this byte in a name.
-pub(crate) fn is_name_byte(byte: u8) -> bool {
+fn is_name_byte(byte: u8) -> bool {
     byte > b' ' && !br#""*+,./:;<=>?[\]|"#.contains(&byte)
 }
 

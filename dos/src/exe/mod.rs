@@ -5,7 +5,7 @@ mod mz;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use mz::{FarPointer, Header};
+pub(crate) use mz::{Header, has_signature};
 
 /// The most bytes that a load image may have, packed or unpacked: all that an 8086 can address.
 pub const MAX_IMAGE_SIZE: usize = 1 << 20;

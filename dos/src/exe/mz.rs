@@ -12,12 +12,6 @@ pub(crate) struct FarPointer {
     pub offset: u16,
 }
 
-impl FarPointer {
-    pub fn linear(self) -> usize {
-        usize::from(self.segment) * PARAGRAPH + usize::from(self.offset)
-    }
-}
-
 /// Segments are relative to the start of the load image.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Header {
@@ -32,9 +26,12 @@ pub(crate) struct Header {
     pub relocations: Vec<FarPointer>,
     /// The four bytes after the fixed fields, where packers sign their work.
     pub signature: [u8; 4],
+    /// What follows the image in its last page. DOS loads whole pages, and files from the first linkers, which
+    /// always gave 4 as the last page's size, rely on it.
+    pub rest_of_page: Vec<u8>,
 }
 
-pub(super) fn has_signature(file: &[u8]) -> bool {
+pub(crate) fn has_signature(file: &[u8]) -> bool {
     file.starts_with(b"MZ") || file.starts_with(b"ZM")
 }
 
@@ -62,8 +59,6 @@ pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
     if end >= size + PAGE {
         return Err(ExeError::ImageCutOff { needed: end, size });
     }
-    // DOS reads whole pages, and the first linkers, which always wrote 4 as the last page's size, rely on it.
-    let end = if last_page == 4 { paged_end } else { end };
     let image = file.get(start..end.min(size)).filter(|image| !image.is_empty()).ok_or(ExeError::NoImage)?;
     if image.len() > MAX_IMAGE_SIZE {
         return Err(ExeError::TooLarge);
@@ -81,6 +76,7 @@ pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
             .map(|[offset, segment]| FarPointer { segment, offset })
             .collect(),
         signature: file[FIXED_SIZE..].first_chunk().copied().unwrap_or_default(),
+        rest_of_page: file[end.min(size)..paged_end.min(size)].to_vec(),
     };
     Ok((header, image))
 }

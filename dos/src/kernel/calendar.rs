@@ -1,0 +1,123 @@
+//! The date, which DOS keeps, and the time of day, which it works out from the BIOS's ticks.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::Kernel;
+use crate::DateTime;
+use crate::drive::Stamp;
+use crate::service::Call;
+
+const YEARS: RangeInclusive<u16> = 1980..=2099;
+/// The length of a tick in hundredths of a second, as a fraction. Rounded down, this gives DOSBox's readings.
+const TICK: (u64, u64) = (6_553_600, 1_193_180);
+const HUNDREDTHS_PER_DAY: u64 = 24 * 60 * 60 * 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Date {
+    year: u16,
+    month: u8,
+    day: u8,
+}
+
+impl Date {
+    const FIRST: Self = Self { year: *YEARS.start(), month: 1, day: 1 };
+
+    fn new(year: u16, month: u8, day: u8) -> Option<Self> {
+        let valid = YEARS.contains(&year) && (1..=12).contains(&month) && (1..=days_in(year, month)).contains(&day);
+        valid.then_some(Self { year, month, day })
+    }
+
+    pub fn at_power_on(start: DateTime) -> Self {
+        Self::new(start.year, start.month, start.day).unwrap_or(Self::FIRST)
+    }
+
+    fn next(self) -> Self {
+        Self::new(self.year, self.month, self.day + 1)
+            .or(Self::new(self.year, self.month + 1, 1))
+            .or(Self::new(self.year + 1, 1, 1))
+            .unwrap_or(Self::FIRST)
+    }
+
+    /// Sunday is 0. DOS's first day was a Tuesday.
+    fn weekday(self) -> u8 {
+        let years = u32::from(self.year - Self::FIRST.year);
+        let months: u32 = (1..self.month).map(|month| u32::from(days_in(self.year, month))).sum();
+        ((years * 365 + years.div_ceil(4) + months + u32::from(self.day) + 1) % 7) as u8
+    }
+}
+
+fn days_in(year: u16, month: u8) -> u8 {
+    match month {
+        2 => 28 + u8::from(year.is_multiple_of(4)),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
+}
+
+/// Hours, minutes, seconds and hundredths.
+fn time_of_day(call: &mut Call) -> [u8; 4] {
+    let hundredths = (u64::from(call.ticks()) * TICK.0 / TICK.1).min(HUNDREDTHS_PER_DAY - 1);
+    [hundredths / 360_000, hundredths / 6000 % 60, hundredths / 100 % 60, hundredths % 100].map(|part| part as u8)
+}
+
+impl Kernel {
+    /// Returns whether the date has just changed.
+    fn pass_midnight(&mut self, call: &mut Call) -> bool {
+        let passed = call.take_midnight();
+        if passed {
+            self.date = self.date.next();
+        }
+        passed
+    }
+
+    pub(super) fn stamp(&mut self, call: &mut Call) -> Stamp {
+        self.pass_midnight(call);
+        let Date { year, month, day } = self.date;
+        let [hour, minute, second, _] = time_of_day(call).map(u16::from);
+        Stamp {
+            date: ((year - Date::FIRST.year) << 9) | (u16::from(month) << 5) | u16::from(day),
+            time: (hour << 11) | (minute << 5) | (second / 2),
+        }
+    }
+
+    /// 2Ah.
+    pub(super) fn get_date(&mut self, call: &mut Call) {
+        if !self.pass_midnight(call) {
+            call.mark_repeatable();
+        }
+        (call.regs.cx, call.regs.dx) = (self.date.year, u16::from_be_bytes([self.date.month, self.date.day]));
+        call.regs.set_al(self.date.weekday());
+    }
+
+    /// 2Bh.
+    pub(super) fn set_date(&mut self, call: &mut Call) {
+        self.pass_midnight(call);
+        let date = Date::new(call.regs.cx, call.regs.dh(), call.regs.dl());
+        self.date = date.unwrap_or(self.date);
+        call.regs.set_al(if date.is_some() { 0 } else { 0xFF });
+    }
+
+    /// 2Ch.
+    pub(super) fn get_time(&mut self, call: &mut Call) {
+        if !self.pass_midnight(call) {
+            call.mark_repeatable();
+        }
+        let [hour, minute, second, hundredth] = time_of_day(call);
+        (call.regs.cx, call.regs.dx) = (u16::from_be_bytes([hour, minute]), u16::from_be_bytes([second, hundredth]));
+    }
+
+    /// 2Dh.
+    pub(super) fn set_time(&mut self, call: &mut Call) {
+        self.pass_midnight(call);
+        let regs = call.regs;
+        let [hour, minute, second, hundredth] = [regs.ch(), regs.cl(), regs.dh(), regs.dl()].map(u64::from);
+        let valid = hour < 24 && minute < 60 && second < 60 && hundredth < 100;
+        if valid {
+            let hundredths = ((hour * 60 + minute) * 60 + second) * 100 + hundredth;
+            call.set_ticks((hundredths * TICK.1).div_ceil(TICK.0) as u32);
+        }
+        call.regs.set_al(if valid { 0 } else { 0xFF });
+    }
+}

@@ -1,0 +1,236 @@
+//! The CON device, and the character functions 01h to 0Ch, which follow handles 0 and 1 wherever they lead.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::{Served, Unfinished};
+use super::handles::OpenFile;
+use super::line_editor::LineEditor;
+use super::streams::{Device, END_OF_FILE, Stream};
+use super::{Kernel, ds_dx, read_until};
+use crate::service::{Call, Outcome};
+
+const CTRL_C: u8 = 0x03;
+const INPUT: u16 = 0;
+const OUTPUT: u16 = 1;
+const AUXILIARY: u16 = 3;
+const PRINTER: u16 = 4;
+/// The buffer behind a read of CON by handle.
+const LINE_CAPACITY: u8 = 128;
+const WAIT: Unfinished = Unfinished::Stopped(Outcome::Block);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Console {
+    /// The second byte of a key that has no character.
+    scan_code: Option<u8>,
+    /// The line that is being typed, while its call waits.
+    editor: Option<LineEditor>,
+    last_line: Vec<u8>,
+    /// Bytes that were typed for a read by handle, and not yet returned.
+    unread: VecDeque<u8>,
+    /// Function 0Ch has flushed the keyboard, and must not do so again each time that its wait ends.
+    flushed: bool,
+}
+
+/// The character that DOS makes of a BIOS key, and the scan code that follows if it is 0.
+fn translate(key: u16) -> (u8, Option<u8>) {
+    match key.to_le_bytes() {
+        [0, 0] => (CTRL_C, None), // Ctrl-Break.
+        [0, scan_code] | [0xE0, scan_code @ 1..] => (0, Some(scan_code)),
+        [character, _] => (character, None),
+    }
+}
+
+impl Console {
+    pub fn write(&mut self, call: &mut Call, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| call.teletype(byte));
+    }
+
+    pub fn write_with_tabs(&mut self, call: &mut Call, bytes: &[u8], expand: bool) {
+        for &byte in bytes {
+            if byte == b'\t' && expand {
+                let (column, _) = call.cursor();
+                self.write(call, &[b' '; 8][usize::from(column % 8)..]);
+            } else {
+                self.write(call, &[byte]);
+            }
+        }
+    }
+
+    fn peek(&self, call: &mut Call) -> Option<u8> {
+        self.scan_code.or_else(|| Some(translate(call.peek_key()?).0))
+    }
+
+    fn take(&mut self, call: &mut Call) -> Served<u8> {
+        if let Some(scan_code) = self.scan_code.take() {
+            return Ok(scan_code);
+        }
+        let character;
+        (character, self.scan_code) = translate(call.take_key().ok_or(WAIT)?);
+        Ok(character)
+    }
+
+    /// DOS sees a Ctrl-C only when it is the next key.
+    pub fn check_break(&mut self, call: &mut Call) -> Served {
+        if self.scan_code.is_some() || self.peek(call) != Some(CTRL_C) {
+            return Ok(());
+        }
+        call.take_key();
+        (self.editor, self.flushed) = (None, false);
+        Err(Unfinished::Break)
+    }
+
+    pub fn read_binary(&mut self, call: &mut Call, count: usize) -> Served<Vec<u8>> {
+        while self.unread.len() < count {
+            let byte = self.take(call)?;
+            self.unread.push_back(byte);
+        }
+        Ok(self.unread.drain(..count).collect())
+    }
+
+    /// Lets the user edit a whole line, and hands it out with CR LF after it. Ctrl-Z at its start is the end.
+    pub fn read_text(&mut self, call: &mut Call, count: usize) -> Served<Vec<u8>> {
+        while self.unread.is_empty() && count > 0 {
+            self.check_break(call)?;
+            let byte = self.take(call)?;
+            let editor = self.editor.get_or_insert_with(|| LineEditor::new(LINE_CAPACITY, &self.last_line, call.cursor().0));
+            let (echo, line) = editor.press(byte);
+            self.write(call, &echo);
+            if let Some(line) = line {
+                self.write(call, b"\n");
+                (self.editor, self.last_line) = (None, line);
+                if self.last_line.first() == Some(&END_OF_FILE) {
+                    break;
+                }
+                self.unread.extend(self.last_line.iter().chain(b"\r\n"));
+            }
+        }
+        Ok(self.unread.drain(..count.min(self.unread.len())).collect())
+    }
+}
+
+impl Kernel {
+    /// The next byte, if one is there without waiting for the user.
+    pub(super) fn peek_byte(&self, call: &mut Call, file: &OpenFile) -> Served<Option<u8>> {
+        match file.stream {
+            Stream::Device(Device::Console) => Ok(self.console.peek(call)),
+            _ => Ok(self.bytes_ahead(file, 1)?.first().copied()),
+        }
+    }
+
+    fn input_is_ready(&self, call: &mut Call) -> Served<bool> {
+        let Ok((_, file)) = self.file(call, INPUT) else { return Ok(false) };
+        Ok(self.peek_byte(call, &file)?.is_some())
+    }
+
+    fn input_is_console(&self, call: &mut Call) -> bool {
+        self.file(call, INPUT).is_ok_and(|(_, file)| file.stream == Stream::Device(Device::Console))
+    }
+
+    /// `None` at the end of a file, where DOS would wait for ever. These functions have no way to fail.
+    fn get(&mut self, call: &mut Call, handle: u16) -> Served<Option<u8>> {
+        let byte = self.with_file(call, handle, |kernel, call, file| match file.stream {
+            Stream::Device(Device::Console) => kernel.console.take(call).map(Some),
+            _ => Ok(kernel.read_stream(call, file, 1)?.first().copied()),
+        });
+        if let Err(Unfinished::Failed(_)) = byte { Ok(None) } else { byte }
+    }
+
+    fn put(&mut self, call: &mut Call, handle: u16, bytes: &[u8]) {
+        match self.file(call, handle) {
+            Ok((_, OpenFile { stream: Stream::Device(Device::Console), .. })) => {
+                self.console.write_with_tabs(call, bytes, true);
+            }
+            _ if bytes.is_empty() => {}
+            _ => drop(self.write_handle(call, handle, bytes)),
+        }
+    }
+
+    pub(super) fn character_function(&mut self, call: &mut Call, function: u8) -> Served {
+        if !matches!(function, 0x06 | 0x07 | 0x0C) {
+            self.console.check_break(call)?;
+        }
+        let dl = call.regs.dl();
+        let al = match function {
+            0x01 => self.get(call, INPUT)?.inspect(|&byte| self.put(call, OUTPUT, &[byte])).unwrap_or(END_OF_FILE),
+            0x03 => self.get(call, AUXILIARY)?.unwrap_or(END_OF_FILE),
+            0x06 if dl == 0xFF => {
+                let byte = if self.input_is_ready(call)? { self.get(call, INPUT)? } else { None };
+                if byte.is_none() {
+                    call.mark_repeatable();
+                }
+                call.regs.set_zero(byte.is_none());
+                byte.unwrap_or(0)
+            }
+            0x02 | 0x04..=0x06 => {
+                let handle = match function {
+                    0x04 => AUXILIARY,
+                    0x05 => PRINTER,
+                    _ => OUTPUT,
+                };
+                self.put(call, handle, &[dl]);
+                dl
+            }
+            0x07 | 0x08 => self.get(call, INPUT)?.unwrap_or(END_OF_FILE),
+            0x09 => {
+                let text = read_until(call, ds_dx(call), b'$', u16::MAX).unwrap_or_default();
+                self.put(call, OUTPUT, &text);
+                b'$'
+            }
+            0x0A => return self.buffered_input(call),
+            0x0B => {
+                call.mark_repeatable();
+                if self.input_is_ready(call)? { 0xFF } else { 0 }
+            }
+            _ => return self.flush_and_read(call),
+        };
+        call.regs.set_al(al);
+        Ok(())
+    }
+
+    /// 0Ah. The buffer holds its capacity, a length and the text, which is also the template for the next line.
+    fn buffered_input(&mut self, call: &mut Call) -> Served {
+        let buffer = ds_dx(call);
+        let capacity = call.read8(buffer);
+        if capacity == 0 {
+            return Ok(());
+        }
+        let line = loop {
+            self.console.check_break(call)?;
+            let byte = self.get(call, INPUT)?;
+            let editor = self.console.editor.get_or_insert_with(|| {
+                let length = call.read8(buffer.plus(1));
+                let is_valid = length < capacity && call.read8(buffer.plus(2 + u16::from(length))) == b'\r';
+                let template = call.read_bytes(buffer.plus(2), if is_valid { length.into() } else { 0 });
+                LineEditor::new(capacity, &template, call.cursor().0)
+            });
+            let (echo, line) = byte.map(|byte| editor.press(byte)).unwrap_or_else(|| editor.end_of_file());
+            self.put(call, OUTPUT, &echo);
+            if let Some(line) = line {
+                break line;
+            }
+        };
+        self.console.editor = None;
+        call.write_bytes(buffer.plus(1), &[&[line.len() as u8], &line[..], b"\r"].concat());
+        Ok(())
+    }
+
+    /// 0Ch.
+    fn flush_and_read(&mut self, call: &mut Call) -> Served {
+        if !self.console.flushed && self.input_is_console(call) {
+            // Counted, because a program can set the buffer's pointers so that it never empties.
+            (0..u8::MAX).map_while(|_| call.take_key()).for_each(drop);
+            self.console.scan_code = None;
+        }
+        let result = match call.regs.al() {
+            function @ (0x01 | 0x06..=0x08 | 0x0A) => self.character_function(call, function),
+            _ => {
+                call.regs.set_al(0);
+                Ok(())
+            }
+        };
+        self.console.flushed = result == Err(WAIT);
+        result
+    }
+}

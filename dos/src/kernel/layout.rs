@@ -1,0 +1,101 @@
+//! What DOS keeps in low memory: the tables that programs ask for, and a few routines of 8086 code.
+
+use super::{disk, memory, national, psp};
+use crate::service::{Call, FIRST_FREE_SEGMENT, Far};
+
+const fn data(offset: u16) -> Far {
+    Far::new(FIRST_FREE_SEGMENT, offset)
+}
+
+/// The word before it holds the segment of the first memory control block.
+pub(super) const LIST_OF_LISTS: Far = data(0x026);
+/// Always zero, since no program runs while DOS does. The critical error flag is the byte before it.
+pub(super) const IN_DOS_FLAG: Far = data(0x071);
+pub(super) const LEAD_BYTE_TABLE: Far = data(0x074);
+const FILE_TABLE: Far = data(0x078);
+pub(super) const DRIVE_PARAMETERS: Far = data(0x080);
+/// Where the first program returns to when it ends.
+pub(super) const SHELL_RETURN: Far = data(0x0B0);
+const BREAK_HANDLER: Far = data(0x0B4);
+const CRITICAL_ERROR_HANDLER: Far = data(0x0B8);
+const CPM_ENTRY: Far = data(0x0C0);
+pub(super) const CASE_MAP_ROUTINE: Far = data(0x0E0);
+const DIVIDE_HANDLER: Far = data(0x100);
+const DIVIDE_MESSAGE: Far = data(0x120);
+pub(super) const UPPER_CASE_TABLE: Far = data(0x140);
+pub(super) const COLLATING_TABLE: Far = data(0x200);
+
+/// The parent of the first program, in the place of COMMAND.COM. It fills the first block of memory, whose size
+/// puts the first program at 0191h as in DOSBox: compilers print how much memory they had left.
+pub(super) const SHELL_PSP: u16 = 0x0170;
+pub(super) const SHELL_PARAGRAPHS: u16 = 0x17;
+const SHELL_ENVIRONMENT: u16 = SHELL_PSP + psp::PARAGRAPHS;
+const ENVIRONMENT: &[u8] = b"PATH=C:\\\0COMSPEC=C:\\COMMAND.COM\0\0";
+
+/// LASTDRIVE's default, E.
+pub(super) const DRIVE_LETTERS: u8 = 5;
+const END_OF_CHAIN: Far = Far::new(0xFFFF, 0xFFFF);
+
+pub(super) fn install(call: &mut Call) {
+    install_routines(call);
+    install_list_of_lists(call);
+    disk::install(call);
+    national::install(call);
+    memory::install(call);
+    psp::build(call, SHELL_PSP, SHELL_PSP + SHELL_PARAGRAPHS, SHELL_PSP, SHELL_ENVIRONMENT);
+    call.write_bytes(Far::new(SHELL_PSP, psp::HANDLES), &super::handles::STANDARD_HANDLES);
+    call.write_bytes(Far::new(SHELL_ENVIRONMENT, 0), ENVIRONMENT);
+}
+
+fn install_list_of_lists(call: &mut Call) {
+    call.write16(data(LIST_OF_LISTS.offset - 2), memory::FIRST_BLOCK);
+    call.write_far(LIST_OF_LISTS, DRIVE_PARAMETERS);
+    call.write_far(LIST_OF_LISTS.plus(0x04), FILE_TABLE);
+    call.write16(LIST_OF_LISTS.plus(0x10), disk::SECTOR_SIZE);
+    call.write_bytes(LIST_OF_LISTS.plus(0x20), &[super::DRIVE_C + 1, DRIVE_LETTERS]);
+    // The chain of device drivers starts with NUL's header, and here it ends there too.
+    call.write_far(LIST_OF_LISTS.plus(0x22), END_OF_CHAIN);
+    call.write_bytes(LIST_OF_LISTS.plus(0x26), b"\x04\x80\0\0\0\0NUL     ");
+    call.write_far(FILE_TABLE, END_OF_CHAIN);
+}
+
+#[rustfmt::skip]
+fn install_routines(call: &mut Call) {
+    const MESSAGE: &[u8] = b"\r\nDivide overflow\r\n";
+    let [message_low, message_high] = DIVIDE_MESSAGE.offset.to_le_bytes();
+    let [table_low, table_high] = (UPPER_CASE_TABLE.offset + 2 - 0x80).to_le_bytes();
+    let handlers: [(u8, Far, &[u8]); 4] = [
+        (0x00, DIVIDE_HANDLER, &[
+            0x0E, 0x1F,                       // push cs; pop ds
+            0xBA, message_low, message_high,  // mov dx, DIVIDE_MESSAGE
+            0xB9, MESSAGE.len() as u8, 0x00,  // mov cx, its length
+            0xBB, 0x02, 0x00,                 // mov bx, 2
+            0xB4, 0x40, 0xCD, 0x21,           // mov ah, 40h; int 21h
+            0xCD, 0x20,                       // int 20h
+        ]),
+        (0x22, SHELL_RETURN, &[0xCD, 0x20]),                 // int 20h
+        (0x23, BREAK_HANDLER, &[0xF9, 0xCB]),                // stc; retf, which means "abort"
+        (0x24, CRITICAL_ERROR_HANDLER, &[0xB0, 0x03, 0xCF]), // mov al, 3; iret, which means "fail"
+    ];
+    for (vector, at, code) in handlers {
+        call.write_bytes(at, code);
+        call.set_vector(vector, at);
+    }
+    call.write_bytes(DIVIDE_MESSAGE, MESSAGE);
+    call.write_bytes(CASE_MAP_ROUTINE, &[
+        0x3C, 0x80, 0x72, 0x07,             // cmp al, 80h; jb done
+        0x53, 0xBB, table_low, table_high,  // push bx; mov bx, the table less 80h
+        0x2E, 0xD7, 0x5B,                   // cs xlat; pop bx
+        0xCB,                               // done: retf
+    ]);
+    // CP/M's CALL 5 makes a far call that wraps round to 0000:00C0, and that jumps here.
+    call.write8(Far::new(0, 0xC0), 0xEA);
+    call.write_far(Far::new(0, 0xC1), CPM_ENTRY);
+    call.write_bytes(CPM_ENTRY, &[
+        0x55, 0x89, 0xE5,        // push bp; mov bp, sp
+        0xFF, 0x76, 0x06,        // push word [bp+6]: the near call's return address...
+        0x8F, 0x46, 0x02, 0x5D,  // pop word [bp+2]: ...replaces the far call's; pop bp
+        0x88, 0xCC, 0xCD, 0x21,  // mov ah, cl; int 21h
+        0xCA, 0x02, 0x00,        // retf 2
+    ]);
+}

@@ -1,0 +1,191 @@
+//! DOS 3.3: INT 20h to 2Fh.
+//!
+//! What programs are known to read or patch lives in guest memory, laid out as DOS has it: memory control
+//! blocks, PSPs with their handle tables, environments, FCBs. The rest is plain data in [`Kernel`].
+//! Facts come from Ralf Brown's Interrupt List, unless a comment names DOSBox 0.74-3, observed as a black box.
+
+mod calendar;
+mod console;
+mod directory;
+mod disk;
+mod error;
+mod fcb;
+mod fcb_names;
+mod find;
+mod functions;
+mod handles;
+mod ioctl;
+mod layout;
+mod line_editor;
+mod loader;
+mod memory;
+mod national;
+mod paths;
+mod process;
+mod psp;
+mod streams;
+
+use serde::{Deserialize, Serialize};
+
+use crate::drive::{Change, Drive, Path};
+use crate::exe::Executable;
+use crate::service::{Call, Far, Outcome};
+use crate::{Config, Event};
+use error::{DosError, Unfinished};
+pub use loader::LoadError;
+
+/// The number of drive C:, where A: is 0.
+const DRIVE_C: u8 = 2;
+
+/// Clocks that every call takes, and that each byte moved adds.
+const CALL_CLOCKS: u64 = 500;
+const BYTE_CLOCKS: u64 = 2;
+/// Clocks for a change that the host has to repeat, and the bytes of a saved file that add one more. They keep
+/// the host's work in proportion to emulated time.
+const CHANGE_CLOCKS: u64 = 50_000;
+const SAVED_BYTES_PER_CLOCK: u64 = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Kernel {
+    drive: Drive,
+    current_directory: Path,
+    /// The system file table, which the handle table in each PSP indexes.
+    files: Vec<Option<handles::OpenFile>>,
+    searches: find::Searches,
+    input: streams::HostInput,
+    /// Bytes sent to the host's standard output.
+    output_size: u32,
+    console: console::Console,
+    date: calendar::Date,
+    /// The running process.
+    psp: u16,
+    /// The disk transfer area.
+    dta: Far,
+    /// Where the first program's image starts.
+    load_segment: u16,
+    /// Where INT 21h led before any program hooked it.
+    entry: Far,
+    /// SP as the INT 23h handler will leave it if it returns by IRET.
+    break_sp: u16,
+    /// How the last child ended (high byte), and its exit code.
+    child_status: u16,
+    last_error: Option<DosError>,
+    allocation_strategy: u16,
+    check_break_always: bool,
+    verify: bool,
+    switch_character: u8,
+}
+
+impl Kernel {
+    /// Sets up DOS and loads the first program, whose registers are left in `call`.
+    pub fn boot(
+        config: &Config,
+        drive: Drive,
+        program: &Executable,
+        args: &[u8],
+        call: &mut Call,
+    ) -> Result<Self, LoadError> {
+        let mut kernel = Self {
+            drive,
+            current_directory: Path::default(),
+            files: handles::standard_files(config.redirected),
+            searches: find::Searches::default(),
+            input: streams::HostInput::default(),
+            output_size: 0,
+            console: console::Console::default(),
+            date: calendar::Date::at_power_on(config.start),
+            psp: layout::SHELL_PSP,
+            dta: Far::default(),
+            load_segment: 0,
+            entry: call.vector(0x21),
+            break_sp: 0,
+            child_status: 0,
+            last_error: None,
+            allocation_strategy: 0,
+            check_break_always: false,
+            verify: false,
+            switch_character: b'/',
+        };
+        layout::install(call);
+        kernel.start_first_program(call, program, args)?;
+        Ok(kernel)
+    }
+
+    pub fn service(&mut self, vector: u8, call: &mut Call) -> Outcome {
+        call.spend(CALL_CLOCKS);
+        match vector {
+            0x20 => return self.terminate(call, process::Ending::Normal, 0),
+            0x21 => return self.dos_function(call),
+            0x25 | 0x26 => disk::refuse_sector_access(call, vector),
+            0x27 => return self.stay_resident(call, call.regs.dx.div_ceil(16), 0),
+            0x29 => self.console.write(call, &[call.regs.al()]),
+            0x2E => call.unsupported("INT 2Eh (run a shell command)"),
+            // The multiplex interrupt: DOS itself is installed, and nothing else is.
+            0x2F if call.regs.ax == 0x1200 => call.regs.set_al(0xFF),
+            _ => {}
+        }
+        Outcome::Done
+    }
+
+    fn dos_function(&mut self, call: &mut Call) -> Outcome {
+        match self.dispatch(call) {
+            Ok(()) => Outcome::Done,
+            Err(Unfinished::Failed(error)) => {
+                self.last_error = Some(error);
+                call.regs.ax = error as u16;
+                call.regs.set_carry(true);
+                Outcome::Done
+            }
+            Err(Unfinished::Break) => self.raise_break(call),
+            Err(Unfinished::Stopped(outcome)) => outcome,
+        }
+    }
+
+    pub fn feed_input(&mut self, bytes: &[u8]) {
+        self.input.feed(bytes);
+    }
+
+    pub fn end_input(&mut self) {
+        self.input.end();
+    }
+
+    pub fn load_segment(&self) -> u16 {
+        self.load_segment
+    }
+
+    pub fn drive(&self) -> &Drive {
+        &self.drive
+    }
+
+    pub fn drive_mut(&mut self) -> &mut Drive {
+        &mut self.drive
+    }
+}
+
+/// Tells the host what has changed on the drive.
+fn report(call: &mut Call, changes: impl IntoIterator<Item = Change>) {
+    for change in changes {
+        let size = if let Change::Write { contents, .. } = &change { contents.len() as u64 } else { 0 };
+        call.spend(CHANGE_CLOCKS + size / SAVED_BYTES_PER_CLOCK);
+        call.emit(Event::Drive(change));
+    }
+}
+
+fn ds_dx(call: &Call) -> Far {
+    Far::new(call.regs.ds, call.regs.dx)
+}
+
+/// The bytes before `terminator`; `None` if there is none among the first `limit`.
+fn read_until(call: &mut Call, at: Far, terminator: u8, limit: u16) -> Option<Vec<u8>> {
+    let length = (0..limit).position(|index| call.read8(at.plus(index)) == terminator);
+    call.spend(BYTE_CLOCKS * length.map_or(limit.into(), |length| length as u64));
+    Some(call.read_bytes(at, length?))
+}
+
+fn write_asciiz(call: &mut Call, at: Far, text: &[u8]) {
+    call.write_bytes(at, &[text, &[0]].concat());
+}
+
+fn read32(call: &mut Call, at: Far) -> u32 {
+    u32::from(call.read16(at)) | u32::from(call.read16(at.plus(2))) << 16
+}

@@ -1,0 +1,171 @@
+//! Processes: EXEC, the ways to end, and Ctrl-C.
+
+use super::error::{DosError, Served};
+use super::loader::{Launch, place_image};
+use super::{BYTE_CLOCKS, Kernel, ds_dx, layout, memory, psp, report};
+use crate::exe::{self, Executable};
+use crate::service::{Call, Far, KERNEL_RESUME, Outcome, Regs};
+
+/// How a process ended, as function 4Dh tells it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Normal = 0,
+    Break = 1,
+    Resident = 3,
+}
+
+/// The registers that DOS keeps on a caller's stack, in the order in which it pushes them.
+fn stacked(regs: &mut Regs) -> [&mut u16; 9] {
+    let Regs { es, ds, bp, di, si, dx, cx, bx, ax, .. } = regs;
+    [es, ds, bp, di, si, dx, cx, bx, ax]
+}
+
+/// Leaves the caller's registers below its stack pointer, for when the child of `parent` ends.
+fn suspend(call: &mut Call, parent: u16) {
+    let mut caller = call.regs;
+    call.push_frame();
+    stacked(&mut caller).into_iter().for_each(|register| call.push(*register));
+    call.write_far(Far::new(parent, psp::SAVED_STACK), Far::new(call.regs.ss, call.regs.sp));
+    call.regs = caller;
+}
+
+fn wake(call: &mut Call, parent: u16) {
+    let stack = call.read_far(Far::new(parent, psp::SAVED_STACK));
+    (call.regs.ss, call.regs.sp) = (stack.segment, stack.offset);
+    let mut regs = call.regs;
+    stacked(&mut regs).into_iter().rev().for_each(|register| *register = call.pop());
+    call.regs = Regs { sp: call.regs.sp, ..regs };
+    call.pop_frame();
+    // After a debugger's 4B01h the frame has long been overwritten, so its flags cannot be trusted.
+    call.regs.set_flag(Regs::CARRY | Regs::TRAP, false);
+    call.regs.set_flag(Regs::INTERRUPT, true);
+}
+
+impl Kernel {
+    /// 4Bh.
+    pub(super) fn exec(&mut self, call: &mut Call) -> Served {
+        const RUN: u8 = 0;
+        const LOAD: u8 = 1;
+        const OVERLAY: u8 = 3;
+        let mode = call.regs.al();
+        if ![RUN, LOAD, OVERLAY].contains(&mode) {
+            return Err(DosError::InvalidFunction.into());
+        }
+        let path = self.file_path(call, ds_dx(call))?;
+        let file = self.drive.open(&path)?;
+        let bytes = self.drive.read(file, 0, usize::MAX);
+        let block = Far::new(call.regs.es, call.regs.bx);
+        let [segment, base] = [0, 2].map(|offset| call.read16(block.plus(offset)));
+        if mode == OVERLAY && !exe::has_signature(bytes) && bytes.len() <= exe::MAX_IMAGE_SIZE {
+            call.spend(BYTE_CLOCKS * bytes.len() as u64);
+            call.write_linear(Far::new(segment, 0).linear(), bytes);
+            return Ok(());
+        }
+        let program = Executable::parse_by_content("", bytes).map_err(|_| DosError::InvalidFormat)?;
+        if mode == OVERLAY {
+            place_image(call, &program, segment, base);
+            return Ok(());
+        }
+
+        let mut fetch = |offset, length| {
+            let at = call.read_far(block.plus(offset));
+            call.read_bytes(at, length)
+        };
+        let launch = Launch { environment: segment, path, tail: fetch(2, 128), fcbs: [fetch(6, 16), fetch(10, 16)] };
+        let parent = self.psp;
+        let (child, _) = self.load(call, &program, &launch)?;
+        call.set_vector(0x22, Far::new(call.regs.cs, call.regs.ip));
+        psp::save_vectors(call, self.psp);
+        suspend(call, parent);
+        if mode == RUN {
+            call.regs = child;
+        } else {
+            let stack = Far::new(child.ss, child.sp.wrapping_sub(2));
+            call.write16(stack, child.ax);
+            call.write_far(block.plus(0x0E), stack);
+            call.write_far(block.plus(0x12), Far::new(child.cs, child.ip));
+        }
+        Ok(())
+    }
+
+    /// Writes a PSP at `segment` with the running one's environment and arguments.
+    fn derive_psp(&self, call: &mut Call, segment: u16, memory_end: u16) {
+        let environment = call.read16(Far::new(self.psp, psp::ENVIRONMENT));
+        let arguments = call.read_bytes(Far::new(self.psp, psp::FCBS[0]), usize::from(psp::SIZE - psp::FCBS[0]));
+        psp::build(call, segment, memory_end, self.psp, environment);
+        call.write_bytes(Far::new(segment, psp::FCBS[0]), &arguments);
+    }
+
+    /// 26h.
+    pub(super) fn copy_psp(&self, call: &mut Call) {
+        let memory_end = call.read16(Far::new(self.psp, psp::MEMORY_END));
+        let handles = call.read_bytes(Far::new(self.psp, psp::HANDLES), psp::DEFAULT_HANDLE_COUNT.into());
+        self.derive_psp(call, call.regs.dx, memory_end);
+        call.write_bytes(Far::new(call.regs.dx, psp::HANDLES), &handles);
+    }
+
+    /// 55h.
+    pub(super) fn create_child_psp(&mut self, call: &mut Call) {
+        let child = call.regs.dx;
+        self.derive_psp(call, child, call.regs.si);
+        self.inherit_handles(call, child);
+        suspend(call, self.psp);
+        self.psp = child;
+    }
+
+    /// 31h and INT 27h.
+    pub(super) fn stay_resident(&mut self, call: &mut Call, paragraphs: u16, code: u8) -> Outcome {
+        const LEAST_KEPT: u16 = 6;
+        if let Ok(kept) = memory::resize(call, self.psp, paragraphs.max(LEAST_KEPT), self.psp) {
+            call.write16(Far::new(self.psp, psp::MEMORY_END), self.psp.wrapping_add(kept));
+        }
+        self.terminate(call, Ending::Resident, code)
+    }
+
+    pub(super) fn terminate(&mut self, call: &mut Call, ending: Ending, code: u8) -> Outcome {
+        let parent = call.read16(Far::new(self.psp, psp::PARENT));
+        let return_address = call.read_far(Far::new(self.psp, psp::SAVED_VECTORS));
+        psp::restore_vectors(call, self.psp);
+        // A shell makes itself its own parent, so as to outlive this.
+        if ending != Ending::Resident && parent != self.psp {
+            self.close_all(call);
+            if memory::free_all(call, self.psp).is_err() {
+                self.console.write(call, b"\r\nMemory allocation error\r\n");
+            }
+        }
+        if return_address == layout::SHELL_RETURN {
+            // Files that were opened by FCB, or left open by a resident program.
+            report(call, self.drive.save_all());
+            return Outcome::Exit(code);
+        }
+        self.child_status = u16::from_be_bytes([ending as u8, code]);
+        (self.psp, self.dta) = (parent, Far::new(parent, psp::COMMAND_TAIL));
+        wake(call, parent);
+        call.jump(return_address);
+        Outcome::Done
+    }
+
+    /// Calls the program's INT 23h handler with the registers of the interrupted call.
+    pub(super) fn raise_break(&mut self, call: &mut Call) -> Outcome {
+        self.console.write(call, b"^C\r\n");
+        call.push_frame();
+        self.break_sp = call.regs.sp;
+        call.jump(KERNEL_RESUME);
+        call.regs.set_carry(false);
+        call.interrupt(0x23);
+        Outcome::Done
+    }
+
+    /// The INT 23h handler has returned. By RETF with the carry set it ends the program; otherwise the call
+    /// starts again.
+    pub fn resume(&mut self, call: &mut Call) -> Outcome {
+        if call.regs.sp != self.break_sp {
+            call.pop();
+            if call.regs.flags & Regs::CARRY != 0 {
+                return self.terminate(call, Ending::Break, 0);
+            }
+        }
+        call.jump(self.entry);
+        Outcome::Done
+    }
+}
