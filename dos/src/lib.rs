@@ -6,7 +6,9 @@ mod config;
 pub mod drive;
 mod event;
 pub mod exe;
+mod kernel;
 mod service;
 
 pub use config::{Adapter, Config, DateTime};
 pub use event::{Event, PIT_HZ, Wave};
+pub use kernel::LoadError;

@@ -81,7 +81,7 @@ pub(super) fn unpack(packed: &Header, image: &[u8]) -> Result<(Header, Vec<u8>),
         max_extra,
         relocations,
         signature: [0; 4],
-rest_of_page: Vec::new(),
+        trailing: packed.trailing.clone(),
     };
     Ok((header, unpacked))
 }

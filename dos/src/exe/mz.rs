@@ -26,9 +26,8 @@ pub(crate) struct Header {
     pub relocations: Vec<FarPointer>,
     /// The four bytes after the fixed fields, where packers sign their work.
     pub signature: [u8; 4],
-    /// What follows the image in its last page. DOS loads whole pages, and files from the first linkers, which
-    /// always gave 4 as the last page's size, rely on it.
-    pub rest_of_page: Vec<u8>,
+    /// What follows the image in the file, such as overlays.
+    pub trailing: Vec<u8>,
 }
 
 pub(crate) fn has_signature(file: &[u8]) -> bool {
@@ -76,7 +75,7 @@ pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
             .map(|[offset, segment]| FarPointer { segment, offset })
             .collect(),
         signature: file[FIXED_SIZE..].first_chunk().copied().unwrap_or_default(),
-        rest_of_page: file[end.min(size)..paged_end.min(size)].to_vec(),
+        trailing: file[end.min(size)..].to_vec(),
     };
     Ok((header, image))
 }
@@ -104,6 +103,7 @@ pub(super) fn write(header: &Header, image: &[u8]) -> Vec<u8> {
     let mut file: Vec<u8> = fields.into_iter().chain(entries).flat_map(u16::to_le_bytes).collect();
     file.resize(start, 0);
     file.extend_from_slice(image);
+    file.extend_from_slice(&header.trailing);
     file
 }
 

@@ -19,7 +19,7 @@ fn header(relocations: &[usize]) -> Header {
             .map(|at| FarPointer { segment: (at / 16) as u16, offset: (at % 16) as u16 })
             .collect(),
         signature: [0; 4],
-rest_of_page: Vec::new(),
+        trailing: Vec::new(),
     }
 }
 
@@ -165,7 +165,14 @@ fn both_versions_unpack_with_every_form_of_relocation() {
         let plain = parse(&packed.unpack().unwrap().to_mz().unwrap()).unwrap();
         assert!(plain.image() == image);
         let (found, expected) = (plain.header().unwrap(), header(&[]));
-        assert_eq!(found.relocations.iter().map(|at| usize::from(at.segment) * 16 + usize::from(at.offset)).collect::<Vec<_>>(), relocations);
+        assert_eq!(
+            found
+                .relocations
+                .iter()
+                .map(|at| usize::from(at.segment) * 16 + usize::from(at.offset))
+                .collect::<Vec<_>>(),
+            relocations
+        );
         assert_eq!((found.entry, found.stack), (expected.entry, expected.stack));
         assert_eq!((found.min_extra, found.max_extra), (expected.min_extra, expected.max_extra));
     }

@@ -25,7 +25,8 @@ impl Date {
     const FIRST: Self = Self { year: *YEARS.start(), month: 1, day: 1 };
 
     fn new(year: u16, month: u8, day: u8) -> Option<Self> {
-        let valid = YEARS.contains(&year) && (1..=12).contains(&month) && (1..=days_in(year, month)).contains(&day);
+        let valid =
+            YEARS.contains(&year) && (1..=12).contains(&month) && (1..=days_in(year, month)).contains(&day);
         valid.then_some(Self { year, month, day })
     }
 
@@ -59,7 +60,8 @@ fn days_in(year: u16, month: u8) -> u8 {
 /// Hours, minutes, seconds and hundredths.
 fn time_of_day(call: &mut Call) -> [u8; 4] {
     let hundredths = (u64::from(call.ticks()) * TICK.0 / TICK.1).min(HUNDREDTHS_PER_DAY - 1);
-    [hundredths / 360_000, hundredths / 6000 % 60, hundredths / 100 % 60, hundredths % 100].map(|part| part as u8)
+    [hundredths / 360_000, hundredths / 6000 % 60, hundredths / 100 % 60, hundredths % 100]
+        .map(|part| part as u8)
 }
 
 impl Kernel {
@@ -105,7 +107,8 @@ impl Kernel {
             call.mark_repeatable();
         }
         let [hour, minute, second, hundredth] = time_of_day(call);
-        (call.regs.cx, call.regs.dx) = (u16::from_be_bytes([hour, minute]), u16::from_be_bytes([second, hundredth]));
+        (call.regs.cx, call.regs.dx) =
+            (u16::from_be_bytes([hour, minute]), u16::from_be_bytes([second, hundredth]));
     }
 
     /// 2Dh.

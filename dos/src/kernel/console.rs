@@ -37,7 +37,7 @@ pub(super) struct Console {
 fn translate(key: u16) -> (u8, Option<u8>) {
     match key.to_le_bytes() {
         [0, 0] => (CTRL_C, None), // Ctrl-Break.
-        [0, scan_code] | [0xE0, scan_code @ 1..] => (0, Some(scan_code)),
+        [0, scan_code] | [0xE0, scan_code @ 1..=0xFF] => (0, Some(scan_code)),
         [character, _] => (character, None),
     }
 }
@@ -94,7 +94,9 @@ impl Console {
         while self.unread.is_empty() && count > 0 {
             self.check_break(call)?;
             let byte = self.take(call)?;
-            let editor = self.editor.get_or_insert_with(|| LineEditor::new(LINE_CAPACITY, &self.last_line, call.cursor().0));
+            let editor = self
+                .editor
+                .get_or_insert_with(|| LineEditor::new(LINE_CAPACITY, &self.last_line, call.cursor().0));
             let (echo, line) = editor.press(byte);
             self.write(call, &echo);
             if let Some(line) = line {
@@ -153,7 +155,9 @@ impl Kernel {
         }
         let dl = call.regs.dl();
         let al = match function {
-            0x01 => self.get(call, INPUT)?.inspect(|&byte| self.put(call, OUTPUT, &[byte])).unwrap_or(END_OF_FILE),
+            0x01 => {
+                self.get(call, INPUT)?.inspect(|&byte| self.put(call, OUTPUT, &[byte])).unwrap_or(END_OF_FILE)
+            }
             0x03 => self.get(call, AUXILIARY)?.unwrap_or(END_OF_FILE),
             0x06 if dl == 0xFF => {
                 let byte = if self.input_is_ready(call)? { self.get(call, INPUT)? } else { None };

@@ -73,7 +73,8 @@ impl Kernel {
         let path = self.file_path(call, ds_dx(call))?;
         if call.regs.al() == 0 {
             let is_root = path.names().is_empty();
-            let attributes = if is_root { attribute::DIRECTORY } else { self.drive.find(&path)?.1.attributes };
+            let attributes =
+                if is_root { attribute::DIRECTORY } else { self.drive.find(&path)?.1.attributes };
             (call.regs.ax, call.regs.cx) = (attributes.into(), attributes.into());
         } else {
             let (file, _) = self.drive.find(&path)?;

@@ -91,8 +91,12 @@ impl Kernel {
             return regs.set_ch(0);
         };
         let (class, action, locus) = match error {
-            InvalidFunction | InvalidHandle | InvalidAccess => (Class::Application, Action::Abort, Locus::Unknown),
-            FileNotFound | PathNotFound | InvalidDrive | NoMoreFiles => (Class::NotFound, Action::AskUser, Locus::Disk),
+            InvalidFunction | InvalidHandle | InvalidAccess => {
+                (Class::Application, Action::Abort, Locus::Unknown)
+            }
+            FileNotFound | PathNotFound | InvalidDrive | NoMoreFiles => {
+                (Class::NotFound, Action::AskUser, Locus::Disk)
+            }
             TooManyOpenFiles => (Class::OutOfResource, Action::Abort, Locus::Unknown),
             AccessDenied | CurrentDirectory => (Class::Authorization, Action::AskUser, Locus::Disk),
             ArenaDestroyed => (Class::Application, Action::AbortAtOnce, Locus::Memory),

@@ -62,7 +62,10 @@ impl Fcb {
     fn of(call: &mut Call) -> Self {
         let at = ds_dx(call);
         match call.read8(at) {
-            EXTENDED => Self { at: at.plus(EXTENSION_SIZE), attributes: Some(call.read8(at.plus(EXTENSION_SIZE - 1))) },
+            EXTENDED => Self {
+                at: at.plus(EXTENSION_SIZE),
+                attributes: Some(call.read8(at.plus(EXTENSION_SIZE - 1))),
+            },
             _ => Self { at, attributes: None },
         }
     }
@@ -71,7 +74,8 @@ impl Fcb {
         if !disk::exists(call.read8(self.at)) {
             return Err(DosError::PathNotFound);
         }
-        let mut name = std::array::from_fn(|index| upper_case(call.read8(self.at.plus(field + index as u16))));
+        let mut name =
+            std::array::from_fn(|index| upper_case(call.read8(self.at.plus(field + index as u16))));
         let (stem, extension) = name.split_at_mut(8);
         for part in [stem, extension] {
             part.iter_mut().skip_while(|byte| **byte != b'*').for_each(|byte| *byte = b'?');
@@ -82,7 +86,9 @@ impl Fcb {
     /// Devices are numbered down from the top, where no file's number comes.
     fn stream(self, call: &mut Call) -> Stream {
         let number = read32(call, self.at.plus(STREAM));
-        Device::ALL.get(!number as usize).map_or(Stream::File(NodeId(number)), |&device| Stream::Device(device))
+        Device::ALL
+            .get(!number as usize)
+            .map_or(Stream::File(NodeId(number)), |&device| Stream::Device(device))
     }
 
     fn record_size(self, call: &mut Call) -> u32 {
@@ -152,7 +158,9 @@ impl Kernel {
         let (pattern, stamp) = (fcb.pattern(call, NAME)?, self.stamp(call));
         let named = match Device::named(pattern) {
             Some(device) => Named::Device(device),
-            None if create => Named::Entry(self.current_directory.join(pattern.name().ok_or(DosError::FileNotFound)?)),
+            None if create => {
+                Named::Entry(self.current_directory.join(pattern.name().ok_or(DosError::FileNotFound)?))
+            }
             None => {
                 let (first, _) = self.matches(call, fcb)?[0];
                 Named::Entry(self.current_directory.join(first))
@@ -169,7 +177,10 @@ impl Kernel {
         call.write16(fcb.at.plus(CURRENT_BLOCK), 0);
         call.write16(fcb.at.plus(RECORD_SIZE), DEFAULT_RECORD_SIZE);
         call.write_bytes(fcb.at.plus(STREAM), &number.to_le_bytes());
-        fcb.show_status(call, self.drive.status(NodeId(number)).unwrap_or(Status { attributes: 0, stamp, size: 0 }));
+        fcb.show_status(
+            call,
+            self.drive.status(NodeId(number)).unwrap_or(Status { attributes: 0, stamp, size: 0 }),
+        );
         Ok(())
     }
 
@@ -221,7 +232,9 @@ impl Kernel {
     fn rename_by_fcb(&mut self, call: &mut Call, fcb: Fcb) -> Result<(), DosError> {
         let Pattern(template) = fcb.pattern(call, NEW_NAME)?;
         for (old, _) in self.matches(call, fcb)? {
-            let new = Pattern(std::array::from_fn(|at| if template[at] == b'?' { old.pattern().0[at] } else { template[at] }));
+            let new = Pattern(std::array::from_fn(|at| {
+                if template[at] == b'?' { old.pattern().0[at] } else { template[at] }
+            }));
             let new = new.name().filter(|_| Device::named(new).is_none()).ok_or(DosError::AccessDenied)?;
             self.rename_entry(call, &self.current_directory.join(old), &self.current_directory.join(new))?;
         }
@@ -243,7 +256,12 @@ impl Kernel {
     }
 
     /// 14h, 15h, 21h, 22h, 27h and 28h.
-    pub(super) fn transfer_records(&mut self, call: &mut Call, direction: Direction, records: Records) -> Served {
+    pub(super) fn transfer_records(
+        &mut self,
+        call: &mut Call,
+        direction: Direction,
+        records: Records,
+    ) -> Served {
         let fcb = Fcb::of(call);
         let size = fcb.record_size(call);
         let first = if records == Records::Next { fcb.current_record(call) } else { fcb.random_record(call) };
@@ -283,7 +301,8 @@ impl Kernel {
 
     fn write_records(&mut self, call: &mut Call, fcb: Fcb, mut file: OpenFile, length: usize) -> usize {
         let stream = file.stream;
-        let status = |kernel: &Self| if let Stream::File(id) = stream { kernel.drive.status(id) } else { None };
+        let status =
+            |kernel: &Self| if let Stream::File(id) = stream { kernel.drive.status(id) } else { None };
         if status(self).is_some_and(|status| status.attributes & attribute::READ_ONLY != 0) {
             return 0;
         }

@@ -46,7 +46,13 @@ pub(super) fn is_wanted(status: Status, wanted: u8) -> bool {
 }
 
 impl Kernel {
-    pub(super) fn first_match(&mut self, call: &mut Call, directory: &Path, pattern: Pattern, wanted: u8) -> Result<Found, DosError> {
+    pub(super) fn first_match(
+        &mut self,
+        call: &mut Call,
+        directory: &Path,
+        pattern: Pattern,
+        wanted: u8,
+    ) -> Result<Found, DosError> {
         self.drive.require_directory(directory)?;
         if Device::named(pattern).is_some() {
             let status = Status { attributes: DEVICE_ATTRIBUTE, stamp: self.stamp(call), size: 0 };
@@ -55,19 +61,37 @@ impl Kernel {
         self.search(call, directory, None, pattern, wanted)
     }
 
-    pub(super) fn next_match(&mut self, call: &mut Call, bookmark: u32, pattern: Pattern, wanted: u8) -> Result<Found, DosError> {
+    pub(super) fn next_match(
+        &mut self,
+        call: &mut Call,
+        bookmark: u32,
+        pattern: Pattern,
+        wanted: u8,
+    ) -> Result<Found, DosError> {
         let place = bookmark.checked_sub(1).and_then(|index| self.searches.0.get(index as usize));
         let (directory, after) = place.cloned().ok_or(DosError::NoMoreFiles)?;
         self.search(call, &directory, Some(after), pattern, wanted)
     }
 
-    fn search(&mut self, call: &mut Call, directory: &Path, after: Option<Rank>, pattern: Pattern, wanted: u8) -> Result<Found, DosError> {
+    fn search(
+        &mut self,
+        call: &mut Call,
+        directory: &Path,
+        after: Option<Rank>,
+        pattern: Pattern,
+        wanted: u8,
+    ) -> Result<Found, DosError> {
         let entries = self.drive.list(directory, pattern).map_err(|_| DosError::NoMoreFiles)?;
         call.spend(ENTRY_CLOCKS * entries.len() as u64);
         let dot_status = Status { attributes: attribute::DIRECTORY, stamp: Stamp::EPOCH, size: 0 };
-        let dots = DOT_ENTRIES.into_iter().filter(|name| !directory.names().is_empty() && pattern.matches(name));
+        let dots =
+            DOT_ENTRIES.into_iter().filter(|name| !directory.names().is_empty() && pattern.matches(name));
         let (rank, status) = (dots.map(|&name| ((0, name), dot_status)))
-            .chain(entries.into_iter().map(|(name, status)| ((2 - u8::from(status.is_directory()), name.pattern().0), status)))
+            .chain(
+                entries
+                    .into_iter()
+                    .map(|(name, status)| ((2 - u8::from(status.is_directory()), name.pattern().0), status)),
+            )
             .filter(|&(rank, status)| Some(rank) > after && is_wanted(status, wanted))
             .min_by_key(|&(rank, _)| rank)
             .ok_or(DosError::NoMoreFiles)?;
@@ -87,7 +111,9 @@ impl Kernel {
         let (directory, pattern) = self.resolve(call, ds_dx(call))?;
         // A path that ends in a separator has an empty pattern, which nothing matches.
         let text = super::read_until(call, ds_dx(call), 0, u16::MAX).unwrap_or_default();
-        let pattern = pattern.filter(|_| !matches!(text.last(), Some(b'\\' | b'/' | b':'))).ok_or(DosError::NoMoreFiles)?;
+        let pattern = pattern
+            .filter(|_| !matches!(text.last(), Some(b'\\' | b'/' | b':')))
+            .ok_or(DosError::NoMoreFiles)?;
         call.write_bytes(self.dta, &[&[DRIVE_C + 1], &pattern.0[..], &[call.regs.cl()]].concat());
         let found = self.first_match(call, &directory, pattern, call.regs.cl())?;
         self.deliver(call, &found);
@@ -97,7 +123,8 @@ impl Kernel {
     /// 4Fh.
     pub(super) fn find_next(&mut self, call: &mut Call) -> Served {
         let pattern = Pattern(std::array::from_fn(|index| call.read8(self.dta.plus(PATTERN + index as u16))));
-        let (bookmark, wanted) = (read32(call, self.dta.plus(BOOKMARK)), call.read8(self.dta.plus(WANTED_ATTRIBUTES)));
+        let (bookmark, wanted) =
+            (read32(call, self.dta.plus(BOOKMARK)), call.read8(self.dta.plus(WANTED_ATTRIBUTES)));
         let found = self.next_match(call, bookmark, pattern, wanted)?;
         self.deliver(call, &found);
         Ok(())
@@ -106,7 +133,8 @@ impl Kernel {
     fn deliver(&self, call: &mut Call, found: &Found) {
         let Status { attributes, stamp, size } = found.status;
         call.write_bytes(self.dta.plus(BOOKMARK), &found.bookmark.to_le_bytes());
-        let fields = [&[attributes][..], &stamp.time.to_le_bytes(), &stamp.date.to_le_bytes(), &size.to_le_bytes()];
+        let fields =
+            [&[attributes][..], &stamp.time.to_le_bytes(), &stamp.date.to_le_bytes(), &size.to_le_bytes()];
         call.write_bytes(self.dta.plus(FOUND_ATTRIBUTES), &fields.concat());
         write_asciiz(call, self.dta.plus(FOUND_NAME), &found.name.dotted());
         call.regs.ax = 0;

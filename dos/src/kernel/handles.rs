@@ -37,13 +37,23 @@ pub(super) struct OpenFile {
 
 impl OpenFile {
     pub fn new(stream: Stream, access: Access) -> Self {
-        Self { stream, position: 0, binary: false, written: false, access, inherited: true, stamp: None, handles: 1 }
+        Self {
+            stream,
+            position: 0,
+            binary: false,
+            written: false,
+            access,
+            inherited: true,
+            stamp: None,
+            handles: 1,
+        }
     }
 }
 
 pub(super) fn standard_files(redirected: bool) -> Vec<Option<OpenFile>> {
     let device = |device| Some(OpenFile::new(Stream::Device(device), Access::Both));
-    let mut files = [Device::Console, Device::Console, Device::Console, Device::Serial, Device::Printer].map(device);
+    let mut files =
+        [Device::Console, Device::Console, Device::Console, Device::Serial, Device::Printer].map(device);
     if redirected {
         files[0] = Some(OpenFile::new(Stream::HostInput, Access::Read));
         files[1] = Some(OpenFile::new(Stream::HostOutput, Access::Both));
@@ -94,7 +104,11 @@ impl Kernel {
     }
 
     /// Returns a new handle in AX. `open` runs only once there is a handle to give, since it may empty a file.
-    fn open_with(&mut self, call: &mut Call, open: impl FnOnce(&mut Self, &mut Call) -> Served<OpenFile>) -> Served {
+    fn open_with(
+        &mut self,
+        call: &mut Call,
+        open: impl FnOnce(&mut Self, &mut Call) -> Served<OpenFile>,
+    ) -> Served {
         let handle = self.free_handle(call)?;
         let slot = self.slot(call, handle)?;
         let index = self.files.iter().position(Option::is_none).unwrap_or(self.files.len());
@@ -152,12 +166,16 @@ impl Kernel {
     pub(super) fn open(&mut self, call: &mut Call) -> Served {
         const PRIVATE: u8 = 0x80;
         let mode = call.regs.al();
-        let access = *[Access::Read, Access::Write, Access::Both].get(usize::from(mode & 7)).ok_or(DosError::InvalidAccess)?;
+        let access = *[Access::Read, Access::Write, Access::Both]
+            .get(usize::from(mode & 7))
+            .ok_or(DosError::InvalidAccess)?;
         self.open_with(call, |kernel, call| {
             let stream = match kernel.named(call, ds_dx(call))? {
                 Named::Device(device) => Stream::Device(device),
                 Named::Entry(path) => {
-                    if access != Access::Read && kernel.drive.find(&path)?.1.attributes & attribute::READ_ONLY != 0 {
+                    if access != Access::Read
+                        && kernel.drive.find(&path)?.1.attributes & attribute::READ_ONLY != 0
+                    {
                         return Err(DosError::AccessDenied.into());
                     }
                     Stream::File(kernel.drive.open(&path)?)
@@ -179,7 +197,8 @@ impl Kernel {
         let (index, file) = self.file(call, handle)?;
         let slot = self.slot(call, handle)?;
         call.write8(slot, psp::CLOSED);
-        self.files[usize::from(index)] = (file.handles > 1).then(|| OpenFile { handles: file.handles - 1, ..file });
+        self.files[usize::from(index)] =
+            (file.handles > 1).then(|| OpenFile { handles: file.handles - 1, ..file });
         self.save(call, file);
         if let Stream::File(id) = file.stream {
             self.release_if_closed(id);
@@ -223,7 +242,8 @@ impl Kernel {
     pub(super) fn write(&mut self, call: &mut Call) -> Served {
         let start = ds_dx(call).linear();
         let addresses = (start..).take(call.regs.cx.into());
-        let bytes: Vec<u8> = addresses.map(|at| call.read8(Far::new((at >> 4) as u16, at as u16 & 0xF))).collect();
+        let bytes: Vec<u8> =
+            addresses.map(|at| call.read8(Far::new((at >> 4) as u16, at as u16 & 0xF))).collect();
         call.regs.ax = self.write_handle(call, call.regs.bx, &bytes)? as u16;
         Ok(())
     }
@@ -245,7 +265,8 @@ impl Kernel {
                 _ => return Err(DosError::InvalidFunction.into()),
             };
             let distance = u32::from(call.regs.cx) << 16 | u32::from(call.regs.dx);
-            file.position = if matches!(file.stream, Stream::Device(_)) { 0 } else { origin.wrapping_add(distance) };
+            file.position =
+                if matches!(file.stream, Stream::Device(_)) { 0 } else { origin.wrapping_add(distance) };
             (call.regs.dx, call.regs.ax) = ((file.position >> 16) as u16, file.position as u16);
             Ok(())
         })
@@ -256,8 +277,12 @@ impl Kernel {
         self.with_file(call, call.regs.bx, |kernel, call, file| {
             match call.regs.al() {
                 0 => {
-                    let status = if let Stream::File(id) = file.stream { kernel.drive.status(id) } else { None };
-                    let stamp = file.stamp.or(status.map(|status| status.stamp)).unwrap_or_else(|| kernel.stamp(call));
+                    let status =
+                        if let Stream::File(id) = file.stream { kernel.drive.status(id) } else { None };
+                    let stamp = file
+                        .stamp
+                        .or(status.map(|status| status.stamp))
+                        .unwrap_or_else(|| kernel.stamp(call));
                     (call.regs.cx, call.regs.dx) = (stamp.time, stamp.date);
                 }
                 1 => file.stamp = Some(Stamp { time: call.regs.cx, date: call.regs.dx }),

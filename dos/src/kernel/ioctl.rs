@@ -49,10 +49,10 @@ impl Kernel {
                 self.file(call, handle)?;
                 call.regs.set_al(0xFF);
             }
-            0x08 => call.regs.ax = 1, // Not removable.
+            0x08 => call.regs.ax = 1,      // Not removable.
             0x09 => call.regs.dx = 0x0800, // Local.
             0x0A => call.regs.dx = information(self.file(call, handle)?.1) & 0x7FFF, // Local.
-            0x0B => {} // The retry count for sharing violations, of which there are none.
+            0x0B => {}                     // The retry count for sharing violations, of which there are none.
             0x0E | 0x0F => call.regs.set_al(0), // The drive has only one letter.
             // No driver takes control strings.
             0x02..=0x05 => return Err(DosError::InvalidFunction.into()),

@@ -49,7 +49,15 @@ pub(super) struct LineEditor {
 impl LineEditor {
     pub fn new(capacity: u8, template: &[u8], start_column: u8) -> Self {
         let (text, template) = (Vec::new(), template.to_vec());
-        Self { capacity, start_column, text, template, template_at: 0, inserting: false, expecting: Expecting::FirstCharacter }
+        Self {
+            capacity,
+            start_column,
+            text,
+            template,
+            template_at: 0,
+            inserting: false,
+            expecting: Expecting::FirstCharacter,
+        }
     }
 
     pub fn press(&mut self, byte: u8) -> Reply {
@@ -104,7 +112,11 @@ impl LineEditor {
 
     /// How far on in the template a character next comes; 0 if it does not.
     fn distance_to(&self, target: u8) -> usize {
-        self.template.iter().skip(self.template_at + 1).position(|&byte| byte == target).map_or(0, |index| index + 1)
+        self.template
+            .iter()
+            .skip(self.template_at + 1)
+            .position(|&byte| byte == target)
+            .map_or(0, |index| index + 1)
     }
 
     fn skip(&mut self, count: usize) -> Vec<u8> {

@@ -48,7 +48,12 @@ pub(super) fn place_image(call: &mut Call, program: &Executable, segment: u16, b
     call.write_linear(start, program.image());
     call.spend(BYTE_CLOCKS * program.image().len() as u64);
     let Some(header) = program.header() else { return };
-    call.write_linear(start + program.image().len() as u32, &header.rest_of_page);
+    // DOS loads whole pages. Files from the first linkers, which always gave 4 as the last page's size, rely on it.
+    let rest_of_page = (header.image_paragraphs as usize * 16).saturating_sub(program.image().len());
+    call.write_linear(
+        start + program.image().len() as u32,
+        &header.trailing[..rest_of_page.min(header.trailing.len())],
+    );
     for entry in &header.relocations {
         let at = Far::new(segment.wrapping_add(entry.segment), entry.offset);
         let relocated = call.read16(at).wrapping_add(base);
@@ -73,7 +78,12 @@ impl Kernel {
         }
         let text = if args.is_empty() { Vec::new() } else { [b" ", args].concat() };
         let tail = [&[text.len() as u8], &text[..], b"\r"].concat();
-        let launch = Launch { environment: 0, path: own_path(program.name()), fcbs: fcb_names::from_arguments(args), tail };
+        let launch = Launch {
+            environment: 0,
+            path: own_path(program.name()),
+            fcbs: fcb_names::from_arguments(args),
+            tail,
+        };
         let loaded = self.load(call, program, &launch);
         (call.regs, self.load_segment) = loaded.map_err(|_| LoadError::TooLarge {
             needed: memory_wanted(program).0 * 16,
@@ -83,7 +93,12 @@ impl Kernel {
     }
 
     /// Makes the program the running process. Returns the registers that it starts with, and its load segment.
-    pub(super) fn load(&mut self, call: &mut Call, program: &Executable, launch: &Launch) -> Result<(Regs, u16), DosError> {
+    pub(super) fn load(
+        &mut self,
+        call: &mut Call,
+        program: &Executable,
+        launch: &Launch,
+    ) -> Result<(Regs, u16), DosError> {
         let environment = self.copy_environment(call, launch)?;
         let (least, most) = memory_wanted(program);
         let size = u32::from(memory::largest_free(call)?).min(most) as u16;
@@ -105,12 +120,16 @@ impl Kernel {
 
         let segment = match program.header() {
             // A program that asks for no memory at all is loaded as high as it can go.
-            Some(header) if header.min_extra == 0 && header.max_extra == 0 => child + size - header.image_paragraphs as u16,
+            Some(header) if header.min_extra == 0 && header.max_extra == 0 => {
+                child + size - header.image_paragraphs as u16
+            }
             _ => child + psp::PARAGRAPHS,
         };
         place_image(call, program, segment, segment);
         let (entry, stack) = match program.header() {
-            Some(header) => [header.entry, header.stack].map(|at| Far::new(segment.wrapping_add(at.segment), at.offset)).into(),
+            Some(header) => [header.entry, header.stack]
+                .map(|at| Far::new(segment.wrapping_add(at.segment), at.offset))
+                .into(),
             None => {
                 // A RET finds this zero, and so the INT 20h at the start of the PSP.
                 let stack = Far::new(child, ((u32::from(size) * 16).min(0x1_0000) - 2) as u16);
@@ -130,7 +149,10 @@ impl Kernel {
         let mut block = Vec::new();
         while source != 0 && call.read8(Far::new(source, block.len() as u16)) != 0 {
             let used = block.len() as u16;
-            block.extend(read_until(call, Far::new(source, used), 0, MAX_ENVIRONMENT - used).ok_or(DosError::InvalidEnvironment)?);
+            block.extend(
+                read_until(call, Far::new(source, used), 0, MAX_ENVIRONMENT - used)
+                    .ok_or(DosError::InvalidEnvironment)?,
+            );
             block.push(0);
         }
         // Programs find the path by looking for two zeros, even when there are no variables.

@@ -52,7 +52,8 @@ impl Block {
     /// Keeps `size` paragraphs and frees the rest, if there is any.
     fn trim(self, call: &mut Call, size: u16) {
         if size < self.size {
-            Self { at: self.at + size + 1, last: self.last, owner: FREE, size: self.size - size - 1 }.write(call);
+            Self { at: self.at + size + 1, last: self.last, owner: FREE, size: self.size - size - 1 }
+                .write(call);
             Self { last: false, size, ..self }.write(call);
         } else {
             self.write(call);
@@ -61,7 +62,8 @@ impl Block {
 }
 
 pub(super) fn install(call: &mut Call) {
-    let all = Block { at: FIRST_BLOCK, last: true, owner: layout::SHELL_PSP, size: ARENA_END - layout::SHELL_PSP };
+    let all =
+        Block { at: FIRST_BLOCK, last: true, owner: layout::SHELL_PSP, size: ARENA_END - layout::SHELL_PSP };
     all.trim(call, layout::SHELL_PARAGRAPHS);
 }
 

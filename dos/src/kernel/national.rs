@@ -21,10 +21,10 @@ pub(super) fn install(call: &mut Call) {
 fn formats() -> Vec<u8> {
     let case_map = layout::CASE_MAP_ROUTINE;
     [
-        &b"\0\0"[..],  // Month, day, year.
-        b"$\0\0\0\0",  // Currency.
+        &b"\0\0"[..],    // Month, day, year.
+        b"$\0\0\0\0",    // Currency.
         b",\0.\0-\0:\0", // Separators of thousands, decimals, dates and times.
-        &[0, 2, 0],    // Currency first, two decimals, 12-hour clock.
+        &[0, 2, 0],      // Currency first, two decimals, 12-hour clock.
         &case_map.offset.to_le_bytes(),
         &case_map.segment.to_le_bytes(),
         b",\0", // Separator of lists.
@@ -60,7 +60,8 @@ pub(super) fn extended_country(call: &mut Call) -> Served {
     let pointer = |table: Far| [table.offset.to_le_bytes(), table.segment.to_le_bytes()].concat();
     let body = match regs.al() {
         _ if regs.cx < 5 => return Err(DosError::InvalidFunction.into()),
-        1 => [[GENERAL_SIZE, COUNTRY, CODE_PAGE].map(u16::to_le_bytes).concat(), formats(), vec![0; 10]].concat(),
+        1 => [[GENERAL_SIZE, COUNTRY, CODE_PAGE].map(u16::to_le_bytes).concat(), formats(), vec![0; 10]]
+            .concat(),
         2 | 4 => pointer(layout::UPPER_CASE_TABLE),
         6 => pointer(layout::COLLATING_TABLE),
         _ => return Err(DosError::InvalidFunction.into()),

@@ -40,14 +40,17 @@ impl Kernel {
             }
         }
         let last = parts.pop();
-        let directory = parts.into_iter().try_fold(Path::default(), |path, part| Some(path.join(part?.name()?)));
+        let directory =
+            parts.into_iter().try_fold(Path::default(), |path, part| Some(path.join(part?.name()?)));
         let directory = directory.filter(fits).ok_or(DosError::PathNotFound)?;
         Ok((directory, last.map(|pattern| pattern.ok_or(DosError::FileNotFound)).transpose()?))
     }
 
     /// A path without wildcards. Devices are in every directory that exists, and in `\DEV`.
     pub(super) fn named(&mut self, call: &mut Call, at: Far) -> Result<Named, DosError> {
-        let (directory, Some(last)) = self.resolve(call, at)? else { return Ok(Named::Entry(Path::default())) };
+        let (directory, Some(last)) = self.resolve(call, at)? else {
+            return Ok(Named::Entry(Path::default()));
+        };
         let device = Device::named(last);
         if device.is_none() || directory.bytes() != b"DEV" {
             self.drive.require_directory(&directory)?;

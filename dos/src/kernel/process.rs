@@ -2,7 +2,7 @@
 
 use super::error::{DosError, Served};
 use super::loader::{Launch, place_image};
-use super::{BYTE_CLOCKS, Kernel, ds_dx, layout, memory, psp, report};
+use super::{Kernel, ds_dx, layout, memory, psp, report};
 use crate::exe::{self, Executable};
 use crate::service::{Call, Far, KERNEL_RESUME, Outcome, Regs};
 
@@ -54,10 +54,10 @@ impl Kernel {
         let path = self.file_path(call, ds_dx(call))?;
         let file = self.drive.open(&path)?;
         let bytes = self.drive.read(file, 0, usize::MAX);
+        call.spend(bytes.len() as u64 / super::SAVED_BYTES_PER_CLOCK);
         let block = Far::new(call.regs.es, call.regs.bx);
         let [segment, base] = [0, 2].map(|offset| call.read16(block.plus(offset)));
         if mode == OVERLAY && !exe::has_signature(bytes) && bytes.len() <= exe::MAX_IMAGE_SIZE {
-            call.spend(BYTE_CLOCKS * bytes.len() as u64);
             call.write_linear(Far::new(segment, 0).linear(), bytes);
             return Ok(());
         }
@@ -71,7 +71,8 @@ impl Kernel {
             let at = call.read_far(block.plus(offset));
             call.read_bytes(at, length)
         };
-        let launch = Launch { environment: segment, path, tail: fetch(2, 128), fcbs: [fetch(6, 16), fetch(10, 16)] };
+        let launch =
+            Launch { environment: segment, path, tail: fetch(2, 128), fcbs: [fetch(6, 16), fetch(10, 16)] };
         let parent = self.psp;
         let (child, _) = self.load(call, &program, &launch)?;
         call.set_vector(0x22, Far::new(call.regs.cs, call.regs.ip));
@@ -91,7 +92,8 @@ impl Kernel {
     /// Writes a PSP at `segment` with the running one's environment and arguments.
     fn derive_psp(&self, call: &mut Call, segment: u16, memory_end: u16) {
         let environment = call.read16(Far::new(self.psp, psp::ENVIRONMENT));
-        let arguments = call.read_bytes(Far::new(self.psp, psp::FCBS[0]), usize::from(psp::SIZE - psp::FCBS[0]));
+        let arguments =
+            call.read_bytes(Far::new(self.psp, psp::FCBS[0]), usize::from(psp::SIZE - psp::FCBS[0]));
         psp::build(call, segment, memory_end, self.psp, environment);
         call.write_bytes(Far::new(segment, psp::FCBS[0]), &arguments);
     }

@@ -91,7 +91,12 @@ impl Kernel {
         }
     }
 
-    pub(super) fn read_stream(&mut self, call: &mut Call, file: &mut OpenFile, count: usize) -> Served<Vec<u8>> {
+    pub(super) fn read_stream(
+        &mut self,
+        call: &mut Call,
+        file: &mut OpenFile,
+        count: usize,
+    ) -> Served<Vec<u8>> {
         let bytes = match file.stream {
             Stream::Device(Device::Console) if file.binary => self.console.read_binary(call, count)?,
             Stream::Device(Device::Console) => self.console.read_text(call, count)?,
