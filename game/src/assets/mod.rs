@@ -1,0 +1,169 @@
+//! Levels, pictures and sound effects, read from the user's copy of the game.
+
+mod art;
+mod code;
+mod effect;
+
+use bgi::{Driver, Image, ImageError};
+
+use crate::{Level, Object};
+pub use art::Art;
+pub use effect::{Beep, Effect};
+
+const WAND_PICTURES: usize = 4;
+const DIGITS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AssetError {
+    #[error("this is not a build of F.Godmom that can be read: its {0} could not be found")]
+    Missing(&'static str),
+    #[error("the picture at offset {offset:04X} of the game's data is damaged: {cause}")]
+    Picture { offset: usize, cause: ImageError },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Assets {
+    /// [`Level::COUNT`] of them.
+    pub levels: Vec<Level>,
+    pub ega: Art,
+    pub cga: Art,
+    /// In the order of [`Effect::ALL`].
+    pub effects: Vec<Vec<Beep>>,
+}
+
+impl Assets {
+    /// `image` is the game's unpacked load image, not relocated.
+    pub fn read(image: &[u8]) -> Result<Self, AssetError> {
+        let data = Data(code::data_segment(image).ok_or(AssetError::Missing("data segment"))?);
+        let tables = code::pointer_tables(image);
+        let table =
+            |length, name| tables.iter().find(|it| it.len() == length).ok_or(AssetError::Missing(name));
+        // Each object has two pointers: to its EGA picture, then to its CGA picture.
+        let objects = table(2 * Object::COUNT, "table of pictures")?;
+        let ega = Art {
+            driver: Driver::Ega,
+            objects: data.pictures(Driver::Ega, objects.iter().step_by(2))?,
+            wand: data.pictures(Driver::Ega, table(WAND_PICTURES, "pictures of the wand")?.iter())?,
+            digits: data.pictures(Driver::Ega, table(DIGITS, "digits")?.iter())?,
+        };
+        let cga = Art {
+            driver: Driver::Cga,
+            objects: data.pictures(Driver::Cga, objects.iter().skip(1).step_by(2))?,
+            wand: Vec::new(),
+            digits: Vec::new(),
+        };
+        let levels = code::packed_levels(image).and_then(|(packed, codes)| data.levels(packed, codes));
+        let effects: Vec<_> = code::effects(image).into_iter().map(|at| effect::beeps(data.at(at))).collect();
+        if effects.len() != Effect::ALL.len() {
+            return Err(AssetError::Missing("sound effects"));
+        }
+        Ok(Self { levels: levels.ok_or(AssetError::Missing("levels"))?, ega, cga, effects })
+    }
+
+    pub fn art(&self, driver: Driver) -> &Art {
+        match driver {
+            Driver::Ega => &self.ega,
+            Driver::Cga => &self.cga,
+        }
+    }
+
+    pub fn effect(&self, effect: Effect) -> &[Beep] {
+        self.effects.get(effect as usize).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The data segment.
+struct Data<'a>(&'a [u8]);
+
+impl Data<'_> {
+    fn at(&self, offset: usize) -> &[u8] {
+        self.0.get(offset..).unwrap_or_default()
+    }
+
+    fn pictures<'a>(
+        &self,
+        driver: Driver,
+        offsets: impl Iterator<Item = &'a usize>,
+    ) -> Result<Vec<Image>, AssetError> {
+        let decode = |&offset| {
+            Image::decode(driver, self.at(offset)).map_err(|cause| AssetError::Picture { offset, cause })
+        };
+        offsets.map(decode).collect()
+    }
+
+    /// Each tile is a code of four bits, the high ones first, with no gap between levels.
+    fn levels(&self, packed: usize, codes: usize) -> Option<Vec<Level>> {
+        let objects: &[u8; 16] = self.at(codes).first_chunk()?;
+        let packed = self.at(packed).get(..(Level::COUNT * Level::TILES).div_ceil(2))?;
+        let codes = packed.iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
+        let tiles: Vec<u8> = codes.map(|code| objects[usize::from(code)]).collect();
+        Some(tiles.as_chunks().0.iter().copied().map(Level::from_bytes).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DATA: usize = 0x1000;
+    const PACKED: usize = 0x400;
+
+    /// A program with the shapes of code that `read` looks for. Picture `n` is one row of `n + 1` pixels.
+    fn program() -> Vec<u8> {
+        let mut image = vec![0xBA, 0x00, 0x01, 0x8E, 0xDA, 0x8C, 0x06];
+        for length in [DIGITS, 2 * Object::COUNT, WAND_PICTURES] {
+            for slot in (0..length as u16).rev() {
+                let ([a, b], [c, d]) = ((slot * 4).to_le_bytes(), (0x9000 + slot * 4).to_le_bytes());
+                image.extend([0xB8, a, b, 0x8C, 0xDA, 0xA3, c, d, 0x89, 0x16, c + 2, d]);
+            }
+            image.push(0xCB);
+        }
+        image.extend(b"\x8A\x85\x00\x04\x30\xE4\x99\xB9\x10\x00\xF7\xF9\x8B\xF8\x8A\x85\x00\x03");
+        for effect in 0..Effect::ALL.len() as u8 {
+            image.extend([0xB8, effect * 4, 2]);
+            image.extend(b"\x8C\xDA\x52\x50\xB8\x01\x00\x50\xB0\x01\x50\x9A");
+        }
+        image.resize(DATA + PACKED + 4361, 0);
+        for picture in 0..2 * Object::COUNT {
+            image[DATA + picture * 4] = picture as u8;
+        }
+        image[DATA + 0x204..][..2].copy_from_slice(&[3, 44]);
+        image[DATA + 0x300..][..3].copy_from_slice(&[30, 22, 29]);
+        image[DATA + PACKED + 85] = 0x12;
+        image
+    }
+
+    #[test]
+    fn assets_are_found_through_the_code_that_uses_them() {
+        let assets = Assets::read(&program()).unwrap();
+        assert_eq!((assets.ega.objects[3].width(), assets.cga.objects[3].width()), (7, 8));
+        assert_eq!((assets.ega.digits.len(), assets.ega.wand.len()), (10, 4));
+        assert_eq!(assets.effect(Effect::ScanHit), [Beep { ticks: 3, hz: 440 }]);
+        assert_eq!(assets.levels.len(), Level::COUNT);
+        assert_eq!(
+            (assets.levels[0].tile(18, 8), assets.levels[1].tile(0, 0)),
+            (Object::BRICK, Object::PENNY)
+        );
+    }
+
+    #[test]
+    fn a_program_that_is_cut_off_is_refused() {
+        let program = program();
+        for length in (0..program.len()).step_by(97) {
+            assert!(Assets::read(&program[..length]).is_err(), "{length} bytes");
+        }
+    }
+
+    #[test]
+    fn costumes_replace_only_their_wearers_pictures() {
+        let plain = Assets::read(&program()).unwrap().ega;
+        let mut art = plain.clone();
+        art.dress_fairy(1);
+        art.dress_crabs(11);
+        for (picture, expected) in [(0, 22), (18, 22), (19, 34), (40, 34), (23, 23)] {
+            assert_eq!(art.objects[picture], plain.objects[expected]);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! From keys to what the fairy sets out to do.
+
+use std::ops::{BitOr, RangeInclusive};
+
+use super::body::leading_edge;
+use super::grid::{TILE, WIDTH};
+use super::{Action, Cell, Event, Host, Pose, Side, Spell, World};
+use crate::Object;
+
+/// A set of keys, by scan code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Keys(u128);
+
+impl Keys {
+    pub const NONE: Self = Self(0);
+    pub const LEFT: Self = Self::of(&[0x4B]);
+    pub const RIGHT: Self = Self::of(&[0x4D]);
+    pub const UP: Self = Self::of(&[0x48]);
+    pub const DOWN: Self = Self::of(&[0x50]);
+    /// Space.
+    pub const PROJECT: Self = Self::of(&[0x39]);
+    /// Z.
+    pub const SCAN: Self = Self::of(&[0x2C]);
+
+    /// Codes count modulo 128.
+    pub const fn of(scan_codes: &[u8]) -> Self {
+        match scan_codes {
+            [] => Self::NONE,
+            [code, rest @ ..] => Self(1 << (*code % 128) | Self::of(rest).0),
+        }
+    }
+
+    pub fn scan_codes(self) -> impl Iterator<Item = u8> {
+        (0..128).filter(move |&code| self.has_any(Self::of(&[code])))
+    }
+
+    const fn run(codes: RangeInclusive<u8>) -> Self {
+        Self((2 << *codes.end()) - (1 << *codes.start()))
+    }
+
+    fn has_any(self, keys: Self) -> bool {
+        self.0 & keys.0 != 0
+    }
+
+    /// -1, 0 or 1. With both held, `less` wins.
+    fn axis(self, less: Self, more: Self) -> i32 {
+        if self.has_any(less) { -1 } else { self.has_any(more).into() }
+    }
+}
+
+impl BitOr for Keys {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl FromIterator<u8> for Keys {
+    fn from_iter<T: IntoIterator<Item = u8>>(scan_codes: T) -> Self {
+        scan_codes.into_iter().fold(Self::NONE, |keys, code| keys | Self::of(&[code]))
+    }
+}
+
+const ALT_OR_SPACE: Keys = Keys::of(&[0x38, 0x39]);
+const CTRL_OR_BOTTOM_ROW: Keys = Keys(Keys::of(&[0x1D]).0 | Keys::run(0x2C..=0x35).0);
+const KEYPAD: Keys = Keys::run(0x47..=0x51);
+const KEYPAD_LEFT: Keys = Keys::of(&[0x47, 0x4B, 0x4F]);
+const KEYPAD_RIGHT: Keys = Keys::of(&[0x49, 0x4D, 0x51]);
+const KEYPAD_TOP: Keys = Keys::run(0x47..=0x49);
+const KEYPAD_BOTTOM: Keys = Keys::run(0x4F..=0x51);
+
+/// What the player has asked for that is no business of the rules. Whoever serves a request clears it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Requests {
+    pub save: bool,
+    /// Lasts until the next step.
+    pub restore: bool,
+    pub pause: bool,
+    pub help: bool,
+    pub boss: bool,
+    pub joystick: bool,
+    pub restart: bool,
+    /// The help page for the first level.
+    pub first_level_help: bool,
+    pub controls: bool,
+    /// The page that explains the warp key, which she has just found.
+    pub warp_message: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Command {
+    Quit,
+    Warp,
+    Save,
+    Restore,
+    Pause,
+    Help,
+    Boss,
+    Controls,
+    FirstLevelHelp,
+    Restart,
+    CrabSpeed,
+    Sound,
+    Joystick,
+    Menu,
+}
+
+/// In order of priority, which is below that of the wand and the keypad.
+const COMMANDS: [(Keys, Command); 14] = [
+    (Keys::of(&[0x44, 0x10]), Command::Quit),     // F10, Q
+    (Keys::of(&[0x11]), Command::Warp),           // W
+    (Keys::of(&[0x1F]), Command::Save),           // S
+    (Keys::of(&[0x13]), Command::Restore),        // R
+    (Keys::of(&[0x19]), Command::Pause),          // P
+    (Keys::of(&[0x23, 0x3B]), Command::Help),     // H, F1
+    (Keys::of(&[0x02]), Command::Boss),           // 1
+    (Keys::of(&[0x3C]), Command::Controls),       // F2
+    (Keys::of(&[0x3D]), Command::FirstLevelHelp), // F3
+    (Keys::of(&[0x3E]), Command::Restart),        // F4
+    (Keys::of(&[0x41]), Command::CrabSpeed),      // F7
+    (Keys::of(&[0x42]), Command::Sound),          // F8
+    (Keys::of(&[0x43]), Command::Joystick),       // F9
+    (Keys::of(&[0x01]), Command::Menu),           // Esc
+];
+
+/// The row of the column beyond the grid where the original keeps its count of timer ticks.
+const TICK_COUNTER_ROW: i32 = 18;
+
+impl World {
+    pub(super) fn read_input(&mut self, host: &mut impl Host) {
+        let keys = host.poll();
+        let fairy = &mut self.fairy;
+        (fairy.body.dx, fairy.body.dy) = (0, 0);
+        let cast = if matches!(fairy.pose, Pose::Wand(_)) { Action::Fire } else { Action::RaiseWand };
+        if keys.has_any(ALT_OR_SPACE) {
+            fairy.action = cast(Spell::Project);
+        } else if keys.has_any(CTRL_OR_BOTTOM_ROW) {
+            fairy.action = cast(Spell::Scan);
+        } else if keys.has_any(KEYPAD) {
+            fairy.body.dx = keys.axis(KEYPAD_LEFT, KEYPAD_RIGHT);
+            fairy.body.dy = keys.axis(KEYPAD_TOP, KEYPAD_BOTTOM);
+            let looks_back = fairy.pose.facing().map(Side::dx) == Some(-fairy.body.dx);
+            fairy.action = if looks_back { Action::Turn } else { Action::Move };
+            self.round_corners(host);
+            self.snap_to_ladder();
+        } else {
+            fairy.action = Action::Idle;
+            let allowed = |command| command != Command::Warp || fairy.warp_keys > 0;
+            if let Some((_, command)) =
+                COMMANDS.into_iter().find(|&(key, it)| keys.has_any(key) && allowed(it))
+            {
+                self.obey(command, host);
+            }
+        }
+    }
+
+    fn obey(&mut self, command: Command, host: &mut impl Host) {
+        match command {
+            Command::Quit => self.fairy.action = Action::Quit,
+            Command::Warp => self.fairy.action = Action::Warp,
+            Command::Menu => self.fairy.action = Action::Menu,
+            Command::Save => self.requests.save = true,
+            Command::Restore => self.requests.restore = true,
+            Command::Pause => self.requests.pause = true,
+            Command::Help => self.requests.help = true,
+            Command::Boss => self.requests.boss = true,
+            Command::Controls => self.requests.controls = true,
+            Command::FirstLevelHelp => self.requests.first_level_help = true,
+            Command::Restart => self.requests.restart = true,
+            Command::Joystick => self.requests.joystick = true,
+            Command::Sound => host.emit(Event::SwitchSound),
+            Command::CrabSpeed => {
+                self.settings.slow_crabs ^= true;
+                host.emit(Event::SlowCrabs(self.settings.slow_crabs));
+            }
+        }
+    }
+
+    /// Steers her round a wall that only one outer cell of her leading edge would hit.
+    fn round_corners(&mut self, host: &mut impl Host) {
+        let at = self.fairy.body.at;
+        let ahead = leading_edge(self.fairy.body.dx);
+        if let Some(dy) = sidestep(|y| self.feels_wall(at + (ahead, y), host)) {
+            self.fairy.body.dy = dy;
+        }
+        let ahead = leading_edge(self.fairy.body.dy);
+        if let Some(dx) = sidestep(|x| self.grid.at(at + (x, ahead)).is_wall()) {
+            self.fairy.body.dx = dx;
+        }
+    }
+
+    /// Quirk, *the wall that comes and goes*: at the right edge she feels the variables that follow the grid in
+    /// memory. Only the two bytes of the tick counter ever hold the number of a wall; none before the grid does.
+    fn feels_wall(&self, cell: Cell, host: &mut impl Host) -> bool {
+        if cell.x < WIDTH {
+            return self.grid.at(cell).is_wall();
+        }
+        let counter = host.ticks().to_le_bytes();
+        counter.get((cell.y - TICK_COUNTER_ROW) as usize).is_some_and(|&byte| Object(byte).is_wall())
+    }
+
+    /// Going straight up or down with a ladder at only one of her sides, she also moves towards it.
+    fn snap_to_ladder(&mut self) {
+        let (body, grid) = (&mut self.fairy.body, &self.grid);
+        if body.dx == 0 && body.dy != 0 {
+            let ladder_in = |x| i32::from((0..TILE).any(|y| grid.at(body.at + (x, y)).is_ladder()));
+            let dx = ladder_in(TILE - 1) - ladder_in(0);
+            let to = body.at + (dx, body.dy);
+            if to.fits() && !grid.any(to, Object::is_wall) {
+                body.dx = dx;
+            }
+        }
+    }
+}
+
+/// The way round a wall that meets just the first or just the last of four cells in a line.
+fn sidestep(mut is_wall: impl FnMut(i32) -> bool) -> Option<i32> {
+    if is_wall(0) && !is_wall(1) {
+        Some(1)
+    } else if is_wall(TILE - 1) && !is_wall(TILE - 2) {
+        Some(-1)
+    } else {
+        None
+    }
+}
