@@ -22,6 +22,12 @@ pub struct WaitStates {
     pub port: u16,
 }
 
+impl WaitStates {
+    pub(crate) fn slowest(self) -> u16 {
+        self.device.max(self.port)
+    }
+}
+
 /// The board: memory, ports and the interrupt request line.
 ///
 /// Devices are eight bits wide, so a word reaches them as two calls, low byte first.

@@ -50,6 +50,10 @@ pub(crate) struct BusUnit {
     offset: u16,
 }
 
+/// All that decides a settled unit's timing from here on, whatever the clock and the bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Phase(pub u16);
+
 impl BusUnit {
     /// An idle unit whose queue holds `queued`, the bytes from `segment:offset` on.
     pub fn new(segment: u16, offset: u16, queued: &[u8]) -> Self {
@@ -67,6 +71,47 @@ impl BusUnit {
         };
         queued.iter().take(QUEUE_BYTES.into()).for_each(|&byte| unit.push(byte));
         unit
+    }
+
+    /// A unit in `phase` at `clock`, whose queue holds what is in memory at `segment:offset`.
+    pub fn in_phase(phase: Phase, clock: u64, segment: u16, offset: u16, code: &impl Code) -> Self {
+        let [length, arriving, busy, scheduled] = [0, 3, 6, 9].map(|shift| (phase.0 >> shift & 7) as u8);
+        let mut unit = Self {
+            clock,
+            free_at: clock + u64::from(busy),
+            scheduled: (scheduled > 0).then_some(clock + u64::from(scheduled)),
+            settled: clock,
+            arriving,
+            ..Self::new(segment, offset, &[])
+        };
+        for _ in 0..length {
+            unit.push(code.byte(linear(segment, unit.offset)));
+        }
+        unit
+    }
+
+    /// The same settled unit at another clock.
+    pub fn moved_to(self, clock: u64) -> Self {
+        let moved = |time: u64| time - self.clock + clock;
+        Self {
+            clock,
+            free_at: moved(self.free_at),
+            scheduled: self.scheduled.map(moved),
+            settled: clock,
+            ..self
+        }
+    }
+
+    /// The phase of a unit that is settled and fetching.
+    pub fn phase(&self) -> Phase {
+        let ahead = |clock: u64| (clock - self.clock) as u16;
+        let scheduled = self.scheduled.map_or(0, ahead);
+        Phase(
+            u16::from(self.length)
+                | u16::from(self.arriving) << 3
+                | ahead(self.free_at) << 6
+                | scheduled << 9,
+        )
     }
 
     /// The byte that the execution unit will get `ahead` bytes from now, unless memory changes first.
@@ -166,7 +211,8 @@ impl BusUnit {
         }
         self.settled = self.settled.max(self.clock);
         if self.free_at <= self.clock {
-            self.arriving = 0;
+            // Forgetting how long the bus has been idle makes units that will act alike equal.
+            (self.arriving, self.free_at) = (0, self.clock);
         }
     }
 

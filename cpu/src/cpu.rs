@@ -6,7 +6,10 @@ use crate::bus_unit::BusUnit;
 use crate::exact::Exact;
 use crate::execute::{Signal, Vector};
 use crate::register_file::RegisterFile;
-use crate::{AddressSet, Bus, Observer, Registers, flag};
+use crate::{AddressSet, Bus, Cache, Observer, Registers, flag};
+
+/// No wait goes past this clock, thousands of years in, so that sums of clocks cannot overflow.
+pub(crate) const END_OF_TIME: u64 = 1 << 62;
 
 /// Why [`Cpu::run`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,11 +21,6 @@ pub enum Stop {
     /// The instruction at this [trap](Bus::is_trap) is next. Running on executes it.
     Trap(u32),
 }
-
-/// What [`Cpu::run`] remembers in order to be fast. It is not state: no result depends on it, it
-/// needs no telling when memory changes, and a clone starts empty.
-#[derive(Clone, Debug, Default)]
-pub struct Cache {}
 
 /// Which interrupts must wait for one more instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -171,7 +169,7 @@ impl Cpu {
             Next::Wait => {
                 let enabled = self.registers.flags.control(flag::INTERRUPT);
                 let wake = if enabled { bus.next_event().max(self.clock() + 1) } else { u64::MAX };
-                self.bus_unit.clock = self.clock().max(wake.min(deadline));
+                self.bus_unit.clock = self.clock().max(wake.min(deadline).min(END_OF_TIME));
             }
         }
         None
@@ -183,19 +181,35 @@ impl Cpu {
         bus: &mut B,
         deadline: u64,
         breakpoints: &AddressSet,
-        _cache: &mut Cache,
+        cache: &mut Cache<B>,
     ) -> Stop {
+        cache.begin(bus, breakpoints);
+        let (deadline, mut plain_until) = (deadline.min(END_OF_TIME), 0);
         while self.clock() < deadline {
-            let unreported = !self.breakpoint_reported.0 && !self.trap_reported;
-            if unreported && breakpoints.contains(&self.address()) && self.instruction_is_next(bus) {
-                self.breakpoint_reported.0 = true;
-                return Stop::Breakpoint(self.address());
+            if self.clock() >= plain_until && self.is_undisturbed() {
+                plain_until = cache.run_blocks(self, bus, deadline);
+                if self.clock() >= deadline {
+                    break;
+                }
             }
-            if let Some(address) = self.step(bus, deadline, &mut ()) {
+            let address = self.address();
+            let executes = self.instruction_is_next(bus);
+            let reported = self.breakpoint_reported.0 || self.trap_reported;
+            if executes && !reported && breakpoints.contains(&address) {
+                self.breakpoint_reported.0 = true;
+                return Stop::Breakpoint(address);
+            }
+            if self.step(bus, deadline, &mut cache.plain_step(executes.then_some(address))).is_some() {
                 return Stop::Trap(address);
             }
         }
         Stop::Deadline
+    }
+
+    /// Whether nothing but INTR can keep the processor from executing one instruction after another.
+    fn is_undisturbed(&self) -> bool {
+        let stepping = self.single_step || self.registers.flags.control(flag::TRAP);
+        !(stepping || self.nmi || self.halted || self.trap_reported || self.breakpoint_reported.0)
     }
 
     fn move_on(&mut self) {

@@ -49,6 +49,7 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
     pub fn instruction(&mut self) {
         let (ip, unit) = (self.cpu.registers.ip, &self.cpu.bus_unit);
         let instruction = decode(ip, |offset| unit.peek(offset.wrapping_sub(ip), self.bus));
+        self.cpu.registers.ip = instruction.next;
         self.cpu.shadow = Shadow::None;
         self.cpu.single_step = self.cpu.registers.flags.control(flag::TRAP);
         execute::execute(self, instruction.form, &instruction);
@@ -157,6 +158,10 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
 impl<B: Bus, O: Observer + ?Sized> Core for Exact<'_, B, O> {
     fn registers(&mut self) -> &mut RegisterFile {
         &mut self.cpu.registers
+    }
+
+    fn ip(&self) -> u16 {
+        self.cpu.registers.ip
     }
 
     fn take_first(&mut self) {

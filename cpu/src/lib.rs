@@ -8,14 +8,18 @@ mod cpu;
 mod decode;
 mod exact;
 mod execute;
+mod fast;
 mod flags;
 mod observer;
 mod register_file;
 mod registers;
+#[cfg(test)]
+mod tests;
 mod width;
 
 pub use address::{AddressSet, MEMORY_SIZE, Memory, linear};
 pub use bus::{Bus, Region, WaitStates};
-pub use cpu::{Cache, Cpu, Stop};
+pub use cpu::{Cpu, Stop};
+pub use fast::Cache;
 pub use observer::{BusCycle, CycleKind, Observer, QueueOp};
 pub use registers::{Registers, flag};

@@ -85,6 +85,12 @@ impl RegisterFile {
         self[reg]
     }
 
+    /// A quick look at everything but IP and the flags.
+    #[inline(always)]
+    pub fn same_words(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+
     /// The linear address of CS:IP.
     #[inline(always)]
     pub fn address(&self) -> u32 {

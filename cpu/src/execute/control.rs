@@ -111,7 +111,7 @@ pub(super) fn jump_far_indirect(c: &mut impl Core, o: Operands) {
 /// The end of every call: the target's first fetch comes before the return address is pushed.
 #[inline(always)]
 fn enter(c: &mut impl Core, target: u16) {
-    let back = c.registers().ip;
+    let back = c.ip();
     c.flush(target);
     c.idle(2);
     push(c, back);

@@ -28,6 +28,9 @@ use strings::StringOp;
 pub(crate) trait Core {
     fn registers(&mut self) -> &mut RegisterFile;
 
+    /// The offset of the instruction that follows.
+    fn ip(&self) -> u16;
+
     /// Takes a prefix or an opcode from the queue.
     fn take_first(&mut self);
 
@@ -61,6 +64,10 @@ pub(crate) trait Core {
 
     /// Whether a repeated string instruction should make way for an interrupt.
     fn interrupt_waiting(&mut self) -> bool;
+
+    /// Ends a turn of a repeated string instruction that will go round again. Once the queue is full,
+    /// `steady` gives the turn's clocks, odd addresses and wait states aside.
+    fn end_turn(&mut self, _steady: Option<u32>) {}
 }
 
 /// Something that an instruction does beyond registers and memory.
@@ -81,7 +88,6 @@ pub(crate) enum Signal {
 /// `form` repeats `instruction.form` so that a caller can pass a constant, and get only that code.
 #[inline(always)]
 pub(crate) fn execute<C: Core>(core: &mut C, form: Form, instruction: &Instruction) {
-    core.registers().ip = instruction.next;
     for _ in 0..instruction.prefixes {
         core.take_first();
         core.idle(1);

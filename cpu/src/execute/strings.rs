@@ -15,6 +15,21 @@ pub(super) enum StringOp {
     Scan,
 }
 
+/// Turns after which the queue is full whatever it began with, so that only data is on the bus.
+const TURNS_TO_FILL_QUEUE: u16 = 2;
+
+impl StringOp {
+    const fn steady_clocks(self) -> u32 {
+        match self {
+            Self::Move => 17,
+            Self::Compare => 22,
+            Self::Store => 10,
+            Self::Load => 13,
+            Self::Scan => 15,
+        }
+    }
+}
+
 #[inline(always)]
 pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
     c.idle(1);
@@ -22,9 +37,9 @@ pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
         element::<C, W>(c, o, op);
         return;
     }
-    let count = c.registers()[Reg::Cx];
+    let turns = c.registers()[Reg::Cx];
     c.idle(4);
-    if c.branch(count == 0) {
+    if c.branch(turns == 0) {
         return;
     }
     c.idle(3);
@@ -49,11 +64,12 @@ pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
             return resume_later(c, o);
         }
         c.idle(1);
+        c.end_turn((turns.wrapping_sub(count) > TURNS_TO_FILL_QUEUE).then_some(op.steady_clocks()));
     }
 }
 
 /// Backs up over the opcode and one prefix, so any earlier prefix is lost (Intel).
-#[cold]
+#[inline(always)]
 fn resume_later(c: &mut impl Core, o: Operands) {
     c.suspend();
     c.idle(2);

@@ -1,0 +1,279 @@
+//! The core that blocks run on. It does an instruction's work and none of its timing, but writes down
+//! what the timing depends on.
+
+use super::block::most_clocks_of_any_block;
+use super::signature::{Access, SETTLING_CLOCKS, Signature, WORK_BITS};
+use super::watch::Watch;
+use crate::bus_unit::{CYCLE, QUEUE_BYTES};
+use crate::exact::{read_byte, write_byte};
+use crate::execute::{Core, Signal};
+use crate::register_file::{Reg, RegisterFile};
+use crate::width::Width;
+use crate::{Bus, MEMORY_SIZE, Region, WaitStates, flag, linear};
+
+/// A write to a byte that may have been in the queue. Only the bus unit can tell whether it was.
+pub(super) struct Overwrite {
+    /// The length of the signature just before the write.
+    pub position: u32,
+    pub address: u32,
+    pub old: u8,
+    pub new: u8,
+}
+
+/// The processor's state while it runs blocks.
+pub(super) struct Run<'a, B> {
+    pub registers: RegisterFile,
+    pub bus: &'a mut B,
+    pub watch: &'a mut Watch,
+    /// The clock at the start of the block, plus those clocks so far that are not in its signature.
+    pub clock: u64,
+    /// Neither an interrupt nor the deadline comes before this clock.
+    pub limit: u64,
+    /// What a repeated instruction must end by, leaving time for the rest of its block.
+    pub repeat_limit: u64,
+    pub wait_states: WaitStates,
+    /// INTR is high, so enabling interrupts needs the plain path.
+    requested: bool,
+    /// Something happened that needs the plain path next.
+    pub attention: bool,
+    pub overwritten: Vec<Overwrite>,
+}
+
+impl<'a, B: Bus> Run<'a, B> {
+    pub fn new(
+        registers: RegisterFile,
+        bus: &'a mut B,
+        watch: &'a mut Watch,
+        clock: u64,
+        limit: u64,
+        requested: bool,
+        wait_states: WaitStates,
+    ) -> Self {
+        let repeat_limit = limit.saturating_sub(most_clocks_of_any_block(wait_states));
+        let overwritten = Vec::new();
+        Self {
+            registers,
+            bus,
+            watch,
+            clock,
+            limit,
+            repeat_limit,
+            wait_states,
+            requested,
+            attention: false,
+            overwritten,
+        }
+    }
+
+    fn addresses<W: Width>(segment: u16, offset: u16) -> impl Iterator<Item = u32> {
+        (0..W::BYTES).map(move |byte| linear(segment, offset.wrapping_add(byte)))
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, address: u32) -> u8 {
+        let device = B::region(address) == Region::Device;
+        if device {
+            self.watch.stop_logging();
+        }
+        device.into()
+    }
+
+    /// Reads from a device or across a boundary. Returns the value and the number of device bytes.
+    #[inline(never)]
+    fn read_slowly<W: Width>(&mut self, segment: u16, offset: u16) -> (u16, u8) {
+        let (mut value, mut device_bytes) = (0, 0);
+        for (byte, address) in Self::addresses::<W>(segment, offset).enumerate() {
+            device_bytes += self.touch(address);
+            value |= u16::from(read_byte(self.bus, address)) << (8 * byte);
+        }
+        (value, device_bytes)
+    }
+
+    /// Writes to anything but plain RAM. Returns the number of device bytes.
+    #[inline(never)]
+    fn write_slowly<W: Width>(&mut self, segment: u16, offset: u16, value: u16, so_far: Signature) -> u8 {
+        let mut device_bytes = 0;
+        for (address, new) in Self::addresses::<W>(segment, offset).zip(value.to_le_bytes()) {
+            if B::region(address) == Region::Ram {
+                self.before_ram_write(address, new, so_far);
+            }
+            device_bytes += self.touch(address);
+            write_byte(self.bus, address, new);
+        }
+        device_bytes
+    }
+
+    #[inline(never)]
+    fn before_ram_write(&mut self, address: u32, new: u8, so_far: Signature) {
+        let old = self.bus.memory()[address as usize];
+        self.attention |= self.watch.before_write(address, old, new);
+        let (cs, ip) = (self.registers[Reg::Cs], self.registers.ip);
+        let in_segment = address.wrapping_sub(linear(cs, 0)) % MEMORY_SIZE as u32;
+        let in_reach =
+            u16::try_from(in_segment).is_ok_and(|offset| offset.wrapping_sub(ip) < QUEUE_BYTES.into());
+        if in_reach && old != new {
+            self.overwritten.push(Overwrite { position: so_far.len(), address, old, new });
+            self.attention = true;
+        }
+    }
+}
+
+/// One instruction's view of a [`Run`]. Once inlined, its fields are host registers or constants.
+pub(super) struct Untimed<'r, 'a, B> {
+    pub run: &'r mut Run<'a, B>,
+    pub signature: Signature,
+    /// Stored in the registers only when the block ends.
+    pub ip: u16,
+    /// The signature has grown.
+    pub signed: bool,
+    /// The block ends with this instruction.
+    pub leave: bool,
+    jumped: bool,
+    /// The signature when this turn of a repeat began, and the clocks that its accesses have added.
+    turn: (Signature, u64),
+}
+
+impl<'r, 'a, B: Bus> Untimed<'r, 'a, B> {
+    #[inline(always)]
+    pub fn new(run: &'r mut Run<'a, B>, signature: Signature, ip: u16) -> Self {
+        Self { run, signature, ip, signed: false, leave: false, jumped: false, turn: (signature, 0) }
+    }
+
+    #[inline(always)]
+    fn sign(&mut self, value: u64, bits: u32) {
+        self.signature.push(value, bits);
+        self.signed = true;
+    }
+
+    #[inline(always)]
+    fn sign_access<W: Width>(&mut self, offset: u16, device_bytes: u8) {
+        let split = W::WORD && offset & 1 != 0;
+        self.signature.push_access(W::WORD, Access { split, device_bytes });
+        self.signed = true;
+        self.turn.1 +=
+            CYCLE * u64::from(split) + u64::from(device_bytes) * u64::from(self.run.wait_states.device);
+    }
+
+    /// A call pushes just after fetching from its target, which no block may have marked yet.
+    #[inline(always)]
+    fn may_hit_jump_target(&self, address: usize) -> bool {
+        let target = linear(self.run.registers[Reg::Cs], self.ip) as usize;
+        self.jumped && (address + 1).wrapping_sub(target) <= QUEUE_BYTES.into()
+    }
+}
+
+impl<B: Bus> Core for Untimed<'_, '_, B> {
+    #[inline(always)]
+    fn registers(&mut self) -> &mut RegisterFile {
+        &mut self.run.registers
+    }
+
+    #[inline(always)]
+    fn ip(&self) -> u16 {
+        self.ip
+    }
+
+    #[inline(always)]
+    fn take_first(&mut self) {}
+
+    #[inline(always)]
+    fn take(&mut self, _: u8) {}
+
+    #[inline(always)]
+    fn idle(&mut self, _: u32) {}
+
+    #[inline(always)]
+    fn suspend(&mut self) {}
+
+    #[inline(always)]
+    fn work(&mut self, clocks: u32) {
+        let settling = clocks.min(SETTLING_CLOCKS);
+        self.sign(settling.into(), WORK_BITS);
+        self.run.clock += u64::from(clocks - settling);
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, condition: bool) -> bool {
+        self.sign(condition.into(), 1);
+        condition
+    }
+
+    #[inline(always)]
+    fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16 {
+        let segment = self.run.registers[segment];
+        let first = linear(segment, offset);
+        let last = first + u32::from(W::WORD);
+        let wraps = W::WORD && (offset == u16::MAX || last as usize == MEMORY_SIZE);
+        if wraps || B::region(first) == Region::Device || B::region(last) == Region::Device {
+            let (value, device_bytes) = self.run.read_slowly::<W>(segment, offset);
+            self.sign_access::<W>(offset, device_bytes);
+            return value;
+        }
+        self.sign_access::<W>(offset, 0);
+        let memory = self.run.bus.memory();
+        u16::from_le_bytes([memory[first as usize], memory[last as usize]]) & W::MASK
+    }
+
+    #[inline(always)]
+    fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16) {
+        let segment = self.run.registers[segment];
+        let address = linear(segment, offset) as usize;
+        let wraps = W::WORD && (offset == u16::MAX || address == MEMORY_SIZE - 1);
+        if wraps || !self.run.watch.is_plain(address, W::WORD) || self.may_hit_jump_target(address) {
+            self.run.registers.ip = self.ip;
+            let device_bytes = self.run.write_slowly::<W>(segment, offset, value, self.signature);
+            self.sign_access::<W>(offset, device_bytes);
+            self.leave |= self.run.attention;
+            return;
+        }
+        self.sign_access::<W>(offset, 0);
+        let bytes = usize::from(W::BYTES);
+        self.run.bus.memory_mut()[address..address + bytes].copy_from_slice(&value.to_le_bytes()[..bytes]);
+    }
+
+    fn input<W: Width>(&mut self, _: u16) -> u16 {
+        unreachable!("blocks hold no IN")
+    }
+
+    #[inline(always)]
+    fn output<W: Width>(&mut self, port: u16, value: u16) {
+        self.run.watch.stop_logging();
+        for (byte, value) in (0..W::BYTES).zip(value.to_le_bytes()) {
+            self.run.bus.output(port.wrapping_add(byte), value, self.run.clock);
+        }
+        if W::WORD {
+            self.sign((port & 1).into(), 1);
+        }
+    }
+
+    #[inline(always)]
+    fn flush(&mut self, ip: u16) {
+        self.sign((ip & 1).into(), 1);
+        (self.ip, self.jumped, self.leave) = (ip, true, true);
+    }
+
+    #[inline(always)]
+    fn signal(&mut self, signal: Signal) {
+        if matches!(signal, Signal::InterruptsEnabled | Signal::FlagsLoaded) {
+            let flags = &self.run.registers.flags;
+            if flags.control(flag::TRAP) || self.run.requested && flags.control(flag::INTERRUPT) {
+                (self.run.attention, self.leave) = (true, true);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn interrupt_waiting(&mut self) -> bool {
+        false
+    }
+
+    /// Steady turns leave the bus as they found it, so they are counted instead of signed.
+    #[inline(always)]
+    fn end_turn(&mut self, steady: Option<u32>) {
+        if let Some(clocks) = steady {
+            self.signature = self.turn.0;
+            self.run.clock += u64::from(clocks) + self.turn.1;
+        }
+        self.turn = (self.signature, 0);
+    }
+}

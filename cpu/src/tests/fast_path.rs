@@ -1,0 +1,130 @@
+//! [`Cpu::run`] must do exactly what [`Cpu::step`] does, however it is sliced and whatever it has cached.
+
+use proptest::prelude::*;
+
+use super::board::{Board, CODE_SEGMENT, NOP};
+use super::programs::{config, program};
+use crate::{AddressSet, Cache, Cpu, Stop, linear};
+
+pub const SERVICE_CLOCKS: u64 = 100;
+
+/// Steps to the deadline. Returns the clock and address of each breakpoint passed, and every address run.
+pub fn step_until(
+    cpu: &mut Cpu,
+    board: &mut Board,
+    deadline: u64,
+    breakpoints: &AddressSet,
+) -> (Vec<(u64, u32)>, AddressSet) {
+    let (mut hits, mut executed, mut served) = (Vec::new(), AddressSet::new(), false);
+    while cpu.clock() < deadline {
+        if cpu.instruction_is_next(board) && !served {
+            hits.extend(breakpoints.get(&cpu.address()).map(|&address| (cpu.clock(), address)));
+            executed.insert(cpu.address());
+        }
+        served = cpu.step(board, deadline, &mut ()).is_some();
+        if served {
+            cpu.spend(SERVICE_CLOCKS);
+        }
+    }
+    (hits, executed)
+}
+
+pub fn run_until(
+    cpu: &mut Cpu,
+    board: &mut Board,
+    deadline: u64,
+    breakpoints: &AddressSet,
+    cache: &mut Cache<Board>,
+) -> Vec<(u64, u32)> {
+    let mut hits = Vec::new();
+    loop {
+        match cpu.run(board, deadline, breakpoints, cache) {
+            Stop::Deadline => return hits,
+            Stop::Breakpoint(address) => hits.push((cpu.clock(), address)),
+            Stop::Trap(_) => {
+                cpu.spend(SERVICE_CLOCKS);
+                cache.service_was_repeatable();
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(600))]
+
+    #[test]
+    fn running_equals_stepping(
+        program in program(),
+        slices in prop::collection::vec(prop_oneof![1..300u64, 1000..80_000u64], 1..6),
+        breakpoints in prop::collection::btree_set((0..200u16).prop_map(|ip| linear(CODE_SEGMENT, ip)), 0..3),
+    ) {
+        let (mut fast, mut fast_board) = program.boot();
+        let (mut plain, mut plain_board) = program.boot();
+        let (mut cache, mut hits, mut deadline) = (Cache::default(), Vec::new(), 0);
+        for slice in slices {
+            deadline += slice;
+            hits.extend(run_until(&mut fast, &mut fast_board, deadline, &breakpoints, &mut cache));
+        }
+        let (plain_hits, executed) = step_until(&mut plain, &mut plain_board, deadline, &breakpoints);
+
+        prop_assert_eq!(&fast, &plain);
+        prop_assert!(fast_board == plain_board, "memory or devices differ");
+        prop_assert_eq!(hits, plain_hits);
+        for address in (0..200).map(|ip| linear(CODE_SEGMENT, ip)) {
+            prop_assert_eq!(cache.has_executed(address), executed.contains(&address), "coverage of {:X}", address);
+        }
+    }
+
+    #[test]
+    fn a_cache_can_be_moved_to_another_program(first in program(), second in program()) {
+        const DEADLINE: u64 = 30_000;
+        let (mut cache, none) = (Cache::default(), AddressSet::new());
+        let (mut cpu, mut board) = first.boot();
+        run_until(&mut cpu, &mut board, DEADLINE, &none, &mut cache);
+
+        let ((mut fast, mut fast_board), (mut plain, mut plain_board)) = (second.boot(), second.boot());
+        run_until(&mut fast, &mut fast_board, DEADLINE, &none, &mut cache);
+        step_until(&mut plain, &mut plain_board, DEADLINE, &none);
+        prop_assert_eq!(fast, plain);
+        prop_assert!(fast_board == plain_board, "memory or devices differ");
+    }
+}
+
+#[test]
+fn code_that_the_host_changes_between_runs_is_noticed() {
+    const INC_AX: u8 = 0x40;
+    const INC_BX: u8 = 0x43;
+    let (mut board, registers) = Board::with_code(&[INC_AX, 0xEB, 0xFD]);
+    let (mut cpu, mut cache, none) = (Cpu::new(&registers), Cache::default(), AddressSet::new());
+    cpu.run(&mut board, 10_000, &none, &mut cache);
+    let counted = cpu.registers().ax;
+    board.load(linear(CODE_SEGMENT, 0), &[INC_BX]);
+    cpu.run(&mut board, 20_000, &none, &mut cache);
+    let registers = cpu.registers();
+    assert!(registers.ax - counted <= 1, "only a queued INC AX may still run");
+    assert!(registers.bx.abs_diff(counted) <= 2);
+}
+
+#[test]
+fn a_call_that_pushes_onto_its_target_runs_the_bytes_fetched_first() {
+    const INC_AX: u8 = 0x40;
+    // The return address, 0003, would be ADD AX, [BX+SI].
+    let (board, mut registers) = Board::with_code(&[0xE8, 1, 0, NOP, INC_AX, INC_AX]);
+    registers.sp = 6;
+    let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+    run_until(&mut fast, &mut board.clone(), 5000, &AddressSet::new(), &mut Cache::default());
+    step_until(&mut plain, &mut board.clone(), 5000, &AddressSet::new());
+    assert_eq!(fast.registers().ax, 2);
+    assert_eq!(fast, plain);
+}
+
+#[test]
+fn a_breakpoint_set_inside_a_cached_block_is_hit() {
+    let (mut board, registers) = Board::with_code(&[0x40, 0x43, 0x41, 0xEB, 0xFB]);
+    let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
+    cpu.run(&mut board, 10_000, &AddressSet::new(), &mut cache);
+    let address = linear(CODE_SEGMENT, 1);
+    let mut hit = || (cpu.run(&mut board, u64::MAX, &[address].into(), &mut cache), cpu.registers().bx);
+    let (first, second) = (hit(), hit());
+    assert_eq!((first.0, second), (Stop::Breakpoint(address), (Stop::Breakpoint(address), first.1 + 1)));
+}

@@ -1,0 +1,10 @@
+//! Tests of what the hardware traces cannot show. The traces themselves run in `tests/vectors.rs`.
+
+mod board;
+mod fast_path;
+mod interrupts;
+mod lengths;
+mod oracle;
+mod programs;
+mod sequences;
+mod waiting;

@@ -1,0 +1,103 @@
+//! Random programs that loop, so that caches are reused, and that often write over themselves.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::board::{Board, CODE_SEGMENT, DEVICE_SEGMENT, NOP, SERVICE_VECTOR, STACK_TOP};
+use crate::decode::decode;
+use crate::{Cpu, Registers, WaitStates, flag};
+
+/// The same cases on every run. `PROPTEST_CASES` asks for more.
+pub fn config(cases: u32) -> ProptestConfig {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |_| ProptestConfig::default().cases);
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(8086),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    instructions: Vec<Vec<u8>>,
+    registers: Registers,
+    wait_states: WaitStates,
+    timer_period: u64,
+}
+
+impl Program {
+    pub fn boot(&self) -> (Cpu, Board) {
+        let mut code = self.instructions.concat();
+        let back_to_start = (code.len() as u16 + 3).wrapping_neg().to_le_bytes();
+        code.extend([0xE9, back_to_start[0], back_to_start[1]]);
+        let (mut board, _) = Board::with_code(&code);
+        board.wait_states = self.wait_states;
+        board.timer = (self.timer_period, self.timer_period);
+        (Cpu::new(&self.registers), board)
+    }
+}
+
+/// Any bytes at all, cut to the length of one instruction.
+fn any_instruction() -> impl Strategy<Value = Vec<u8>> {
+    let byte = prop_oneof![2 => any::<u8>(), 1 => 0..2u8];
+    (any::<[u8; 2]>(), prop::array::uniform4(byte)).prop_map(|(head, tail)| {
+        let mut bytes = [&head[..], &tail, &[NOP; 6]].concat();
+        bytes.truncate(decode(0, |offset| bytes[usize::from(offset)]).next.into());
+        bytes
+    })
+}
+
+fn stays_in_line(bytes: &Vec<u8>) -> bool {
+    let form = decode(0, |offset| bytes[usize::from(offset)]).form;
+    !matches!(form.opcode, 0x0F | 0x60..=0x7F | 0x8E | 0x9A | 0xC0..=0xC3 | 0xC8..=0xCB | 0xCF | 0xE0..=0xE3 | 0xE8..=0xEB | 0xF4)
+        && !matches!((form.opcode, form.extension), (0xFE | 0xFF, 2..=5))
+}
+
+fn instruction() -> impl Strategy<Value = Vec<u8>> {
+    let string = prop_oneof![0xA4..=0xA7u8, 0xAA..=0xAFu8];
+    prop_oneof![
+        40 => any_instruction().prop_filter("a jump", stays_in_line),
+        1 => any_instruction(),
+        // A conditional jump or a LOOP over a NOP, or back to itself.
+        5 => prop_oneof![0x70..=0x7Fu8, 0xE0..=0xE3u8].prop_map(|opcode| vec![opcode, 1, NOP]),
+        1 => (0..40u8).prop_map(|count| vec![0xB9, count, 0, 0xE2, 0xFE]),
+        // MOV CX, then a repeated string instruction.
+        4 => (0..12u8, 0xF2..=0xF3u8, string).prop_map(|(count, rep, opcode)| vec![0xB9, count, 0, rep, opcode]),
+        // CALL to the next instruction, near or far; and a service.
+        2 => Just(vec![0xE8, 0, 0]),
+        1 => Just(vec![0x0E, 0xE8, 2, 0, 0xEB, 1, 0xCB]),
+        1 => Just(vec![0xCD, SERVICE_VECTOR]),
+        // Finds its own address in DI, and flips NOP to XCHG and back a few bytes on, in or near the queue.
+        2 => (0..8u8).prop_map(|ahead| [&[0xE8, 0, 0, 0x5F, 0x2E, 0x80, 0x75, 6 + ahead, 3], &[NOP; 8][..]].concat()),
+        // STI, and OUT with either kind of port.
+        2 => Just(vec![0xFB]),
+        2 => (0..16u8, 0xE6..=0xE7u8).prop_map(|(port, opcode)| vec![opcode, port]),
+    ]
+}
+
+fn registers() -> impl Strategy<Value = Registers> {
+    let word = || prop_oneof![4 => any::<u16>(), 2 => 0..0x60u16, 1 => 0xFFFC..=0xFFFFu16];
+    let segment =
+        || prop::sample::select(vec![CODE_SEGMENT, 0x3000, DEVICE_SEGMENT, DEVICE_SEGMENT - 2, 0xFFFE]);
+    let sp = prop_oneof![4 => STACK_TOP..STACK_TOP + 2, 1 => 0..0x60u16];
+    let flags = prop_oneof![20 => any::<u16>().prop_map(|flags| flags & !flag::TRAP), 1 => any::<u16>()];
+    (prop::array::uniform7(word()), segment(), segment(), sp, flags).prop_map(
+        |([ax, cx, dx, bx, bp, si, di], ds, es, sp, flags)| {
+            let (cs, ss) = (CODE_SEGMENT, CODE_SEGMENT);
+            Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip: 0, flags }
+        },
+    )
+}
+
+pub fn program() -> impl Strategy<Value = Program> {
+    let timer_period = prop_oneof![1 => 150..3000u64, 2 => 3000..90_000u64, 1 => Just(u64::MAX)];
+    (prop::collection::vec(instruction(), 1..40), registers(), 0..7u16, 0..7u16, timer_period).prop_map(
+        |(instructions, registers, device, port, timer_period)| Program {
+            instructions,
+            registers,
+            wait_states: WaitStates { device, port },
+            timer_period,
+        },
+    )
+}

@@ -1,0 +1,132 @@
+//! Wait loops are skipped, loops that only look like them are not, and neither changes anything.
+
+use iced_x86::code_asm::*;
+
+use super::board::{Board, DEVICE_SEGMENT, IRET, SERVICE_VECTOR, TIMER_VECTOR, handler};
+use super::fast_path::{run_until, step_until};
+use super::sequences::assemble;
+use crate::{AddressSet, Cache, Cpu, flag};
+
+const TICK: u64 = 500_003;
+const DEADLINE: u64 = 4 * TICK + 12_345;
+/// A word that the timer's handler counts in.
+const TICKS: u32 = 0x4000;
+
+/// Runs with skipping, without it and by steps. Returns the percentage of clocks that were skipped.
+fn percent_skipped(program: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>) -> u64 {
+    let (mut board, mut registers) = Board::with_code(&assemble(program));
+    board.load(handler(TIMER_VECTOR), &[&assemble(|a| a.inc(word_ptr(TICKS)))[..], &[IRET]].concat());
+    board.timer = (TICK, TICK);
+    registers.flags = flag::INTERRUPT;
+
+    let (mut plain, mut plain_board) = (Cpu::new(&registers), board.clone());
+    step_until(&mut plain, &mut plain_board, DEADLINE, &AddressSet::new());
+    let [without, with] = [false, true].map(|skipping| {
+        let (mut cpu, mut board, mut cache) = (Cpu::new(&registers), board.clone(), Cache::default());
+        cache.skip_waits(skipping);
+        run_until(&mut cpu, &mut board, DEADLINE, &AddressSet::new(), &mut cache);
+        assert_eq!(cpu, plain);
+        assert!(board == plain_board, "memory or devices differ");
+        cache.clocks_skipped()
+    });
+    assert_eq!(without, 0);
+    100 * with / DEADLINE
+}
+
+/// Does `turn` over and over, and counts the ticks in DX.
+fn each_tick(
+    a: &mut CodeAssembler,
+    turn: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>,
+) -> Result<(), IcedError> {
+    let (mut next, mut wait) = (a.create_label(), a.create_label());
+    a.set_label(&mut next)?;
+    a.inc(dx)?;
+    a.mov(bp, word_ptr(TICKS))?;
+    a.set_label(&mut wait)?;
+    turn(a)?;
+    a.cmp(bp, word_ptr(TICKS))?;
+    a.je(wait)?;
+    a.jmp(next)
+}
+
+#[test]
+fn a_spin_on_memory_is_skipped() {
+    assert!(percent_skipped(|a| each_tick(a, |a| a.nop())) > 90);
+}
+
+#[test]
+fn a_loop_with_inner_loops_scratch_memory_and_a_service_is_skipped() {
+    let turn = |a: &mut CodeAssembler| {
+        let mut again = a.create_label();
+        a.int(u32::from(SERVICE_VECTOR))?;
+        a.mov(word_ptr(0x5000), 1)?;
+        a.mov(cx, 200)?;
+        a.set_label(&mut again)?;
+        a.push(cx)?;
+        a.add(word_ptr(0x5000), cx)?;
+        a.pop(ax)?;
+        a.loop_(again)
+    };
+    assert!(percent_skipped(|a| each_tick(a, turn)) > 80);
+}
+
+#[test]
+fn a_loop_that_masks_interrupts_for_part_of_each_turn_is_skipped() {
+    let turn = |a: &mut CodeAssembler| {
+        a.cli()?;
+        a.mov(ax, word_ptr(TICKS))?;
+        a.sti()
+    };
+    assert!(percent_skipped(|a| each_tick(a, turn)) > 90);
+}
+
+#[test]
+fn a_counted_delay_is_skipped_and_still_sees_the_tick() {
+    let delay = |a: &mut CodeAssembler| {
+        let (mut start, mut again) = (a.create_label(), a.create_label());
+        a.set_label(&mut start)?;
+        a.add(dx, cx)?;
+        a.mov(al, byte_ptr(TICKS))?;
+        a.mov(cx, 1191)?;
+        a.set_label(&mut again)?;
+        a.cmp(al, byte_ptr(TICKS))?;
+        a.jne(start)?;
+        a.loop_(again)?;
+        a.inc(bx)?;
+        a.jmp(start)
+    };
+    assert!(percent_skipped(delay) > 90);
+}
+
+#[test]
+fn a_counted_loop_that_looks_at_its_count_is_not_skipped() {
+    let search = |a: &mut CodeAssembler| {
+        let (mut start, mut again) = (a.create_label(), a.create_label());
+        a.set_label(&mut start)?;
+        a.inc(bx)?;
+        a.set_label(&mut again)?;
+        a.cmp(ch, bl)?;
+        a.je(start)?;
+        a.loop_(again)?;
+        a.jmp(start)
+    };
+    assert_eq!(percent_skipped(search), 0);
+}
+
+#[test]
+fn a_loop_that_counts_in_memory_is_not_skipped() {
+    assert_eq!(percent_skipped(|a| each_tick(a, |a| a.inc(word_ptr(0x5000)))), 0);
+}
+
+#[test]
+fn loops_that_touch_a_device_are_not_skipped() {
+    let read_device = |a: &mut CodeAssembler| {
+        a.mov(ax, u32::from(DEVICE_SEGMENT))?;
+        a.mov(es, ax)?;
+        a.mov(al, byte_ptr(0).es())
+    };
+    assert_eq!(percent_skipped(|a| each_tick(a, read_device)), 0);
+    for port in [0, 8] {
+        assert_eq!(percent_skipped(|a| each_tick(a, |a| a.out(port, al))), 0);
+    }
+}
