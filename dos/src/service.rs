@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Event;
+use crate::bios::rom;
 use crate::board::Board;
 
 /// The first segment past conventional memory.
@@ -13,9 +14,11 @@ pub(crate) const MEMORY_TOP: u16 = 0xA000;
 /// The first segment past the vector table and the BIOS's data.
 pub(crate) const FIRST_FREE_SEGMENT: u16 = 0x0070;
 /// Arriving here, with no interrupt frame, calls `Kernel::resume`.
-pub(crate) const KERNEL_RESUME: Far = Far::new(0xF000, 0x1800);
+pub(crate) const KERNEL_RESUME: Far = rom::entry(rom::KERNEL_RESUME_ENTRY);
 /// Holds a RETF, for routines that have to exist and do nothing.
-pub(crate) const FAR_RETURN: Far = Far::new(0xF000, 0x1810);
+pub(crate) const FAR_RETURN: Far = Far::new(0xF000, 0x1F00);
+/// No call takes longer than 20 ms.
+const LONGEST_CALLS_A_SECOND: u64 = 50;
 
 /// A segment and an offset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,6 +111,8 @@ pub(crate) enum Outcome {
     Done,
     /// Drop the changes to registers, wait for an interrupt, and call the service again.
     Block,
+    /// The same, but only letting interrupts in and not waiting for one.
+    Spin,
     /// Drop the changes to registers and stop the machine, to call again when the host has fed it.
     NeedsInput,
     /// The first program has ended, with this code.
@@ -118,17 +123,39 @@ pub(crate) enum Outcome {
 pub(crate) struct Call<'a> {
     pub regs: Regs,
     pub board: &'a mut Board,
+    /// The address that the call returns to.
+    caller: Far,
+    started: u64,
     clocks: u64,
     repeatable: bool,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    pub fn new(board: &'a mut Board, regs: Regs, clock: u64) -> Self {
+        Self { regs, board, caller: Far::new(regs.cs, regs.ip), started: clock, clocks: 0, repeatable: false }
+    }
+
+    /// Takes the caller's frame off the stack.
+    pub fn enter(&mut self) {
+        self.pop_frame();
+        self.caller = Far::new(self.regs.cs, self.regs.ip);
+    }
+
     pub fn read8(&mut self, at: Far) -> u8 {
-        self.board.ram[at.linear() as usize]
+        self.board.read(at.linear())
     }
 
     pub fn write8(&mut self, at: Far, value: u8) {
-        self.board.ram[at.linear() as usize] = value;
+        self.board.write(at.linear(), value);
+    }
+
+    pub fn set_bits(&mut self, at: Far, bits: u8, on: bool) {
+        let old = self.read8(at);
+        self.write8(at, if on { old | bits } else { old & !bits });
+    }
+
+    pub fn read32(&mut self, at: Far) -> u32 {
+        u32::from(self.read16(at)) | u32::from(self.read16(at.plus(2))) << 16
     }
 
     pub fn read16(&mut self, at: Far) -> u16 {
@@ -204,9 +231,14 @@ impl Call<'_> {
 
     /// Goes on in the handler of `vector`, which will return to the present CS:IP.
     pub fn interrupt(&mut self, vector: u8) {
+        let handler = self.vector(vector);
+        self.finish_in(handler);
+    }
+
+    /// Goes on, with interrupts off, in code that ends with an IRET to the present CS:IP.
+    pub fn finish_in(&mut self, handler: Far) {
         self.push_frame();
         self.regs.set_flag(Regs::INTERRUPT | Regs::TRAP, false);
-        let handler = self.vector(vector);
         self.jump(handler);
     }
 
@@ -221,42 +253,78 @@ impl Call<'_> {
         self.repeatable = true;
     }
 
+    pub fn is_repeatable(&self) -> bool {
+        self.repeatable
+    }
+
+    /// The clocks spent, up to a limit that keeps a long call from costing a timer tick.
+    pub fn cost(&self) -> u64 {
+        self.clocks.min(self.clock_hz() / LONGEST_CALLS_A_SECOND)
+    }
+
+    /// The CPU's clock when the call was made.
+    pub fn clock(&self) -> u64 {
+        self.started
+    }
+
+    pub fn clock_hz(&self) -> u64 {
+        self.board.time.hz()
+    }
+
+    pub fn input(&mut self, port: u16) -> u8 {
+        self.board.input(port, self.started)
+    }
+
+    pub fn output(&mut self, port: u16, value: u8) {
+        self.board.output(port, value, self.started);
+    }
+
     pub fn emit(&mut self, event: Event) {
-        self.board.events.push(event);
+        self.board.outbox.push(event);
+    }
+
+    /// Tells the user something, once.
+    pub fn notice(&mut self, remark: &str) {
+        self.board.outbox.notice_once(remark, || remark.into());
     }
 
     /// Tells the user, once for each `what` (such as "INT 21h AH=71h"), who made an unsupported call.
     pub fn unsupported(&mut self, what: &str) {
-        self.emit(Event::Notice(what.into()));
+        let Far { segment, offset } = self.caller;
+        self.board.outbox.notice_once(what, || {
+            format!("{what} is not supported (called from {segment:04X}:{offset:04X})")
+        });
     }
 
-    /// Prints at the cursor, as INT 10h 0Eh does.
-    pub fn teletype(&mut self, _byte: u8) {}
-
-    /// The cursor's column and row on the page shown.
-    pub fn cursor(&mut self) -> (u8, u8) {
-        (0, 0)
-    }
-
-    /// The next key in the BIOS's buffer, scan code high and character low, as INT 16h 01h gives it.
-    pub fn peek_key(&mut self) -> Option<u16> {
-        None
-    }
-
-    /// Takes the next key from the BIOS's buffer.
-    pub fn take_key(&mut self) -> Option<u16> {
-        None
-    }
-
-    /// Timer ticks since midnight, from 0040:006C.
-    pub fn ticks(&mut self) -> u32 {
-        0
-    }
-
-    pub fn set_ticks(&mut self, _ticks: u32) {}
-
-    /// Reads and clears the BIOS's flag that midnight has passed.
-    pub fn take_midnight(&mut self) -> bool {
-        false
+    /// The same, for the function in AH.
+    pub fn unsupported_function(&mut self, vector: u8) {
+        self.unsupported(&format!("INT {vector:02X}h AH={:02X}h", self.regs.ah()));
     }
 }
+
+macro_rules! convert {
+    ($from:ty => $to:ty) => {
+        impl From<$from> for $to {
+            fn from(r: $from) -> Self {
+                Self {
+                    ax: r.ax,
+                    bx: r.bx,
+                    cx: r.cx,
+                    dx: r.dx,
+                    si: r.si,
+                    di: r.di,
+                    bp: r.bp,
+                    sp: r.sp,
+                    cs: r.cs,
+                    ds: r.ds,
+                    es: r.es,
+                    ss: r.ss,
+                    ip: r.ip,
+                    flags: r.flags,
+                }
+            }
+        }
+    };
+}
+convert!(Regs => cpu::Registers);
+convert!(cpu::Registers => Regs);

@@ -1,0 +1,192 @@
+//! The keyboard: its interrupt, the ring buffer that it fills, and INT 16h.
+
+use super::keymap::{self, ENHANCED_ONLY, LAST_STANDARD_CODE, Modifiers};
+use super::{data, rom, vector};
+use crate::board::port;
+use crate::chips::keyboard::RELEASE;
+use crate::service::{Call, Outcome};
+
+/// Bits of the shift state. The locks have the same bits among the keys held.
+const RIGHT_SHIFT: u8 = 0x01;
+const LEFT_SHIFT: u8 = 0x02;
+const CTRL: u8 = 0x04;
+const ALT: u8 = 0x08;
+const SCROLL_LOCK: u8 = 0x10;
+const NUM_LOCK: u8 = 0x20;
+const CAPS_LOCK: u8 = 0x40;
+const INSERT: u8 = 0x80;
+
+const ENHANCED_KEYBOARD: u8 = 0x10;
+const BREAK_PRESSED: u8 = 0x80;
+const INSERT_KEY: u8 = 0x52;
+
+pub(super) fn start(call: &mut Call) {
+    for pointer in [data::KEY_HEAD, data::KEY_TAIL, data::KEY_BUFFER_START] {
+        call.write16(pointer, data::KEY_BUFFER.start);
+    }
+    call.write16(data::KEY_BUFFER_END, data::KEY_BUFFER.end);
+    call.write8(data::KEYBOARD_TYPE, ENHANCED_KEYBOARD);
+}
+
+pub(super) fn interrupt(call: &mut Call) {
+    let code = call.input(port::KEYBOARD_DATA);
+    call.finish_in(rom::END_OF_INTERRUPT);
+    let (key, pressed) = (code & !RELEASE, code & RELEASE == 0);
+    let state = call.read8(data::SHIFT_STATE);
+    match state_bit(key) {
+        Some(SCROLL_LOCK) if pressed && state & CTRL != 0 => ctrl_break(call),
+        Some(lock @ SCROLL_LOCK..) => press_lock(call, lock, pressed),
+        Some(shift) => press_shift(call, shift, pressed),
+        None if pressed => type_key(call, key, state),
+        None if key == INSERT_KEY => press_lock(call, INSERT, false),
+        None => {}
+    }
+}
+
+fn state_bit(key: u8) -> Option<u8> {
+    Some(match key {
+        0x1D => CTRL,
+        0x2A => LEFT_SHIFT,
+        0x36 => RIGHT_SHIFT,
+        0x38 => ALT,
+        0x3A => CAPS_LOCK,
+        0x45 => NUM_LOCK,
+        0x46 => SCROLL_LOCK,
+        _ => return None,
+    })
+}
+
+fn press_shift(call: &mut Call, shift: u8, pressed: bool) {
+    call.set_bits(data::SHIFT_STATE, shift, pressed);
+    // The left Ctrl and Alt have bits of their own, two places down.
+    call.set_bits(data::KEYS_HELD, (shift & (CTRL | ALT)) >> 2, pressed);
+    if shift == ALT && !pressed {
+        let character = call.read8(data::ALT_NUMBER);
+        call.write8(data::ALT_NUMBER, 0);
+        if character != 0 {
+            store_key(call, character.into());
+        }
+    }
+}
+
+/// A lock that is held down repeats, and must not toggle again.
+fn press_lock(call: &mut Call, lock: u8, pressed: bool) {
+    if pressed && call.read8(data::KEYS_HELD) & lock == 0 {
+        let state = call.read8(data::SHIFT_STATE);
+        call.write8(data::SHIFT_STATE, state ^ lock);
+    }
+    call.set_bits(data::KEYS_HELD, lock, pressed);
+}
+
+fn type_key(call: &mut Call, key: u8, state: u8) {
+    let held = Modifiers {
+        shift: state & (LEFT_SHIFT | RIGHT_SHIFT) != 0,
+        ctrl: state & CTRL != 0,
+        alt: state & ALT != 0,
+        caps_lock: state & CAPS_LOCK != 0,
+        num_lock: state & NUM_LOCK != 0,
+    };
+    if let Some(digit) = keymap::keypad_digit(key).filter(|_| held.alt) {
+        let so_far = call.read8(data::ALT_NUMBER);
+        call.write8(data::ALT_NUMBER, so_far.wrapping_mul(10).wrapping_add(digit));
+    } else if let Some(typed) = keymap::translate(key, held) {
+        if typed == [INSERT_KEY, 0] {
+            press_lock(call, INSERT, true);
+        }
+        store_key(call, u16::from_be_bytes(typed));
+    }
+}
+
+fn ctrl_break(call: &mut Call) {
+    let head = call.read16(data::KEY_HEAD);
+    call.write16(data::KEY_TAIL, head);
+    store_key(call, 0);
+    call.set_bits(data::BREAK_FLAG, BREAK_PRESSED, true);
+    call.interrupt(vector::BREAK);
+}
+
+pub(super) fn service(call: &mut Call) -> Outcome {
+    call.mark_repeatable();
+    let function = call.regs.ah();
+    match function {
+        0x00 | 0x10 => {
+            let Some(key) = first_key(call, function == 0x10) else { return Outcome::Block };
+            drop_first_key(call);
+            call.regs.ax = key;
+        }
+        0x01 | 0x11 => {
+            let key = first_key(call, function == 0x11);
+            call.regs.ax = key.unwrap_or(call.regs.ax);
+            call.regs.set_zero(key.is_none());
+            // IBM's returns with interrupts on, which lets a key in however the caller polls.
+            call.regs.set_flag(cpu::flag::INTERRUPT, true);
+        }
+        0x02 => {
+            let state = call.read8(data::SHIFT_STATE);
+            call.regs.set_al(state);
+        }
+        // The repeat rate belongs to the host's keyboard.
+        0x03 => {}
+        0x05 => {
+            let stored = store_key(call, call.regs.cx);
+            call.regs.set_al((!stored).into());
+        }
+        0x12 => call.regs.ax = call.read16(data::SHIFT_STATE) & !(u16::from(INSERT | CTRL | ALT) << 8),
+        _ => call.unsupported_function(vector::KEYS),
+    }
+    Outcome::Done
+}
+
+fn next_slot(call: &mut Call, slot: u16) -> u16 {
+    let next = slot.wrapping_add(2);
+    if next >= call.read16(data::KEY_BUFFER_END) { call.read16(data::KEY_BUFFER_START) } else { next }
+}
+
+/// Returns whether there was room.
+fn store_key(call: &mut Call, key: u16) -> bool {
+    let tail = call.read16(data::KEY_TAIL);
+    let next = next_slot(call, tail);
+    let has_room = next != call.read16(data::KEY_HEAD);
+    if has_room {
+        call.write16(data::at(tail), key);
+        call.write16(data::KEY_TAIL, next);
+    }
+    has_room
+}
+
+fn drop_first_key(call: &mut Call) {
+    let head = call.read16(data::KEY_HEAD);
+    let next = next_slot(call, head);
+    call.write16(data::KEY_HEAD, next);
+}
+
+/// Unless `enhanced`, this drops the keys before it that the 83-key keyboard did not have.
+fn first_key(call: &mut Call, enhanced: bool) -> Option<u16> {
+    // Bounded, because a program can set the pointers so that they never meet.
+    for _ in data::KEY_BUFFER {
+        let head = call.read16(data::KEY_HEAD);
+        if head == call.read16(data::KEY_TAIL) {
+            break;
+        }
+        let key = call.read16(data::at(head));
+        match key.to_be_bytes() {
+            [1..=0xFF, ENHANCED_ONLY] if enhanced => return Some(key & 0xFF00),
+            [1..=0xFF, ENHANCED_ONLY] => drop_first_key(call),
+            [code, _] if code > LAST_STANDARD_CODE && !enhanced => drop_first_key(call),
+            _ => return Some(key),
+        }
+    }
+    None
+}
+
+impl Call<'_> {
+    /// The next key, scan code high and character low, as INT 16h 01h gives it.
+    pub fn peek_key(&mut self) -> Option<u16> {
+        first_key(self, false)
+    }
+
+    /// Takes the next key from the buffer.
+    pub fn take_key(&mut self) -> Option<u16> {
+        self.peek_key().inspect(|_| drop_first_key(self))
+    }
+}

@@ -1,0 +1,74 @@
+//! The BIOS, written as services from IBM's BIOS Interface Technical Reference.
+//!
+//! Like IBM's, it keeps all that it knows in guest memory, where programs can see and change it.
+
+pub(crate) mod clock;
+pub(crate) mod data;
+pub(crate) mod font;
+pub(crate) mod keyboard;
+mod keymap;
+pub(crate) mod rom;
+mod system;
+pub(crate) mod video;
+
+use crate::Config;
+use crate::board::irq;
+use crate::service::{Call, Far, Outcome};
+
+pub(crate) mod vector {
+    pub const DIVIDE_ERROR: u8 = 0x00;
+    pub const TIMER: u8 = 0x08;
+    pub const KEYBOARD: u8 = 0x09;
+    pub const MOUSE_EVENT: u8 = 0x0A;
+    pub const VIDEO: u8 = 0x10;
+    pub const EQUIPMENT: u8 = 0x11;
+    pub const MEMORY_SIZE: u8 = 0x12;
+    pub const DISK: u8 = 0x13;
+    pub const SERIAL: u8 = 0x14;
+    pub const SYSTEM: u8 = 0x15;
+    pub const KEYS: u8 = 0x16;
+    pub const PRINTER: u8 = 0x17;
+    pub const BASIC: u8 = 0x18;
+    pub const BOOT: u8 = 0x19;
+    pub const CLOCK: u8 = 0x1A;
+    pub const BREAK: u8 = 0x1B;
+    /// Points at the upper 128 glyphs for the CGA's graphics modes.
+    pub const HIGH_GLYPHS: u8 = 0x1F;
+    pub const MOUSE: u8 = 0x33;
+    /// Points at the glyphs for graphics modes on the EGA and VGA.
+    pub const GRAPHICS_FONT: u8 = 0x43;
+}
+
+/// What the power-on self-test leaves behind.
+pub(crate) fn start(call: &mut Call, config: &Config) {
+    rom::build(call.board, config);
+    for number in 0..=u8::MAX {
+        let handler = match number {
+            vector::TIMER..=vector::MOUSE_EVENT | vector::VIDEO..=vector::CLOCK | vector::MOUSE => {
+                rom::entry(number)
+            }
+            0x20 | 0x21 | 0x25..=0x2F => rom::entry(number),
+            _ if number & !7 == irq::FIRST_VECTOR => rom::END_OF_INTERRUPT,
+            // Programs look for a free vector among these, and for drivers that are not there.
+            0x60..=0x67 | 0x78.. => Far::default(),
+            _ => rom::IGNORE,
+        };
+        call.set_vector(number, handler);
+    }
+    system::start(call);
+    clock::start(call, config.start);
+    keyboard::start(call);
+    video::start(call);
+}
+
+pub(crate) fn service(number: u8, call: &mut Call) -> Outcome {
+    match number {
+        vector::TIMER => clock::tick(call),
+        vector::KEYBOARD => keyboard::interrupt(call),
+        vector::VIDEO => video::service(call),
+        vector::KEYS => return keyboard::service(call),
+        vector::CLOCK => clock::service(call),
+        _ => return system::service(number, call),
+    }
+    Outcome::Done
+}

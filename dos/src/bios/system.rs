@@ -1,0 +1,104 @@
+//! The small services: equipment, memory size, INT 15h, and the devices that are not there.
+
+use super::{data, rom, vector};
+use crate::service::{Call, MEMORY_TOP, Outcome};
+use crate::time::MICROSECONDS;
+
+/// One printer, a game port, 80x25 colour, one diskette drive, and no 8087.
+const EQUIPMENT: u16 = 0x5021;
+const PRINTER_PORT: u16 = 0x378;
+/// Selected and not busy.
+const PRINTER_READY: u8 = 0x90;
+const TIMED_OUT: u8 = 0x80;
+const NO_SUCH_FUNCTION: u8 = 0x86;
+/// The longest that a wait keeps interrupts out.
+const WAIT_SLICE_US: u64 = 500;
+
+pub(super) fn start(call: &mut Call) {
+    call.write16(data::EQUIPMENT, EQUIPMENT);
+    call.write16(data::MEMORY_KB, MEMORY_TOP / 64);
+    call.write16(data::PRINTER_PORTS, PRINTER_PORT);
+}
+
+pub(super) fn service(number: u8, call: &mut Call) -> Outcome {
+    match number {
+        vector::EQUIPMENT => call.regs.ax = call.read16(data::EQUIPMENT),
+        vector::MEMORY_SIZE => call.regs.ax = call.read16(data::MEMORY_KB),
+        vector::DISK => disk(call),
+        vector::SERIAL => call.regs.set_ah(TIMED_OUT),
+        vector::SYSTEM => return system(call),
+        vector::PRINTER => call.regs.set_ah(PRINTER_READY),
+        vector::BASIC | vector::BOOT => {
+            call.notice("the program restarted the machine, which ends the run");
+            return Outcome::Exit(0);
+        }
+        _ => {}
+    }
+    Outcome::Done
+}
+
+/// Drive C: is files and has no sectors, so only a reset succeeds.
+fn disk(call: &mut Call) {
+    let failed = call.regs.ah() != 0;
+    if failed {
+        call.unsupported_function(vector::DISK);
+        call.regs.set_ah(TIMED_OUT);
+    }
+    call.regs.set_carry(failed);
+}
+
+fn system(call: &mut Call) -> Outcome {
+    call.regs.set_carry(false);
+    match call.regs.ah() {
+        // The hook for scan codes: carry means "go on with this one".
+        0x4F => call.regs.set_carry(true),
+        // Hooks for multitaskers.
+        0x80..=0x82 | 0x85 | 0x90 | 0x91 => call.regs.set_ah(0),
+        0x84 => joystick(call),
+        0x86 => return wait(call),
+        // The size of extended memory.
+        0x88 => call.regs.ax = 0,
+        0xC0 => {
+            (call.regs.es, call.regs.bx) = (rom::CONFIGURATION.segment, rom::CONFIGURATION.offset);
+            call.regs.set_ah(0);
+        }
+        _ => {
+            call.unsupported_function(vector::SYSTEM);
+            call.regs.set_ah(NO_SUCH_FUNCTION);
+            call.regs.set_carry(true);
+        }
+    }
+    Outcome::Done
+}
+
+fn joystick(call: &mut Call) {
+    let (port, regs) = (&call.board.game_port, &mut call.regs);
+    regs.set_carry(port.stick.is_none() || regs.dx > 1);
+    match regs.dx {
+        0 => regs.ax = port.buttons().into(),
+        1 => {
+            let [x, y] = port.stick.map_or([0, 0], |stick| stick.positions());
+            (regs.ax, regs.bx, regs.cx, regs.dx) = (x.into(), y.into(), 0, 0);
+        }
+        _ => regs.set_ah(NO_SUCH_FUNCTION),
+    }
+    call.mark_repeatable();
+}
+
+/// Waits CX:DX microseconds, a slice at a time.
+fn wait(call: &mut Call) -> Outcome {
+    let time = call.board.time;
+    let now = time.periods(call.clock(), MICROSECONDS) as u32;
+    let length = u32::from(call.regs.cx) << 16 | u32::from(call.regs.dx);
+    if call.read8(data::WAIT_ACTIVE) == 0 {
+        call.write_bytes(data::WAIT_END, &now.wrapping_add(length).to_le_bytes());
+    }
+    let left = call.read32(data::WAIT_END).wrapping_sub(now);
+    let waiting = (1..=length).contains(&left);
+    call.write8(data::WAIT_ACTIVE, waiting.into());
+    if waiting {
+        call.spend(time.clock(WAIT_SLICE_US.min(left.into()), MICROSECONDS));
+        return Outcome::Spin;
+    }
+    Outcome::Done
+}

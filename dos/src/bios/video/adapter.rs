@@ -1,0 +1,124 @@
+//! INT 10h 12h and 1Ah-1Ch: what the adapter is, its options, and saving its state.
+
+use super::screen::Screen;
+use super::{control, options};
+use crate::Adapter;
+use crate::bios::{data, rom};
+use crate::service::{Call, Far};
+use crate::video::ega::registers::{attribute, sequencer};
+use crate::video::ega::{Ega, SWITCHES};
+
+/// The table that function 1Bh points to: the modes, scan lines, font blocks and functions that a VGA has.
+pub(crate) const FUNCTIONALITY: [u8; 16] = [0xFF, 0xE0, 0x0F, 0, 0, 0, 0, 0x07, 8, 2, 0xFF, 0x0E, 0, 0, 0, 0];
+const VGA_WITH_COLOUR_MONITOR: u8 = 0x08;
+const MEMORY_256K: u8 = 3;
+
+/// The BIOS's video variables: where each run starts, and its length.
+const VARIABLES: [(Far, usize); 2] = [(data::VIDEO_MODE, 30), (data::LAST_ROW, 7)];
+
+/// Function 12h.
+pub(super) fn alternate_select(call: &mut Call) {
+    let (choice, is_vga) = (call.regs.al(), call.board.video.adapter() == Adapter::Vga);
+    let off = choice & 1 != 0;
+    match call.regs.bl() {
+        0x10 => {
+            let monochrome = Screen::current(call).mode.is_monochrome();
+            call.regs.bx = u16::from_be_bytes([monochrome.into(), MEMORY_256K]);
+            return call.regs.cx = SWITCHES.into();
+        }
+        _ if !is_vga => return,
+        0x30 if choice <= 2 => {
+            call.set_bits(data::VGA_OPTIONS, options::LINES_200, choice == 0);
+            call.set_bits(data::VGA_OPTIONS, options::LINES_400, choice == 2);
+        }
+        0x31 => call.set_bits(data::VGA_OPTIONS, options::KEEP_PALETTE, off),
+        // Disabling the adapter serves to reach a second one, and there is none.
+        0x32 => {}
+        0x33 => call.set_bits(data::VGA_OPTIONS, options::SUM_TO_GREY, !off),
+        0x34 => call.set_bits(data::EGA_CONTROL, control::NO_CURSOR_EMULATION, off),
+        0x36 => {
+            if let Some(ega) = call.board.video.ega() {
+                let clocking = &mut ega.sequencer.values[sequencer::CLOCKING];
+                *clocking = *clocking & !sequencer::SCREEN_OFF | u8::from(off) * sequencer::SCREEN_OFF;
+            }
+        }
+        _ => return,
+    }
+    acknowledge(call);
+}
+
+/// Function 1Ah.
+pub(super) fn display_combination(call: &mut Call) {
+    if call.regs.al() == 0 {
+        call.regs.bx = VGA_WITH_COLOUR_MONITOR.into();
+    }
+    acknowledge(call);
+}
+
+/// Function 1Bh.
+pub(super) fn describe_state(call: &mut Call) {
+    if call.regs.bx != 0 {
+        return call.regs.set_al(0);
+    }
+    let screen = Screen::current(call);
+    let (chosen, control) = (call.read8(data::VGA_OPTIONS), call.read8(data::EGA_CONTROL));
+    let Some(ega) = call.board.video.ega() else { return };
+    let lines =
+        [200, 350, 400].iter().filter(|&&lines| lines < ega.lines_shown() / ega.line_repeats()).count();
+    let blinking = ega.attribute.has(attribute::MODE, attribute::BLINK);
+    let emulating = control & control::NO_CURSOR_EMULATION == 0;
+    let state = chosen & 15 | u8::from(emulating) << 4 | u8::from(blinking) << 5;
+
+    let table = Far::new(call.regs.es, call.regs.di);
+    let variables = call.read_bytes(VARIABLES[0].0, VARIABLES[0].1);
+    let [colours_low, colours_high] = screen.mode.colours.to_le_bytes();
+    call.write_bytes(table, &[0; 64]);
+    call.write_far(table, rom::VGA_FUNCTIONALITY);
+    call.write_bytes(table.plus(0x04), &variables);
+    call.write_bytes(table.plus(0x22), &[screen.last_row.wrapping_add(1), screen.cell_height]);
+    call.write8(table.plus(0x25), VGA_WITH_COLOUR_MONITOR);
+    call.write_bytes(table.plus(0x27), &[colours_low, colours_high, screen.mode.pages, lines as u8]);
+    call.write8(table.plus(0x2D), state);
+    call.write8(table.plus(0x31), MEMORY_256K);
+    acknowledge(call);
+}
+
+/// Function 1Ch. CX has a bit for each of registers, variables and DAC; the buffer's layout is ours.
+pub(super) fn save_or_restore(call: &mut Call) {
+    let (parts, buffer) = (call.regs.cx, Far::new(call.regs.es, call.regs.bx));
+    let mut variables = VARIABLES.map(|(at, length)| call.read_bytes(at, length));
+    let Some(ega) = call.board.video.ega() else { return };
+    let saved: Vec<u8> = state_bytes(ega, &mut variables, parts).map(|byte| *byte).collect();
+    match call.regs.al() {
+        0 => call.regs.bx = saved.len().div_ceil(64) as u16,
+        1 => call.write_bytes(buffer, &saved),
+        2 => {
+            let restored = call.read_bytes(buffer, saved.len());
+            let Some(ega) = call.board.video.ega() else { return };
+            state_bytes(ega, &mut variables, parts).zip(restored).for_each(|(byte, value)| *byte = value);
+            VARIABLES.iter().zip(variables).for_each(|(&(at, _), bytes)| call.write_bytes(at, &bytes));
+        }
+        _ => return,
+    }
+    acknowledge(call);
+}
+
+fn state_bytes<'a>(
+    ega: &'a mut Ega,
+    variables: &'a mut [Vec<u8>],
+    parts: u16,
+) -> impl Iterator<Item = &'a mut u8> {
+    let registers = [&mut ega.sequencer.values[..], &mut ega.graphics.values, &mut ega.crtc.values];
+    let registers = registers.into_iter().flatten().chain(&mut ega.attribute.values).chain([&mut ega.misc]);
+    let colours = ega.dac.levels.iter_mut().chain([&mut ega.dac.mask]);
+    let wanted = move |bit: u16| move |_: &&mut u8| parts & bit != 0;
+    registers
+        .filter(wanted(1))
+        .chain(variables.iter_mut().flatten().filter(wanted(2)))
+        .chain(colours.filter(wanted(4)))
+}
+
+/// The VGA's functions show that they exist by returning their number in AL.
+fn acknowledge(call: &mut Call) {
+    call.regs.set_al(call.regs.ah());
+}

@@ -1,0 +1,91 @@
+//! INT 10h, the video services.
+
+mod adapter;
+pub(crate) mod cursor;
+mod fonts;
+mod modes;
+mod palette;
+mod screen;
+mod set_mode;
+mod text;
+
+use super::data;
+use crate::Adapter;
+use crate::service::Call;
+use screen::Screen;
+use text::{Direction, Ink};
+
+pub(super) use adapter::FUNCTIONALITY;
+pub(crate) use modes::{Layout, Mode};
+pub(super) use set_mode::start;
+
+/// Bits of [`data::EGA_CONTROL`].
+mod control {
+    pub const NO_CURSOR_EMULATION: u8 = 0x01;
+    pub const MEMORY_256K: u8 = 0x60;
+    pub const MEMORY_KEPT: u8 = 0x80;
+}
+
+/// Bits of [`data::VGA_OPTIONS`].
+mod options {
+    pub const ACTIVE: u8 = 0x01;
+    pub const SUM_TO_GREY: u8 = 0x02;
+    pub const KEEP_PALETTE: u8 = 0x08;
+    pub const LINES_400: u8 = 0x10;
+    pub const DISPLAY_SWITCHING: u8 = 0x40;
+    pub const LINES_200: u8 = 0x80;
+}
+
+pub(super) fn service(call: &mut Call) {
+    let regs = call.regs;
+    let adapter = call.board.video.adapter();
+    let (shown, named) = (Screen::current(call), Screen::page(call, regs.bh()));
+    let window = [regs.cx.into(), regs.dx.into()];
+    match regs.ah() {
+        0x00 => set_mode::set_mode(call, regs.al()),
+        0x01 => cursor::set_shape(call, regs.cx),
+        0x02 => cursor::set_position(call, regs.bh(), regs.dx.into()),
+        0x03 => {
+            let cell = cursor::position(call, regs.bh());
+            call.regs.dx = u16::from_le_bytes([cell.column, cell.row]);
+            call.regs.cx = call.read16(data::CURSOR_SHAPE);
+            call.mark_repeatable();
+        }
+        // The light pen is never triggered.
+        0x04 => call.regs.ax = 0,
+        0x05 => cursor::show_page(call, regs.al()),
+        0x06 => text::scroll(call, &shown, window, Direction::Up, regs.al(), regs.bh()),
+        0x07 => text::scroll(call, &shown, window, Direction::Down, regs.al(), regs.bh()),
+        0x08 => {
+            let cell = cursor::position(call, named.page);
+            call.regs.ax = text::read(call, &named, cell);
+        }
+        0x09 => text::repeat(call, &named, regs.al(), Ink::Attribute(regs.bl()), regs.cx),
+        0x0A => text::repeat(call, &named, regs.al(), Ink::GraphicsOnly(regs.bl()), regs.cx),
+        0x0B => palette::select_cga_colours(call),
+        0x0C | 0x0D if named.is_text() => {}
+        0x0C => named.set_pixel(call, regs.cx, regs.dx, regs.al()),
+        0x0D => {
+            let colour = named.pixel(call, regs.cx, regs.dx);
+            call.regs.set_al(colour);
+        }
+        0x0E => text::teletype(call, &shown, regs.al(), Ink::GraphicsOnly(regs.bl())),
+        0x0F => {
+            let number = call.read8(data::VIDEO_MODE) | call.read8(data::EGA_CONTROL) & control::MEMORY_KEPT;
+            call.regs.ax = u16::from_le_bytes([number, shown.columns]);
+            call.regs.set_bh(shown.page);
+            call.mark_repeatable();
+        }
+        0x13 => text::write_string(call),
+        // Programs tell the adapters apart by the functions that do nothing, so those get no notice.
+        _ if adapter == Adapter::Cga => {}
+        0x10 => palette::service(call),
+        0x11 => fonts::service(call),
+        0x12 => adapter::alternate_select(call),
+        _ if adapter == Adapter::Ega => {}
+        0x1A => adapter::display_combination(call),
+        0x1B => adapter::describe_state(call),
+        0x1C => adapter::save_or_restore(call),
+        _ => {}
+    }
+}

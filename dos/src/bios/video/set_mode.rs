@@ -1,0 +1,110 @@
+//! Setting a video mode.
+
+use super::modes::{Layout, Mode};
+use super::{control, cursor, fonts, options, palette};
+use crate::Adapter;
+use crate::bios::{data, rom, vector};
+use crate::service::{Call, Far};
+use crate::video::Video;
+use crate::video::common::CRTC_INDEX;
+use crate::video::ega::registers::port;
+use crate::video::ega::{PLANE_SIZE, SWITCHES};
+
+const KEEP_MEMORY: u8 = 0x80;
+const BLANK_CELL: [u8; 2] = [b' ', 0x07];
+const DEFAULT_CURSOR: u16 = 0x0607;
+const COST: u64 = 50_000;
+
+pub(crate) fn start(call: &mut Call) {
+    let adapter = call.board.video.adapter();
+    call.set_vector(vector::HIGH_GLYPHS, rom::HIGH_GLYPHS);
+    if adapter != Adapter::Cga {
+        call.write8(data::EGA_CONTROL, control::MEMORY_256K);
+        call.write8(data::EGA_SWITCHES, 0xF0 | SWITCHES);
+    }
+    if adapter == Adapter::Vga {
+        call.write8(data::VGA_OPTIONS, options::ACTIVE | options::LINES_400 | options::DISPLAY_SWITCHING);
+        call.write8(data::DISPLAY_CODE_INDEX, 0x0B);
+    }
+    set_mode(call, Mode::DEFAULT.number);
+}
+
+/// A mode that the adapter does not have changes nothing.
+pub(super) fn set_mode(call: &mut Call, request: u8) {
+    let adapter = call.board.video.adapter();
+    let Some(mode) = Mode::find(request & !KEEP_MEMORY, adapter) else {
+        return call.unsupported(&format!("video mode {:02X}h on this adapter", request & !KEEP_MEMORY));
+    };
+    let keep = request & KEEP_MEMORY != 0;
+    let height = if mode.layout == Layout::Text { text_height(call, mode) } else { mode.height };
+    let colour_select = if mode.layout == Layout::Banked(1) { 0x3F } else { 0x30 };
+
+    call.write8(data::VIDEO_MODE, mode.number);
+    call.write16(data::COLUMNS, mode.columns.into());
+    call.write16(data::PAGE_SIZE, mode.page_size);
+    call.write16(data::CRTC_PORT, CRTC_INDEX - u16::from(mode.is_monochrome()) * port::MONO_DISTANCE);
+    call.write8(data::CGA_MODE, mode.cga_control());
+    call.write8(data::CGA_COLOURS, colour_select);
+    call.write_bytes(data::CURSORS, &[0; 16]);
+
+    match &mut call.board.video {
+        Video::Cga(cga) => {
+            cga.crtc[..12].copy_from_slice(&mode.cga_crtc());
+            (cga.mode, cga.colour_select) = (mode.cga_control(), colour_select);
+        }
+        Video::Ega(ega) => {
+            mode.program(ega, height);
+            call.set_bits(data::EGA_CONTROL, control::MEMORY_KEPT, keep);
+            palette::load_defaults(call, mode, height);
+        }
+    }
+    if !keep {
+        clear(call, mode);
+    }
+    if adapter != Adapter::Cga {
+        load_font(call, mode, height);
+    }
+    if mode.layout == Layout::Text {
+        cursor::set_shape(call, DEFAULT_CURSOR);
+    }
+    cursor::show_page(call, 0);
+    call.board.mouse.mode_changed(mode, height);
+    call.spend(COST);
+}
+
+fn text_height(call: &mut Call, mode: Mode) -> u16 {
+    let chosen = call.read8(data::VGA_OPTIONS);
+    let height = match call.board.video.adapter() {
+        Adapter::Cga => 200,
+        Adapter::Vga if chosen & options::LINES_400 != 0 => 400,
+        Adapter::Vga if chosen & options::LINES_200 != 0 => 200,
+        _ => 350,
+    };
+    height.max(mode.height)
+}
+
+fn clear(call: &mut Call, mode: Mode) {
+    let blank = if mode.layout == Layout::Text { BLANK_CELL } else { [0; 2] };
+    match &mut call.board.video {
+        Video::Cga(cga) => cga.memory.as_chunks_mut().0.fill(blank),
+        Video::Ega(ega) => {
+            // Text leaves the fonts in their plane.
+            let cleared = if mode.layout == Layout::Text { 0xFFFF } else { u32::MAX };
+            for offset in 0..PLANE_SIZE {
+                ega.merge_planes(offset, u16::from_le_bytes(blank).into(), cleared);
+            }
+        }
+    }
+}
+
+fn load_font(call: &mut Call, mode: Mode, height: u16) {
+    let (glyphs, cell_height): (Far, u8) = match height {
+        200 => (rom::FONT_8X8, 8),
+        350 => (rom::FONT_8X14, 14),
+        _ => (rom::FONT_8X16, 16),
+    };
+    fonts::use_for_graphics(call, glyphs, cell_height.into(), (height / u16::from(cell_height)) as u8);
+    if mode.layout == Layout::Text {
+        fonts::upload(call, glyphs, cell_height, 0, 0..256);
+    }
+}

@@ -1,0 +1,168 @@
+//! Characters on the screen, in text and graphics modes: reading, writing, scrolling, the teletype.
+
+use super::screen::{Cell, Screen};
+use super::{Layout, cursor};
+use crate::Adapter;
+use crate::bios::{rom, vector};
+use crate::service::{Call, Far};
+
+const BELL: u8 = 0x07;
+const BACKSPACE: u8 = 0x08;
+const STRING_MOVES_CURSOR: u8 = 0x01;
+const STRING_HAS_ATTRIBUTES: u8 = 0x02;
+const LIGHT_GREY: u8 = 0x07;
+
+#[derive(Clone, Copy)]
+pub(super) enum Ink {
+    Attribute(u8),
+    /// A colour for graphics. Text keeps the attribute that is there.
+    GraphicsOnly(u8),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Up,
+    Down,
+}
+
+/// Attribute high and character low. In graphics, the character is recognised by its glyph.
+pub(super) fn read(call: &mut Call, screen: &Screen, cell: Cell) -> u16 {
+    if screen.is_text() {
+        return call.read16(screen.text_address(cell));
+    }
+    let (left, top) = corner(screen, cell);
+    let shape: Vec<u8> = (top..top + u16::from(screen.cell_height))
+        .map(|y| (left..left + 8).fold(0, |dots, x| dots << 1 | u8::from(screen.pixel(call, x, y) != 0)))
+        .collect();
+    (0..=u8::MAX).find(|&character| glyph(call, screen, character) == shape).unwrap_or(0).into()
+}
+
+/// Writes `count` copies from the cursor on, and leaves the cursor where it is.
+pub(super) fn repeat(call: &mut Call, screen: &Screen, character: u8, ink: Ink, count: u16) {
+    let mut cell = cursor::position(call, screen.page);
+    for _ in 0..count {
+        write(call, screen, cell, character, ink);
+        cell = next_cell(screen, cell);
+    }
+}
+
+pub(super) fn teletype(call: &mut Call, screen: &Screen, character: u8, ink: Ink) {
+    let mut cell = cursor::position(call, screen.page);
+    match character {
+        BELL => return,
+        BACKSPACE => cell.column = cell.column.saturating_sub(1),
+        b'\r' => cell.column = 0,
+        b'\n' => cell.row = cell.row.wrapping_add(1),
+        _ => {
+            write(call, screen, cell, character, ink);
+            cell = next_cell(screen, cell);
+        }
+    }
+    if cell.row == screen.last_row.wrapping_add(1) {
+        cell.row = screen.last_row;
+        let attribute = if screen.is_text() { call.read8(screen.text_address(cell).plus(1)) } else { 0 };
+        scroll(call, screen, [Cell::from(0), Cell::from(u16::MAX)], Direction::Up, 1, attribute);
+    }
+    cursor::set_position(call, screen.page, cell);
+}
+
+pub(super) fn write_string(call: &mut Call) {
+    let regs = call.regs;
+    let screen = Screen::page(call, regs.bh());
+    let before = cursor::position(call, screen.page);
+    cursor::set_position(call, screen.page, regs.dx.into());
+    let mut at = Far::new(regs.es, regs.bp);
+    let paired = regs.al() & STRING_HAS_ATTRIBUTES != 0;
+    for _ in 0..regs.cx {
+        let [character, following] = call.read16(at).to_le_bytes();
+        teletype(call, &screen, character, Ink::Attribute(if paired { following } else { regs.bl() }));
+        at = at.plus(1 + u16::from(paired));
+    }
+    if regs.al() & STRING_MOVES_CURSOR == 0 {
+        cursor::set_position(call, screen.page, before);
+    }
+}
+
+/// Scrolls the window between two corners. No lines, or more than it has, clears it.
+pub(super) fn scroll(
+    call: &mut Call,
+    screen: &Screen,
+    [first, last]: [Cell; 2],
+    direction: Direction,
+    lines: u8,
+    attribute: u8,
+) {
+    let mut rows: Vec<u8> = (first.row..=last.row.min(screen.last_row)).collect();
+    if direction == Direction::Down {
+        rows.reverse();
+    }
+    for (index, &row) in rows.iter().enumerate() {
+        let source = rows.get(index + usize::from(lines)).filter(|_| lines != 0);
+        for column in first.column..=last.column.min(screen.columns - 1) {
+            match source {
+                Some(&from) => screen.copy_cell(call, Cell { column, row: from }, Cell { column, row }),
+                None => screen.clear_cell(call, Cell { column, row }, attribute),
+            }
+        }
+    }
+}
+
+fn write(call: &mut Call, screen: &Screen, cell: Cell, character: u8, ink: Ink) {
+    match ink {
+        Ink::Attribute(attribute) if screen.is_text() => {
+            call.write_bytes(screen.text_address(cell), &[character, attribute]);
+        }
+        Ink::GraphicsOnly(_) if screen.is_text() => call.write8(screen.text_address(cell), character),
+        Ink::Attribute(colour) | Ink::GraphicsOnly(colour) => draw(call, screen, cell, character, colour),
+    }
+}
+
+fn draw(call: &mut Call, screen: &Screen, cell: Cell, character: u8, colour: u8) {
+    // In two colours, text is always drawn in the second.
+    let colour = if screen.mode.layout == Layout::Banked(1) { colour | 1 } else { colour };
+    let (left, top) = corner(screen, cell);
+    for (y, dots) in (top..).zip(glyph(call, screen, character)) {
+        for x in 0..8 {
+            if dots << x & 0x80 != 0 {
+                screen.set_pixel(call, left + x, y, colour);
+            } else if !screen.is_xor(colour) {
+                screen.set_pixel(call, left + x, y, 0);
+            }
+        }
+    }
+}
+
+fn glyph(call: &mut Call, screen: &Screen, character: u8) -> Vec<u8> {
+    let (table, index) = match (screen.mode.layout, character) {
+        (Layout::Banked(_), 0x80..) => (call.vector(vector::HIGH_GLYPHS), character - 0x80),
+        _ if call.board.video.adapter() == Adapter::Cga => (rom::LOW_GLYPHS, character),
+        _ => (call.vector(vector::GRAPHICS_FONT), character),
+    };
+    call.read_bytes(table.plus(u16::from(index) * u16::from(screen.cell_height)), screen.cell_height.into())
+}
+
+fn corner(screen: &Screen, cell: Cell) -> (u16, u16) {
+    (u16::from(cell.column) * 8, u16::from(cell.row) * u16::from(screen.cell_height))
+}
+
+fn next_cell(screen: &Screen, cell: Cell) -> Cell {
+    match cell.column.wrapping_add(1) {
+        column if column == screen.columns => Cell { column: 0, row: cell.row.wrapping_add(1) },
+        column => Cell { column, ..cell },
+    }
+}
+
+impl Call<'_> {
+    /// Prints at the cursor, as INT 10h 0Eh does.
+    pub fn teletype(&mut self, character: u8) {
+        let screen = Screen::current(self);
+        teletype(self, &screen, character, Ink::GraphicsOnly(LIGHT_GREY));
+    }
+
+    /// The cursor's column and row on the page shown.
+    pub fn cursor(&mut self) -> (u8, u8) {
+        let page = Screen::current(self).page;
+        let cell = cursor::position(self, page);
+        (cell.column, cell.row)
+    }
+}

@@ -1,0 +1,170 @@
+//! The system board: memory, the chips, and the wires between them.
+//!
+//! Devices are lazy. They catch up when a port is accessed and when [`Board::next_event`] is due,
+//! and at no other time, so the state depends on the clock alone and not on how a run was sliced.
+
+mod outbox;
+mod ports;
+mod speaker;
+
+use std::ops::Range;
+
+use cpu::MEMORY_SIZE;
+use serde::{Deserialize, Serialize};
+
+use crate::block::Block;
+use crate::chips::joystick::GamePort;
+use crate::chips::keyboard::Keyboard;
+use crate::chips::pic::Pic;
+use crate::chips::pit::Pit;
+use crate::mouse::Mouse;
+use crate::time::Timebase;
+use crate::video::Video;
+use crate::{Config, PIT_HZ};
+
+pub(crate) use outbox::Outbox;
+pub(crate) use ports::port;
+
+/// RAM lies below this, and ROM above.
+pub(crate) const VIDEO_MEMORY: Range<u32> = 0xA_0000..0xC_0000;
+
+pub(crate) mod irq {
+    pub const TIMER: u8 = 0;
+    pub const KEYBOARD: u8 = 1;
+    /// A bus mouse can be jumpered to it, and programs leave it unmasked for the AT's sake.
+    pub const MOUSE: u8 = 2;
+    pub const FIRST_VECTOR: u8 = 8;
+}
+
+/// The expansion bus keeps the PC's clock however fast the CPU is, so its waits are fixed in real time.
+const EXPANSION_BUS_HZ: u64 = 4 * PIT_HZ;
+/// The PC/XT adds one wait state to every port access (IBM's Technical Reference).
+const PORT_WAIT_STATES: u64 = 1;
+/// A stand-in: real adapters make the CPU wait for a free memory slot, often for longer.
+const VIDEO_WAIT_STATES: u64 = 2;
+
+const SYSTEM_TIMER: usize = 0;
+const SPEAKER_TIMER: usize = 2;
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Board {
+    /// RAM and ROM. The part behind [`VIDEO_MEMORY`] is unused.
+    pub ram: Block<MEMORY_SIZE>,
+    pub video: Video,
+    pub pic: Pic,
+    pub pit: Pit,
+    pub keyboard: Keyboard,
+    pub game_port: GamePort,
+    pub mouse: Mouse,
+    /// The system control port: timer 2's gate and the speaker's data bit.
+    pub port_b: u8,
+    pub time: Timebase,
+    pub port_wait: u16,
+    pub video_wait: u16,
+    /// The CPU clock before which no device acts by itself.
+    pub next_event: u64,
+    /// The PIT clock of timer 0's next rising edge.
+    next_tick: Option<u64>,
+    pub outbox: Outbox,
+}
+
+impl Board {
+    pub fn new(config: &Config) -> Self {
+        let only_ours = !(1 << irq::TIMER | 1 << irq::KEYBOARD | 1 << irq::MOUSE);
+        let in_cpu_clocks = |waits: u64| {
+            let rounded = waits.saturating_mul(config.clock_hz).saturating_add(EXPANSION_BUS_HZ / 2);
+            (rounded / EXPANSION_BUS_HZ).try_into().unwrap_or(u16::MAX)
+        };
+        let mut pit = Pit::default();
+        pit.counters[SPEAKER_TIMER].set_gate(false, 0);
+        Self {
+            ram: Block::default(),
+            video: Video::new(config.adapter),
+            pic: Pic::new(irq::FIRST_VECTOR, only_ours),
+            pit,
+            keyboard: Keyboard::default(),
+            game_port: GamePort::default(),
+            mouse: Mouse::default(),
+            port_b: 0,
+            time: Timebase::new(config.clock_hz),
+            port_wait: in_cpu_clocks(PORT_WAIT_STATES),
+            video_wait: in_cpu_clocks(VIDEO_WAIT_STATES),
+            next_event: u64::MAX,
+            next_tick: None,
+            outbox: Outbox::default(),
+        }
+    }
+
+    /// Reads memory with no side effects.
+    pub fn peek(&self, address: u32) -> u8 {
+        let address = address % MEMORY_SIZE as u32;
+        if VIDEO_MEMORY.contains(&address) { self.video.peek(address) } else { self.ram[address as usize] }
+    }
+
+    pub fn read(&mut self, address: u32) -> u8 {
+        if VIDEO_MEMORY.contains(&address) { self.video.read(address) } else { self.peek(address) }
+    }
+
+    pub fn write(&mut self, address: u32, value: u8) {
+        if address < VIDEO_MEMORY.start {
+            self.ram[address as usize] = value;
+        } else if address < VIDEO_MEMORY.end {
+            self.video.write(address, value);
+        }
+    }
+
+    /// Does whatever has come due by `clock`.
+    #[inline]
+    pub fn catch_up(&mut self, clock: u64) {
+        if clock >= self.next_event {
+            self.run_events(clock);
+        }
+    }
+
+    #[cold]
+    fn run_events(&mut self, clock: u64) {
+        let now = self.pit_time(clock);
+        if self.next_tick.is_some_and(|tick| tick <= now) {
+            self.pic.raise(irq::TIMER);
+            self.plan_tick(now);
+        }
+        if let Some(reload) = self.pit.counters[SPEAKER_TIMER].reload_time().filter(|&time| time <= now) {
+            self.pit.counters[SPEAKER_TIMER].settle(reload);
+            self.report_speaker(reload);
+        }
+        if self.next_key_at().is_some_and(|due| due <= clock) {
+            self.keyboard.latch_next();
+            self.pic.raise(irq::KEYBOARD);
+        }
+        self.reschedule();
+    }
+
+    /// Works out [`Board::next_event`] again, after anything that may have moved it.
+    pub fn reschedule(&mut self) {
+        let timers = [self.next_tick, self.pit.counters[SPEAKER_TIMER].reload_time()];
+        let timer = timers.into_iter().flatten().min().map(|time| self.time.clock(time, PIT_HZ));
+        self.next_event = timer.into_iter().chain(self.next_key_at()).min().unwrap_or(u64::MAX);
+    }
+
+    pub fn pit_time(&self, clock: u64) -> u64 {
+        self.time.periods(clock, PIT_HZ)
+    }
+
+    fn plan_tick(&mut self, now: u64) {
+        let counter = &mut self.pit.counters[SYSTEM_TIMER];
+        counter.settle(now);
+        self.next_tick = match (counter.next_rise(now), counter.reload_time()) {
+            (Some(rise), Some(reload)) if reload < rise => counter.next_rise(reload),
+            (rise, _) => rise,
+        };
+    }
+
+    pub fn keys_pending(&self) -> bool {
+        let interrupting = self.pic.is_requested(irq::KEYBOARD) || self.pic.is_in_service(irq::KEYBOARD);
+        interrupting || !self.keyboard.queue.is_empty()
+    }
+
+    fn next_key_at(&self) -> Option<u64> {
+        self.keyboard.next_code_at().filter(|_| !self.pic.is_in_service(irq::KEYBOARD))
+    }
+}

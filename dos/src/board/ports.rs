@@ -1,0 +1,102 @@
+//! The port map. A port with nothing behind it reads FFh.
+
+use super::{Board, SPEAKER_TIMER, SYSTEM_TIMER, irq};
+use crate::time::MICROSECONDS;
+
+pub(crate) mod port {
+    pub const PIC_COMMAND: u16 = 0x20;
+    pub const PIC_DATA: u16 = 0x21;
+    pub const TIMER_0: u16 = 0x40;
+    pub const TIMER_2: u16 = 0x42;
+    pub const TIMER_CONTROL: u16 = 0x43;
+    pub const KEYBOARD_DATA: u16 = 0x60;
+    pub const PORT_B: u16 = 0x61;
+    pub const KEYBOARD_STATUS: u16 = 0x64;
+    pub const GAME: u16 = 0x201;
+    pub const FIRST_VIDEO: u16 = 0x3B0;
+    pub const LAST_VIDEO: u16 = 0x3DF;
+}
+
+/// The AT's keyboard controller when idle, so that programs which wait for it go on.
+const KEYBOARD_IDLE: u8 = 0x1C;
+/// About the time that the keyboard takes to send a code.
+const KEY_HOLD_US: u64 = 1000;
+
+impl Board {
+    pub fn input(&mut self, port: u16, clock: u64) -> u8 {
+        if (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port) {
+            return self.video.input(port, self.time, clock);
+        }
+        self.catch_up(clock);
+        let now = self.pit_time(clock);
+        let value = match port {
+            port::PIC_COMMAND => self.pic.read_command(),
+            port::PIC_DATA => self.pic.mask,
+            port::TIMER_0..=port::TIMER_2 => self.pit.counters[usize::from(port - port::TIMER_0)].read(now),
+            port::KEYBOARD_DATA => self.keyboard.read(self.key_hold_end(clock)),
+            port::PORT_B => self.read_port_b(now),
+            port::KEYBOARD_STATUS => KEYBOARD_IDLE | u8::from(self.keyboard.is_unread()),
+            port::GAME => self.game_port.read(self.time.periods(clock, MICROSECONDS)),
+            _ => 0xFF,
+        };
+        self.reschedule();
+        value
+    }
+
+    #[inline]
+    pub fn output(&mut self, port: u16, value: u8, clock: u64) {
+        if (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port) {
+            self.video.output(port, value);
+        } else {
+            self.output_to_chips(port, value, clock);
+        }
+    }
+
+    fn output_to_chips(&mut self, port: u16, value: u8, clock: u64) {
+        self.catch_up(clock);
+        let now = self.pit_time(clock);
+        match port {
+            port::PIC_COMMAND => {
+                let handling_key = self.pic.is_in_service(irq::KEYBOARD);
+                self.pic.write_command(value);
+                if handling_key && !self.pic.is_in_service(irq::KEYBOARD) {
+                    self.keyboard.interrupt_ended(self.key_hold_end(clock));
+                }
+            }
+            port::PIC_DATA => self.pic.write_data(value),
+            port::TIMER_0..=port::TIMER_CONTROL => self.write_timer(port, value, now),
+            port::PORT_B => self.write_port_b(value, now),
+            port::GAME => self.game_port.fire(self.time.periods(clock, MICROSECONDS)),
+            _ => {}
+        }
+        self.reschedule();
+    }
+
+    fn write_timer(&mut self, port: u16, value: u8, now: u64) {
+        let was_high = self.pit.counters[SYSTEM_TIMER].output(now);
+        let (changed, count) = if port == port::TIMER_CONTROL {
+            (self.pit.write_control(value, now), None)
+        } else {
+            let index = usize::from(port - port::TIMER_0);
+            (Some(index), self.pit.counters[index].write(value, now))
+        };
+        if changed == Some(SYSTEM_TIMER) {
+            // Setting a mode moves the output, and the interrupt controller sees that edge like any other.
+            match (was_high, self.pit.counters[SYSTEM_TIMER].output(now)) {
+                (false, true) => self.pic.raise(irq::TIMER),
+                (true, false) => self.pic.withdraw(irq::TIMER),
+                _ => {}
+            }
+            self.plan_tick(now);
+        } else if changed == Some(SPEAKER_TIMER) {
+            self.report_speaker(now);
+            if let Some(divisor) = count {
+                self.report_tone(divisor, now);
+            }
+        }
+    }
+
+    fn key_hold_end(&self, clock: u64) -> u64 {
+        clock.saturating_add(self.time.clock(KEY_HOLD_US, MICROSECONDS))
+    }
+}

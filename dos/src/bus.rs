@@ -1,0 +1,83 @@
+//! The board as the CPU sees it.
+
+use cpu::{Bus, Memory, Region, WaitStates};
+
+use crate::bios::rom;
+use crate::board::{Board, VIDEO_MEMORY, port};
+
+impl Bus for Board {
+    #[inline(always)]
+    fn memory(&self) -> &Memory {
+        &self.ram
+    }
+
+    #[inline(always)]
+    fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.ram
+    }
+
+    #[inline(always)]
+    fn region(address: u32) -> Region {
+        if address < VIDEO_MEMORY.start {
+            Region::Ram
+        } else if address < VIDEO_MEMORY.end {
+            Region::Device
+        } else {
+            Region::Rom
+        }
+    }
+
+    #[inline]
+    fn read_device(&mut self, address: u32) -> u8 {
+        self.video.read(address)
+    }
+
+    fn peek_device(&self, address: u32) -> u8 {
+        self.video.peek(address)
+    }
+
+    #[inline]
+    fn write_device(&mut self, address: u32, value: u8) {
+        self.video.write(address, value);
+    }
+
+    fn input(&mut self, port: u16, clock: u64) -> u8 {
+        Board::input(self, port, clock)
+    }
+
+    #[inline]
+    fn output(&mut self, port: u16, value: u8, clock: u64) {
+        Board::output(self, port, value, clock);
+    }
+
+    #[inline(always)]
+    fn is_timeless(port: u16) -> bool {
+        (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port)
+    }
+
+    fn wait_states(&self) -> WaitStates {
+        WaitStates { device: self.video_wait, port: self.port_wait }
+    }
+
+    #[inline]
+    fn interrupt_requested(&mut self, clock: u64) -> bool {
+        self.catch_up(clock);
+        self.pic.pending().is_some()
+    }
+
+    #[inline]
+    fn next_event(&self) -> u64 {
+        self.next_event
+    }
+
+    fn acknowledge_interrupt(&mut self) -> u8 {
+        let vector = self.pic.acknowledge();
+        self.reschedule();
+        vector
+    }
+
+    #[inline(always)]
+    fn is_trap(address: u32) -> bool {
+        rom::is_trap(address)
+    }
+}

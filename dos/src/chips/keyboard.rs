@@ -1,0 +1,70 @@
+//! The keyboard and its latch at port 60h.
+//!
+//! Codes wait in a queue, so none is lost. The next is latched as soon as the handler that read the
+//! last one ends its interrupt, so that a burst of keys is handled before the program goes on.
+//! A program that polls the port, or ignores it, gets each code for a while.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+/// Set in the code of a key's release.
+pub(crate) const RELEASE: u8 = 0x80;
+/// Codes past this many, which only a program that never takes any can pile up, are dropped.
+const QUEUE_LIMIT: usize = 4096;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Latch {
+    #[default]
+    Free,
+    Unread,
+    /// Free from this CPU clock on, or when the interrupt ends.
+    HeldUntil(u64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Keyboard {
+    pub queue: VecDeque<u8>,
+    pub code: u8,
+    latch: Latch,
+}
+
+impl Keyboard {
+    pub fn send(&mut self, code: u8) {
+        if self.queue.len() < QUEUE_LIMIT {
+            self.queue.push_back(code);
+        }
+    }
+
+    /// Reads the latch, which then keeps its code until `hold_until`.
+    pub fn read(&mut self, hold_until: u64) -> u8 {
+        if self.is_unread() {
+            self.latch = Latch::HeldUntil(hold_until);
+        }
+        self.code
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.latch == Latch::Unread
+    }
+
+    pub fn interrupt_ended(&mut self, hold_until: u64) {
+        self.latch = if self.is_unread() { Latch::HeldUntil(hold_until) } else { Latch::Free };
+    }
+
+    /// The CPU clock from which another code can be latched, if one is waiting.
+    pub fn next_code_at(&self) -> Option<u64> {
+        match self.latch {
+            _ if self.queue.is_empty() => None,
+            Latch::Free => Some(0),
+            Latch::Unread => None,
+            Latch::HeldUntil(clock) => Some(clock),
+        }
+    }
+
+    pub fn latch_next(&mut self) {
+        if let Some(code) = self.queue.pop_front() {
+            (self.code, self.latch) = (code, Latch::Unread);
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! One of the timer's three counters.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Wave;
+
+const CONTROL_BITS: u8 = 0x3F;
+const BCD: u8 = 0x01;
+const STATUS_NULL_COUNT: u8 = 0x40;
+const STATUS_OUTPUT: u8 = 0x80;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    TerminalCount,
+    OneShot,
+    Rate,
+    Square,
+    SoftwareStrobe,
+    HardwareStrobe,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Low,
+    High,
+    Both,
+}
+
+/// A count that has been loaded and is running down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Run {
+    count: u32,
+    since: u64,
+    /// Clocks already counted at `since`.
+    head_start: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Counter {
+    control: u8,
+    gate_low: bool,
+    /// The count register: what was last written in full, with 0 taken as the largest count.
+    written: Option<u32>,
+    run: Option<Run>,
+    /// What a counter that is not running reads.
+    resting_value: u16,
+    /// The run that takes over when the present period, or half of a square wave, is out.
+    next_run: Option<Run>,
+    written_low: Option<u8>,
+    reads_high_next: bool,
+    latched_count: Option<u16>,
+    latched_status: Option<u8>,
+}
+
+impl Counter {
+    pub fn mode(&self) -> Mode {
+        match self.control >> 1 & 7 {
+            0 => Mode::TerminalCount,
+            1 => Mode::OneShot,
+            2 | 6 => Mode::Rate,
+            3 | 7 => Mode::Square,
+            4 => Mode::SoftwareStrobe,
+            _ => Mode::HardwareStrobe,
+        }
+    }
+
+    pub fn written(&self) -> Option<u32> {
+        self.written
+    }
+
+    pub fn program(&mut self, control: u8, now: u64) {
+        let (gate_low, resting_value) = (self.gate_low, self.value(now));
+        *self = Self { control: control & CONTROL_BITS, gate_low, resting_value, ..Self::default() };
+    }
+
+    /// Returns the count, once it is complete.
+    pub fn write(&mut self, byte: u8, now: u64) -> Option<u16> {
+        let bytes = match (self.access(), self.written_low.take()) {
+            (Access::Low, _) => [byte, 0],
+            (Access::High, _) => [0, byte],
+            (Access::Both, Some(low)) => [low, byte],
+            (Access::Both, None) => {
+                self.written_low = Some(byte);
+                if self.mode() == Mode::TerminalCount {
+                    self.stop(now);
+                }
+                return None;
+            }
+        };
+        let raw = u16::from_le_bytes(bytes);
+        self.load(raw, now);
+        Some(raw)
+    }
+
+    pub fn read(&mut self, now: u64) -> u8 {
+        if let Some(status) = self.latched_status.take() {
+            return status;
+        }
+        let [low, high] = self.latched_count.unwrap_or_else(|| self.value(now)).to_le_bytes();
+        let access = self.access();
+        let byte = if access == Access::High || self.reads_high_next { high } else { low };
+        self.reads_high_next = access == Access::Both && !self.reads_high_next;
+        if !self.reads_high_next {
+            self.latched_count = None;
+        }
+        byte
+    }
+
+    pub fn latch_count(&mut self, now: u64) {
+        self.latched_count = self.latched_count.or(Some(self.value(now)));
+    }
+
+    pub fn latch_status(&mut self, now: u64) {
+        let output = if self.output(now) { STATUS_OUTPUT } else { 0 };
+        let loaded = self.run.is_some() && self.reload_time().is_none_or(|time| time <= now);
+        let null_count = if loaded { 0 } else { STATUS_NULL_COUNT };
+        self.latched_status = self.latched_status.or(Some(output | null_count | self.control));
+    }
+
+    pub fn set_gate(&mut self, high: bool, now: u64) {
+        if self.gate_low != high {
+            return;
+        }
+        match (self.mode(), high) {
+            (Mode::TerminalCount | Mode::SoftwareStrobe, _) => {
+                self.run = self.run.map(|run| Run { since: now, head_start: self.elapsed(run, now), ..run });
+            }
+            (Mode::Rate | Mode::Square, false) => self.stop(now),
+            (Mode::OneShot | Mode::HardwareStrobe, false) => {}
+            (_, true) => self.start(now),
+        }
+        self.gate_low = !high;
+    }
+
+    /// When a count written in mid-period takes over, changing [`Counter::wave`].
+    pub fn reload_time(&self) -> Option<u64> {
+        self.next_run.map(|run| run.since)
+    }
+
+    /// Lets such a count take over, if its time has come.
+    pub fn settle(&mut self, now: u64) {
+        if let Some(run) = self.next_run.take_if(|run| run.since <= now) {
+            self.run = Some(run);
+        }
+    }
+
+    pub fn output(&self, now: u64) -> bool {
+        self.wave(now).level(0)
+    }
+
+    /// The output from `now` on.
+    pub fn wave(&self, now: u64) -> Wave {
+        let mode = self.mode();
+        let Some(run) = self.run_at(now) else { return Wave::Steady(mode != Mode::TerminalCount) };
+        let (count, elapsed) = (run.count, self.elapsed(run, now));
+        let left = u64::from(count).checked_sub(elapsed).map(|left| left as u32);
+        let phase = (elapsed % u64::from(count)) as u32;
+        match (mode, left) {
+            // A count of 1 is illegal in both periodic modes, and gives no wave.
+            (Mode::Rate | Mode::Square, _) if count == 1 => Wave::Steady(true),
+            (Mode::Rate, _) => Wave::Periodic { period: count, high: count - 1, phase },
+            (Mode::Square, _) => Wave::Periodic { period: count, high: count.div_ceil(2), phase },
+            (Mode::TerminalCount, Some(1..)) if self.gate_low => Wave::Steady(false),
+            (Mode::TerminalCount | Mode::OneShot, Some(low_for @ 1..)) => Wave::Pulse { after: 0, low_for },
+            (Mode::SoftwareStrobe, _) if self.gate_low => Wave::Steady(true),
+            (Mode::SoftwareStrobe | Mode::HardwareStrobe, Some(after)) => Wave::Pulse { after, low_for: 1 },
+            _ => Wave::Steady(true),
+        }
+    }
+
+    /// When the output next rises, unless the counter is reloaded first.
+    pub fn next_rise(&self, now: u64) -> Option<u64> {
+        match self.wave(now) {
+            Wave::Steady(_) => None,
+            Wave::Periodic { period, phase, .. } => Some(now + u64::from(period - phase)),
+            Wave::Pulse { after, low_for } => Some(now + u64::from(after + low_for)),
+        }
+    }
+
+    /// The counting element, in BCD if so programmed.
+    pub fn value(&self, now: u64) -> u16 {
+        let Some(run) = self.run_at(now) else { return self.resting_value };
+        let (count, elapsed, modulus) =
+            (u64::from(run.count), self.elapsed(run, now), u64::from(self.modulus()));
+        let value = match self.mode() {
+            Mode::Rate => count - elapsed % count,
+            // Each half of the wave counts the whole count down, by twos.
+            Mode::Square => (count & !1) - 2 * (elapsed % count % count.div_ceil(2)),
+            _ => count + modulus - elapsed % modulus,
+        };
+        let value = (value % modulus) as u16;
+        if self.control & BCD == 0 {
+            return value;
+        }
+        (0..4).map(|place| (value / 10u16.pow(place) % 10) << (4 * place)).sum()
+    }
+
+    fn load(&mut self, raw: u16, now: u64) {
+        let base: u32 = if self.control & BCD == 0 { 16 } else { 10 };
+        let count = match (0..4).map(|place| u32::from(raw >> (4 * place) & 15) * base.pow(place)).sum() {
+            0 => self.modulus(),
+            count => count,
+        };
+        self.settle(now);
+        self.written = Some(count);
+        match (self.mode(), self.wave(now)) {
+            (Mode::OneShot | Mode::HardwareStrobe, _) => {}
+            (Mode::Square, Wave::Periodic { high, phase, .. }) if phase < high => {
+                let since = now + u64::from(high - phase);
+                self.next_run = Some(Run { count, since, head_start: count.div_ceil(2).into() });
+            }
+            (_, Wave::Periodic { period, phase, .. }) => {
+                self.next_run = Some(Run { count, since: now + u64::from(period - phase), head_start: 0 });
+            }
+            (Mode::Rate | Mode::Square, _) if self.gate_low => self.resting_value = raw,
+            _ => self.start(now),
+        }
+    }
+
+    fn start(&mut self, now: u64) {
+        self.run = self.written.map(|count| Run { count, since: now, head_start: 0 });
+        self.next_run = None;
+    }
+
+    fn stop(&mut self, now: u64) {
+        self.resting_value = self.value(now);
+        (self.run, self.next_run) = (None, None);
+    }
+
+    fn run_at(&self, now: u64) -> Option<Run> {
+        self.next_run.filter(|run| run.since <= now).or(self.run)
+    }
+
+    fn elapsed(&self, run: Run, now: u64) -> u64 {
+        let paused = self.gate_low && matches!(self.mode(), Mode::TerminalCount | Mode::SoftwareStrobe);
+        run.head_start + if paused { 0 } else { now.saturating_sub(run.since) }
+    }
+
+    fn access(&self) -> Access {
+        match self.control >> 4 {
+            1 => Access::Low,
+            2 => Access::High,
+            _ => Access::Both,
+        }
+    }
+
+    fn modulus(&self) -> u32 {
+        if self.control & BCD == 0 { 0x1_0000 } else { 10_000 }
+    }
+}

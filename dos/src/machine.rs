@@ -1,0 +1,142 @@
+//! The whole PC, and the host's ways into it.
+
+use cpu::{Cpu, Registers};
+use serde::{Deserialize, Serialize};
+
+use crate::bios::{self, data};
+use crate::board::Board;
+use crate::chips::joystick::Joystick;
+use crate::chips::keyboard::RELEASE;
+use crate::drive::Drive;
+use crate::exe::Executable;
+use crate::kernel::{Kernel, LoadError};
+use crate::run::Cache;
+use crate::service::{Call, Regs};
+use crate::{Config, Event, Frame};
+
+/// A PC with a program loaded. It is plain data, so a clone is a snapshot.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub(crate) cpu: Cpu,
+    pub(crate) board: Board,
+    pub(crate) kernel: Kernel,
+    pub(crate) exit_code: Option<u8>,
+    #[serde(skip)]
+    pub(crate) cache: Cache,
+}
+
+impl Machine {
+    /// Powers on, and stops before the program's first instruction. `args` is its command line.
+    pub fn new(config: &Config, drive: Drive, program: &Executable, args: &[u8]) -> Result<Self, LoadError> {
+        let mut board = Board::new(config);
+        let mut call = Call::new(&mut board, Regs::default(), 0);
+        bios::start(&mut call, config);
+        let kernel = Kernel::boot(config, drive, program, args, &mut call)?;
+        let cpu = Cpu::new(&call.regs.into());
+        Ok(Self { cpu, board, kernel, exit_code: None, cache: Cache::default() })
+    }
+
+    /// CPU clocks since power-on.
+    pub fn clock(&self) -> u64 {
+        self.cpu.clock()
+    }
+
+    pub fn clock_hz(&self) -> u64 {
+        self.board.time.hz()
+    }
+
+    /// The BIOS's count of timer ticks since midnight.
+    pub fn ticks(&self) -> u32 {
+        u32::from_le_bytes([0, 1, 2, 3].map(|byte| self.peek(data::TICKS.plus(byte).linear())))
+    }
+
+    pub fn registers(&self) -> Registers {
+        self.cpu.registers()
+    }
+
+    pub fn set_registers(&mut self, registers: &Registers) {
+        self.cpu.set_registers(registers);
+    }
+
+    /// What the CPU would read at a linear address, with no side effects.
+    pub fn peek(&self, address: u32) -> u8 {
+        self.board.peek(address)
+    }
+
+    /// Writes as the CPU would: ROM ignores it, and video memory takes it in the present write mode.
+    pub fn poke(&mut self, address: u32, value: u8) {
+        self.board.write(address % cpu::MEMORY_SIZE as u32, value);
+    }
+
+    /// The whole address space, except that video memory reads as zeros.
+    pub fn memory(&self) -> &[u8] {
+        &self.board.ram[..]
+    }
+
+    /// The segment at which the program's image starts.
+    pub fn load_segment(&self) -> u16 {
+        self.kernel.load_segment()
+    }
+
+    pub fn drive(&self) -> &Drive {
+        self.kernel.drive()
+    }
+
+    /// For attaching the base again to a machine that was stored.
+    pub fn drive_mut(&mut self) -> &mut Drive {
+        self.kernel.drive_mut()
+    }
+
+    /// Queues a key's press or release, by its scan code on the 83-key keyboard.
+    /// Each gets its own IRQ 1, the first before the next instruction and the rest straight after.
+    pub fn key(&mut self, scancode: u8, pressed: bool) {
+        self.board.keyboard.send(if pressed { scancode } else { scancode | RELEASE });
+        self.board.reschedule();
+    }
+
+    /// Whether any key has yet to be handled to the end of its interrupt.
+    pub fn keys_pending(&self) -> bool {
+        self.board.keys_pending()
+    }
+
+    /// Moves the pointer to a pixel of the [frame](Machine::frame).
+    pub fn mouse_move(&mut self, x: i32, y: i32) {
+        self.board.mouse.move_to(x, y);
+    }
+
+    /// Button 0 is the left, 1 the right and 2 the middle. There are no others.
+    pub fn mouse_button(&mut self, button: usize, pressed: bool) {
+        self.board.mouse.press(button, pressed);
+    }
+
+    /// Holds the joystick, each axis from -100 (left, up) to 100. The first call plugs it in.
+    pub fn joystick(&mut self, x: i8, y: i8, buttons: [bool; 2]) {
+        self.board.game_port.stick = Some(Joystick { x, y, buttons });
+    }
+
+    /// Adds to redirected standard input.
+    pub fn feed_input(&mut self, bytes: &[u8]) {
+        self.kernel.feed_input(bytes);
+    }
+
+    /// Marks the end of redirected standard input.
+    pub fn end_input(&mut self) {
+        self.kernel.end_input();
+    }
+
+    /// Draws the screen as it now stands.
+    pub fn frame(&self) -> Frame {
+        self.board.video.frame(self.board.time, self.clock())
+    }
+
+    /// Starts or stops [`Event::Speaker`] events. The first gives the line as it is now.
+    pub fn listen(&mut self, listening: bool) {
+        self.board.outbox.listening = listening;
+        self.board.report_speaker(self.board.pit_time(self.clock()));
+    }
+
+    /// The events since this was last called, oldest first.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.board.outbox.events)
+    }
+}

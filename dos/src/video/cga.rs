@@ -1,0 +1,167 @@
+//! The Color/Graphics Adapter: 16 KB and a 6845 CRT controller (IBM's CGA manual).
+
+use serde::{Deserialize, Serialize};
+
+use super::colour;
+use super::common::{self, *};
+use super::frame::{Frame, packed_pixels, planar_pixels};
+use super::raster::Raster;
+use super::text::{TextStyle, split_cursor_covers};
+use crate::PIT_HZ;
+use crate::block::Block;
+use crate::time::Timebase;
+
+pub(crate) const MODE_CONTROL: u16 = 0x3D8;
+pub(crate) const COLOUR_SELECT: u16 = 0x3D9;
+
+const MODE_80_COLUMNS: u8 = 0x01;
+const MODE_GRAPHICS: u8 = 0x02;
+const MODE_NO_BURST: u8 = 0x04;
+const MODE_ENABLE: u8 = 0x08;
+const MODE_640_DOTS: u8 = 0x10;
+pub(crate) const MODE_BLINK: u8 = 0x20;
+pub(crate) const SELECT_BRIGHT: u8 = 0x10;
+pub(crate) const SELECT_CYAN_MAGENTA: u8 = 0x20;
+
+const HORIZONTAL_TOTAL: usize = 0;
+const HORIZONTAL_DISPLAYED: usize = 1;
+const VERTICAL_TOTAL: usize = 4;
+const VERTICAL_ADJUST: usize = 5;
+const VERTICAL_DISPLAYED: usize = 6;
+const VERTICAL_SYNC: usize = 7;
+/// The bits that each of the 6845's registers has.
+const REGISTER_BITS: [u8; 16] =
+    [0xFF, 0xFF, 0xFF, 0x0F, 0x7F, 0x1F, 0x7F, 0x7F, 0x03, 0x1F, 0x7F, 0x1F, 0x3F, 0xFF, 0x3F, 0xFF];
+const CURSOR_MODE_BITS: u8 = 0x60;
+const CURSOR_MODE_OFF: u8 = 0x20;
+const SYNC_LINES: u64 = 16;
+/// Unused bits float high, and the light pen's switch is open.
+const STATUS_IDLE: u8 = 0xF4;
+
+const WINDOW_START: u32 = 0xB_8000;
+const MEMORY_SIZE: usize = 0x4000;
+/// In graphics, odd scan lines come from the second half of memory.
+pub(crate) const BANK_SIZE: usize = 0x2000;
+
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Cga {
+    pub memory: Block<MEMORY_SIZE>,
+    /// The character generator's ROM.
+    pub font: Block<2048>,
+    pub crtc: [u8; 16],
+    crtc_index: u8,
+    pub mode: u8,
+    pub colour_select: u8,
+}
+
+impl Cga {
+    pub fn read(&self, address: u32) -> u8 {
+        if address >= WINDOW_START { self.memory[address as usize % MEMORY_SIZE] } else { 0xFF }
+    }
+
+    pub fn write(&mut self, address: u32, value: u8) {
+        if address >= WINDOW_START {
+            self.memory[address as usize % MEMORY_SIZE] = value;
+        }
+    }
+
+    pub fn input(&self, port: u16, time: Timebase, clock: u64) -> u8 {
+        match (decode(port), usize::from(self.crtc_index)) {
+            (CRTC_DATA, index @ CURSOR_ADDRESS..16) => self.crtc[index],
+            (CRTC_DATA, _) => 0,
+            (STATUS, _) => STATUS_IDLE | self.raster().beam(time, clock).status,
+            _ => 0xFF,
+        }
+    }
+
+    pub fn output(&mut self, port: u16, value: u8) {
+        match (decode(port), usize::from(self.crtc_index)) {
+            (CRTC_INDEX, _) => self.crtc_index = value & 0x1F,
+            (CRTC_DATA, index @ 0..16) => self.crtc[index] = value & REGISTER_BITS[index],
+            (MODE_CONTROL, _) => self.mode = value,
+            (COLOUR_SELECT, _) => self.colour_select = value,
+            _ => {}
+        }
+    }
+
+    pub(super) fn raster(&self) -> Raster {
+        let register = |index: usize| u64::from(self.crtc[index]);
+        let dots_per_cell = if self.mode & MODE_80_COLUMNS != 0 { 8 } else { 16 };
+        let cell_height = register(MAX_SCAN_LINE) + 1;
+        let sync = register(VERTICAL_SYNC) * cell_height;
+        Raster {
+            dot_hz: 12 * PIT_HZ,
+            dots_shown: register(HORIZONTAL_DISPLAYED) * dots_per_cell,
+            dots: (register(HORIZONTAL_TOTAL) + 1) * dots_per_cell,
+            lines_shown: register(VERTICAL_DISPLAYED) * cell_height,
+            lines: (register(VERTICAL_TOTAL) + 1) * cell_height + register(VERTICAL_ADJUST),
+            retrace: sync..sync + SYNC_LINES,
+        }
+    }
+
+    pub(super) fn frame(&self, frame_number: u64) -> Frame {
+        let columns = usize::from(self.crtc[HORIZONTAL_DISPLAYED]).max(1);
+        let cell_height = usize::from(self.crtc[MAX_SCAN_LINE]) + 1;
+        let height = (self.raster().lines_shown as usize).max(1);
+        let graphics = self.mode & MODE_GRAPHICS != 0;
+        let cell_width = if graphics && self.mode & MODE_640_DOTS != 0 { 16 } else { 8 };
+        let mut frame = Frame::blank(columns * cell_width, height, self.palette());
+        let style = TextStyle::new(self.mode & MODE_BLINK != 0, frame_number);
+        for (y, row) in frame.pixels.chunks_exact_mut(frame.width).enumerate() {
+            let first = common::address(&self.crtc, START_ADDRESS) + y / cell_height * columns;
+            for (address, cell) in (first..).zip(row.chunks_exact_mut(cell_width)) {
+                if graphics {
+                    self.paint_graphics(cell, address, y % cell_height);
+                } else {
+                    self.paint_text(cell, address, y % cell_height, &style);
+                }
+            }
+        }
+        frame
+    }
+
+    fn paint_graphics(&self, cell: &mut [u8], address: usize, line: usize) {
+        let at = address * 2 % BANK_SIZE + line % 2 * BANK_SIZE;
+        let bytes = [self.memory[at], self.memory[at + 1]];
+        if self.mode & MODE_640_DOTS != 0 {
+            cell.copy_from_slice(bytes.map(|byte| planar_pixels([byte])).as_flattened());
+        } else {
+            cell.copy_from_slice(bytes.map(packed_pixels).as_flattened());
+        }
+    }
+
+    fn paint_text(&self, cell: &mut [u8], address: usize, line: usize, style: &TextStyle) {
+        let at = address * 2 % MEMORY_SIZE;
+        let dots = self.font[usize::from(self.memory[at]) * 8 + line % 8];
+        let (start, end) = (self.crtc[CURSOR_START] & SCAN_LINE_BITS, self.crtc[CURSOR_END]);
+        let under_cursor = address == common::address(&self.crtc, CURSOR_ADDRESS)
+            && self.crtc[CURSOR_START] & CURSOR_MODE_BITS != CURSOR_MODE_OFF
+            && start <= self.crtc[MAX_SCAN_LINE]
+            && split_cursor_covers(start, end, line as u8);
+        style.paint(cell, u16::from(dots) << 8, self.memory[at + 1], under_cursor);
+    }
+
+    fn palette(&self) -> Vec<[u8; 3]> {
+        let chosen = self.colour_select & 15;
+        let colours = if self.mode & MODE_GRAPHICS == 0 {
+            (0..16).collect()
+        } else if self.mode & MODE_640_DOTS != 0 {
+            vec![0, chosen]
+        } else {
+            let bright = if self.colour_select & SELECT_BRIGHT != 0 { 8 } else { 0 };
+            let trio = match (self.mode & MODE_NO_BURST, self.colour_select & SELECT_CYAN_MAGENTA) {
+                (0, 0) => [2, 4, 6],
+                (0, _) => [3, 5, 7],
+                _ => [3, 4, 7],
+            };
+            [chosen].into_iter().chain(trio.map(|colour| colour | bright)).collect()
+        };
+        let shown = |colour| if self.mode & MODE_ENABLE != 0 { colour::rgbi(colour) } else { [0; 3] };
+        colours.into_iter().map(shown).collect()
+    }
+}
+
+/// The 6845 answers at all of 3D0h-3D7h.
+fn decode(port: u16) -> u16 {
+    if port & !7 == CRTC_INDEX & !7 { CRTC_INDEX | port & 1 } else { port }
+}

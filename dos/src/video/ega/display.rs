@@ -1,0 +1,222 @@
+//! The monitor's path to the planes: addressing, serialising, panning and the palette.
+
+use super::memory::fill_planes;
+use super::registers::{attribute, crtc, graphics, misc, sequencer};
+use super::{Ega, FONT_PLANE, GLYPH_STRIDE, font_offset};
+use crate::video::colour;
+use crate::video::common::{self, *};
+use crate::video::frame::{Frame, packed_pixels, planar_pixels};
+use crate::video::text::{TextStyle, split_cursor_covers};
+
+/// The box-drawing characters, whose eighth dot is repeated as the ninth.
+const LINE_GRAPHICS: std::ops::RangeInclusive<u8> = 0xC0..=0xDF;
+const ATTRIBUTE_OTHER_FONT: u8 = 0x08;
+const UNDERLINE_BITS: u8 = 0x77;
+const UNDERLINED: u8 = 0x01;
+
+/// How the four bytes at an address become pixels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Text,
+    Planar,
+    /// Two bits a pixel, as on the CGA.
+    Packed,
+    /// A byte a pixel.
+    Bytes,
+}
+
+/// Where a scan line comes from.
+struct Source {
+    address: usize,
+    /// The scan line within the character row.
+    line: u8,
+    panned: bool,
+}
+
+impl Ega {
+    pub(in crate::video) fn frame(&self, frame_number: u64) -> Frame {
+        let format = self.format();
+        let cell_width = match format {
+            Format::Text => self.cell_width(),
+            Format::Planar | Format::Packed => 8,
+            Format::Bytes => 4,
+        };
+        let repeats = self.line_repeats();
+        let (width, height) = (self.columns() * cell_width, self.lines_shown().div_ceil(repeats));
+        let mut frame = Frame::blank(width, height, self.palette(format));
+        let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
+        // Two more cells than are shown, for panning to slide into.
+        let mut cells = vec![0; width + 2 * cell_width];
+        for (y, row) in frame.pixels.chunks_exact_mut(width).enumerate() {
+            let source = self.source(y * repeats);
+            self.paint_line(&mut cells, &source, format, &style);
+            let pan = if source.panned { self.panning(format) } else { 0 };
+            row.copy_from_slice(&cells[pan..][..width]);
+        }
+        frame
+    }
+
+    fn format(&self) -> Format {
+        if !self.attribute.has(attribute::MODE, attribute::GRAPHICS) {
+            Format::Text
+        } else if self.is_vga && self.graphics.has(graphics::MODE, graphics::SHIFT_BYTES) {
+            Format::Bytes
+        } else if self.graphics.has(graphics::MODE, graphics::SHIFT_PAIRS) {
+            Format::Packed
+        } else {
+            Format::Planar
+        }
+    }
+
+    fn cell_height(&self) -> usize {
+        usize::from(self.crtc.values[MAX_SCAN_LINE] & SCAN_LINE_BITS) + 1
+    }
+
+    pub(crate) fn doubling(&self) -> usize {
+        1 + usize::from(self.is_vga && self.crtc.has(MAX_SCAN_LINE, crtc::DOUBLE_SCAN))
+    }
+
+    /// How many scan lines in a row are the same, and so make one row of a frame.
+    pub(crate) fn line_repeats(&self) -> usize {
+        let lines_differ = self.format() == Format::Text || !self.crtc.has(crtc::MODE, crtc::KEEP_BIT_13);
+        self.doubling() * if lines_differ { 1 } else { self.cell_height() }
+    }
+
+    fn source(&self, scan_line: usize) -> Source {
+        let preset = self.crtc.values[crtc::PRESET_ROW_SCAN];
+        let byte_panning = if self.is_vga { usize::from(preset >> 5 & 3) } else { 0 };
+        let (start, lines, panned) = match scan_line.checked_sub(self.line_compare() + 1) {
+            Some(below_split) => {
+                let held = self.is_vga && self.attribute.has(attribute::MODE, attribute::SPLIT_STOPS_PANNING);
+                (0, below_split / self.doubling(), !held)
+            }
+            None => {
+                let lines = scan_line / self.doubling() + usize::from(preset & SCAN_LINE_BITS);
+                (common::address(&self.crtc.values, START_ADDRESS) + byte_panning, lines, true)
+            }
+        };
+        let pitch = 2 * usize::from(self.crtc.values[crtc::OFFSET]);
+        let (row, line) = (lines / self.cell_height(), lines % self.cell_height());
+        Source { address: start + row * pitch, line: line as u8, panned }
+    }
+
+    fn panning(&self, format: Format) -> usize {
+        match (format, usize::from(self.attribute.values[attribute::PANNING] & 15)) {
+            (_, 8..) => 0,
+            (Format::Text, dots) if self.cell_width() == 9 => dots + 1,
+            (Format::Bytes, dots) => dots / 2,
+            (_, dots) => dots,
+        }
+    }
+
+    /// Maps the CRT controller's address counter to an offset in the planes, on one scan line.
+    fn addressing(&self, line: u8) -> impl Fn(usize) -> usize {
+        let mode = self.crtc.values[crtc::MODE];
+        let (shift, wrapped_bit) = if self.is_vga && self.crtc.has(crtc::UNDERLINE, crtc::DOUBLE_WORDS) {
+            (2, 0)
+        } else if mode & crtc::BYTES != 0 {
+            (0, 0)
+        } else {
+            (1, if mode & crtc::WRAP_AT_BIT_15 != 0 { 1 << 15 } else { 1 << 13 })
+        };
+        // For the CGA's banks, the scan line can stand in for address bits 13 and 14.
+        let replaced = usize::from(!mode & (crtc::KEEP_BIT_13 | crtc::KEEP_BIT_14)) << 13;
+        let bank = usize::from(line) << 13 & replaced;
+        move |address| (address << shift | usize::from(address & wrapped_bit != 0)) & !replaced | bank
+    }
+
+    fn paint_line(&self, cells: &mut [u8], source: &Source, format: Format, style: &TextStyle) {
+        let offset = self.addressing(source.line);
+        let fetched = (source.address..).map(|address| self.planes(offset(address)));
+        let enabled = self.attribute.values[attribute::PLANE_ENABLE] & 15;
+        match format {
+            Format::Planar => {
+                for (cell, planes) in cells.as_chunks_mut().0.iter_mut().zip(fetched) {
+                    *cell = planar_pixels((planes & fill_planes(enabled)).to_le_bytes());
+                }
+            }
+            Format::Packed => {
+                for (cell, planes) in cells.chunks_exact_mut(8).zip(fetched) {
+                    let pairs = planes.to_le_bytes().map(packed_pixels);
+                    let (low, high) = pairs.as_flattened().split_at(8);
+                    for (x, pixel) in cell.iter_mut().enumerate() {
+                        *pixel = (high[x] << 2 | low[x]) & enabled;
+                    }
+                }
+            }
+            Format::Bytes => {
+                for (cell, planes) in cells.as_chunks_mut().0.iter_mut().zip(fetched) {
+                    *cell = planes.to_le_bytes();
+                }
+            }
+            Format::Text => {
+                let cursor = self.cursor_on(source.line);
+                let cells = cells.chunks_exact_mut(self.cell_width()).zip(source.address..);
+                for ((cell, address), planes) in cells.zip(fetched) {
+                    let [character, attribute, ..] = planes.to_le_bytes();
+                    let dots = self.glyph_dots(character, attribute, source.line);
+                    style.paint(cell, dots, attribute, cursor == Some(address));
+                }
+            }
+        }
+    }
+
+    fn glyph_dots(&self, character: u8, colours: u8, line: u8) -> u16 {
+        let underline = self.crtc.values[crtc::UNDERLINE] & SCAN_LINE_BITS;
+        if colours & UNDERLINE_BITS == UNDERLINED && line == underline {
+            return u16::MAX;
+        }
+        let maps = self.sequencer.values[sequencer::CHARACTER_MAPS] & if self.is_vga { 0x3F } else { 0x0F };
+        let block = match colours & ATTRIBUTE_OTHER_FONT {
+            0 => maps & 3 | maps >> 2 & 4,
+            _ => maps >> 2 & 3 | maps >> 3 & 4,
+        };
+        let offset = font_offset(block) + usize::from(character) * GLYPH_STRIDE + usize::from(line);
+        let dots = u16::from(self.planes(offset).to_le_bytes()[FONT_PLANE]);
+        let extended = LINE_GRAPHICS.contains(&character)
+            && self.attribute.has(attribute::MODE, attribute::LINE_GRAPHICS);
+        dots << 8 | (dots & u16::from(extended)) << 7
+    }
+
+    /// The cursor's address, if it covers this scan line of a character.
+    fn cursor_on(&self, line: u8) -> Option<usize> {
+        let [start, end] = [CURSOR_START, CURSOR_END].map(|index| self.crtc.values[index] & SCAN_LINE_BITS);
+        let covers = if self.is_vga {
+            !self.crtc.has(CURSOR_START, crtc::CURSOR_OFF) && (start..=end).contains(&line)
+        } else {
+            // The EGA turns the cursor off as it reaches the end line, not after it.
+            let last = if end == start { end } else { end.wrapping_sub(1) };
+            usize::from(start) < self.cell_height() && split_cursor_covers(start, last, line)
+        };
+        covers.then(|| common::address(&self.crtc.values, CURSOR_ADDRESS))
+    }
+
+    fn palette(&self, format: Format) -> Vec<[u8; 3]> {
+        let last = if format == Format::Bytes { 255 } else { 15 };
+        let screen_off = self.is_vga && self.sequencer.has(sequencer::CLOCKING, sequencer::SCREEN_OFF);
+        let shown = self.display_on && !screen_off;
+        (0..=last).map(|pixel| if shown { self.colour_of(pixel, format) } else { [0; 3] }).collect()
+    }
+
+    fn colour_of(&self, pixel: u8, format: Format) -> [u8; 3] {
+        let look_up = |nibble: u8| self.attribute.values[usize::from(nibble & 15)] & 0x3F;
+        let signals = look_up(pixel);
+        if self.is_vga {
+            let select = self.attribute.values[attribute::COLOUR_SELECT];
+            let index = if format == Format::Bytes {
+                look_up(pixel >> 4) << 4 | signals & 15
+            } else if self.attribute.has(attribute::MODE, attribute::SIXTEEN_PAGES) {
+                select << 4 | signals & 15
+            } else {
+                select >> 2 << 6 | signals
+            };
+            self.dac.colour(index & self.dac.mask).map(colour::widen)
+        } else if self.attribute.has(attribute::MODE, attribute::MONOCHROME) {
+            colour::monochrome(signals)
+        } else if self.misc & misc::NEGATIVE_VERTICAL_SYNC != 0 {
+            colour::enhanced(signals)
+        } else {
+            colour::enhanced_at_200_lines(signals)
+        }
+    }
+}

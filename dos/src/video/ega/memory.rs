@@ -1,0 +1,124 @@
+//! The CPU's path to the planes: address decoding, latches, and the read and write modes.
+//!
+//! A `u32` holds one byte of each plane, plane 0 lowest.
+
+use super::registers::{graphics, sequencer};
+use super::{Ega, PLANE_SIZE};
+
+/// The start and size of each setting of the memory map.
+const WINDOWS: [(u32, u32); 4] =
+    [(0xA_0000, 0x2_0000), (0xA_0000, 0x1_0000), (0xB_0000, 0x8000), (0xB_8000, 0x8000)];
+const EVEN_PLANES: u8 = 0b0101;
+
+/// The same byte in every plane.
+#[inline(always)]
+pub(crate) const fn in_every_plane(byte: u8) -> u32 {
+    byte as u32 * 0x0101_0101
+}
+
+/// FFh in each plane whose bit is set.
+#[inline(always)]
+pub(crate) const fn fill_planes(bits: u8) -> u32 {
+    // The product puts bit n at bit 8n.
+    ((bits as u32 & 15) * 0x0020_4081 & 0x0101_0101) * 0xFF
+}
+
+impl Ega {
+    #[inline]
+    pub fn planes(&self, offset: usize) -> u32 {
+        u32::from_le_bytes(self.memory.as_chunks().0[offset % PLANE_SIZE])
+    }
+
+    /// Replaces the bits that are set in `mask`.
+    #[inline]
+    pub fn merge_planes(&mut self, offset: usize, planes: u32, mask: u32) {
+        let merged = self.planes(offset) & !mask | planes & mask;
+        self.memory.as_chunks_mut().0[offset % PLANE_SIZE] = merged.to_le_bytes();
+    }
+
+    pub fn peek(&self, address: u32) -> u8 {
+        self.fetch(address).map_or(0xFF, |(_, value)| value)
+    }
+
+    #[inline]
+    pub fn read(&mut self, address: u32) -> u8 {
+        let Some((planes, value)) = self.fetch(address) else { return 0xFF };
+        self.latches = planes;
+        value
+    }
+
+    #[inline]
+    pub fn write(&mut self, address: u32, value: u8) {
+        let Some(offset) = self.offset_in_window(address) else { return };
+        let (offset, reached) = if self.chains_four() {
+            (offset & !3, 1 << (offset & 3))
+        } else if self.sequencer.has(sequencer::MEMORY_MODE, sequencer::SEQUENTIAL) {
+            (offset, 15)
+        } else {
+            (offset & !1, EVEN_PLANES << (offset & 1))
+        };
+        let enabled = fill_planes(reached & self.sequencer.values[sequencer::MAP_MASK]);
+        self.merge_planes(offset, self.combine(value), enabled);
+    }
+
+    /// What a read would load into the latches, and what it would return.
+    #[inline]
+    fn fetch(&self, address: u32) -> Option<(u32, u8)> {
+        let registers = &self.graphics.values;
+        let offset = self.offset_in_window(address)?;
+        let chosen = usize::from(registers[graphics::READ_MAP] & 3);
+        let (offset, plane) = if self.chains_four() {
+            (offset & !3, offset & 3)
+        } else if self.graphics.has(graphics::MISC, graphics::CHAIN_ODD_EVEN) {
+            (offset & !1, chosen & 2 | offset & 1)
+        } else {
+            (offset, chosen)
+        };
+        let planes = self.planes(offset);
+        if !self.graphics.has(graphics::MODE, graphics::READ_COMPARES) {
+            return Some((planes, planes.to_le_bytes()[plane]));
+        }
+        let differing = planes ^ fill_planes(registers[graphics::COLOUR_COMPARE]);
+        let [a, b, c, d] = (differing & fill_planes(registers[graphics::COLOUR_CARE])).to_le_bytes();
+        Some((planes, !(a | b | c | d)))
+    }
+
+    /// What the graphics controller makes of a byte from the CPU and the latches.
+    #[inline]
+    fn combine(&self, value: u8) -> u32 {
+        let registers = &self.graphics.values;
+        let rotated = value.rotate_right(u32::from(registers[graphics::ROTATE] & 7));
+        let set_reset = fill_planes(registers[graphics::SET_RESET]);
+        let bit_mask = registers[graphics::BIT_MASK];
+        let (data, bit_mask) = match registers[graphics::MODE] & 3 {
+            0 => {
+                let forced = fill_planes(registers[graphics::ENABLE_SET_RESET]);
+                (in_every_plane(rotated) & !forced | set_reset & forced, bit_mask)
+            }
+            1 => return self.latches,
+            2 => (fill_planes(value), bit_mask),
+            // IBM calls mode 3 invalid on the EGA; it is given the VGA's meaning there too.
+            _ => (set_reset, bit_mask & rotated),
+        };
+        let result = match registers[graphics::ROTATE] >> 3 & 3 {
+            0 => data,
+            1 => data & self.latches,
+            2 => data | self.latches,
+            _ => data ^ self.latches,
+        };
+        let mask = in_every_plane(bit_mask);
+        result & mask | self.latches & !mask
+    }
+
+    #[inline]
+    fn offset_in_window(&self, address: u32) -> Option<usize> {
+        let (start, size) = WINDOWS[usize::from(self.graphics.values[graphics::MISC] >> 2 & 3)];
+        let offset = address.wrapping_sub(start);
+        (offset < size).then_some(offset as usize)
+    }
+
+    #[inline]
+    fn chains_four(&self) -> bool {
+        self.sequencer.has(sequencer::MEMORY_MODE, sequencer::CHAIN_4) && self.is_vga
+    }
+}

@@ -1,0 +1,172 @@
+//! The Enhanced Graphics Adapter with 256 KB, and the VGA, which extends it. This file has its ports.
+
+mod dac;
+mod display;
+mod memory;
+pub(crate) mod registers;
+mod timing;
+
+use serde::{Deserialize, Serialize};
+
+use super::common::{CRTC_DATA, CRTC_INDEX, STATUS};
+use crate::block::Block;
+use crate::time::Timebase;
+use dac::Dac;
+pub(crate) use memory::{fill_planes, in_every_plane};
+use registers::{attribute, crtc, graphics, misc, port, sequencer};
+
+pub(crate) const PLANE_SIZE: usize = 0x1_0000;
+/// Fonts are in this plane, with room for 32 scan lines in each glyph.
+pub(crate) const FONT_PLANE: usize = 2;
+pub(crate) const GLYPH_STRIDE: usize = 32;
+/// The DIP switches: an enhanced colour display, used at 350 lines.
+pub(crate) const SWITCHES: u8 = 0b1001;
+const SWITCH_SENSE: u8 = 0x10;
+
+/// Where one of the eight fonts starts in its plane.
+pub(crate) fn font_offset(block: u8) -> usize {
+    usize::from(block & 3) * 0x4000 + usize::from(block >> 2 & 1) * 0x2000
+}
+
+/// Registers behind an index port and a data port.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Indexed<const COUNT: usize> {
+    pub index: u8,
+    #[serde(with = "serde_bytes")]
+    pub values: [u8; COUNT],
+}
+
+impl<const COUNT: usize> Indexed<COUNT> {
+    const ZERO: Self = Self { index: 0, values: [0; COUNT] };
+
+    fn read(&self) -> u8 {
+        self.values.get(usize::from(self.index)).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn write(&mut self, value: u8) {
+        if let Some(register) = self.values.get_mut(usize::from(self.index)) {
+            *register = value;
+        }
+    }
+
+    /// Whether any of `bits` is set in a register.
+    #[inline]
+    pub fn has(&self, register: usize, bits: u8) -> bool {
+        self.values[register] & bits != 0
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ega {
+    pub is_vga: bool,
+    /// The four planes of each address side by side, so that they are handled as one word.
+    pub memory: Block<{ 4 * PLANE_SIZE }>,
+    pub latches: u32,
+    pub misc: u8,
+    pub sequencer: Indexed<{ sequencer::COUNT }>,
+    pub graphics: Indexed<{ graphics::COUNT }>,
+    pub crtc: Indexed<{ crtc::COUNT }>,
+    pub attribute: Indexed<{ attribute::COUNT }>,
+    /// The attribute controller has one port, which takes an index and data in turn.
+    pub attribute_takes_data: bool,
+    pub display_on: bool,
+    pub dac: Dac,
+}
+
+impl Ega {
+    pub fn new(is_vga: bool) -> Self {
+        Self {
+            is_vga,
+            memory: Block::default(),
+            latches: 0,
+            misc: 0,
+            sequencer: Indexed::ZERO,
+            graphics: Indexed::ZERO,
+            crtc: Indexed::ZERO,
+            attribute: Indexed::ZERO,
+            attribute_takes_data: false,
+            display_on: false,
+            dac: Dac::default(),
+        }
+    }
+
+    pub fn input(&mut self, port: u16, time: Timebase, clock: u64) -> u8 {
+        match self.decode(port) {
+            STATUS => {
+                self.attribute_takes_data = false;
+                self.raster().beam(time, clock).status
+            }
+            port::MISC_WRITE => {
+                let switch = 3 - (self.misc >> misc::CLOCK_SHIFT & 3);
+                if self.is_vga || SWITCHES >> switch & 1 != 0 { SWITCH_SENSE } else { 0 }
+            }
+            CRTC_DATA if self.is_vga || (0x0C..=0x0F).contains(&self.crtc.index) => self.crtc.read(),
+            // The rest of the EGA is write-only.
+            _ if !self.is_vga => 0xFF,
+            CRTC_INDEX => self.crtc.index,
+            port::ATTRIBUTE => self.attribute.index | if self.display_on { attribute::DISPLAY_ON } else { 0 },
+            port::ATTRIBUTE_READ => self.attribute.read(),
+            port::SEQUENCER_INDEX => self.sequencer.index,
+            port::SEQUENCER_DATA => self.sequencer.read(),
+            port::GRAPHICS_INDEX => self.graphics.index,
+            port::GRAPHICS_DATA => self.graphics.read(),
+            port::MISC_READ => self.misc,
+            port @ port::DAC_MASK..=port::DAC_DATA => self.dac.input(port),
+            _ => 0xFF,
+        }
+    }
+
+    #[inline]
+    pub fn output(&mut self, port: u16, value: u8) {
+        match port {
+            port::SEQUENCER_INDEX => self.sequencer.index = value & 7,
+            port::SEQUENCER_DATA => self.sequencer.write(value),
+            port::GRAPHICS_INDEX => self.graphics.index = value & 15,
+            port::GRAPHICS_DATA => self.graphics.write(value),
+            _ => self.output_to_display(port, value),
+        }
+    }
+
+    fn output_to_display(&mut self, port: u16, value: u8) {
+        match self.decode(port) {
+            port::ATTRIBUTE => self.write_attribute(value),
+            // The EGA does not decode the port's lowest bit, so one word sets index and data.
+            port::ATTRIBUTE_READ if !self.is_vga => self.write_attribute(value),
+            port::MISC_WRITE => self.misc = value,
+            port @ port::DAC_MASK..=port::DAC_DATA if self.is_vga => self.dac.output(port, value),
+            CRTC_INDEX => self.crtc.index = value,
+            CRTC_DATA => self.write_crtc(value),
+            _ => {}
+        }
+    }
+
+    fn write_attribute(&mut self, value: u8) {
+        if self.attribute_takes_data {
+            self.attribute.write(value);
+        } else {
+            self.attribute.index = value & 0x1F;
+            self.display_on = value & attribute::DISPLAY_ON != 0;
+        }
+        self.attribute_takes_data ^= true;
+    }
+
+    fn write_crtc(&mut self, value: u8) {
+        let protected = self.is_vga && self.crtc.has(crtc::RETRACE_END, crtc::PROTECT);
+        let writable = match usize::from(self.crtc.index) {
+            crtc::OVERFLOW if protected => crtc::LINE_COMPARE_BIT_8,
+            ..crtc::OVERFLOW if protected => 0,
+            _ => 0xFF,
+        };
+        self.crtc.write(self.crtc.read() & !writable | value & writable);
+    }
+
+    /// Gives the colour address of a port that moves in monochrome modes, and 0 where it is not now.
+    fn decode(&self, port: u16) -> u16 {
+        match (port & !15, self.misc & misc::COLOUR_PORTS != 0) {
+            (0x3B0, false) => port + port::MONO_DISTANCE,
+            (0x3B0, true) | (0x3D0, false) => 0,
+            _ => port,
+        }
+    }
+}

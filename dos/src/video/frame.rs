@@ -1,0 +1,42 @@
+//! A picture of the screen.
+
+/// The screen in its mode's own pixels, without the border.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub width: usize,
+    pub height: usize,
+    /// Row by row, the colour numbers that the program drew with: indices into `palette`.
+    pub pixels: Vec<u8>,
+    /// Red, green and blue.
+    pub palette: Vec<[u8; 3]>,
+}
+
+impl Frame {
+    pub(super) fn blank(width: usize, height: usize, palette: Vec<[u8; 3]>) -> Self {
+        Self { width, height, pixels: vec![0; width * height], palette }
+    }
+}
+
+/// For each byte, its eight bits as eight bytes, the highest bit first in little-endian order.
+static SPREAD: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, pixel) = (index / 8, index % 8);
+        table[byte] |= (byte as u64 >> (7 - pixel) & 1) << (8 * pixel);
+        index += 1;
+    }
+    table
+};
+
+/// Eight pixels that take one bit from each plane.
+#[inline]
+pub(super) fn planar_pixels<const PLANES: usize>(planes: [u8; PLANES]) -> [u8; 8] {
+    (0..PLANES).fold(0, |pixels, plane| pixels | SPREAD[usize::from(planes[plane])] << plane).to_le_bytes()
+}
+
+/// The four two-bit pixels of a byte.
+#[inline]
+pub(super) fn packed_pixels(byte: u8) -> [u8; 4] {
+    [6, 4, 2, 0].map(|shift| byte >> shift & 3)
+}

@@ -1,0 +1,115 @@
+//! The video adapters, modelled by their registers. Pictures are drawn only when asked for.
+
+pub(crate) mod cga;
+pub(crate) mod colour;
+pub(crate) mod ega;
+mod frame;
+mod raster;
+mod text;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Adapter;
+use crate::time::Timebase;
+use cga::Cga;
+use ega::Ega;
+
+pub use frame::Frame;
+
+/// The ports and CRT controller registers that all the adapters have.
+pub(crate) mod common {
+    pub const CRTC_INDEX: u16 = 0x3D4;
+    pub const CRTC_DATA: u16 = 0x3D5;
+    pub const STATUS: u16 = 0x3DA;
+
+    pub const MAX_SCAN_LINE: usize = 0x09;
+    pub const CURSOR_START: usize = 0x0A;
+    pub const CURSOR_END: usize = 0x0B;
+    /// High byte, then low.
+    pub const START_ADDRESS: usize = 0x0C;
+    /// High byte, then low.
+    pub const CURSOR_ADDRESS: usize = 0x0E;
+    /// The bits of a register that hold a scan line of a character.
+    pub const SCAN_LINE_BITS: u8 = 0x1F;
+
+    pub fn address(crtc: &[u8], high: usize) -> usize {
+        u16::from_be_bytes([crtc[high], crtc[high + 1]]).into()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Video {
+    Cga(Cga),
+    /// The VGA too.
+    Ega(Ega),
+}
+
+impl Video {
+    pub fn new(adapter: Adapter) -> Self {
+        match adapter {
+            Adapter::Cga => Self::Cga(Cga::default()),
+            Adapter::Ega | Adapter::Vga => Self::Ega(Ega::new(adapter == Adapter::Vga)),
+        }
+    }
+
+    pub fn adapter(&self) -> Adapter {
+        match self {
+            Self::Cga(_) => Adapter::Cga,
+            Self::Ega(ega) if ega.is_vga => Adapter::Vga,
+            Self::Ega(_) => Adapter::Ega,
+        }
+    }
+
+    pub fn ega(&mut self) -> Option<&mut Ega> {
+        match self {
+            Self::Cga(_) => None,
+            Self::Ega(ega) => Some(ega),
+        }
+    }
+
+    pub fn peek(&self, address: u32) -> u8 {
+        match self {
+            Self::Cga(cga) => cga.read(address),
+            Self::Ega(ega) => ega.peek(address),
+        }
+    }
+
+    #[inline]
+    pub fn read(&mut self, address: u32) -> u8 {
+        match self {
+            Self::Cga(cga) => cga.read(address),
+            Self::Ega(ega) => ega.read(address),
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, address: u32, value: u8) {
+        match self {
+            Self::Cga(cga) => cga.write(address, value),
+            Self::Ega(ega) => ega.write(address, value),
+        }
+    }
+
+    pub fn input(&mut self, port: u16, time: Timebase, clock: u64) -> u8 {
+        match self {
+            Self::Cga(cga) => cga.input(port, time, clock),
+            Self::Ega(ega) => ega.input(port, time, clock),
+        }
+    }
+
+    #[inline]
+    pub fn output(&mut self, port: u16, value: u8) {
+        match self {
+            Self::Cga(cga) => cga.output(port, value),
+            Self::Ega(ega) => ega.output(port, value),
+        }
+    }
+
+    /// The picture as memory and registers now stand. `clock` sets only the phase of blinking.
+    pub fn frame(&self, time: Timebase, clock: u64) -> Frame {
+        match self {
+            Self::Cga(cga) => cga.frame(cga.raster().beam(time, clock).frame),
+            Self::Ega(ega) => ega.frame(ega.raster().beam(time, clock).frame),
+        }
+    }
+}
