@@ -33,10 +33,10 @@ impl Surface {
         }
     }
 
-    /// `FillPoly` with a solid fill, by the even-odd rule. Graph draws no outline in colour 0.
+    /// `FillPoly` with a solid fill, by the even-odd rule. `mix` is for the outline, which is left out in colour 0.
     ///
     /// The last corner may repeat the first; no other may.
-    pub fn fill_polygon(&mut self, corners: &[Point], fill: u8, outline: u8) {
+    pub fn fill_polygon(&mut self, corners: &[Point], fill: u8, outline: u8, mix: Mix) {
         let edges = || corners.iter().copied().zip(corners.iter().copied().cycle().skip(1));
         let rows = || corners.iter().map(|corner| corner.1);
         for y in rows().min().unwrap_or(0)..rows().max().unwrap_or(0) {
@@ -51,7 +51,7 @@ impl Surface {
             }
         }
         if outline != 0 {
-            edges().for_each(|(from, to)| self.line(from, to, outline, Mix::Copy));
+            edges().for_each(|(from, to)| self.line(from, to, outline, mix));
         }
     }
 }
@@ -75,7 +75,7 @@ mod tests {
         for (outline, last_row) in [(0, 9), (5, 5)] {
             let mut surface = Surface::new(Driver::Ega);
             surface.bar((0, 0), (9, 9), 9);
-            surface.fill_polygon(&square, 7, outline);
+            surface.fill_polygon(&square, 7, outline, Mix::Copy);
             assert_eq!((surface.pixel((2, 3)), surface.pixel((2, 4))), (7, last_row));
         }
     }

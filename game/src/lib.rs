@@ -1,12 +1,23 @@
 //! A rewrite of F.Godmom that reads its assets from the user's copy.
 
 mod assets;
+mod clock;
+mod flow;
+mod keyboard;
 mod level;
 mod object;
+mod options;
 mod playfield;
 pub mod rules;
+mod saves;
+mod screens;
+mod speaker;
 
-pub use assets::{Art, AssetError, Assets, Beep, Effect};
+pub use assets::{Art, AssetError, Assets, Beep, Effect, Note, Tune};
+pub use clock::{Clock, Reading, hundredths_at};
+pub use flow::{Checkpoint, Game, Setup, Wait};
 pub use level::Level;
 pub use object::Object;
+pub use options::{OptionError, Options};
 pub use playfield::Playfield;
+pub use screens::{Frame, TextScreen, palette};

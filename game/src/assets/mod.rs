@@ -1,14 +1,17 @@
-//! Levels, pictures and sound effects, read from the user's copy of the game.
+//! Levels, pictures, sounds and words, read from the user's copy of the game.
 
 mod art;
 mod code;
 mod effect;
+mod tune;
 
 use bgi::{Driver, Image, ImageError};
 
+use crate::screens::Script;
 use crate::{Level, Object};
 pub use art::Art;
 pub use effect::{Beep, Effect};
+pub use tune::{Note, Tune};
 
 const WAND_PICTURES: usize = 4;
 const DIGITS: usize = 10;
@@ -31,6 +34,9 @@ pub struct Assets {
     pub cga: Art,
     /// In the order of [`Effect::ALL`].
     pub effects: Vec<Vec<Beep>>,
+    /// In the order of [`Tune::ALL`].
+    pub tunes: Vec<Vec<Note>>,
+    pub(crate) script: Script,
 }
 
 impl Assets {
@@ -59,7 +65,9 @@ impl Assets {
         if effects.len() != Effect::ALL.len() {
             return Err(AssetError::Missing("sound effects"));
         }
-        Ok(Self { levels: levels.ok_or(AssetError::Missing("levels"))?, ega, cga, effects })
+        let script = Script::from_bytes(image);
+        let tunes = Tune::ALL.iter().map(|tune| tune.read(&script)).collect();
+        Ok(Self { levels: levels.ok_or(AssetError::Missing("levels"))?, ega, cga, effects, tunes, script })
     }
 
     pub fn art(&self, driver: Driver) -> &Art {
@@ -71,6 +79,15 @@ impl Assets {
 
     pub fn effect(&self, effect: Effect) -> &[Beep] {
         self.effects.get(effect as usize).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn tune(&self, tune: Tune) -> &[Note] {
+        self.tunes.get(tune as usize).map_or(&[], Vec::as_slice)
+    }
+
+    /// The hint for a level, counted from 1, in code page 437. `^` breaks its lines.
+    pub fn hint(&self, level: u8, extra_levels: bool) -> Option<&[u8]> {
+        self.script.hint(level, extra_levels)
     }
 }
 

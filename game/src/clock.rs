@@ -1,0 +1,85 @@
+//! Time, as the game asks for it.
+
+use crate::rules::Moment;
+
+/// Timer ticks from midnight to midnight (IBM PC BIOS).
+pub(crate) const TICKS_PER_DAY: u32 = 0x18_00B0;
+
+/// Why the game looks at the time. The original does so at the same places, in the same order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reading {
+    StepBegins,
+    Rules(Moment),
+    /// The rules look beyond the grid's edge, where the original counts timer ticks.
+    Edge,
+    /// Whether an effect is playing, which a footstep would not interrupt.
+    Footstep,
+    /// A pause, question or dialog begins or ends.
+    Interruption,
+    Blink,
+    /// A screen that gives up waiting for a key.
+    Patience,
+    Tune,
+    Ending,
+    BossScreen,
+    /// The three moments of starting an effect, between any two of which the timer may tick.
+    EffectRewinds,
+    EffectChanges,
+    EffectStarts,
+    /// The speaker is set outside the timer's handler, or sound is switched on or off.
+    Speaker,
+}
+
+impl Reading {
+    /// The name of the reading in the game's profile.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StepBegins => "step",
+            Self::Rules(Moment::CrabTurn) => "crab",
+            Self::Rules(Moment::Projection) => "projection",
+            Self::Rules(Moment::Implosion) => "implosion",
+            Self::Rules(Moment::Undo) => "undo",
+            Self::Edge => "edge",
+            Self::Footstep => "footstep",
+            Self::Interruption => "interruption",
+            Self::Blink => "blink",
+            Self::Patience => "patience",
+            Self::Tune => "tune",
+            Self::Ending => "ending",
+            Self::BossScreen => "boss",
+            Self::EffectRewinds => "effect_rewinds",
+            Self::EffectChanges => "effect_changes",
+            Self::EffectStarts => "effect_starts",
+            Self::Speaker => "speaker",
+        }
+    }
+}
+
+/// The source of every reading. Only differences between readings matter.
+pub trait Clock {
+    /// The count of the PC's 18.2 Hz timer.
+    fn ticks(&mut self, reading: Reading) -> u32;
+
+    /// The time in hundredths of a second.
+    fn hundredths(&mut self, reading: Reading) -> u32 {
+        hundredths_at(self.ticks(reading))
+    }
+}
+
+/// A clock that stands at this many ticks.
+impl Clock for u32 {
+    fn ticks(&mut self, _: Reading) -> u32 {
+        *self
+    }
+}
+
+/// The time that DOS reports after so many ticks.
+pub fn hundredths_at(ticks: u32) -> u32 {
+    (u64::from(ticks) * 6_553_600 / 1_193_180) as u32
+}
+
+/// The time from one reading to a later one. It is negative where the original's clock has wrapped.
+pub(crate) fn elapsed(since: u32, now: u32) -> i32 {
+    now.wrapping_sub(since) as i32
+}

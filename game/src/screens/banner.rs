@@ -1,0 +1,119 @@
+//! Words laid over a level: the pause, questions, notices and farewells.
+
+use bgi::{Driver, Mix, SmallFont};
+
+use super::backdrop::GREEN;
+use super::script::Address;
+use super::{CENTRE, Display, TOP_CENTRE, TOP_LEFT};
+
+const GOTHIC_PAUSE: Address = (0x0993, 0x0000);
+const PLAIN_PAUSE: Address = (0x07BE, 0x0438);
+
+/// A question that waits for a key: in the top bar on EGA, in a box on CGA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Question {
+    SaveSlot,
+    RestoreSlot,
+    Quit,
+}
+
+impl Question {
+    fn text(self) -> Address {
+        match self {
+            Self::SaveSlot => (0x07BE, 0x0000),
+            Self::RestoreSlot => (0x07BE, 0x016D),
+            Self::Quit => (0x07BE, 0x093D),
+        }
+    }
+}
+
+/// A setting that a function key has just changed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Notice {
+    SlowCrabs(bool),
+    Sound(bool),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Farewell {
+    GameOver,
+    Congratulations,
+    Goodbye,
+}
+
+impl Display {
+    /// `uncover` takes it away.
+    pub(crate) fn pause_banner(&mut self) {
+        match self.driver() {
+            Driver::Ega => {
+                for (corner, across, down) in [((169, 108), 2, 3), ((169, 195), 1, 1), ((249, 136), 5, 2)] {
+                    self.cover_blocks(corner, across, down);
+                }
+                self.cover_blocks((425, 136), 2, 1);
+                self.cover_blocks((425, 165), 1, 1);
+                self.gothic(10, (320, 136), CENTRE, GOTHIC_PAUSE, 15, Mix::Copy);
+            }
+            Driver::Cga => self.message_box(PLAIN_PAUSE),
+        }
+    }
+
+    fn message_box(&mut self, text: Address) {
+        self.reset_lines();
+        let width = SmallFont::width(self.script.text(text));
+        let left = 160 - width / 2 - 3;
+        let (a, b) = ((left, 81), (left + width + 4, 93));
+        self.cover(a, b);
+        self.surface.bar(a, b, 0);
+        self.surface.rectangle((a.0 + 1, a.1 + 1), (b.0 - 1, b.1 - 1), 3, Mix::Copy);
+        self.label((left + 3, 84), TOP_LEFT, text, 1);
+    }
+
+    /// Wipes the middle of the top bar on EGA, where questions and notices go.
+    pub(crate) fn clear_notice(&mut self) {
+        if self.driver() == Driver::Ega {
+            self.surface.bar((145, 0), (495, 8), GREEN);
+        }
+    }
+
+    pub(crate) fn notice(&mut self, notice: Notice) {
+        let offset = match notice {
+            Notice::SlowCrabs(true) => 0x050B,
+            Notice::SlowCrabs(false) => 0x0518,
+            Notice::Sound(true) => 0x0525,
+            Notice::Sound(false) => 0x052E,
+        };
+        if self.driver() == Driver::Ega {
+            self.clear_notice();
+            self.label((320, 1), TOP_CENTRE, (0x0C04, offset), 15);
+        }
+    }
+
+    /// Shows a question on CGA. On EGA it appears as it blinks.
+    pub(crate) fn ask(&mut self, question: Question) {
+        if self.driver() == Driver::Cga {
+            self.message_box(question.text());
+        }
+    }
+
+    pub(crate) fn blink_question(&mut self, question: Question, bright: bool) {
+        self.label((320, 1), TOP_CENTRE, question.text(), if bright { 15 } else { 0 });
+    }
+
+    /// A slot's question is wiped too far to the right, into the level's number.
+    pub(crate) fn erase_question(&mut self, question: Question) {
+        match (self.driver(), question) {
+            (Driver::Ega, Question::Quit) => self.surface.bar((234, 0), (404, 7), GREEN),
+            (Driver::Ega, _) => self.surface.bar((152, 0), (565, 7), GREEN),
+            (Driver::Cga, _) => self.uncover(),
+        }
+    }
+
+    pub(crate) fn farewell(&mut self, farewell: Farewell) {
+        let (offset, (size, x)) = match farewell {
+            Farewell::GameOver => (0x0993, self.pick((9, 320), (6, 159))),
+            Farewell::Congratulations => (0x099D, self.pick((7, 323), (5, 160))),
+            Farewell::Goodbye => (0x09AE, self.pick((9, 320), (7, 159))),
+        };
+        self.outlined_gothic(size, (x, self.pick(136, 69)), CENTRE, (0x07BE, offset), self.pick(15, 1));
+    }
+}

@@ -1,0 +1,216 @@
+//! The boss screen: a DOS prompt of 80x25 characters that knows three commands.
+
+use std::sync::Arc;
+
+use super::Frame;
+use super::script::{Address, DATA, Script};
+use crate::keyboard::{self, Keyboard};
+
+const COLUMNS: usize = 80;
+const ROWS: usize = 25;
+const GLYPH: usize = 8;
+const PALETTE: [[u8; 3]; 2] = [[0; 3], [0xAA; 3]];
+/// Turbo Pascal's `ReadLn` takes no more.
+const LONGEST_COMMAND: usize = 126;
+
+const TEXT: u16 = 0x09D1;
+const CURRENT_TIME: Address = (TEXT, 0x0000);
+const TIME_COMMAND: Address = (TEXT, 0x0171);
+/// The rest of the session, line by line, and the lines of it that an empty one follows.
+const SESSION: Address = (TEXT, 0x017A);
+const SESSION_LINES: usize = 18;
+const BEFORE_EMPTY_LINE: [usize; 3] = [0, 1, 3];
+const PROMPT: Address = (TEXT, 0x03FE);
+/// Each command is followed by itself in lower case, and by its answer if it has one.
+const QUIT: Address = (TEXT, 0x0403);
+const HINT: Address = (TEXT, 0x0415);
+const RETURN: Address = (TEXT, 0x044A);
+const USAGE: Address = (TEXT, 0x0450);
+/// Characters by scan code.
+const UNSHIFTED: Address = (DATA, 0x273C);
+const SHIFTED: Address = (DATA, 0x27BC);
+
+/// How the boss screen is left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Leave {
+    ToGame,
+    ToDos,
+}
+
+/// A text screen in light grey on black.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextScreen {
+    characters: Vec<u8>,
+    cursor: usize,
+}
+
+impl TextScreen {
+    /// 25 rows of 80 characters in code page 437.
+    pub fn characters(&self) -> &[u8] {
+        &self.characters
+    }
+
+    /// The cursor's column and row.
+    pub fn cursor(&self) -> (usize, usize) {
+        (self.cursor % COLUMNS, self.cursor / COLUMNS)
+    }
+
+    fn move_to(&mut self, cursor: usize) {
+        self.cursor = cursor;
+        if cursor >= COLUMNS * ROWS {
+            self.characters.drain(..COLUMNS);
+            self.characters.resize(COLUMNS * ROWS, b' ');
+            self.cursor -= COLUMNS;
+        }
+    }
+
+    fn write(&mut self, text: &[u8]) {
+        for &character in text {
+            self.characters[self.cursor] = character;
+            self.move_to(self.cursor + 1);
+        }
+    }
+
+    fn write_line(&mut self, text: &[u8]) {
+        self.write(text);
+        self.move_to((self.cursor / COLUMNS + 1) * COLUMNS);
+    }
+
+    /// Backspace, space, backspace, none of which goes back to the row above.
+    fn rub_out(&mut self) {
+        let back = |screen: &mut Self| screen.cursor -= usize::from(screen.cursor().0 > 0);
+        back(self);
+        self.write(b" ");
+        back(self);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Boss {
+    screen: TextScreen,
+    font: Arc<[u8; 2048]>,
+    pixels: Vec<u8>,
+    script: Script,
+    /// Characters that were rubbed out stay here past `length`, and Ctrl-D and Ctrl-F bring them back.
+    command: Vec<u8>,
+    length: usize,
+    caps_lock: bool,
+    pub(crate) left: Option<Leave>,
+}
+
+impl Boss {
+    /// `time` is in hundredths of a second since midnight.
+    pub(crate) fn new(script: &Script, font: Arc<[u8; 2048]>, time: u32) -> Self {
+        let mut screen = TextScreen { characters: vec![b' '; COLUMNS * ROWS], cursor: 0 };
+        screen.write_line(script.text(TIME_COMMAND));
+        screen.write(script.text(CURRENT_TIME));
+        let (hours, minutes, seconds) = (time / 360_000, time / 6000 % 60, time / 100 % 60);
+        screen.write_line(format!("{hours:2}:{minutes:02}:{seconds:02}.{:02}", time % 100).as_bytes());
+        for (index, line) in script.texts(SESSION).take(SESSION_LINES).enumerate() {
+            screen.write_line(line);
+            if BEFORE_EMPTY_LINE.contains(&index) {
+                screen.write_line(b"");
+            }
+        }
+        let (script, pixels, command) = (script.clone(), Vec::new(), Vec::new());
+        let mut boss =
+            Self { screen, font, pixels, script, command, length: 0, caps_lock: false, left: None };
+        boss.prompt();
+        boss.paint();
+        boss
+    }
+
+    pub(crate) fn screen(&self) -> &TextScreen {
+        &self.screen
+    }
+
+    pub(crate) fn frame(&self) -> Frame<'_> {
+        Frame { width: COLUMNS * GLYPH, height: ROWS * GLYPH, pixels: &self.pixels, palette: &PALETTE }
+    }
+
+    fn paint(&mut self) {
+        let pixel = |x: usize, y: usize| {
+            let cell = y / GLYPH * COLUMNS + x / GLYPH;
+            let bits = self.font[usize::from(self.screen.characters[cell]) * GLYPH + y % GLYPH];
+            let cursor = cell == self.screen.cursor && y % GLYPH >= GLYPH - 2;
+            u8::from(cursor || bits << (x % GLYPH) & 0x80 != 0)
+        };
+        self.pixels =
+            (0..ROWS * GLYPH).flat_map(|y| (0..COLUMNS * GLYPH).map(move |x| pixel(x, y))).collect();
+    }
+
+    fn prompt(&mut self) {
+        self.screen.write_line(b"");
+        self.screen.write(self.script.text(PROMPT));
+        self.command.clear();
+        self.length = 0;
+    }
+
+    /// The character that the BIOS makes of a key, if any.
+    fn character(&self, key: u8, held: &Keyboard) -> Option<u8> {
+        let shifted = held.is_down(keyboard::LEFT_SHIFT) || held.is_down(keyboard::RIGHT_SHIFT);
+        let character =
+            *self.script.bytes(if shifted { SHIFTED } else { UNSHIFTED }).get(usize::from(key))?;
+        let letter = character.is_ascii_alphabetic();
+        let keypad_digit = key >= keyboard::HOME && character.is_ascii_digit();
+        match character {
+            _ if held.is_down(keyboard::ALT) || keypad_digit && !shifted => None,
+            _ if held.is_down(keyboard::CONTROL) => letter.then_some(character & 0x1F),
+            0x7F => shifted.then_some(b'.'),
+            _ if letter && self.caps_lock => Some(character ^ 0x20),
+            _ => Some(character),
+        }
+    }
+
+    /// Edits the command as Crt's line input does.
+    pub(crate) fn press(&mut self, key: u8, held: &Keyboard) {
+        self.caps_lock ^= key == keyboard::CAPS_LOCK;
+        let Some(character) = self.character(key, held).filter(|_| self.left.is_none()) else { return };
+        match character {
+            b'\r' => self.left = self.run_command(),
+            0x08 | 0x13 => self.rub_out(1),               // Backspace, Ctrl-S
+            0x1B | 0x01 => self.rub_out(LONGEST_COMMAND), // Esc, Ctrl-A
+            0x04 => self.recall(1),                       // Ctrl-D
+            0x06 => self.recall(LONGEST_COMMAND),         // Ctrl-F
+            character if character >= b' ' && self.length < LONGEST_COMMAND => {
+                self.command.resize(self.command.len().max(self.length + 1), 0);
+                self.command[self.length] = character;
+                self.recall(1);
+            }
+            _ => {}
+        }
+        self.paint();
+    }
+
+    fn rub_out(&mut self, most: usize) {
+        for _ in 0..most.min(self.length) {
+            self.screen.rub_out();
+            self.length -= 1;
+        }
+    }
+
+    fn recall(&mut self, most: usize) {
+        let end = self.command.len().min(self.length + most);
+        self.screen.write(&self.command[self.length..end]);
+        self.length = end;
+    }
+
+    fn run_command(&mut self) -> Option<Leave> {
+        self.screen.write_line(b"");
+        let is = |command| {
+            self.script.texts(command).take(2).any(|spelling| spelling == &self.command[..self.length])
+        };
+        if is(QUIT) {
+            return Some(Leave::ToDos);
+        }
+        if is(RETURN) {
+            return Some(Leave::ToGame);
+        }
+        let (answer, lines) = if is(HINT) { (HINT, 2..3) } else { (USAGE, 0..2) };
+        for line in self.script.texts(answer).take(lines.end).skip(lines.start) {
+            self.screen.write_line(line);
+        }
+        self.prompt();
+        None
+    }
+}

@@ -1,0 +1,212 @@
+//! Everything on the screen but the playfield. These modules only draw; `flow` decides when.
+
+mod backdrop;
+mod banner;
+mod boss;
+mod dialog;
+mod ending;
+mod page;
+mod script;
+mod status;
+
+use std::sync::Arc;
+
+use bgi::{Driver, FontError, Horizontal, Justify, Mix, Point, SmallFont, StrokeFont, Surface, Vertical};
+
+use crate::rules::Event;
+use crate::{Art, Assets, Object, Options, Playfield};
+pub(crate) use banner::{Farewell, Notice, Question};
+pub use boss::TextScreen;
+pub(crate) use boss::{Boss, Leave};
+pub(crate) use dialog::{Book, Setting};
+pub(crate) use ending::Dancer;
+pub(crate) use script::{Address, DATA, JOKE_COUNT, Script};
+pub(crate) use status::Counter;
+
+const TOP_LEFT: Justify = (Horizontal::Left, Vertical::Top);
+const TOP_CENTRE: Justify = (Horizontal::Centre, Vertical::Top);
+const TOP_RIGHT: Justify = (Horizontal::Right, Vertical::Top);
+const CENTRE: Justify = (Horizontal::Centre, Vertical::Centre);
+const BOTTOM_CENTRE: Justify = (Horizontal::Centre, Vertical::Bottom);
+
+/// The Borland files that are linked into the game.
+const EGA_DRIVER: Address = (0x0360, 0x30EA);
+const CGA_DRIVER: Address = (0x0360, 0x187D);
+const GOTHIC_FONT: Address = (0x0149, 0x0000);
+
+/// On EGA, what a banner or dialog hides is kept in blocks of this size.
+const BLOCK: Point = (33, 29);
+/// On CGA the dialog box has no frame and never moves.
+const CGA_DIALOG: Point = (7, 17);
+
+/// The EGA's default palette, but for a brighter blue, a brighter cyan and the fairy's face.
+const EGA_PALETTE: [[u8; 3]; 16] = ega_colours([
+    0x00, 0x09, 0x02, 0x0B, 0x04, 0x05, 0x14, 0x07, 0x38, 0x27, 0x3A, 0x3B, 0x3C, 0x3D, 0x3E, 0x3F,
+]);
+/// Black, and light green, red and yellow.
+const CGA_PALETTE: [[u8; 3]; 4] = ega_colours([0x00, 0x3A, 0x3C, 0x3E]);
+
+/// An EGA colour's bits are rgbRGB, of which the capitals count twice (IBM's EGA Technical Reference).
+const fn ega_colours<const N: usize>(codes: [u8; N]) -> [[u8; 3]; N] {
+    let mut colours = [[0; 3]; N];
+    let mut index = 0;
+    while index < 3 * N {
+        let bits = codes[index / 3] >> (2 - index % 3);
+        colours[index / 3][index % 3] = (bits & 1) * 0xAA + (bits >> 3 & 1) * 0x55;
+        index += 1;
+    }
+    colours
+}
+
+/// The red, green and blue of each colour number in the game's pictures.
+pub fn palette(driver: Driver) -> &'static [[u8; 3]] {
+    match driver {
+        Driver::Ega => &EGA_PALETTE,
+        Driver::Cga => &CGA_PALETTE,
+    }
+}
+
+/// The screen, in its mode's own pixels.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    pub width: usize,
+    pub height: usize,
+    /// Indices into `palette`, row by row from the top.
+    pub pixels: &'a [u8],
+    pub palette: &'a [[u8; 3]],
+}
+
+#[derive(Clone)]
+pub(crate) struct Display {
+    surface: Surface,
+    art: Arc<Art>,
+    script: Script,
+    fonts: Arc<(SmallFont, StrokeFont)>,
+    messy: bool,
+    registered: bool,
+    /// The top left corner of the dialog box's inside.
+    dialog: Point,
+    /// A beam leaves Graph drawing lines by XOR. Until something undoes that, CGA's wand is drawn without its grain.
+    line_mix: Mix,
+    /// What [`Display::uncover`] will put back.
+    covered: Vec<(Point, bgi::Image)>,
+}
+
+impl Display {
+    pub(crate) fn new(
+        assets: &Assets,
+        driver: Driver,
+        font: &[u8; 2048],
+        options: &Options,
+    ) -> Result<Self, FontError> {
+        let script = assets.script.clone();
+        let driver_file = script.bytes(if driver == Driver::Ega { EGA_DRIVER } else { CGA_DRIVER });
+        let fonts =
+            (SmallFont::read(driver, driver_file, font)?, StrokeFont::read(script.bytes(GOTHIC_FONT))?);
+        let mut art = assets.art(driver).clone();
+        if options.has("CFC") {
+            art.dress_fairy_as_crab();
+        }
+        options.fairy_costume.inspect(|&costume| art.dress_fairy(costume));
+        options.crab_costume.inspect(|&costume| art.dress_crabs(costume));
+        Ok(Self {
+            surface: Surface::new(driver),
+            art: Arc::new(art),
+            script,
+            fonts: Arc::new(fonts),
+            messy: options.has("MESSY"),
+            registered: options.registered,
+            dialog: CGA_DIALOG,
+            line_mix: Mix::Copy,
+            covered: Vec::new(),
+        })
+    }
+
+    pub(crate) fn driver(&self) -> Driver {
+        self.surface.driver()
+    }
+
+    pub(crate) fn frame(&self) -> Frame<'_> {
+        let (width, height) = (self.surface.width() as usize, self.surface.height() as usize);
+        Frame { width, height, pixels: self.surface.pixels(), palette: palette(self.driver()) }
+    }
+
+    pub(crate) fn playfield(&mut self) -> Playfield<'_> {
+        Playfield::new(&mut self.surface, &self.art, self.messy)
+    }
+
+    /// Shows what the rules have done, if it is on the playfield.
+    pub(crate) fn draw(&mut self, event: Event) {
+        if matches!(event, Event::Beam { .. }) {
+            self.line_mix = Mix::Xor;
+        }
+        self.playfield().draw(event);
+    }
+
+    pub(crate) fn reset_lines(&mut self) {
+        self.line_mix = Mix::Copy;
+    }
+
+    pub(crate) fn clear_playfield(&mut self) {
+        let (a, b) = self.pick(((16, 9), (623, 296)), ((8, 8), (311, 151)));
+        self.surface.bar(a, b, 0);
+    }
+
+    fn pick<T>(&self, ega: T, cga: T) -> T {
+        match self.driver() {
+            Driver::Ega => ega,
+            Driver::Cga => cga,
+        }
+    }
+
+    fn sprite(&mut self, at: Point, object: Object, mix: Mix) {
+        if let Some(image) = self.art.objects.get(usize::from(object.0)) {
+            self.surface.put_image(at, image, mix);
+        }
+    }
+
+    fn text(&mut self, at: Point, justify: Justify, text: &[u8], colour: u8) {
+        self.surface.small_text(&self.fonts.0, at, justify, text, colour);
+    }
+
+    fn label(&mut self, at: Point, justify: Justify, text: Address, colour: u8) {
+        self.surface.small_text(&self.fonts.0, at, justify, self.script.text(text), colour);
+    }
+
+    fn gothic(&mut self, size: usize, at: Point, justify: Justify, text: Address, colour: u8, mix: Mix) {
+        self.surface.stroke_text((&self.fonts.1, size), at, justify, self.script.text(text), colour, mix);
+    }
+
+    /// Draws something with a black edge: all around its place, and then in it.
+    fn outlined(&mut self, (x, y): Point, colour: u8, draw: impl Fn(&mut Self, Point, u8)) {
+        for index in 0..9 {
+            draw(self, (x + index / 3 - 1, y + index % 3 - 1), 0);
+        }
+        draw(self, (x, y), colour);
+    }
+
+    fn outlined_text(&mut self, at: Point, justify: Justify, text: &[u8], colour: u8) {
+        self.outlined(at, colour, |display, at, colour| display.text(at, justify, text, colour));
+    }
+
+    fn outlined_gothic(&mut self, size: usize, at: Point, justify: Justify, text: Address, colour: u8) {
+        self.outlined(at, colour, |display, at, colour| {
+            display.gothic(size, at, justify, text, colour, Mix::Copy)
+        });
+    }
+
+    fn cover(&mut self, a: Point, b: Point) {
+        self.covered.push((a, self.surface.get_image(a, b)));
+    }
+
+    fn cover_blocks(&mut self, (x, y): Point, across: i32, down: i32) {
+        self.cover((x, y), (x + across * BLOCK.0 - 1, y + down * BLOCK.1 - 1));
+    }
+
+    pub(crate) fn uncover(&mut self) {
+        for (at, image) in self.covered.drain(..) {
+            self.surface.put_image(at, &image, Mix::Copy);
+        }
+    }
+}
