@@ -8,13 +8,94 @@ use serde::{Deserialize, Serialize};
 
 /// Names in scan code order, from 01h.
 const NAMES: [&str; 88] = [
-    "Esc", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "Minus", "Equals", "Backspace", "Tab", "q", "w",
-    "e", "r", "t", "y", "u", "i", "o", "p", "LBracket", "RBracket", "Enter", "LCtrl", "a", "s", "d", "f",
-    "g", "h", "j", "k", "l", "Semicolon", "Quote", "Grave", "LShift", "Backslash", "z", "x", "c", "v", "b",
-    "n", "m", "Comma", "Period", "Slash", "RShift", "KpMultiply", "LAlt", "Space", "CapsLock", "F1", "F2",
-    "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "NumLock", "ScrollLock", "Home", "Up", "PgUp",
-    "KpMinus", "Left", "Kp5", "Right", "KpPlus", "End", "Down", "PgDn", "Insert", "Delete", "SysRq", "", "",
-    "F11", "F12",
+    "Esc",
+    "1",
+    "2",
+    "3",
+    "4",
+    "5",
+    "6",
+    "7",
+    "8",
+    "9",
+    "0",
+    "Minus",
+    "Equals",
+    "Backspace",
+    "Tab",
+    "q",
+    "w",
+    "e",
+    "r",
+    "t",
+    "y",
+    "u",
+    "i",
+    "o",
+    "p",
+    "LBracket",
+    "RBracket",
+    "Enter",
+    "LCtrl",
+    "a",
+    "s",
+    "d",
+    "f",
+    "g",
+    "h",
+    "j",
+    "k",
+    "l",
+    "Semicolon",
+    "Quote",
+    "Grave",
+    "LShift",
+    "Backslash",
+    "z",
+    "x",
+    "c",
+    "v",
+    "b",
+    "n",
+    "m",
+    "Comma",
+    "Period",
+    "Slash",
+    "RShift",
+    "KpMultiply",
+    "LAlt",
+    "Space",
+    "CapsLock",
+    "F1",
+    "F2",
+    "F3",
+    "F4",
+    "F5",
+    "F6",
+    "F7",
+    "F8",
+    "F9",
+    "F10",
+    "NumLock",
+    "ScrollLock",
+    "Home",
+    "Up",
+    "PgUp",
+    "KpMinus",
+    "Left",
+    "Kp5",
+    "Right",
+    "KpPlus",
+    "End",
+    "Down",
+    "PgDn",
+    "Insert",
+    "Delete",
+    "SysRq",
+    "",
+    "",
+    "F11",
+    "F12",
 ];
 
 /// Other spellings, each followed by the name it stands for.
@@ -50,7 +131,8 @@ impl FromStr for Key {
 
     fn from_str(word: &str) -> Result<Self> {
         let aliases: Vec<&str> = ALIASES.split_whitespace().collect();
-        let name = aliases.chunks(2).find(|pair| pair[0].eq_ignore_ascii_case(word)).map_or(word, |pair| pair[1]);
+        let name =
+            aliases.chunks(2).find(|pair| pair[0].eq_ignore_ascii_case(word)).map_or(word, |pair| pair[1]);
         (1..)
             .zip(NAMES)
             .find(|(_, known)| !known.is_empty() && known.eq_ignore_ascii_case(name))
@@ -92,7 +174,8 @@ mod tests {
 
     #[test]
     fn names_give_the_documented_scan_codes() {
-        let expected = [("esc", 0x01), ("B", 0x30), ("SPACE", 0x39), ("F10", 0x44), ("Kp4", 0x4B), ("f12", 0x58)];
+        let expected =
+            [("esc", 0x01), ("B", 0x30), ("SPACE", 0x39), ("F10", 0x44), ("Kp4", 0x4B), ("f12", 0x58)];
         for (name, code) in expected {
             assert_eq!(name.parse::<Key>().unwrap().scan_code(), code, "{name}");
         }

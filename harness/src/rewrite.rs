@@ -12,6 +12,8 @@ use crate::keys::KeyEvent;
 pub const BEGIN: &str = "begin";
 /// The name of the point where a step ends.
 pub const END: &str = "end";
+/// The name of the point where the program returns to DOS.
+pub const EXIT: &str = "exit";
 
 /// A program that should behave as a DOS original does.
 ///

@@ -1,0 +1,196 @@
+//! Command-line options that several commands share.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::host::files;
+use crate::script::Script;
+
+/// A year, which the fastest clock can still count in 64 bits.
+const MAX_SECONDS: f64 = 31_536_000.0;
+const FONT_BYTES: u64 = 2048;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Video {
+    #[default]
+    Ega,
+    Cga,
+    Vga,
+}
+
+impl From<Video> for dos::Adapter {
+    fn from(video: Video) -> Self {
+        match video {
+            Video::Ega => dos::Adapter::Ega,
+            Video::Cga => dos::Adapter::Cga,
+            Video::Vga => dos::Adapter::Vga,
+        }
+    }
+}
+
+/// Which program to run.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct Target {
+    /// A .COM or .EXE file [default: $GODMOM_EXE, else the imported game]
+    pub program: Option<PathBuf>,
+    /// Take the built-in demo as the program
+    #[arg(long, conflicts_with = "program")]
+    pub demo: bool,
+}
+
+impl Target {
+    /// The arguments that ask for the same program.
+    pub fn words(&self) -> Vec<String> {
+        let demo = self.demo.then(|| "--demo".to_owned());
+        self.program.iter().map(|path| path.display().to_string()).chain(demo).collect()
+    }
+}
+
+/// The PC that a program runs on.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Machine")]
+pub(crate) struct Hardware {
+    /// The video adapter
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub video: Video,
+    /// The CPU clock [default: the profile's, or 40]
+    #[arg(long, value_name = "N", value_parser = megahertz)]
+    pub mhz: Option<u64>,
+    /// Drive C: [default: the program's folder]
+    #[arg(long)]
+    pub dir: Option<PathBuf>,
+    /// 256 8x8 glyphs (2,048 bytes) to use in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    pub font: Option<PathBuf>,
+    /// The date and time at power-on, such as 1992-03-01T18:12:00
+    #[arg(long, value_name = "DATETIME", value_parser = date_time)]
+    pub time: Option<dos::DateTime>,
+    /// What to know about the program, in place of a built-in profile
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// The program's DOS command line
+    #[arg(last = true, value_name = "DOS ARGS", help_heading = "Arguments")]
+    pub args: Vec<OsString>,
+}
+
+impl Hardware {
+    pub fn load_font(&self) -> Result<Option<[u8; 2048]>> {
+        let Some(path) = &self.font else { return Ok(None) };
+        let glyphs = files::read(path, FONT_BYTES)?;
+        let wrong_size =
+            || format!("{}: a font has {FONT_BYTES} bytes, not {}", path.display(), glyphs.len());
+        glyphs.as_slice().try_into().ok().with_context(wrong_size).map(Some)
+    }
+
+    /// The arguments that ask for the same machine. They go last, since they may end with DOS ARGS.
+    pub fn words(&self) -> Vec<String> {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let time = |dos::DateTime { year, month, day, hour, minute, second }| {
+            format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+        };
+        let options = [
+            ("--video", (self.video != Video::default()).then(|| format!("{:?}", self.video).to_lowercase())),
+            ("--mhz", self.mhz.map(|hz| (hz as f64 / 1e6).to_string())),
+            ("--dir", path(&self.dir)),
+            ("--font", path(&self.font)),
+            ("--time", self.time.map(time)),
+            ("--profile", path(&self.profile)),
+        ];
+        let options =
+            options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        let separator = (!self.args.is_empty()).then(|| "--".to_owned());
+        options
+            .chain(separator)
+            .chain(self.args.iter().map(|arg| arg.to_string_lossy().into_owned()))
+            .collect()
+    }
+
+    pub fn dos_args(&self) -> Vec<u8> {
+        self.args.join(" ".as_ref()).into_encoded_bytes()
+    }
+}
+
+/// Where in a game to start.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Start")]
+pub(crate) struct Outset {
+    /// Start on this level
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    pub level: Option<u8>,
+    /// The random seed as the first step begins
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u32>,
+    /// A level file to play in place of the game's own levels
+    #[arg(long, value_name = "FILE")]
+    pub levels: Option<PathBuf>,
+}
+
+impl Outset {
+    /// With a script's `level` and `seed` lines as defaults.
+    pub fn or_from(&self, script: Option<&Script>) -> Outset {
+        Outset {
+            level: self.level.or(script.and_then(|script| script.level)),
+            seed: self.seed.or(script.and_then(|script| script.seed)),
+            levels: self.levels.clone(),
+        }
+    }
+}
+
+/// Where input comes from, and where pictures and sound go.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Input and output")]
+pub(crate) struct Presentation {
+    /// No window, sound or pacing
+    #[arg(long)]
+    pub headless: bool,
+    /// An input script. At its end a headless run stops, and a window hands over to the keyboard
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Stop after this many emulated seconds
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub seconds: Option<Duration>,
+    /// Save the last frame as PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Save the speaker's sound as 16-bit PCM
+    #[arg(long, value_name = "FILE")]
+    pub wav: Option<PathBuf>,
+}
+
+impl Presentation {
+    pub fn load_script(&self) -> Result<Option<Script>> {
+        self.script.as_deref().map(Script::load).transpose()
+    }
+}
+
+pub(crate) fn seconds(text: &str) -> Result<Duration> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds));
+    let seconds =
+        seconds.with_context(|| format!("`{text}` is not a number of seconds from 0 to {MAX_SECONDS}"))?;
+    Ok(Duration::from_secs_f64(seconds))
+}
+
+fn megahertz(text: &str) -> Result<u64> {
+    clock_hz(text.parse()?)
+}
+
+pub(crate) fn clock_hz(mhz: f64) -> Result<u64> {
+    ensure!((0.1..=10_000.0).contains(&mhz), "the clock must be from 0.1 to 10000 MHz");
+    Ok((mhz * 1e6).round() as u64)
+}
+
+fn date_time(text: &str) -> Result<dos::DateTime> {
+    dos_time(text.parse()?)
+}
+
+pub(crate) fn dos_time(time: jiff::civil::DateTime) -> Result<dos::DateTime> {
+    ensure!((1980..=2099).contains(&time.year()), "DOS knows the years from 1980 to 2099");
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i8::unsigned_abs);
+    Ok(dos::DateTime { year: time.year().unsigned_abs(), month, day, hour, minute, second })
+}

@@ -1,0 +1,115 @@
+//! A profile file as it is written. Spans let later checks name the line.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+use toml::Spanned;
+
+use crate::keys::Key;
+
+pub(super) type Text = Spanned<String>;
+pub(super) type Fields<At> = IndexMap<String, Spanned<Field<At>>>;
+
+#[derive(Deserialize)]
+pub(super) struct Version {
+    pub format: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct File {
+    pub format: u32,
+    pub extends: Option<Text>,
+    pub name: Option<Text>,
+    pub sha256: Option<String>,
+    pub mhz: Option<Spanned<f64>>,
+    pub levels: Option<u8>,
+    pub startup: Option<Text>,
+    pub files: Vec<String>,
+    pub symbols: IndexMap<String, Text>,
+    pub step: Option<Step>,
+    pub points: Vec<Point>,
+    pub records: IndexMap<String, Fields<u16>>,
+    pub state: Fields<String>,
+    #[serde(rename = "final")]
+    pub summary: IndexMap<String, Text>,
+    pub setup: Vec<Setup>,
+    pub clock: Vec<Clock>,
+    pub ignore: Vec<super::Ignore>,
+    pub fuzz: Fuzz,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Step {
+    pub begin: Text,
+    pub end: Text,
+    pub finished: Option<Spanned<Finished>>,
+}
+
+/// How to tell from the state that a step completed a level.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Finished {
+    pub level: String,
+    pub when: BTreeMap<String, Value>,
+    #[serde(default)]
+    pub unless: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Point {
+    pub name: String,
+    pub at: Text,
+    #[serde(default)]
+    pub outside_steps: bool,
+    #[serde(default)]
+    pub poll: bool,
+    #[serde(default)]
+    pub pass: Vec<Text>,
+    pub skip: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Field<At> {
+    pub at: At,
+    #[serde(rename = "type")]
+    pub kind: String,
+    #[serde(default)]
+    pub plus: i32,
+    pub strides: Option<Vec<i16>>,
+    pub next: Option<u16>,
+    pub into: Option<String>,
+    pub only_if: Option<String>,
+    pub skip: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Setup {
+    pub at: Text,
+    pub set: Text,
+    pub to: Option<Value>,
+    pub from: Option<super::Condition>,
+    #[serde(default)]
+    pub every: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Clock {
+    pub name: String,
+    pub at: Text,
+    pub value: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Fuzz {
+    pub keys: BTreeMap<Key, u16>,
+    pub rules: Vec<[Text; 2]>,
+}

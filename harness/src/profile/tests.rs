@@ -1,0 +1,94 @@
+use serde_json::json;
+
+use super::*;
+
+const SAMPLE: &str = r#"format = 1
+name = "Sample"
+
+[symbols]
+crabs = "0000:0020"
+
+[records.crab]
+x = { at = 0, type = "i8", plus = 1 }
+away = { at = 1, type = "bool" }
+since = { at = 2, type = "u16", only_if = "away" }
+
+[records.node]
+crab = { at = 0, type = "far", into = "crabs" }
+
+[state]
+grid = { at = "0000:0000", type = "u8[2][3]", strides = [1, 2] }
+crabs = { at = "crabs+4", type = "crab[2]", strides = [-4] }
+queue = { at = "ss:bp-2", type = "node", next = 4 }
+noise = { at = "0000:0010", type = "u32", skip = "it is noise" }
+"#;
+
+fn read(profile: &Profile) -> Value {
+    let mut memory = vec![0; 0x200];
+    let mut put = |at: usize, bytes: &[u8]| memory[at..][..bytes.len()].copy_from_slice(bytes);
+    put(0x100, &[1, 2, 3, 4, 5, 6]);
+    put(0x120, &[0xFE, 1, 0x34, 0x12, 7, 0, 0xFF, 0xFF]);
+    put(0x30, &[0x40, 0, 0, 0]);
+    put(0x40, &[0x20, 0, 0x10, 0, 0x50, 0, 0, 0]);
+    let registers = Registers { bp: 0x32, ..Registers::default() };
+    View {
+        state: &profile.state,
+        memory: &memory,
+        load_segment: 0x10,
+        registers: &registers,
+        skipped_too: false,
+    }
+    .read_state()
+}
+
+#[test]
+fn fields_are_read_by_their_types() {
+    let expected = json!({
+        "grid": [[1, 3, 5], [2, 4, 6]],
+        "crabs": [{"x": 8, "away": false, "since": null}, {"x": -1, "away": true, "since": 0x1234}],
+        "queue": [{"crab": 1}, {"crab": null}],
+    });
+    assert_eq!(read(&Profile::parse("a.toml", SAMPLE).unwrap()), expected);
+}
+
+#[test]
+fn case_and_line_ends_do_not_matter() {
+    let messy = SAMPLE.to_uppercase().replace('\n', " \t\r\n");
+    assert_eq!(read(&Profile::parse("", &messy).unwrap()), read(&Profile::parse("", SAMPLE).unwrap()));
+}
+
+#[test]
+fn an_array_is_written_as_it_is_read() {
+    let profile = Profile::parse("", SAMPLE).unwrap();
+    let grid = &profile.state[0].kind;
+    assert_eq!(grid.encode(&[1, 3, 5, 2, 4, 6]).unwrap(), [(0, 1), (2, 3), (4, 5), (1, 2), (3, 4), (5, 6)]);
+    assert!(grid.encode(&[1; 5]).is_err() && grid.encode(&[1; 7]).is_err());
+}
+
+#[test]
+fn a_fault_is_named_with_its_line() {
+    let cases = [
+        ("crabs+4", "crobs+4", "line 17: there is no symbol `crobs`"),
+        ("crab[2]", "crob[2]", "line 17: there is no type `crob`"),
+        ("strides = [1, 2]", "stride = 1", "line 16: unknown field `stride`"),
+        ("u8[2][3]", "u8[9999][9999]", "line 16: a field may hold 262144 values"),
+        ("only_if = \"away\"", "only_if = \"gone\"", "line 10: there is no field `gone`"),
+        ("into = \"crabs\"", "into = \"crobs\"", "line 13: there is no field `crobs`"),
+        ("name = \"Sample\"", "extends = \"doom\"", "line 2: there is no built-in profile `doom`"),
+        ("format = 1", "format = 2\nnovelty = 1", "this is format 2"),
+    ];
+    for (good, bad, cause) in cases {
+        let message = format!("{:#}", Profile::parse("a.toml", &SAMPLE.replace(good, bad)).err().unwrap());
+        assert!(message.starts_with(&format!("a.toml: {cause}")), "{message}");
+    }
+}
+
+#[test]
+fn built_in_profiles_can_be_extended() {
+    for port in PORTS {
+        let text = format!("format = 1\nextends = \"{}\"\n[symbols]\nmine = \"1:2\"", port.id());
+        let (base, extended) = (Profile::of_port(*port).unwrap(), Profile::parse("", &text).unwrap());
+        assert_eq!(extended.symbols.len(), base.symbols.len() + 1);
+        assert!(extended.has_steps() && extended.sha256 == base.sha256);
+    }
+}
