@@ -1,0 +1,163 @@
+//! Drives a [`Subject`] from a script and the keyboard, headless or in a window paced to real time.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::host::window::{Event, Window};
+use crate::input::Input;
+use crate::options::Presentation;
+use crate::script::{Player, Script, Status};
+use crate::sound::{Speaker, Wav};
+use crate::subject::{Progress, Subject};
+
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// A host that falls further behind than this slows the program down, and does not rush to catch up.
+const MAX_LAG: Duration = Duration::from_millis(100);
+const HEADLESS_SLICE: Duration = Duration::from_secs(1);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// How a window treats its subject.
+pub(crate) struct Look<'a> {
+    pub title: &'a str,
+    /// Whether a held key repeats.
+    pub auto_repeat: bool,
+}
+
+/// Runs `subject` until it ends, a limit is reached, a headless run's script is over or the window is closed.
+pub(crate) fn drive(
+    subject: &mut dyn Subject,
+    script: Option<&Script>,
+    how: &Presentation,
+    look: &Look,
+) -> Result<()> {
+    let window = (!how.headless).then(|| Window::open(look.title, subject.panels().len())).transpose()?;
+    let start = subject.now();
+    let wav = how.wav.as_deref().map(|path| Wav::create(path, start)).transpose()?;
+    let speaker = window.as_ref().and_then(|_| Speaker::open(start));
+    if wav.is_some() || speaker.is_some() {
+        subject.listen();
+    }
+    if wav.is_some() || how.screenshot.is_some() {
+        finish_files_on_interrupt();
+    }
+    let mut driver = Driver {
+        player: script.map(|script| (script, Player::new(start))),
+        time: start,
+        end: how.seconds.map_or(Duration::MAX, |seconds| start + seconds),
+        subject,
+        wav,
+        speaker,
+    };
+    let outcome = match window {
+        Some(window) => driver.run_in(window, look),
+        None => driver.run_headless(),
+    };
+    // What was seen and heard up to a failure is kept too.
+    let sound = driver.wav.map_or(Ok(()), Wav::finish);
+    let picture = how.screenshot.as_deref().map_or(Ok(()), |path| driver.subject.picture().save(path));
+    outcome.and(sound).and(picture)
+}
+
+/// Makes the first Ctrl-C end the run in order. The second ends the process.
+fn finish_files_on_interrupt() {
+    const KILLED_BY_SIGINT: i32 = 130;
+    let handler = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(KILLED_BY_SIGINT);
+        }
+    };
+    // It fails only where a handler is in place already.
+    ctrlc::set_handler(handler).ok();
+}
+
+struct Driver<'a> {
+    subject: &'a mut dyn Subject,
+    player: Option<(&'a Script, Player)>,
+    /// The emulated time that has been asked for.
+    time: Duration,
+    end: Duration,
+    wav: Option<Wav>,
+    speaker: Option<Speaker>,
+}
+
+impl Driver<'_> {
+    fn run_headless(&mut self) -> Result<()> {
+        while self.pass(HEADLESS_SLICE)? == Status::Playing {}
+        Ok(())
+    }
+
+    fn run_in(&mut self, mut window: Window, look: &Look) -> Result<()> {
+        let mut paced = Instant::now();
+        while window.is_open() {
+            std::thread::sleep(FRAME.saturating_sub(paced.elapsed()));
+            let elapsed = paced.elapsed();
+            paced += elapsed;
+            match self.pass(elapsed.min(MAX_LAG))? {
+                Status::Playing => {}
+                Status::Finished => {
+                    self.player = None;
+                    self.subject.hand_over();
+                }
+                Status::Ended => break,
+            }
+            window.show(self.subject.panels())?;
+            for event in window.events() {
+                self.handle(event, look)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, event: Event, look: &Look) -> Result<()> {
+        match event {
+            _ if self.player.is_some() => {}
+            Event::Input(input) => self.subject.input(&input)?,
+            Event::Repeat(key) if look.auto_repeat => self.subject.input(&Input::Key(key))?,
+            Event::Repeat(_) => {}
+            Event::Hotkey(key) => {
+                let before = self.subject.now();
+                if let Err(error) = self.subject.hotkey(key) {
+                    eprintln!("godmom: {error:#}");
+                }
+                if self.subject.now() != before {
+                    self.jumped();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Carries on from the time to which the subject has jumped.
+    fn jumped(&mut self) {
+        let now = self.subject.now();
+        (self.time, self.end) = (now, now.saturating_add(self.end - self.time));
+        if let Some(speaker) = &mut self.speaker {
+            speaker.restart(now);
+        }
+        if let Some(wav) = &mut self.wav {
+            wav.restart(now);
+        }
+    }
+
+    /// Lets emulated time pass.
+    fn pass(&mut self, time: Duration) -> Result<Status> {
+        self.time = self.end.min(self.time + time);
+        let status = match &mut self.player {
+            Some((script, player)) => player.play(script, self.subject, self.time)?,
+            None if self.subject.pass_time(self.time)? == Progress::Ended => Status::Ended,
+            None => Status::Playing,
+        };
+        let (waves, now) = (self.subject.take_sound(), self.subject.now());
+        if let Some(wav) = &mut self.wav {
+            wav.write(&waves, now)?;
+        }
+        if let Some(speaker) = &mut self.speaker {
+            speaker.play(&waves, now);
+        }
+        let limited = status == Status::Playing && self.time == self.end;
+        Ok(if limited || INTERRUPTED.load(Ordering::Relaxed) { Status::Ended } else { status })
+    }
+}

@@ -1,0 +1,25 @@
+//! The user's copy of the game, kept in their data folder.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub(crate) const GAME_FILE: &str = "FGODMOM.EXE";
+
+/// Where `import` puts the game. It is the game's drive C: too.
+pub(crate) fn folder() -> Result<PathBuf> {
+    let folders = directories::ProjectDirs::from("", "", "godmom").context("this user has no home folder")?;
+    Ok(folders.data_dir().to_owned())
+}
+
+/// The game: `$GODMOM_EXE`, else the imported copy.
+pub fn find_game() -> Result<PathBuf> {
+    match std::env::var_os("GODMOM_EXE").filter(|path| !path.is_empty()) {
+        Some(path) => Ok(path.into()),
+        None => folder().ok().map(|folder| folder.join(GAME_FILE)).filter(|path| path.exists()).context(
+            "F.Godmom is not imported. It is shareware by John Blackwell, kept by DOS game archives: get \
+             version 4.0, then run `godmom import` on its EXE, folder or ZIP, or set GODMOM_EXE. \
+             `godmom demo` needs no game",
+        ),
+    }
+}

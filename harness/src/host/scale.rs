@@ -1,0 +1,84 @@
+//! Stretches a frame to any size and keeps it sharp: only a pixel that straddles two is blended.
+
+use crate::picture::Picture;
+
+const WHOLE: u32 = 256;
+
+/// A rectangle of the window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Area {
+    pub left: usize,
+    pub top: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+/// The largest 4:3 areas that fit side by side, centred.
+pub(super) fn layout(count: usize, (width, height): (usize, usize)) -> Vec<Area> {
+    let panel_width = (width / count.max(1)).min(height * 4 / 3);
+    let panel_height = panel_width * 3 / 4;
+    let (left, top) = ((width - panel_width * count) / 2, (height - panel_height) / 2);
+    (0..count)
+        .map(|i| Area { left: left + i * panel_width, top, width: panel_width, height: panel_height })
+        .collect()
+}
+
+/// For each of `to` pixels: the first of `from` under it, and the share of it that the next one covers.
+fn taps(from: usize, to: usize) -> Vec<(usize, u32)> {
+    let tap = |index: usize| {
+        let first = index * from / to;
+        let overhang = ((index + 1) * from).saturating_sub((first + 1) * to);
+        (first, (overhang * WHOLE as usize / from) as u32)
+    };
+    (0..to).map(tap).collect()
+}
+
+fn blend(a: u32, b: u32, share: u32) -> u32 {
+    let mix = |mask: u32| ((a & mask) * (WHOLE - share) + (b & mask) * share) / WHOLE & mask;
+    mix(0xFF_00_FF) | mix(0x00_FF_00)
+}
+
+/// Draws the rows of `picture` that differ from `shown` into `area` of a canvas `pitch` pixels wide.
+pub(super) fn draw(picture: &Picture, shown: Option<&Picture>, area: Area, canvas: &mut [u32], pitch: usize) {
+    let rows: Vec<&[u32]> = picture.pixels.chunks(picture.width).collect();
+    let changed: Vec<bool> = match shown
+        .filter(|shown| (shown.width, shown.height) == (picture.width, picture.height))
+    {
+        Some(shown) => shown.pixels.chunks(shown.width).zip(&rows).map(|(old, new)| old != *new).collect(),
+        None => vec![true; picture.height],
+    };
+    let columns = taps(picture.width, area.width);
+    let mut line = vec![0; picture.width + 1];
+    for (y, (upper, share)) in taps(picture.height, area.height).into_iter().enumerate() {
+        let lower = upper + usize::from(share > 0);
+        if !changed[upper] && !changed[lower] {
+            continue;
+        }
+        for (pixel, (a, b)) in line.iter_mut().zip(rows[upper].iter().zip(rows[lower])) {
+            *pixel = blend(*a, *b, share);
+        }
+        let target = &mut canvas[(area.top + y) * pitch + area.left..][..area.width];
+        for (pixel, &(x, share)) in target.iter_mut().zip(&columns) {
+            *pixel = blend(line[x], line[x + 1], share);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_straddling_pixel_is_blended() {
+        let picture = Picture { width: 2, height: 1, pixels: vec![0x00_00_00, 0xFF_FF_FF] };
+        let mut canvas = [1; 5];
+        draw(&picture, None, Area { left: 0, top: 0, width: 5, height: 1 }, &mut canvas, 5);
+        assert_eq!(canvas, [0, 0, 0x7F_7F_7F, 0xFF_FF_FF, 0xFF_FF_FF]);
+    }
+
+    #[test]
+    fn panels_keep_their_shape_in_any_window() {
+        assert_eq!(layout(1, (1000, 300)), [Area { left: 300, top: 0, width: 400, height: 300 }]);
+        assert_eq!(layout(3, (1200, 900))[2], Area { left: 800, top: 300, width: 400, height: 300 });
+    }
+}

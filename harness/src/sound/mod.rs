@@ -1,0 +1,87 @@
+//! From the speaker's line to samples, and on to a file or the device.
+
+mod synth;
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use dos::{PIT_HZ, Wave};
+
+use crate::host::audio::Audio;
+use synth::Synth;
+
+const WAV_RATE: u32 = 44_100;
+/// The format's lengths have 32 bits.
+const MAX_WAV_HOURS: u32 = 12;
+
+fn pit_clocks(time: Duration) -> u64 {
+    (time.as_nanos() * u128::from(PIT_HZ) / Duration::from_secs(1).as_nanos()) as u64
+}
+
+/// A 16-bit mono WAV file being written.
+pub(crate) struct Wav {
+    path: PathBuf,
+    synth: Synth,
+    writer: hound::WavWriter<BufWriter<File>>,
+}
+
+impl Wav {
+    /// Starts a file whose first sample is at the emulated time `start`.
+    pub fn create(path: &Path, start: Duration) -> Result<Wav> {
+        let sample_format = hound::SampleFormat::Int;
+        let spec = hound::WavSpec { channels: 1, sample_rate: WAV_RATE, bits_per_sample: 16, sample_format };
+        let writer = hound::WavWriter::create(path, spec).with_context(|| cannot_write(path))?;
+        Ok(Wav { path: path.to_owned(), synth: Synth::new(WAV_RATE, pit_clocks(start)), writer })
+    }
+
+    /// Writes the sound up to the time `now`. Each wave comes with its start in PIT clocks.
+    pub fn write(&mut self, waves: &[(u64, Wave)], now: Duration) -> Result<()> {
+        let hours = self.writer.duration() / WAV_RATE / 3600;
+        ensure!(hours < MAX_WAV_HOURS, "{}: a WAV file holds {MAX_WAV_HOURS} hours", self.path.display());
+        let samples = self.synth.render(waves, pit_clocks(now)).into_iter();
+        let mut samples = samples.map(|sample| (sample * f32::from(i16::MAX)).round() as i16);
+        samples
+            .try_for_each(|sample| self.writer.write_sample(sample))
+            .with_context(|| cannot_write(&self.path))
+    }
+
+    /// Carries on from another time, as after loading a state.
+    pub fn restart(&mut self, now: Duration) {
+        self.synth = Synth::new(WAV_RATE, pit_clocks(now));
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.writer.finalize().with_context(|| cannot_write(&self.path))
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("{}: cannot write it", path.display())
+}
+
+/// The speaker, heard live.
+pub(crate) struct Speaker {
+    synth: Synth,
+    audio: Audio,
+}
+
+impl Speaker {
+    /// Says so, and returns `None`, where there is nothing to play on.
+    pub fn open(start: Duration) -> Option<Speaker> {
+        let audio =
+            Audio::open().inspect_err(|cause| eprintln!("godmom: {cause}; playing on without sound")).ok()?;
+        Some(Speaker { synth: Synth::new(audio.rate, pit_clocks(start)), audio })
+    }
+
+    pub fn play(&mut self, waves: &[(u64, Wave)], now: Duration) {
+        self.audio.play(&self.synth.render(waves, pit_clocks(now)));
+    }
+
+    /// Carries on from another time, as after loading a state.
+    pub fn restart(&mut self, now: Duration) {
+        self.synth = Synth::new(self.audio.rate, pit_clocks(now));
+    }
+}
