@@ -1,0 +1,84 @@
+//! What the comparing commands share: an original, the machine it runs on, and a rewrite to hold against it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dos::Config;
+
+use crate::lockstep::{Factory, Lockstep};
+use crate::options::{self, Hardware, Target};
+use crate::peer::Peer;
+use crate::program::Program;
+use crate::session::{Conditions, Session};
+
+/// Which rewrite to compare with.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Rewrite")]
+pub(crate) struct Opponent {
+    /// A rewrite that speaks the line protocol, in place of the built-in one
+    #[arg(long, value_name = "COMMAND")]
+    pub against: Option<String>,
+    /// How many seconds that command may take over one answer
+    #[arg(long, value_name = "N", value_parser = options::seconds, default_value = "10")]
+    pub timeout: Duration,
+}
+
+pub(crate) struct Contest {
+    pub program: Program,
+    pub config: Config,
+    pub target: Target,
+    pub hardware: Hardware,
+    pub opponent: Opponent,
+    factory: Factory,
+}
+
+impl Contest {
+    /// `linked` is the rewrite of a binary that was built on this library.
+    pub fn new(
+        target: &Target,
+        hardware: &Hardware,
+        opponent: &Opponent,
+        linked: Option<Factory>,
+    ) -> Result<Contest> {
+        let program = Program::open(target, hardware)?;
+        program.require_profile()?;
+        let factory: Factory = match (opponent.clone(), linked) {
+            (Opponent { against: Some(command), timeout }, _) => {
+                Arc::new(move |start| Ok(Box::new(Peer::start(&command, timeout, start)?)))
+            }
+            (_, Some(linked)) => linked,
+            (_, None) => {
+                let missing = || {
+                    format!("there is no built-in rewrite of {}; give one with --against", program.title())
+                };
+                let (port, executable) = (program.port().with_context(missing)?, program.executable.clone());
+                Arc::new(move |start| port.start(executable.image(), start))
+            }
+        };
+        let (target, hardware, opponent) = (target.clone(), hardware.clone(), opponent.clone());
+        Ok(Contest { config: program.config(&hardware)?, program, target, hardware, opponent, factory })
+    }
+
+    /// The original at power-on. It writes to its own copy of drive C:, never to the host.
+    pub fn power_on(&self, conditions: Conditions) -> Result<Session> {
+        let machine = self.program.power_on(&self.config, &self.hardware.dos_args())?;
+        Ok(Session::new(machine, self.program.profile.clone(), conditions))
+    }
+
+    /// Brings `session` and a new rewrite to the beginning of the first step.
+    pub fn start(&self, session: Session) -> Result<Lockstep> {
+        Lockstep::start(session, &self.config, &self.hardware.dos_args(), self.factory.clone())
+    }
+
+    /// A shell command that runs `command` on the same program and machine, with further `options`.
+    pub fn command_line(&self, command: &str, options: &[String]) -> Result<String> {
+        let words = [
+            vec!["godmom".to_owned(), command.to_owned()],
+            self.target.words(),
+            options.to_vec(),
+            self.hardware.words(),
+        ];
+        Ok(shlex::try_join(words.iter().flatten().map(String::as_str))?)
+    }
+}

@@ -1,0 +1,125 @@
+//! Searches for differences with generated play.
+//!
+//! A campaign is a list of jobs, fixed by its seed and its steps. Each job explores one level by itself, so
+//! neither the number of threads nor the way in which jobs are shared out changes what any of them finds.
+
+mod explore;
+mod plan;
+mod rule_code;
+mod shrink;
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+
+use crate::contest::Contest;
+use crate::lockstep::Lockstep;
+use crate::session::{Conditions, Session};
+pub(crate) use plan::{Job, Plan, Shard};
+pub(crate) use rule_code::{Routine, RuleCode};
+
+pub(crate) struct Campaign<'a> {
+    contest: &'a Contest,
+    /// The original, as far into its start-up as all jobs have in common.
+    warm: Session,
+    /// The tiles of the user's level file.
+    own_levels: Option<Vec<u8>>,
+}
+
+/// A difference, and the job that came upon it.
+pub(crate) struct Finding {
+    pub job: Job,
+    pub lockstep: Lockstep,
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub steps: u64,
+    /// The built-in levels played.
+    pub levels: BTreeSet<u8>,
+    pub generated_levels: usize,
+    /// The addresses of the instructions that the original has run.
+    pub covered: BTreeSet<u32>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Campaign<'a> {
+    pub fn new(contest: &'a Contest, own_levels: Option<Vec<u8>>) -> Result<Self> {
+        let mut warm =
+            contest.power_on(Conditions { levels: own_levels.clone(), ..Conditions::default() }.fixed())?;
+        let has_keys = warm.profile.fuzz_keys.values().any(|weight| *weight > 0);
+        ensure!(has_keys, "the profile of {} lists no keys under [fuzz]", warm.profile.name);
+        warm.warm_up()?;
+        Ok(Campaign { contest, warm, own_levels })
+    }
+
+    /// Runs `jobs` on the current thread pool. Unless `keep_going`, those after the first difference do not count.
+    pub fn run(&self, jobs: &[Job], keep_going: bool, progress: &ProgressBar) -> Result<Tally> {
+        let last_needed = AtomicUsize::new(usize::MAX);
+        let wanted = |index| index <= last_needed.load(Ordering::Relaxed);
+        let run_job = |(index, job): (usize, &Job)| {
+            let explored =
+                self.start(job).and_then(|root| explore::explore(root, job, progress, || wanted(index)));
+            if !explored.as_ref().is_ok_and(|explored| keep_going || explored.diverged.is_none()) {
+                last_needed.fetch_min(index, Ordering::Relaxed);
+            }
+            (index, explored)
+        };
+
+        let mut tally = Tally::default();
+        // Batches bound the memory that results take up before they are merged.
+        let numbered: Vec<_> = jobs.iter().enumerate().collect();
+        for batch in numbered.chunks(rayon::current_num_threads() * 128) {
+            let queue = batch.iter().copied().take_while(|(index, _)| wanted(*index)).par_bridge();
+            let mut results: Vec<_> = queue.map(run_job).collect();
+            results.sort_by_key(|(index, _)| *index);
+            for (index, explored) in results.into_iter().filter(|(index, _)| wanted(*index)) {
+                tally.add(jobs[index], explored?);
+            }
+        }
+        Ok(tally)
+    }
+
+    /// Both sides as a job's first step begins.
+    fn start(&self, job: &Job) -> Result<Lockstep> {
+        let generated = self.level_file(job).map(|file| self.contest.program.tiles(&file)).transpose()?;
+        let levels = generated.or_else(|| self.own_levels.clone());
+        let mut session = self.warm.clone();
+        session.set_conditions(Conditions { level: Some(job.level), seed: Some(job.seed as u32), levels });
+        self.contest.start(session)
+    }
+
+    /// The level file that a job plays, if it is a generated one.
+    pub fn level_file(&self, job: &Job) -> Option<Vec<u8>> {
+        self.contest.program.port().filter(|_| job.generated).map(|port| port.generate_levels(job.seed))
+    }
+
+    /// A short run that ends in the same kind of difference.
+    pub fn shrink(&self, finding: Finding, progress: &ProgressBar) -> Result<Finding> {
+        let lockstep = shrink::shrink(self.start(&finding.job)?, finding.lockstep, progress)?;
+        Ok(Finding { lockstep, ..finding })
+    }
+
+    /// The original's rule code, found in its memory as the first step begins.
+    pub fn rule_code(&self, covered: &BTreeSet<u32>) -> Result<RuleCode> {
+        let mut session = self.warm.clone();
+        session.start_up()?;
+        Ok(RuleCode::survey(&session.profile, &session.machine, covered))
+    }
+}
+
+impl Tally {
+    fn add(&mut self, job: Job, explored: explore::Explored) {
+        self.steps += explored.steps;
+        if job.generated {
+            self.generated_levels += 1;
+        } else {
+            self.levels.insert(job.level);
+        }
+        self.covered.extend(explored.covered);
+        self.findings.extend(explored.diverged.map(|lockstep| Finding { job, lockstep }));
+    }
+}

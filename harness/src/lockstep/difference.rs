@@ -1,0 +1,104 @@
+//! The first difference between the two sides.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::compare::{self, Mismatch, Rect};
+use crate::rewrite::{END, Screen};
+
+/// How many fields a message lists.
+const SHOWN_FIELDS: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    State,
+    Pixels,
+    Sound,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Difference {
+    /// The step in which it was found or, between steps, the last one finished. Counted from 1.
+    pub step: u64,
+    pub kind: Kind,
+    /// The point that the original had reached.
+    pub point: String,
+    pub fields: Vec<Mismatch>,
+    /// How many pixels differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pixels: Option<usize>,
+}
+
+impl Difference {
+    /// `None` where no field differs.
+    pub fn of(step: u64, point: &str, kind: Kind, fields: Vec<Mismatch>) -> Option<Difference> {
+        (!fields.is_empty()).then(|| Difference { step, kind, point: point.to_owned(), fields, pixels: None })
+    }
+
+    pub fn of_frames(
+        step: u64,
+        point: &str,
+        original: Screen,
+        rewrite: Screen,
+        ignored: &[Rect],
+    ) -> Option<Self> {
+        let size = |screen: Screen| format!("{}x{}", screen.width, screen.height);
+        if (original.width, original.height) != (rewrite.width, rewrite.height) {
+            let sizes = Mismatch::new("frame size", size(original), size(rewrite));
+            return Difference::of(step, point, Kind::Pixels, vec![sizes]);
+        }
+        let positions = compare::pixels(original, rewrite, ignored);
+        let &(x, y) = positions.first()?;
+        let colour = |screen: Screen| {
+            format!("#{:06X}", screen.colours()[usize::from(screen.pixels[y * screen.width + x])])
+        };
+        let first = Mismatch::new(&format!("pixel ({x}, {y})"), colour(original), colour(rewrite));
+        Some(Difference {
+            pixels: Some(positions.len()),
+            ..Difference::of(step, point, Kind::Pixels, vec![first])?
+        })
+    }
+
+    pub fn headline(&self) -> String {
+        let what = match (self.kind, self.pixels) {
+            (Kind::State, _) => "the state differs".to_owned(),
+            (Kind::Pixels, None) => "the frames differ".to_owned(),
+            (Kind::Pixels, Some(1)) => "1 pixel differs".to_owned(),
+            (Kind::Pixels, Some(count)) => format!("{count} pixels differ"),
+            (Kind::Sound, _) => "the sound differs".to_owned(),
+        };
+        let place = if self.point == END { String::new() } else { format!(", at `{}`", self.point) };
+        format!("Step {}{place}: {what}", self.step)
+    }
+}
+
+impl Mismatch {
+    pub const HEADINGS: [&str; 4] = ["field", "original", "rewrite", "before"];
+
+    /// The texts under [`Mismatch::HEADINGS`].
+    pub fn cells(&self) -> [String; 4] {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let before = if self.before.is_null() { "-".to_owned() } else { text(&self.before) };
+        [self.field.clone(), text(&self.original), text(&self.rewrite), before]
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.headline())?;
+        let fields = self.fields.iter().take(SHOWN_FIELDS).map(Mismatch::cells);
+        let rows: Vec<_> = std::iter::once(Mismatch::HEADINGS.map(str::to_owned)).chain(fields).collect();
+        let [a, b, c] =
+            [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(40));
+        for [field, original, rewrite, before] in rows {
+            write!(f, "\n  {field:a$}  {original:b$}  {rewrite:c$}  {before}")?;
+        }
+        match self.fields.len().saturating_sub(SHOWN_FIELDS) {
+            0 => Ok(()),
+            more => write!(f, "\n  and {more} more, which --json lists"),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! A rewrite in another process, spoken to in lines of JSON. The protocol is in `docs/porting.md`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::lockstep::Kind;
+use crate::rewrite::{END, Rewrite, Screen, Start, Turn};
+
+const PROTOCOL: u32 = 1;
+const MAX_LINE_BYTES: u64 = 16 << 20;
+/// How long a process that has closed its output gets to finish dying.
+const DYING: Duration = Duration::from_millis(200);
+
+#[derive(Deserialize)]
+struct Greeting {
+    reports: Vec<Kind>,
+}
+
+#[derive(Default, Deserialize)]
+struct Answer {
+    point: String,
+    state: Option<Map<String, Value>>,
+    frame: Option<Frame<String>>,
+    #[serde(default)]
+    tones: Vec<Option<u16>>,
+}
+
+#[derive(Deserialize)]
+struct Frame<Pixels> {
+    width: usize,
+    height: usize,
+    palette: Vec<[u8; 3]>,
+    pixels: Pixels,
+}
+
+pub(crate) struct Peer {
+    process: Process,
+    reports: Vec<Kind>,
+    answer: Answer,
+    frame: Option<Frame<Vec<u8>>>,
+}
+
+impl Peer {
+    pub fn start(command: &str, timeout: Duration, start: &Start) -> Result<Peer> {
+        let encode = |bytes: &[u8]| BASE64_STANDARD.encode(bytes);
+        let mut process = Process::spawn(command, timeout)?;
+        let Greeting { reports } = process.ask(&json!({
+            "protocol": PROTOCOL,
+            "level": start.level,
+            "seed": start.seed,
+            "levels": start.levels.as_deref().map(encode),
+            "video": format!("{:?}", start.video).to_lowercase(),
+            "font": encode(&*start.font),
+            "args": String::from_utf8_lossy(&start.args),
+            "files": start.files.iter().map(|(name, bytes)| (name, encode(bytes))).collect::<Value>(),
+            "readings": start.readings,
+            "ticks": start.ticks,
+        }))?;
+        Ok(Peer { process, reports, answer: Answer::default(), frame: None })
+    }
+}
+
+impl Rewrite for Peer {
+    fn advance(&mut self, turn: &Turn) -> Result<&str> {
+        let keys = turn
+            .keys
+            .iter()
+            .map(|it| json!({"key": it.key, "scan_code": it.key.scan_code(), "pressed": it.pressed}));
+        let request =
+            json!({"keys": keys.collect::<Value>(), "readings": turn.readings, "ticks": turn.ticks});
+        self.answer = self.process.ask(&request)?;
+        let command = &self.process.command;
+        if let Some(Frame { width, height, palette, pixels }) = self.answer.frame.take() {
+            let pixels = BASE64_STANDARD
+                .decode(pixels)
+                .with_context(|| format!("`{command}` sent pixels that are not Base64"))?;
+            self.frame = Some(Frame { width, height, palette, pixels });
+        }
+        if self.answer.point == END {
+            ensure!(self.answer.state.is_some(), "`{command}` ended a step without a `state`");
+            let owes_frame = self.frame.is_none() && self.reports.contains(&Kind::Pixels);
+            ensure!(!owes_frame, "`{command}` reports pixels, but has sent no `frame`");
+        }
+        Ok(&self.answer.point)
+    }
+
+    fn state(&self) -> Value {
+        self.answer.state.clone().into()
+    }
+
+    fn frame(&self) -> Option<Screen<'_>> {
+        let Frame { width, height, palette, pixels } = self.frame.as_ref()?;
+        Some(Screen { width: *width, height: *height, pixels, palette })
+    }
+
+    fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
+        self.reports.contains(&Kind::Sound).then(|| std::mem::take(&mut self.answer.tones))
+    }
+}
+
+/// The other process. A thread does the talking, so that neither a full pipe nor silence can block us.
+struct Process {
+    command: String,
+    child: Child,
+    timeout: Duration,
+    requests: Sender<String>,
+    answers: Receiver<Vec<u8>>,
+}
+
+impl Process {
+    fn spawn(command: &str, timeout: Duration) -> Result<Process> {
+        let words =
+            shlex::split(command).with_context(|| format!("`{command}` has a quote that is not closed"))?;
+        let (program, args) = words.split_first().context("--against needs a command")?;
+        let spawned = Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = spawned.with_context(|| format!("cannot start `{command}`"))?;
+        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("the pipes are missing")?;
+        let ((requests, inbox), (outbox, answers)) = (channel(), channel());
+        std::thread::spawn(move || converse(stdin, stdout, inbox, outbox));
+        Ok(Process { command: command.to_owned(), child, timeout, requests, answers })
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, request: &Value) -> Result<T> {
+        // If the thread has gone, receiving says so.
+        self.requests.send(format!("{request}\n")).ok();
+        let command = &self.command;
+        let line = match self.answers.recv_timeout(self.timeout) {
+            Ok(line) => line,
+            Err(RecvTimeoutError::Timeout) => {
+                bail!(
+                    "`{command}` gave no answer in {} seconds; does it flush its output?",
+                    self.timeout.as_secs_f64()
+                )
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                std::thread::sleep(DYING);
+                let how = self
+                    .child
+                    .try_wait()?
+                    .map_or("closed its output".to_owned(), |status| format!("ended ({status})"));
+                bail!("`{command}` {how} without answering")
+            }
+        };
+        ensure!(
+            line.len() as u64 <= MAX_LINE_BYTES,
+            "`{command}` sent a line of more than {MAX_LINE_BYTES} bytes"
+        );
+        let nonsense = |cause: serde_json::Error| {
+            let text = String::from_utf8_lossy(&line[..line.len().min(80)])
+                .trim_end()
+                .replace(char::is_control, "?");
+            anyhow!("`{command}` answered `{text}`, which is not what the protocol asks for: {cause}")
+        };
+        let answer: Value = serde_json::from_slice(&line).map_err(nonsense)?;
+        ensure!(answer["error"].is_null(), "`{command}` says: {}", answer["error"]);
+        serde_json::from_value(answer).map_err(nonsense)
+    }
+}
+
+fn converse(
+    mut stdin: ChildStdin,
+    stdout: ChildStdout,
+    requests: Receiver<String>,
+    answers: Sender<Vec<u8>>,
+) {
+    let mut stdout = BufReader::new(stdout);
+    for request in requests {
+        // A process that has stopped reading may still have said why.
+        stdin.write_all(request.as_bytes()).ok();
+        let mut line = Vec::new();
+        let read = stdout.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line);
+        if !matches!(read, Ok(1..)) || answers.send(line).is_err() {
+            return;
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}

@@ -1,0 +1,120 @@
+//! A program running by itself, connected to the host's files and streams.
+
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dos::{Event, Wave};
+
+use crate::host_drive::HostDrive;
+use crate::input::Input;
+use crate::picture::Picture;
+use crate::profile::Role;
+use crate::session::{Halt, Mode, Session};
+use crate::subject::{Progress, Subject};
+
+/// The longest that output or a closed file waits on its way to the host, in emulated time.
+const SLICE: Duration = Duration::from_millis(20);
+const STDIN_CHUNK: usize = 1 << 16;
+
+pub(crate) struct Solo {
+    pub session: Session,
+    /// Where closed files go.
+    drive: Option<Arc<HostDrive>>,
+    sound: Vec<(u64, Wave)>,
+    pub exit_code: Option<u8>,
+    /// How many changes to drive C: the host refused.
+    pub unsaved: usize,
+}
+
+impl Solo {
+    pub fn new(session: Session, drive: Option<Arc<HostDrive>>) -> Solo {
+        Solo { session, drive, sound: Vec::new(), exit_code: None, unsaved: 0 }
+    }
+
+    fn pass_on_events(&mut self) -> Result<()> {
+        let mut output = Vec::new();
+        for event in self.session.machine.take_events() {
+            match event {
+                Event::Output(bytes) => output.extend(bytes),
+                Event::Notice(text) => eprintln!("godmom: {text}"),
+                Event::Speaker { at, wave } => self.sound.push((at, wave)),
+                Event::Drive(change) => {
+                    // The guest keeps its copy and plays on, so that the user can make room and save again.
+                    if let Some(Err(error)) = self.drive.as_ref().map(|drive| drive.apply(&change)) {
+                        eprintln!("godmom: {error:#}");
+                        self.unsaved += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(&output).and_then(|()| stdout.flush()).context("cannot write to standard output")
+    }
+
+    fn feed_stdin(&mut self) -> Result<()> {
+        let mut bytes = vec![0; STDIN_CHUNK];
+        let count = io::stdin().read(&mut bytes).context("cannot read standard input")?;
+        bytes.truncate(count);
+        self.input(&Input::Stdin(bytes))
+    }
+}
+
+impl Subject for Solo {
+    fn now(&self) -> Duration {
+        self.session.now()
+    }
+
+    fn advance(&mut self, until: Duration) -> Result<Progress> {
+        loop {
+            let slice_end = until.min(self.now() + SLICE);
+            let halt = self.session.run(slice_end)?;
+            // With no rewrite to hand them to, keys and readings would pile up.
+            self.session.take_turn();
+            self.pass_on_events()?;
+            match halt {
+                Halt::Time if slice_end == until => return Ok(Progress::Time),
+                Halt::Point(index) if self.session.profile.points[index].role == Role::StepEnds => {
+                    return Ok(Progress::Step);
+                }
+                Halt::Time | Halt::Point(_) => {}
+                Halt::NeedsInput => self.feed_stdin()?,
+                Halt::Exited(code) => {
+                    self.exit_code = Some(code);
+                    return Ok(Progress::Ended);
+                }
+            }
+        }
+    }
+
+    fn input(&mut self, input: &Input) -> Result<()> {
+        self.session.input(input);
+        Ok(())
+    }
+
+    fn picture(&self) -> Picture {
+        (&self.session.machine.frame()).into()
+    }
+
+    fn has_steps(&self) -> bool {
+        self.session.profile.has_steps()
+    }
+
+    fn listen(&mut self) {
+        self.session.machine.listen(true);
+    }
+
+    fn take_sound(&mut self) -> Vec<(u64, Wave)> {
+        std::mem::take(&mut self.sound)
+    }
+
+    fn steps_counted(&mut self) {
+        self.session.defer_keys(true);
+    }
+
+    fn hand_over(&mut self) {
+        self.session.set_mode(Mode::Free);
+    }
+}
