@@ -1,1 +1,5 @@
-fn main() {}
+//! The `godmom` command.
+
+fn main() -> std::process::ExitCode {
+    godmom::main()
+}

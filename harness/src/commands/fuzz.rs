@@ -1,0 +1,157 @@
+//! `godmom fuzz`.
+
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::{DIFFERENT, SAME};
+use crate::contest::{Contest, Opponent};
+use crate::fuzz::{Campaign, Finding, Plan, Routine, Shard, Tally};
+use crate::host::files;
+use crate::lockstep::Factory;
+use crate::options::{Hardware, Outset, Target};
+use crate::profile::Condition;
+use crate::program::Program;
+use crate::report::Report;
+
+const MAX_STEPS: u64 = 10_000_000_000;
+/// More differences than this are counted, but not shrunk and reported.
+const MAX_REPORTS: usize = 10;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Fixes all the play, and so the result
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The steps to play in all, spread over the levels
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u64).range(1..=MAX_STEPS))]
+    steps: u64,
+    /// Play only the I-th of N parts of the campaign
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Play only this level
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    level: Option<u8>,
+    /// Play the levels of this file
+    #[arg(long, value_name = "FILE")]
+    levels: Option<PathBuf>,
+    /// Go on to the other levels after a difference
+    #[arg(long)]
+    keep_going: bool,
+    /// Where to put the reports of differences [default: a new temporary folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Changes nothing: fuzzing never opens a window
+    #[arg(long)]
+    headless: bool,
+    #[command(flatten)]
+    opponent: Opponent,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
+    let contest = Contest::new(&args.target, &args.hardware, &args.opponent, rewrite)?;
+    let asked =
+        contest.program.conditions(&Outset { level: args.level, seed: None, levels: args.levels.clone() })?;
+    let campaign = Campaign::new(&contest, asked.levels)?;
+    let jobs = args.plan(&contest.program)?.jobs();
+
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} steps, {eta} left")?;
+    let progress = ProgressBar::new(jobs.iter().map(|job| job.steps).sum()).with_style(style);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
+    let tally = pool.install(|| campaign.run(&jobs, args.keep_going, &progress));
+    progress.finish_and_clear();
+
+    let Tally { steps, levels, generated_levels, covered, findings } = tally?;
+    let (levels, divergences) = (levels.len(), findings.len());
+    let reports = args.report(&contest, &campaign, findings)?;
+    let rule_code = campaign.rule_code(&covered)?;
+    let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
+
+    if args.json {
+        reports.iter().for_each(|report| eprintln!("{report}\n"));
+        super::print(json!({
+            "steps": steps,
+            "levels": levels,
+            "generated_levels": generated_levels,
+            "divergences": divergences,
+            "rule_coverage": rule_code.coverage(),
+            "reports": reports,
+            "uncovered": uncovered,
+        }))?;
+    } else {
+        let mut text =
+            rule_code.coverage().map_or(Ok(String::new()), |share| describe_coverage(share, &uncovered))?;
+        reports.iter().try_for_each(|report| writeln!(text, "{report}\n"))?;
+        let found = match divergences {
+            0 => "No difference".to_owned(),
+            1 => "1 difference".to_owned(),
+            many => format!("{many} differences"),
+        };
+        super::print(format!(
+            "{text}{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones."
+        ))?;
+    }
+    Ok(if divergences == 0 { SAME } else { DIFFERENT })
+}
+
+impl Args {
+    fn plan(&self, program: &Program) -> Result<Plan> {
+        let profile = program.require_profile()?;
+        let last = profile.levels.filter(|_| profile.takes(Condition::Level)).unwrap_or(1).max(1);
+        let can_generate = program.port().is_some() && profile.takes(Condition::Levels);
+        Ok(Plan {
+            seed: self.seed,
+            steps: self.steps,
+            levels: self.level.map_or(1..=last, |level| level..=level),
+            generate: can_generate && self.level.is_none() && self.levels.is_none(),
+            shard: self.shard,
+        })
+    }
+
+    /// Shrinks each finding, and writes its files into a numbered folder.
+    fn report(&self, contest: &Contest, campaign: &Campaign, findings: Vec<Finding>) -> Result<Vec<Report>> {
+        if findings.is_empty() {
+            return Ok(Vec::new());
+        }
+        let out = files::output_folder(self.out.as_deref())?;
+        let style = ProgressStyle::with_template("{spinner} shrinking a difference: {msg}")?;
+        let mut reports = Vec::new();
+        for (number, finding) in (1..=MAX_REPORTS).zip(findings) {
+            let progress = ProgressBar::new_spinner().with_style(style.clone());
+            let Finding { job, lockstep } = campaign.shrink(finding, &progress)?;
+            progress.finish_and_clear();
+            let folder = files::output_folder(Some(&out.join(number.to_string())))?;
+            let generated = campaign.level_file(&job).map(|file| (folder.join("difference.levels"), file));
+            generated.iter().try_for_each(|(path, file)| files::write(path, file))?;
+            let levels: Option<&Path> =
+                generated.as_ref().map(|(path, _)| path.as_path()).or(self.levels.as_deref());
+            reports.extend(Report::of(contest, &lockstep, levels, Some(&folder))?);
+        }
+        Ok(reports)
+    }
+}
+
+fn describe_coverage(share: f64, uncovered: &[&Routine]) -> Result<String> {
+    let mut text = format!("{:.1}% of the instructions in the rule code have run.\n", share * 100.0);
+    let width = uncovered.iter().map(|routine| routine.name.len()).max().unwrap_or(0);
+    for Routine { name, instructions, not_run, gaps } in uncovered {
+        let more = if gaps.len() > 3 { " ..." } else { "" };
+        let first = gaps[..gaps.len().min(3)].join(" ");
+        writeln!(text, "  {name:width$}  {not_run:4} of {instructions:4} have not, from {first}{more}")?;
+    }
+    Ok(text + "\n")
+}

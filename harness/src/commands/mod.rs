@@ -1,0 +1,79 @@
+//! The command line.
+
+mod demo;
+mod diff;
+mod fuzz;
+mod import;
+mod profile;
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use crate::host::library;
+use crate::lockstep::Factory;
+
+// Exit statuses. The first three are those of diff(1).
+const SAME: u8 = 0;
+const DIFFERENT: u8 = 1;
+const TROUBLE: u8 = 2;
+/// Out of the way of most DOS exit codes, as with env(1).
+const CANNOT_RUN: u8 = 125;
+
+/// Runs DOS programs on an exact 8086, and compares them with their rewrites.
+///
+/// With no command it runs F.Godmom if that has been imported, and otherwise the demo.
+#[derive(Parser)]
+#[command(name = "godmom", version)]
+enum Command {
+    /// Runs a .COM or .EXE
+    Run(run::Args),
+    /// Runs the built-in DOS program beside its Rust twin, and compares them
+    Demo(demo::Args),
+    /// Runs the original and the rewrite in lockstep, up to their first difference
+    Diff(diff::Args),
+    /// Searches for differences with generated play
+    Fuzz(fuzz::Args),
+    /// Keeps a copy of F.Godmom for the other commands to find
+    Import(import::Args),
+    /// Prints a program's profile, or the start of a new one
+    Profile(profile::Args),
+}
+
+pub(crate) fn main(rewrite: Option<Factory>) -> ExitCode {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words.len() == 1 {
+        words.push(if library::find_game().is_ok() { "run" } else { "demo" }.into());
+    }
+    let failure = if words.get(1).is_some_and(|command| command == "run") { CANNOT_RUN } else { TROUBLE };
+    let status = match Command::try_parse_from(words) {
+        Ok(command) => execute(command, rewrite).unwrap_or_else(|error| {
+            eprintln!("godmom: {error:#}");
+            failure
+        }),
+        Err(usage) => {
+            usage.print().ok();
+            if usage.use_stderr() { failure } else { 0 }
+        }
+    };
+    status.into()
+}
+
+fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
+    match command {
+        Command::Run(args) => run::run(&args),
+        Command::Demo(args) => demo::run(args, rewrite),
+        Command::Diff(args) => diff::run(&args, rewrite),
+        Command::Fuzz(args) => fuzz::run(&args, rewrite),
+        Command::Import(args) => import::run(&args).map(|()| 0),
+        Command::Profile(args) => profile::run(&args).map(|()| 0),
+    }
+}
+
+/// Prints a result. Unlike `println!`, it does not panic where the reader has gone.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{text}").context("cannot write to standard output")
+}

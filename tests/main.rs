@@ -1,0 +1,16 @@
+//! End-to-end tests of the `godmom` binary. Those that need the original game are ignored without it.
+
+mod demo;
+mod fuzz;
+mod peer;
+mod run;
+mod support;
+
+fn main() -> std::process::ExitCode {
+    let mut trials = Vec::new();
+    trials.extend(demo::trials());
+    trials.extend(fuzz::trials());
+    trials.extend(peer::trials());
+    trials.extend(run::trials());
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+}
