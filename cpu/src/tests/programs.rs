@@ -48,7 +48,7 @@ fn any_instruction() -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
-fn stays_in_line(bytes: &Vec<u8>) -> bool {
+fn stays_in_line(bytes: &[u8]) -> bool {
     let form = decode(0, |offset| bytes[usize::from(offset)]).form;
     !matches!(form.opcode, 0x0F | 0x60..=0x7F | 0x8E | 0x9A | 0xC0..=0xC3 | 0xC8..=0xCB | 0xCF | 0xE0..=0xE3 | 0xE8..=0xEB | 0xF4)
         && !matches!((form.opcode, form.extension), (0xFE | 0xFF, 2..=5))
@@ -57,7 +57,7 @@ fn stays_in_line(bytes: &Vec<u8>) -> bool {
 fn instruction() -> impl Strategy<Value = Vec<u8>> {
     let string = prop_oneof![0xA4..=0xA7u8, 0xAA..=0xAFu8];
     prop_oneof![
-        40 => any_instruction().prop_filter("a jump", stays_in_line),
+        40 => any_instruction().prop_filter("a jump", |bytes| stays_in_line(bytes)),
         1 => any_instruction(),
         // A conditional jump or a LOOP over a NOP, or back to itself.
         5 => prop_oneof![0x70..=0x7Fu8, 0xE0..=0xE3u8].prop_map(|opcode| vec![opcode, 1, NOP]),

@@ -1,0 +1,103 @@
+//! Emulated clocks per second on small loops, by the fast path (`run`) and the plain one (`step`).
+//!
+//!     cargo bench -p godmom-cpu
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use godmom_cpu::{AddressSet, Bus, Cache, Cpu, MEMORY_SIZE, Memory, Registers};
+use iced_x86::code_asm::*;
+
+const CLOCKS: u64 = 1_000_000;
+
+struct Ram(Box<Memory>);
+
+impl Bus for Ram {
+    fn memory(&self) -> &Memory {
+        &self.0
+    }
+
+    fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.0
+    }
+}
+
+type Body = fn(&mut CodeAssembler) -> Result<(), IcedError>;
+
+/// A shift register that picks bytes to sum, so that branches cannot be predicted.
+fn arithmetic(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    let mut even = a.create_label();
+    a.shr(bx, 1)?;
+    a.jnc(even)?;
+    a.xor(bx, 0xB400)?;
+    a.set_label(&mut even)?;
+    a.mov(di, bx)?;
+    a.and(di, 0xFFF)?;
+    a.add(al, byte_ptr(di))?;
+    a.adc(byte_ptr(di + 0x1000), al)?;
+    a.sbb(dx, ax)
+}
+
+/// A procedure with a stack frame, as a Pascal compiler makes them.
+fn calls(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    let (mut procedure, mut done) = (a.create_label(), a.create_label());
+    a.push(bx)?;
+    a.push(cs)?;
+    a.call(procedure)?;
+    a.jmp(done)?;
+    a.set_label(&mut procedure)?;
+    a.push(bp)?;
+    a.mov(bp, sp)?;
+    a.mov(ax, 25173)?;
+    a.mul(word_ptr(bp + 6))?;
+    a.pop(bp)?;
+    a.retf_1(2)?;
+    a.set_label(&mut done)?;
+    a.lea(bx, word_ptr(bx + 1))
+}
+
+fn strings(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    a.inc(bx)?;
+    a.mov(cx, 40)?;
+    a.rep().movsw()
+}
+
+fn waiting(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    a.cmp(ax, word_ptr(0))
+}
+
+fn boot(body: Body) -> Result<(Cpu, Ram), IcedError> {
+    let mut assembler = CodeAssembler::new(16)?;
+    let mut top = assembler.create_label();
+    assembler.set_label(&mut top)?;
+    body(&mut assembler)?;
+    assembler.jmp(top)?;
+    let mut memory = assembler.assemble(0)?;
+    memory.resize(MEMORY_SIZE, 0);
+    let registers = Registers { bx: 1, ds: 0x1000, es: 0x2000, ss: 0x3000, ..Registers::default() };
+    Ok((Cpu::new(&registers), Ram(memory.try_into().expect("the length is right"))))
+}
+
+fn loops(criterion: &mut Criterion) {
+    let bodies: [(_, Body); 4] =
+        [("arithmetic", arithmetic), ("calls", calls), ("strings", strings), ("waiting", waiting)];
+    for (name, body) in bodies {
+        let (mut cpu, mut ram) = boot(body).expect("the loop assembles");
+        let (mut cache, breakpoints) = (Cache::default(), AddressSet::new());
+        cache.skip_waits(name == "waiting");
+        let mut group = criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(CLOCKS));
+        group.bench_function("run", |bencher| {
+            bencher.iter(|| cpu.run(&mut ram, cpu.clock() + CLOCKS, &breakpoints, &mut cache));
+        });
+        group.bench_function("step", |bencher| {
+            bencher.iter(|| {
+                let deadline = cpu.clock() + CLOCKS;
+                while cpu.clock() < deadline {
+                    cpu.step(&mut ram, deadline, &mut ());
+                }
+            });
+        });
+    }
+}
+
+criterion_group!(benches, loops);
+criterion_main!(benches);
