@@ -1,0 +1,83 @@
+//! Levels for fuzzing. They need not be fair: they put everything within reach of random play.
+
+use game::{Level, Object};
+use rand::distr::weighted::WeightedIndex;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg32;
+
+const FLOORS: [Object; 5] = [Object::BRICK, Object::IRON_WALL, Object::LADDER, Object::IRON_LADDER, Object::EMPTY];
+const THINGS: [Object; 7] =
+    [Object::PENNY, Object::KEY, Object::WARP_KEY, Object::BRICK, Object::LADDER, Object::IRON_WALL, Object::EMPTY];
+/// The most that each of [`THINGS`] may weigh. Every level draws its own weights, so that levels differ in kind.
+const THING_WEIGHTS: [u32; 7] = [16, 5, 1, 6, 5, 1, 30];
+
+/// All the levels of a game. The last is a hall of doors.
+pub(super) fn levels(seed: u64) -> Vec<Level> {
+    let mut random = Pcg32::seed_from_u64(seed);
+    let mut levels: Vec<_> = (1..Level::COUNT).map(|_| level(&mut random)).collect();
+    let mut hall = level(&mut random);
+    for _ in 0..random.random_range(1..30) {
+        put(&mut hall, Object::DOOR, &mut random, (0, 0), Level::COLUMNS);
+    }
+    levels.push(hall);
+    levels
+}
+
+fn level(random: &mut Pcg32) -> Level {
+    let mut weigh = |most: &[u32]| {
+        // The last weight is never 0, so there is always something to draw.
+        let weights = most.iter().enumerate().map(|(i, &it)| random.random_range(u32::from(i + 1 == most.len())..=it));
+        WeightedIndex::new(weights.collect::<Vec<_>>()).expect("a weight is positive")
+    };
+    let (floors, things) = (weigh(&[12, 8, 4, 2, 4]), weigh(&THING_WEIGHTS));
+    let storey = random.random_range(2..=3);
+    let mut level = Level::empty();
+    for (column, row, _) in Level::empty().tiles() {
+        let tile = match (Level::ROWS - 1 - row) % storey {
+            0 => THINGS[random.sample(&things)],
+            height if height + 1 == storey => FLOORS[random.sample(&floors)],
+            _ => Object::EMPTY,
+        };
+        level.set_tile(column, row, tile);
+    }
+
+    let fairy = (random.random_range(0..Level::COLUMNS), Level::ROWS - 1 - storey * random.random_range(0..3));
+    if random.random_bool(0.4) {
+        // Seven pennies at her feet, so that the door and the coin come into play.
+        let first = fairy.0.saturating_sub(4).min(Level::COLUMNS - 8);
+        (first..first + 8).for_each(|column| level.set_tile(column, fairy.1, Object::PENNY));
+    }
+    level.set_tile(fairy.0, fairy.1, Object::FAIRY);
+    // Now and then there is a fourth crab, or no door or coin.
+    let crabs = [0, 1, 2, 2, 3, 3, 3, 3, 3, 4][random.random_range(0..10)];
+    let reach = random.random_range(3..10);
+    for object in std::iter::repeat_n(Object::CRAB, crabs).chain([Object::DOOR, Object::LIFE_COIN]) {
+        if random.random_bool(0.95) {
+            put(&mut level, object, random, fairy, reach);
+        }
+    }
+    level
+}
+
+/// Puts `object` within `reach` columns of a tile, most often on its row, but never on the fairy.
+fn put(level: &mut Level, object: Object, random: &mut Pcg32, near: (usize, usize), reach: usize) {
+    let column = random.random_range(near.0.saturating_sub(reach)..Level::COLUMNS.min(near.0 + reach + 1));
+    let row = if random.random_bool(0.6) { near.1 } else { random.random_range(0..Level::ROWS) };
+    if level.tile(column, row) != Object::FAIRY {
+        level.set_tile(column, row, object);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_seed_gives_one_set_of_levels_each_with_one_fairy() {
+        for seed in 0..20 {
+            let set = levels(seed);
+            assert!(set.len() == Level::COUNT && set == levels(seed) && set != levels(seed + 1));
+            assert!(set.iter().all(|level| level.tiles().filter(|tile| tile.2 == Object::FAIRY).count() == 1));
+        }
+    }
+}
