@@ -94,6 +94,10 @@ pub trait Bus {
         0xFF
     }
 
+    /// Told of each instruction whose opcode means something else from the 80186 on (0F, 60-6F, C0, C1,
+    /// C8, C9), which suggests a program for a later processor. In a wait loop it may be told only once.
+    fn later_opcode(&mut self, _opcode: u8, _address: u32) {}
+
     /// Whether the host wants control before the instruction at `address` runs, to provide a service.
     #[inline(always)]
     fn is_trap(_address: u32) -> bool {

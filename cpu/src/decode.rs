@@ -52,6 +52,11 @@ pub(crate) const fn has_modrm(opcode: u8) -> bool {
         || is_group(opcode)
 }
 
+/// Whether the 80186 and its successors gave the opcode another meaning.
+pub(crate) const fn is_later_opcode(opcode: u8) -> bool {
+    matches!(opcode, 0x0F | 0x60..=0x6F | 0xC0 | 0xC1 | 0xC8 | 0xC9)
+}
+
 /// Whether the reg field extends the opcode.
 pub(crate) const fn is_group(opcode: u8) -> bool {
     matches!(opcode, 0x80..=0x83 | 0xD0..=0xD3 | 0xF6 | 0xF7 | 0xFE | 0xFF)

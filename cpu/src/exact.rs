@@ -2,7 +2,7 @@
 
 use crate::bus_unit::{BusUnit, CYCLE, Code};
 use crate::cpu::{Cpu, Shadow};
-use crate::decode::decode;
+use crate::decode::{decode, is_later_opcode};
 use crate::execute::{self, Core, Signal, Vector};
 use crate::register_file::{Reg, RegisterFile};
 use crate::width::Width;
@@ -49,6 +49,9 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
     pub fn instruction(&mut self) {
         let (ip, unit) = (self.cpu.registers.ip, &self.cpu.bus_unit);
         let instruction = decode(ip, |offset| unit.peek(offset.wrapping_sub(ip), self.bus));
+        if is_later_opcode(instruction.form.opcode) {
+            self.bus.later_opcode(instruction.form.opcode, self.cpu.address());
+        }
         self.cpu.registers.ip = instruction.next;
         self.cpu.shadow = Shadow::None;
         self.cpu.single_step = self.cpu.registers.flags.control(flag::TRAP);

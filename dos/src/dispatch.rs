@@ -11,8 +11,8 @@ const BASE_COST: u64 = 200;
 pub(crate) struct Served {
     /// Why the machine cannot go on.
     pub stop: Option<Stop>,
-    /// See [`Call::mark_repeatable`].
-    pub repeatable: bool,
+    /// If the call was [repeatable](Call::mark_repeatable), the bytes it changed, with their old values.
+    pub repeatable: Option<Vec<(u32, u8)>>,
 }
 
 impl Machine {
@@ -41,7 +41,7 @@ impl Machine {
             Outcome::Spin => (retry_from(rom::SPIN), None),
             Outcome::NeedsInput => {
                 self.cpu.repeat_trap();
-                return Served { stop: Some(Stop::NeedsInput), repeatable: false };
+                return Served { stop: Some(Stop::NeedsInput), repeatable: None };
             }
             Outcome::Exit(code) => {
                 self.exit_code = Some(code);
@@ -50,6 +50,6 @@ impl Machine {
         };
         self.cpu.set_registers(&registers.into());
         self.cpu.spend(BASE_COST + call.cost());
-        Served { stop, repeatable: call.is_repeatable() }
+        Served { stop, repeatable: call.into_repeatable() }
     }
 }

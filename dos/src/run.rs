@@ -1,6 +1,7 @@
 //! Running the machine at full speed.
 
 use crate::Machine;
+use crate::board::Board;
 
 /// Linear addresses before whose instructions [`Machine::run`] stops.
 pub type Breakpoints = cpu::AddressSet;
@@ -26,17 +27,16 @@ impl Machine {
             return Stop::Exited(code);
         }
         let stop = loop {
-            let stop = if self.cache.noting {
-                self.run_noting(deadline, breakpoints)
-            } else {
-                self.cpu.run(&mut self.board, deadline, breakpoints, &mut self.cache.cpu)
-            };
-            match stop {
+            match self.cpu.run(&mut self.board, deadline, breakpoints, &mut self.cache.0) {
                 cpu::Stop::Deadline => break Stop::Deadline,
                 cpu::Stop::Breakpoint(address) => break Stop::Breakpoint(address),
                 cpu::Stop::Trap(address) => {
-                    if let Some(stop) = self.serve(address).stop {
+                    let served = self.serve(address);
+                    if let Some(stop) = served.stop {
                         break stop;
+                    }
+                    if let Some(overwritten) = served.repeatable {
+                        self.cache.0.service_was_repeatable(&overwritten);
                     }
                 }
             }
@@ -57,48 +57,34 @@ impl Machine {
         self.board.outbox = outbox;
     }
 
-    /// Starts or stops noting which instructions run.
+    /// Starts noting afresh which instructions [`Machine::run`] executes, or stops. A clone does not note.
     pub fn note_coverage(&mut self, noting: bool) {
-        self.cache.noting = noting;
+        self.cache.0.note_coverage(noting);
     }
 
     /// The linear addresses of the instructions that ran while coverage was noted.
     pub fn covered(&self) -> impl Iterator<Item = u32> {
-        self.cache.covered.iter().copied()
+        self.cache.0.covered().iter().copied()
     }
 
     pub fn covered_count(&self) -> usize {
-        self.cache.covered.len()
+        self.cache.0.covered().len()
     }
 
-    /// As `Cpu::run`, an instruction at a time.
-    fn run_noting(&mut self, deadline: u64, breakpoints: &Breakpoints) -> cpu::Stop {
-        while self.clock() < deadline {
-            let (address, executes) = (self.cpu.address(), !self.interrupt_due());
-            let next = self.clock() + 1;
-            match self.cpu.run(&mut self.board, next, breakpoints, &mut self.cache.cpu) {
-                cpu::Stop::Breakpoint(at) if self.clock() < next => return cpu::Stop::Breakpoint(at),
-                stop => {
-                    if executes {
-                        self.cache.covered.insert(address);
-                    }
-                    if stop != cpu::Stop::Deadline {
-                        return stop;
-                    }
-                }
-            }
-        }
-        cpu::Stop::Deadline
+    /// Turns the skipping of wait loops off or back on. It changes only how long the host takes.
+    pub fn skip_waits(&mut self, on: bool) {
+        self.cache.0.skip_waits(on);
+    }
+
+    /// The clocks that have passed in skipped turns of wait loops, since this machine was made or cloned.
+    pub fn clocks_skipped(&self) -> u64 {
+        self.cache.0.clocks_skipped()
     }
 }
 
 /// What the CPU remembers in order to be fast. No result depends on it, so all are equal.
 #[derive(Clone, Default)]
-pub(crate) struct Cache {
-    cpu: cpu::Cache,
-    noting: bool,
-    covered: cpu::AddressSet,
-}
+pub(crate) struct Cache(cpu::Cache<Board>);
 
 impl PartialEq for Cache {
     fn eq(&self, _: &Self) -> bool {

@@ -128,11 +128,21 @@ pub(crate) struct Call<'a> {
     started: u64,
     clocks: u64,
     repeatable: bool,
+    /// The bytes of RAM changed, with their old values; `None` once they are too many, or not all RAM.
+    overwritten: Option<Vec<(u32, u8)>>,
 }
 
 impl<'a> Call<'a> {
     pub fn new(board: &'a mut Board, regs: Regs, clock: u64) -> Self {
-        Self { regs, board, caller: Far::new(regs.cs, regs.ip), started: clock, clocks: 0, repeatable: false }
+        Self {
+            regs,
+            board,
+            caller: Far::new(regs.cs, regs.ip),
+            started: clock,
+            clocks: 0,
+            repeatable: false,
+            overwritten: Some(Vec::new()),
+        }
     }
 
     /// Takes the caller's frame off the stack.
@@ -146,7 +156,15 @@ impl<'a> Call<'a> {
     }
 
     pub fn write8(&mut self, at: Far, value: u8) {
-        self.board.write(at.linear(), value);
+        const MOST_NOTED: usize = 32;
+        let (address, old) = (at.linear(), self.board.ram[at.linear() as usize]);
+        match &mut self.overwritten {
+            Some(noted) if noted.len() < MOST_NOTED && address < crate::board::VIDEO_MEMORY.start => {
+                noted.extend((old != value).then_some((address, old)));
+            }
+            _ => self.overwritten = None,
+        }
+        self.board.write(address, value);
     }
 
     pub fn set_bits(&mut self, at: Far, bits: u8, on: bool) {
@@ -253,8 +271,9 @@ impl<'a> Call<'a> {
         self.repeatable = true;
     }
 
-    pub fn is_repeatable(&self) -> bool {
-        self.repeatable
+    /// What a repeatable call overwrote.
+    pub fn into_repeatable(self) -> Option<Vec<(u32, u8)>> {
+        self.overwritten.filter(|_| self.repeatable)
     }
 
     /// The clocks spent, up to a limit that keeps a long call from costing a timer tick.

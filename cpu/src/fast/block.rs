@@ -8,7 +8,7 @@ use super::signature::Signature;
 use super::untimed::Run;
 use crate::bus_unit::{Code, QUEUE_BYTES};
 use crate::cpu::END_OF_TIME;
-use crate::decode::{Form, Instruction, decode};
+use crate::decode::{Form, Instruction, decode, is_later_opcode};
 use crate::register_file::Reg;
 use crate::{AddressSet, Bus, MEMORY_SIZE, Region, WaitStates, linear};
 
@@ -53,9 +53,11 @@ pub(super) fn most_clocks_of_any_block(waits: WaitStates) -> u64 {
 }
 
 /// IN needs the exact clock, HLT waits, and loading CS leaves a queue that memory does not explain.
+/// The board is told of later processors' opcodes.
 fn is_cacheable(instruction: &Instruction) -> bool {
     match instruction.form.opcode {
-        0x0F | 0xE4 | 0xE5 | 0xEC | 0xED | 0xF4 => false,
+        opcode if is_later_opcode(opcode) => false,
+        0xE4 | 0xE5 | 0xEC | 0xED | 0xF4 => false,
         0x8E if Reg::segment(instruction.reg as u8) == Reg::Cs => false,
         _ => instruction.prefixes <= MOST_PREFIXES,
     }

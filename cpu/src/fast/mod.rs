@@ -48,8 +48,8 @@ struct Tables<B> {
     watch: Watch,
     probe: Probe,
     wait_states: WaitStates,
-    /// One bit for each address at which an instruction has run.
-    executed: Vec<u8>,
+    /// Where instructions have run, if anybody wants to know.
+    covered: Option<AddressSet>,
     /// The host has changed nothing but registers since the last run.
     vouched_for: bool,
 }
@@ -83,16 +83,30 @@ impl<B: Bus> Cache<B> {
         self.tables.as_ref().map_or(0, |tables| tables.probe.clocks_skipped)
     }
 
-    /// Declares that the service just provided changed only registers and the clock, and would do the
-    /// same again given the same registers and memory. A loop that calls it may then be skipped.
-    pub fn service_was_repeatable(&mut self) {
-        self.tables().vouched_for = true;
+    /// Declares that the service just provided would do the same again given the same registers and
+    /// memory, and that it changed only registers, the clock and the bytes of RAM in `overwritten`,
+    /// listed with their old values. A loop that calls it may then be skipped.
+    pub fn service_was_repeatable(&mut self, overwritten: &[(u32, u8)]) {
+        let tables = self.tables();
+        tables.vouched_for = true;
+        for &(address, old) in overwritten.iter().filter(|&&(address, _)| B::region(address) == Region::Ram) {
+            tables.watch.before_write(address % MEMORY_SIZE as u32, old, true);
+        }
     }
 
-    /// Whether [`Cpu::run`] has executed an instruction at this linear address with this cache.
-    pub fn has_executed(&self, address: u32) -> bool {
-        let byte = self.tables.as_ref().and_then(|tables| tables.executed.get(address as usize / 8));
-        byte.is_some_and(|byte| byte >> (address % 8) & 1 != 0)
+    /// Starts noting afresh where [`Cpu::run`] executes instructions, or stops. It costs next to nothing,
+    /// because a pass through a block is looked at only when its timing is first worked out.
+    pub fn note_coverage(&mut self, on: bool) {
+        let tables = self.tables();
+        tables.covered = on.then(AddressSet::new);
+        tables.timings = Timings::new();
+        tables.watch.stop_logging();
+    }
+
+    /// The linear addresses of the instructions that have run while coverage was noted.
+    pub fn covered(&self) -> &AddressSet {
+        static NOTHING: AddressSet = AddressSet::new();
+        self.tables.as_ref().and_then(|tables| tables.covered.as_ref()).unwrap_or(&NOTHING)
     }
 
     fn tables(&mut self) -> &mut Tables<B> {
@@ -103,7 +117,7 @@ impl<B: Bus> Cache<B> {
                 watch: Watch::new(),
                 probe: Probe::new(),
                 wait_states: WaitStates::default(),
-                executed: vec![0; MEMORY_SIZE / 8],
+                covered: None,
                 vouched_for: false,
             })
         })
@@ -127,7 +141,7 @@ impl<B: Bus> Cache<B> {
     pub(crate) fn plain_step(&mut self, instruction: Option<u32>) -> impl Observer {
         let tables = self.tables();
         match instruction {
-            Some(address) => mark_executed(&mut tables.executed, address),
+            Some(address) => cover(&mut tables.covered, address),
             None => tables.probe.start_over(&mut tables.watch),
         }
         tables
@@ -141,8 +155,10 @@ impl<B: Bus> Cache<B> {
     }
 }
 
-fn mark_executed(executed: &mut [u8], address: u32) {
-    executed[address as usize / 8] |= 1 << (address % 8);
+fn cover(covered: &mut Option<AddressSet>, address: u32) {
+    if let Some(covered) = covered {
+        covered.insert(address);
+    }
 }
 
 /// The plain path does not look at the [`Watch`], so its bus cycles are shown to it afterwards.
@@ -189,7 +205,7 @@ impl<B: Bus> Tables<B> {
             return 0;
         }
 
-        let Self { blocks, timings, watch, probe, executed, wait_states, .. } = self;
+        let Self { blocks, timings, watch, probe, covered, wait_states, .. } = self;
         probe.expect_quiet_until(quiet_until, watch);
         let mut run = Run::new(cpu.registers, bus, watch, clock, limit, requested, *wait_states);
         let mut shadow = cpu.shadow;
@@ -218,9 +234,9 @@ impl<B: Bus> Tables<B> {
             }
 
             let timing = if run.overwritten.is_empty() {
-                timings.get_or_insert(key, || rehearse(block, phase, exit, &mut run, executed).0)
+                timings.get_or_insert(key, || rehearse(block, phase, exit, &mut run, covered).0)
             } else {
-                let (timing, unit) = rehearse(block, phase, exit, &mut run, executed);
+                let (timing, unit) = rehearse(block, phase, exit, &mut run, covered);
                 stale_queue = Some(unit);
                 timing
             };
@@ -250,12 +266,12 @@ fn rehearse<B: Bus>(
     phase: Phase,
     exit: Exit,
     run: &mut Run<B>,
-    executed: &mut [u8],
+    covered: &mut Option<AddressSet>,
 ) -> (Timing, BusUnit) {
     let instructions = block.instructions(exit);
     let mut rehearsal = Rehearsal::new(block.start(), phase, exit.signature, run);
     for (address, instruction) in instructions {
-        mark_executed(executed, address);
+        cover(covered, address);
         rehearsal.execute(instruction);
     }
     let Take { unit, shadow, used_device } = rehearsal.finish();

@@ -106,7 +106,7 @@ impl<'a, B: Bus> Run<'a, B> {
     #[inline(never)]
     fn before_ram_write(&mut self, address: u32, new: u8, so_far: Signature) {
         let old = self.bus.memory()[address as usize];
-        self.attention |= self.watch.before_write(address, old, new);
+        self.attention |= self.watch.before_write(address, old, old != new);
         let (cs, ip) = (self.registers[Reg::Cs], self.registers.ip);
         let in_segment = address.wrapping_sub(linear(cs, 0)) % MEMORY_SIZE as u32;
         let in_reach =

@@ -48,7 +48,7 @@ impl Watch {
 
     /// Notes a write to RAM that was not plain. Returns whether it changes decoded code.
     #[inline]
-    pub fn before_write(&mut self, address: u32, old: u8, new: u8) -> bool {
+    pub fn before_write(&mut self, address: u32, old: u8, changes: bool) -> bool {
         let mark = self.marks[address as usize] | RAM;
         self.marks[address as usize] = mark;
         if self.is_logging() && mark & LOGGED == 0 {
@@ -59,7 +59,7 @@ impl Watch {
                 self.stop_logging();
             }
         }
-        old != new && self.unmark_code(address)
+        changes && self.unmark_code(address)
     }
 
     /// Notes a write that has already happened.

@@ -43,7 +43,7 @@ pub fn run_until(
             Stop::Breakpoint(address) => hits.push((cpu.clock(), address)),
             Stop::Trap(_) => {
                 cpu.spend(SERVICE_CLOCKS);
-                cache.service_was_repeatable();
+                cache.service_was_repeatable(&[]);
             }
         }
     }
@@ -61,6 +61,7 @@ proptest! {
         let (mut fast, mut fast_board) = program.boot();
         let (mut plain, mut plain_board) = program.boot();
         let (mut cache, mut hits, mut deadline) = (Cache::default(), Vec::new(), 0);
+        cache.note_coverage(true);
         for slice in slices {
             deadline += slice;
             hits.extend(run_until(&mut fast, &mut fast_board, deadline, &breakpoints, &mut cache));
@@ -70,9 +71,7 @@ proptest! {
         prop_assert_eq!(&fast, &plain);
         prop_assert!(fast_board == plain_board, "memory or devices differ");
         prop_assert_eq!(hits, plain_hits);
-        for address in (0..200).map(|ip| linear(CODE_SEGMENT, ip)) {
-            prop_assert_eq!(cache.has_executed(address), executed.contains(&address), "coverage of {:X}", address);
-        }
+        prop_assert_eq!(cache.covered(), &executed);
     }
 
     #[test]
