@@ -12,6 +12,8 @@ mod items;
 mod pose;
 mod random;
 mod search;
+#[cfg(test)]
+mod tests;
 mod undo;
 mod wand;
 

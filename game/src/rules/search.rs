@@ -50,7 +50,12 @@ impl World {
         let age = |since: Time| time_of(step).wrapping_sub(since);
         let mut key = Mixer(self.grid.digest());
         let fairy = &self.fairy;
-        let pose = if let Pose::Walking(side, _) = fairy.pose { Pose::standing(side) } else { fairy.pose };
+        let pose = match fairy.pose {
+            Pose::Walking(side, _) => Pose::standing(side),
+            Pose::Falling(_) => Pose::Falling(false),
+            Pose::Climbing(_) => Pose::Climbing(false),
+            pose => pose,
+        };
         let side = Side::of(fairy.body.dx).unwrap_or(fairy.last_side);
         (fairy.body.at, pose, side, self.wand.pattern, self.coin_given, self.random).hash(&mut key);
         (fairy.pennies, fairy.keys, fairy.dead, fairy.level_done).hash(&mut key);
