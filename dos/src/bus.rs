@@ -76,6 +76,10 @@ impl Bus for Board {
         vector
     }
 
+    fn later_opcode(&mut self, opcode: u8, address: u32) {
+        self.note_later_opcode(opcode, address);
+    }
+
     #[inline(always)]
     fn is_trap(address: u32) -> bool {
         rom::is_trap(address)

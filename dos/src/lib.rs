@@ -1,5 +1,4 @@
 //! The PC around the 8086: chips, video, BIOS and DOS services, executable formats.
-#![allow(dead_code)] // Until the machine is wired up.
 
 mod bios;
 mod block;
@@ -7,23 +6,29 @@ mod board;
 mod bus;
 mod chips;
 mod config;
+mod date;
 mod dispatch;
 pub mod drive;
 mod event;
 pub mod exe;
+mod inspect;
 mod kernel;
 mod machine;
 mod mouse;
+mod observe;
 mod run;
 mod service;
+mod service_names;
 mod time;
 mod video;
 
 pub use bios::font::builtin_font;
 pub use config::{Adapter, Config, DateTime};
-pub use cpu::{Registers, linear};
+pub use cpu::{BusCycle, CycleKind, QueueOp, Registers, flag, linear};
 pub use event::{Event, PIT_HZ, Wave};
+pub use inspect::Device;
 pub use kernel::LoadError;
 pub use machine::Machine;
+pub use observe::{Access, Observer, ServiceCall};
 pub use run::{Breakpoints, Stop};
 pub use video::Frame;

@@ -11,7 +11,7 @@ use crate::drive::Drive;
 use crate::exe::Executable;
 use crate::kernel::{Kernel, LoadError};
 use crate::run::Cache;
-use crate::service::{Call, Regs};
+use crate::service::Call;
 use crate::{Config, Event, Frame};
 
 /// A PC with a program loaded. It is plain data, so a clone is a snapshot.
@@ -29,10 +29,10 @@ impl Machine {
     /// Powers on, and stops before the program's first instruction. `args` is its command line.
     pub fn new(config: &Config, drive: Drive, program: &Executable, args: &[u8]) -> Result<Self, LoadError> {
         let mut board = Board::new(config);
-        let mut call = Call::new(&mut board, Regs::default(), 0);
+        let mut call = Call::new(&mut board, Registers::default(), 0);
         bios::start(&mut call, config);
         let kernel = Kernel::boot(config, drive, program, args, &mut call)?;
-        let cpu = Cpu::new(&call.regs.into());
+        let cpu = Cpu::new(&call.regs);
         Ok(Self { cpu, board, kernel, exit_code: None, cache: Cache::default() })
     }
 
@@ -47,7 +47,7 @@ impl Machine {
 
     /// The BIOS's count of timer ticks since midnight.
     pub fn ticks(&self) -> u32 {
-        u32::from_le_bytes([0, 1, 2, 3].map(|byte| self.peek(data::TICKS.plus(byte).linear())))
+        u32::from(self.board.peek16(data::TICKS)) | u32::from(self.board.peek16(data::TICKS.plus(2))) << 16
     }
 
     pub fn registers(&self) -> Registers {
@@ -101,12 +101,12 @@ impl Machine {
 
     /// Moves the pointer to a pixel of the [frame](Machine::frame).
     pub fn mouse_move(&mut self, x: i32, y: i32) {
-        self.board.mouse.move_to(x, y);
+        self.board.move_mouse([x, y]);
     }
 
     /// Button 0 is the left, 1 the right and 2 the middle. There are no others.
     pub fn mouse_button(&mut self, button: usize, pressed: bool) {
-        self.board.mouse.press(button, pressed);
+        self.board.press_mouse_button(button, pressed);
     }
 
     /// Holds the joystick, each axis from -100 (left, up) to 100. The first call plugs it in.
@@ -126,7 +126,7 @@ impl Machine {
 
     /// Draws the screen as it now stands.
     pub fn frame(&self) -> Frame {
-        self.board.video.frame(self.board.time, self.clock())
+        self.board.frame(self.clock())
     }
 
     /// Starts or stops [`Event::Speaker`] events. The first gives the line as it is now.

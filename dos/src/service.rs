@@ -3,11 +3,12 @@
 //! A service runs when the CPU arrives at its ROM address. It sees the registers as its caller will
 //! after the IRET, and whatever it leaves there, CS:IP and SS:SP included, is where the CPU goes on.
 
+use cpu::{Registers, flag};
 use serde::{Deserialize, Serialize};
 
-use crate::Event;
 use crate::bios::rom;
 use crate::board::Board;
+use crate::{Access, Event};
 
 /// The first segment past conventional memory.
 pub(crate) const MEMORY_TOP: u16 = 0xA000;
@@ -33,74 +34,12 @@ impl Far {
     }
 
     pub const fn linear(self) -> u32 {
-        (((self.segment as u32) << 4) + self.offset as u32) & 0xF_FFFF
+        cpu::linear(self.segment, self.offset)
     }
 
     /// Further on in the same segment, wrapping as the CPU does.
     pub const fn plus(self, bytes: u16) -> Self {
         Self::new(self.segment, self.offset.wrapping_add(bytes))
-    }
-}
-
-/// The registers of a service's caller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Regs {
-    pub ax: u16,
-    pub bx: u16,
-    pub cx: u16,
-    pub dx: u16,
-    pub si: u16,
-    pub di: u16,
-    pub bp: u16,
-    pub sp: u16,
-    pub cs: u16,
-    pub ds: u16,
-    pub es: u16,
-    pub ss: u16,
-    pub ip: u16,
-    pub flags: u16,
-}
-
-macro_rules! halves {
-    ($($word:ident: $low:ident $set_low:ident, $high:ident $set_high:ident;)*) => {$(
-        pub fn $low(&self) -> u8 {
-            self.$word as u8
-        }
-        pub fn $high(&self) -> u8 {
-            (self.$word >> 8) as u8
-        }
-        pub fn $set_low(&mut self, value: u8) {
-            self.$word = u16::from_le_bytes([value, self.$high()]);
-        }
-        pub fn $set_high(&mut self, value: u8) {
-            self.$word = u16::from_le_bytes([self.$low(), value]);
-        }
-    )*};
-}
-
-impl Regs {
-    pub const CARRY: u16 = 0x0001;
-    pub const ZERO: u16 = 0x0040;
-    pub const TRAP: u16 = 0x0100;
-    pub const INTERRUPT: u16 = 0x0200;
-
-    halves! {
-        ax: al set_al, ah set_ah;
-        bx: bl set_bl, bh set_bh;
-        cx: cl set_cl, ch set_ch;
-        dx: dl set_dl, dh set_dh;
-    }
-
-    pub fn set_flag(&mut self, flag: u16, on: bool) {
-        self.flags = if on { self.flags | flag } else { self.flags & !flag };
-    }
-
-    pub fn set_carry(&mut self, on: bool) {
-        self.set_flag(Self::CARRY, on);
-    }
-
-    pub fn set_zero(&mut self, on: bool) {
-        self.set_flag(Self::ZERO, on);
     }
 }
 
@@ -121,7 +60,7 @@ pub(crate) enum Outcome {
 
 /// One call of a service.
 pub(crate) struct Call<'a> {
-    pub regs: Regs,
+    pub regs: Registers,
     pub board: &'a mut Board,
     /// The address that the call returns to.
     caller: Far,
@@ -130,10 +69,12 @@ pub(crate) struct Call<'a> {
     repeatable: bool,
     /// The bytes of RAM changed, with their old values; `None` once they are too many, or not all RAM.
     overwritten: Option<Vec<(u32, u8)>>,
+    /// Kept only under observation.
+    pub accesses: Option<Vec<Access>>,
 }
 
 impl<'a> Call<'a> {
-    pub fn new(board: &'a mut Board, regs: Regs, clock: u64) -> Self {
+    pub fn new(board: &'a mut Board, regs: Registers, clock: u64) -> Self {
         Self {
             regs,
             board,
@@ -142,6 +83,7 @@ impl<'a> Call<'a> {
             clocks: 0,
             repeatable: false,
             overwritten: Some(Vec::new()),
+            accesses: None,
         }
     }
 
@@ -152,7 +94,9 @@ impl<'a> Call<'a> {
     }
 
     pub fn read8(&mut self, at: Far) -> u8 {
-        self.board.read(at.linear())
+        let value = self.board.read(at.linear());
+        self.log_access(at, value, false);
+        value
     }
 
     pub fn write8(&mut self, at: Far, value: u8) {
@@ -165,6 +109,21 @@ impl<'a> Call<'a> {
             _ => self.overwritten = None,
         }
         self.board.write(address, value);
+        self.log_access(at, value, true);
+    }
+
+    pub fn log_access(&mut self, at: Far, value: u8, written: bool) {
+        if let Some(accesses) = &mut self.accesses {
+            accesses.push(Access { address: at.linear(), value, written });
+        }
+    }
+
+    pub fn set_carry(&mut self, on: bool) {
+        self.regs.set_flag(flag::CARRY, on);
+    }
+
+    pub fn set_zero(&mut self, on: bool) {
+        self.regs.set_flag(flag::ZERO, on);
     }
 
     pub fn set_bits(&mut self, at: Far, bits: u8, on: bool) {
@@ -256,7 +215,7 @@ impl<'a> Call<'a> {
     /// Goes on, with interrupts off, in code that ends with an IRET to the present CS:IP.
     pub fn finish_in(&mut self, handler: Far) {
         self.push_frame();
-        self.regs.set_flag(Regs::INTERRUPT | Regs::TRAP, false);
+        self.regs.set_flag(flag::INTERRUPT | flag::TRAP, false);
         self.jump(handler);
     }
 
@@ -320,30 +279,3 @@ impl<'a> Call<'a> {
         self.unsupported(&format!("INT {vector:02X}h AH={:02X}h", self.regs.ah()));
     }
 }
-
-macro_rules! convert {
-    ($from:ty => $to:ty) => {
-        impl From<$from> for $to {
-            fn from(r: $from) -> Self {
-                Self {
-                    ax: r.ax,
-                    bx: r.bx,
-                    cx: r.cx,
-                    dx: r.dx,
-                    si: r.si,
-                    di: r.di,
-                    bp: r.bp,
-                    sp: r.sp,
-                    cs: r.cs,
-                    ds: r.ds,
-                    es: r.es,
-                    ss: r.ss,
-                    ip: r.ip,
-                    flags: r.flags,
-                }
-            }
-        }
-    };
-}
-convert!(Regs => cpu::Registers);
-convert!(cpu::Registers => Regs);

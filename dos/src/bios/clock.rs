@@ -1,9 +1,10 @@
 //! The time of day: the timer's interrupt, and INT 1Ah.
 
 use super::{data, rom};
+use crate::PIT_HZ;
 use crate::board::port;
+use crate::date::Date;
 use crate::service::Call;
-use crate::{DateTime, PIT_HZ};
 
 const TICKS_A_DAY: u32 = 0x18_00B0;
 const PIT_CLOCKS_A_TICK: u64 = 0x1_0000;
@@ -11,13 +12,13 @@ const PIT_CLOCKS_A_TICK: u64 = 0x1_0000;
 /// Each timer's control word and count: the tick, memory refresh, and the pitch of the beep.
 const TIMER_SETUP: [(u8, &[u8]); 3] = [(0x36, &[0, 0]), (0x54, &[18]), (0xB6, &[0x33, 0x05])];
 
-pub(super) fn start(call: &mut Call, time: DateTime) {
+pub(super) fn start(call: &mut Call) {
     for (data_port, (control, count)) in (port::TIMER_0..).zip(TIMER_SETUP) {
         call.output(port::TIMER_CONTROL, control);
         count.iter().for_each(|&byte| call.output(data_port, byte));
     }
     call.board.pic.withdraw(crate::board::irq::TIMER);
-    let seconds = (u64::from(time.hour) * 60 + u64::from(time.minute)) * 60 + u64::from(time.second);
+    let seconds = call.board.rtc.second_of_day(0);
     call.set_ticks((seconds * PIT_HZ).div_ceil(PIT_CLOCKS_A_TICK) as u32 % TICKS_A_DAY);
 }
 
@@ -43,8 +44,39 @@ pub(super) fn service(call: &mut Call) {
             call.set_ticks(u32::from(call.regs.cx) << 16 | u32::from(call.regs.dx));
             call.take_midnight();
         }
-        _ => call.regs.set_carry(true),
+        0x02..=0x05 => battery_clock(call),
+        _ => {
+            call.unsupported_function(super::vector::CLOCK);
+            call.set_carry(true);
+        }
     }
+}
+
+/// The AT's functions, which take and give BCD in CH, CL, DH and DL.
+fn battery_clock(call: &mut Call) {
+    let now = call.board.time.periods(call.clock(), 1);
+    let (rtc, regs) = (&mut call.board.rtc, &mut call.regs);
+    let given = [regs.ch(), regs.cl(), regs.dh(), regs.dl()].map(|bcd| (bcd >> 4) * 10 + (bcd & 15));
+    let (second, date) = (rtc.second_of_day(now), rtc.date(now));
+    let answer = match (regs.ah(), given) {
+        (0x02, _) => Some([second / 3600, second / 60 % 60, second % 60, 0].map(|part| part as u8)),
+        (0x04, _) => Some([(date.year / 100) as u8, (date.year % 100) as u8, date.month, date.day]),
+        (0x03, [hour, minute, second, _]) => {
+            rtc.set_time([hour, minute, second], now);
+            None
+        }
+        (_, [century, year, month, day]) => {
+            rtc.set_date(
+                Date::new(u16::from(century) * 100 + u16::from(year), month, day).unwrap_or(date),
+                now,
+            );
+            None
+        }
+    };
+    if let Some([ch, cl, dh, dl]) = answer.map(|parts| parts.map(|part| part / 10 * 16 + part % 10)) {
+        (regs.cx, regs.dx) = (u16::from_be_bytes([ch, cl]), u16::from_be_bytes([dh, dl]));
+    }
+    call.set_carry(false);
 }
 
 impl Call<'_> {

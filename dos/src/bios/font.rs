@@ -34,6 +34,11 @@ const SYMBOLS: [(char, u64); 48] = [
     ('░', 0x8822_8822_8822_8822), ('▒', 0xAA55_AA55_AA55_AA55), ('▓', 0x77DD_77DD_77DD_77DD),
 ];
 
+/// What a code of the code page looks like.
+pub(crate) fn character(code: u8) -> char {
+    CHARACTERS.chars().nth(code.into()).unwrap_or(' ')
+}
+
 /// The 256 built-in 8x8 glyphs.
 pub fn builtin_font() -> [u8; 2048] {
     let mut font = [0; 2048];

@@ -117,7 +117,7 @@ pub(super) fn service(call: &mut Call) -> Outcome {
         0x01 | 0x11 => {
             let key = first_key(call, function == 0x11);
             call.regs.ax = key.unwrap_or(call.regs.ax);
-            call.regs.set_zero(key.is_none());
+            call.set_zero(key.is_none());
             // IBM's returns with interrupts on, which lets a key in however the caller polls.
             call.regs.set_flag(cpu::flag::INTERRUPT, true);
         }

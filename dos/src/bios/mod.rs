@@ -13,10 +13,10 @@ pub(crate) mod video;
 
 use crate::Config;
 use crate::board::irq;
+use crate::mouse::driver as mouse;
 use crate::service::{Call, Far, Outcome};
 
 pub(crate) mod vector {
-    pub const DIVIDE_ERROR: u8 = 0x00;
     pub const TIMER: u8 = 0x08;
     pub const KEYBOARD: u8 = 0x09;
     pub const MOUSE_EVENT: u8 = 0x0A;
@@ -56,9 +56,10 @@ pub(crate) fn start(call: &mut Call, config: &Config) {
         call.set_vector(number, handler);
     }
     system::start(call);
-    clock::start(call, config.start);
+    clock::start(call);
     keyboard::start(call);
     video::start(call);
+    mouse::reset(call);
 }
 
 pub(crate) fn service(number: u8, call: &mut Call) -> Outcome {
@@ -66,6 +67,9 @@ pub(crate) fn service(number: u8, call: &mut Call) -> Outcome {
         vector::TIMER => clock::tick(call),
         vector::KEYBOARD => keyboard::interrupt(call),
         vector::VIDEO => video::service(call),
+        vector::MOUSE => mouse::service(call),
+        vector::MOUSE_EVENT => mouse::interrupt(call),
+        rom::MOUSE_RESUME_ENTRY => mouse::resume(call),
         vector::KEYS => return keyboard::service(call),
         vector::CLOCK => clock::service(call),
         _ => return system::service(number, call),

@@ -44,14 +44,14 @@ fn disk(call: &mut Call) {
         call.unsupported_function(vector::DISK);
         call.regs.set_ah(TIMED_OUT);
     }
-    call.regs.set_carry(failed);
+    call.set_carry(failed);
 }
 
 fn system(call: &mut Call) -> Outcome {
-    call.regs.set_carry(false);
+    call.set_carry(false);
     match call.regs.ah() {
         // The hook for scan codes: carry means "go on with this one".
-        0x4F => call.regs.set_carry(true),
+        0x4F => call.set_carry(true),
         // Hooks for multitaskers.
         0x80..=0x82 | 0x85 | 0x90 | 0x91 => call.regs.set_ah(0),
         0x84 => joystick(call),
@@ -65,15 +65,15 @@ fn system(call: &mut Call) -> Outcome {
         _ => {
             call.unsupported_function(vector::SYSTEM);
             call.regs.set_ah(NO_SUCH_FUNCTION);
-            call.regs.set_carry(true);
+            call.set_carry(true);
         }
     }
     Outcome::Done
 }
 
 fn joystick(call: &mut Call) {
+    call.set_carry(call.board.game_port.stick.is_none() || call.regs.dx > 1);
     let (port, regs) = (&call.board.game_port, &mut call.regs);
-    regs.set_carry(port.stick.is_none() || regs.dx > 1);
     match regs.dx {
         0 => regs.ax = port.buttons().into(),
         1 => {

@@ -12,12 +12,16 @@ use std::ops::Range;
 use cpu::MEMORY_SIZE;
 use serde::{Deserialize, Serialize};
 
+use crate::bios::data;
+use crate::bios::video::Mode;
 use crate::block::Block;
 use crate::chips::joystick::GamePort;
 use crate::chips::keyboard::Keyboard;
 use crate::chips::pic::Pic;
 use crate::chips::pit::Pit;
+use crate::chips::rtc::Rtc;
 use crate::mouse::Mouse;
+use crate::service::Far;
 use crate::time::Timebase;
 use crate::video::Video;
 use crate::{Config, PIT_HZ};
@@ -53,6 +57,7 @@ pub(crate) struct Board {
     pub video: Video,
     pub pic: Pic,
     pub pit: Pit,
+    pub rtc: Rtc,
     pub keyboard: Keyboard,
     pub game_port: GamePort,
     pub mouse: Mouse,
@@ -82,6 +87,7 @@ impl Board {
             video: Video::new(config.adapter),
             pic: Pic::new(irq::FIRST_VECTOR, only_ours),
             pit,
+            rtc: Rtc::new(config.start),
             keyboard: Keyboard::default(),
             game_port: GamePort::default(),
             mouse: Mouse::default(),
@@ -99,6 +105,22 @@ impl Board {
     pub fn peek(&self, address: u32) -> u8 {
         let address = address % MEMORY_SIZE as u32;
         if VIDEO_MEMORY.contains(&address) { self.video.peek(address) } else { self.ram[address as usize] }
+    }
+
+    pub fn peek16(&self, at: Far) -> u16 {
+        u16::from_le_bytes([at, at.plus(1)].map(|byte| self.peek(byte.linear())))
+    }
+
+    /// The video mode that the BIOS believes is set.
+    pub fn video_mode(&self) -> Mode {
+        Mode::find(self.peek(data::VIDEO_MODE.linear()), self.video.adapter()).unwrap_or(Mode::DEFAULT)
+    }
+
+    /// The 8086 runs the opcodes that later CPUs added as aliases of older ones, and a program goes astray.
+    pub fn note_later_opcode(&mut self, opcode: u8, address: u32) {
+        self.outbox.notice_once("later CPU", || {
+            format!("the program ran opcode {opcode:02X}h at {address:05X}h, so it probably needs an 80186 or later")
+        });
     }
 
     pub fn read(&mut self, address: u32) -> u8 {

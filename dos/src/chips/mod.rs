@@ -4,3 +4,4 @@ pub(crate) mod joystick;
 pub(crate) mod keyboard;
 pub(crate) mod pic;
 pub(crate) mod pit;
+pub(crate) mod rtc;

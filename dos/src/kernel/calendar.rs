@@ -1,61 +1,13 @@
 //! The date, which DOS keeps, and the time of day, which it works out from the BIOS's ticks.
 
-use std::ops::RangeInclusive;
-
-use serde::{Deserialize, Serialize};
-
 use super::Kernel;
-use crate::DateTime;
+use crate::date::Date;
 use crate::drive::Stamp;
 use crate::service::Call;
 
-const YEARS: RangeInclusive<u16> = 1980..=2099;
 /// The length of a tick in hundredths of a second, as a fraction. Rounded down, this gives DOSBox's readings.
 const TICK: (u64, u64) = (6_553_600, 1_193_180);
 const HUNDREDTHS_PER_DAY: u64 = 24 * 60 * 60 * 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Date {
-    year: u16,
-    month: u8,
-    day: u8,
-}
-
-impl Date {
-    const FIRST: Self = Self { year: *YEARS.start(), month: 1, day: 1 };
-
-    fn new(year: u16, month: u8, day: u8) -> Option<Self> {
-        let valid =
-            YEARS.contains(&year) && (1..=12).contains(&month) && (1..=days_in(year, month)).contains(&day);
-        valid.then_some(Self { year, month, day })
-    }
-
-    pub fn at_power_on(start: DateTime) -> Self {
-        Self::new(start.year, start.month, start.day).unwrap_or(Self::FIRST)
-    }
-
-    fn next(self) -> Self {
-        Self::new(self.year, self.month, self.day + 1)
-            .or(Self::new(self.year, self.month + 1, 1))
-            .or(Self::new(self.year + 1, 1, 1))
-            .unwrap_or(Self::FIRST)
-    }
-
-    /// Sunday is 0. DOS's first day was a Tuesday.
-    fn weekday(self) -> u8 {
-        let years = u32::from(self.year - Self::FIRST.year);
-        let months: u32 = (1..self.month).map(|month| u32::from(days_in(self.year, month))).sum();
-        ((years * 365 + years.div_ceil(4) + months + u32::from(self.day) + 1) % 7) as u8
-    }
-}
-
-fn days_in(year: u16, month: u8) -> u8 {
-    match month {
-        2 => 28 + u8::from(year.is_multiple_of(4)),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
-}
 
 /// Hours, minutes, seconds and hundredths.
 fn time_of_day(call: &mut Call) -> [u8; 4] {

@@ -164,7 +164,7 @@ impl Kernel {
                 if byte.is_none() {
                     call.mark_repeatable();
                 }
-                call.regs.set_zero(byte.is_none());
+                call.set_zero(byte.is_none());
                 byte.unwrap_or(0)
             }
             0x02 | 0x04..=0x06 => {

@@ -53,7 +53,7 @@ pub(super) fn refuse_sector_access(call: &mut Call, vector: u8) {
     call.unsupported(&format!("INT {vector:02X}h (disk sectors)"));
     call.push(call.regs.flags);
     call.regs.ax = NO_RESPONSE_NOT_READY;
-    call.regs.set_carry(true);
+    call.set_carry(true);
 }
 
 impl Kernel {

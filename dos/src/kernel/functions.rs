@@ -68,7 +68,7 @@ impl Kernel {
             }
             _ => {
                 self.function_with_carry(call, function)?;
-                call.regs.set_carry(false);
+                call.set_carry(false);
             }
         }
         Ok(())

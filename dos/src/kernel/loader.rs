@@ -1,10 +1,12 @@
 //! Puts a program in memory: its environment, its PSP and its relocated image.
 
+use cpu::{Registers, flag};
+
 use super::error::DosError;
 use super::{BYTE_CLOCKS, Kernel, disk, fcb_names, memory, psp, read_until};
 use crate::drive::{Name, Path};
 use crate::exe::Executable;
-use crate::service::{Call, Far, Regs};
+use crate::service::{Call, Far};
 
 /// A command tail is a length, a space, the arguments and a carriage return, in 128 bytes.
 const MAX_ARGUMENTS: usize = 125;
@@ -98,7 +100,7 @@ impl Kernel {
         call: &mut Call,
         program: &Executable,
         launch: &Launch,
-    ) -> Result<(Regs, u16), DosError> {
+    ) -> Result<(Registers, u16), DosError> {
         let environment = self.copy_environment(call, launch)?;
         let (least, most) = memory_wanted(program);
         let size = u32::from(memory::largest_free(call)?).min(most) as u16;
@@ -166,8 +168,8 @@ impl Kernel {
 
 /// Only AX and the segments are documented. The rest is what DOS happens to leave, which DOSBox copies and
 /// small programs rely on.
-fn first_registers(psp: u16, entry: Far, stack: Far, ax: u16) -> Regs {
-    Regs {
+fn first_registers(psp: u16, entry: Far, stack: Far, ax: u16) -> Registers {
+    Registers {
         ax,
         bx: ax,
         cx: 0x00FF,
@@ -181,6 +183,6 @@ fn first_registers(psp: u16, entry: Far, stack: Far, ax: u16) -> Regs {
         es: psp,
         ss: stack.segment,
         ip: entry.offset,
-        flags: 0xF002 | Regs::INTERRUPT,
+        flags: 0xF002 | flag::INTERRUPT,
     }
 }

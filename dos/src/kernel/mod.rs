@@ -27,6 +27,7 @@ mod streams;
 
 use serde::{Deserialize, Serialize};
 
+use crate::date::Date;
 use crate::drive::{Change, Drive, Path};
 use crate::exe::Executable;
 use crate::service::{Call, Far, Outcome};
@@ -56,7 +57,7 @@ pub(crate) struct Kernel {
     /// Bytes sent to the host's standard output.
     output_size: u32,
     console: console::Console,
-    date: calendar::Date,
+    date: Date,
     /// The running process.
     psp: u16,
     /// The disk transfer area.
@@ -93,7 +94,7 @@ impl Kernel {
             input: streams::HostInput::default(),
             output_size: 0,
             console: console::Console::default(),
-            date: calendar::Date::at_power_on(config.start),
+            date: Date::at_power_on(config.start),
             psp: layout::SHELL_PSP,
             dta: Far::default(),
             load_segment: 0,
@@ -133,7 +134,7 @@ impl Kernel {
             Err(Unfinished::Failed(error)) => {
                 self.last_error = Some(error);
                 call.regs.ax = error as u16;
-                call.regs.set_carry(true);
+                call.set_carry(true);
                 Outcome::Done
             }
             Err(Unfinished::Break) => self.raise_break(call),

@@ -1,10 +1,12 @@
 //! Processes: EXEC, the ways to end, and Ctrl-C.
 
+use cpu::{Registers, flag};
+
 use super::error::{DosError, Served};
 use super::loader::{Launch, place_image};
 use super::{Kernel, ds_dx, layout, memory, psp, report};
 use crate::exe::{self, Executable};
-use crate::service::{Call, Far, KERNEL_RESUME, Outcome, Regs};
+use crate::service::{Call, Far, KERNEL_RESUME, Outcome};
 
 /// How a process ended, as function 4Dh tells it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,8 +17,8 @@ pub(super) enum Ending {
 }
 
 /// The registers that DOS keeps on a caller's stack, in the order in which it pushes them.
-fn stacked(regs: &mut Regs) -> [&mut u16; 9] {
-    let Regs { es, ds, bp, di, si, dx, cx, bx, ax, .. } = regs;
+fn stacked(regs: &mut Registers) -> [&mut u16; 9] {
+    let Registers { es, ds, bp, di, si, dx, cx, bx, ax, .. } = regs;
     [es, ds, bp, di, si, dx, cx, bx, ax]
 }
 
@@ -34,11 +36,11 @@ fn wake(call: &mut Call, parent: u16) {
     (call.regs.ss, call.regs.sp) = (stack.segment, stack.offset);
     let mut regs = call.regs;
     stacked(&mut regs).into_iter().rev().for_each(|register| *register = call.pop());
-    call.regs = Regs { sp: call.regs.sp, ..regs };
+    call.regs = Registers { sp: call.regs.sp, ..regs };
     call.pop_frame();
     // After a debugger's 4B01h the frame has long been overwritten, so its flags cannot be trusted.
-    call.regs.set_flag(Regs::CARRY | Regs::TRAP, false);
-    call.regs.set_flag(Regs::INTERRUPT, true);
+    call.regs.set_flag(flag::CARRY | flag::TRAP, false);
+    call.regs.set_flag(flag::INTERRUPT, true);
 }
 
 impl Kernel {
@@ -153,7 +155,7 @@ impl Kernel {
         call.push_frame();
         self.break_sp = call.regs.sp;
         call.jump(KERNEL_RESUME);
-        call.regs.set_carry(false);
+        call.set_carry(false);
         call.interrupt(0x23);
         Outcome::Done
     }
@@ -163,7 +165,7 @@ impl Kernel {
     pub fn resume(&mut self, call: &mut Call) -> Outcome {
         if call.regs.sp != self.break_sp {
             call.pop();
-            if call.regs.flags & Regs::CARRY != 0 {
+            if call.regs.flags & flag::CARRY != 0 {
                 return self.terminate(call, Ending::Break, 0);
             }
         }

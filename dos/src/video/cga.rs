@@ -99,16 +99,23 @@ impl Cga {
         }
     }
 
-    pub(super) fn frame(&self, frame_number: u64) -> Frame {
+    fn cell_width(&self) -> usize {
+        if self.mode & MODE_GRAPHICS != 0 && self.mode & MODE_640_DOTS != 0 { 16 } else { 8 }
+    }
+
+    pub(super) fn size(&self) -> [usize; 2] {
         let columns = usize::from(self.crtc[HORIZONTAL_DISPLAYED]).max(1);
+        [columns * self.cell_width(), (self.raster().lines_shown as usize).max(1)]
+    }
+
+    pub(super) fn frame(&self, frame_number: u64) -> Frame {
+        let ([width, height], cell_width) = (self.size(), self.cell_width());
         let cell_height = usize::from(self.crtc[MAX_SCAN_LINE]) + 1;
-        let height = (self.raster().lines_shown as usize).max(1);
         let graphics = self.mode & MODE_GRAPHICS != 0;
-        let cell_width = if graphics && self.mode & MODE_640_DOTS != 0 { 16 } else { 8 };
-        let mut frame = Frame::blank(columns * cell_width, height, self.palette());
+        let mut frame = Frame::blank(width, height, self.palette());
         let style = TextStyle::new(self.mode & MODE_BLINK != 0, frame_number);
         for (y, row) in frame.pixels.chunks_exact_mut(frame.width).enumerate() {
-            let first = common::address(&self.crtc, START_ADDRESS) + y / cell_height * columns;
+            let first = common::address(&self.crtc, START_ADDRESS) + y / cell_height * (width / cell_width);
             for (address, cell) in (first..).zip(row.chunks_exact_mut(cell_width)) {
                 if graphics {
                     self.paint_graphics(cell, address, y % cell_height);

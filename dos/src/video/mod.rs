@@ -67,6 +67,21 @@ impl Video {
         }
     }
 
+    pub fn crtc_mut(&mut self) -> &mut [u8] {
+        match self {
+            Self::Cga(cga) => &mut cga.crtc,
+            Self::Ega(ega) => &mut ega.crtc.values,
+        }
+    }
+
+    /// The width and height of a frame, neither of them 0.
+    pub fn size(&self) -> [usize; 2] {
+        match self {
+            Self::Cga(cga) => cga.size(),
+            Self::Ega(ega) => ega.size(),
+        }
+    }
+
     pub fn peek(&self, address: u32) -> u8 {
         match self {
             Self::Cga(cga) => cga.read(address),

@@ -1,7 +1,7 @@
 //! The cursor and the page that is shown.
 
-use super::screen::{Cell, Screen};
-use super::{Layout, control};
+use super::control;
+use super::screen::Cell;
 use crate::Adapter;
 use crate::bios::data;
 use crate::service::{Call, Far};
@@ -35,8 +35,7 @@ pub(super) fn show_page(call: &mut Call, page: u8) {
     let start = call.read16(data::PAGE_SIZE).wrapping_mul(page.into());
     call.write8(data::ACTIVE_PAGE, page);
     call.write16(data::PAGE_START, start);
-    let counts_words = matches!(Screen::current(call).mode.layout, Layout::Text | Layout::Banked(_));
-    write_crtc(call, START_ADDRESS, &(start >> u8::from(counts_words)).to_be_bytes());
+    write_crtc(call, START_ADDRESS, &call.board.video_mode().start_address(start).to_be_bytes());
     let cell = position(call, page);
     set_position(call, page, cell);
 }

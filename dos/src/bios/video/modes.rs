@@ -84,6 +84,11 @@ impl Mode {
         }
     }
 
+    /// What the CRT controller calls a byte offset: in the CGA's modes it counts words.
+    pub fn start_address(self, offset: u16) -> u16 {
+        if matches!(self.layout, Layout::Text | Layout::Banked(_)) { offset / 2 } else { offset }
+    }
+
     /// The value of the CGA's mode control register.
     pub fn cga_control(self) -> u8 {
         [0x2C, 0x28, 0x2D, 0x29, 0x2A, 0x2E, 0x1E].get(usize::from(self.number)).copied().unwrap_or(0x29)

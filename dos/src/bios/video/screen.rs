@@ -44,7 +44,7 @@ impl Screen {
 
     pub fn page(call: &mut Call, page: u8) -> Self {
         let adapter = call.board.video.adapter();
-        let mode = Mode::find(call.read8(data::VIDEO_MODE), adapter).unwrap_or(Mode::DEFAULT);
+        let mode = call.board.video_mode();
         let (last_row, cell_height) = match adapter {
             Adapter::Cga => (24, 8),
             _ => (call.read8(data::LAST_ROW), call.read8(data::CELL_HEIGHT).clamp(1, 32)),
@@ -155,7 +155,8 @@ impl Screen {
         call.spend(CLOCKS_A_BYTE);
         match call.board.video.ega() {
             Some(ega) if self.mode.layout == Layout::Planar => {
-                ega.merge_planes(at.offset.into(), value, u32::MAX)
+                ega.merge_planes(at.offset.into(), value, u32::MAX);
+                call.log_access(at, value as u8, true);
             }
             _ => call.write8(at, value as u8),
         }

@@ -68,7 +68,7 @@ pub(super) fn set_mode(call: &mut Call, request: u8) {
         cursor::set_shape(call, DEFAULT_CURSOR);
     }
     cursor::show_page(call, 0);
-    call.board.mouse.mode_changed(mode, height);
+    crate::mouse::driver::mode_changed(call);
     call.spend(COST);
 }
 

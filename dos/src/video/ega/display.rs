@@ -34,19 +34,21 @@ struct Source {
 }
 
 impl Ega {
-    pub(in crate::video) fn frame(&self, frame_number: u64) -> Frame {
-        let format = self.format();
-        let cell_width = match format {
+    pub(in crate::video) fn size(&self) -> [usize; 2] {
+        let cell_width = match self.format() {
             Format::Text => self.cell_width(),
             Format::Planar | Format::Packed => 8,
             Format::Bytes => 4,
         };
-        let repeats = self.line_repeats();
-        let (width, height) = (self.columns() * cell_width, self.lines_shown().div_ceil(repeats));
+        [self.columns() * cell_width, self.lines_shown().div_ceil(self.line_repeats())]
+    }
+
+    pub(in crate::video) fn frame(&self, frame_number: u64) -> Frame {
+        let (format, repeats, [width, height]) = (self.format(), self.line_repeats(), self.size());
         let mut frame = Frame::blank(width, height, self.palette(format));
         let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
         // Two more cells than are shown, for panning to slide into.
-        let mut cells = vec![0; width + 2 * cell_width];
+        let mut cells = vec![0; width + 2 * width / self.columns()];
         for (y, row) in frame.pixels.chunks_exact_mut(width).enumerate() {
             let source = self.source(y * repeats);
             self.paint_line(&mut cells, &source, format, &style);

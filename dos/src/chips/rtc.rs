@@ -1,0 +1,47 @@
+//! A battery-backed clock, reached only through the BIOS.
+
+use serde::{Deserialize, Serialize};
+
+use crate::DateTime;
+use crate::date::Date;
+
+const SECONDS_A_DAY: u64 = 24 * 60 * 60;
+
+/// `now` is always in seconds since power-on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Rtc {
+    set_at: u64,
+    /// What it was set to.
+    date: Date,
+    second_of_day: u64,
+}
+
+impl Rtc {
+    pub fn new(start: DateTime) -> Self {
+        let mut rtc = Self { set_at: 0, date: Date::at_power_on(start), second_of_day: 0 };
+        rtc.set_time([start.hour, start.minute, start.second], 0);
+        rtc
+    }
+
+    pub fn second_of_day(&self, now: u64) -> u64 {
+        self.seconds(now) % SECONDS_A_DAY
+    }
+
+    pub fn date(&self, now: u64) -> Date {
+        (0..self.seconds(now) / SECONDS_A_DAY).fold(self.date, |date, _| date.next())
+    }
+
+    /// Takes hours, minutes and seconds.
+    pub fn set_time(&mut self, time: [u8; 3], now: u64) {
+        let second_of_day = time.into_iter().fold(0, |sum, part| sum * 60 + u64::from(part));
+        *self = Self { set_at: now, date: self.date(now), second_of_day };
+    }
+
+    pub fn set_date(&mut self, date: Date, now: u64) {
+        *self = Self { set_at: now, date, second_of_day: self.second_of_day(now) };
+    }
+
+    fn seconds(&self, now: u64) -> u64 {
+        self.second_of_day + now.saturating_sub(self.set_at)
+    }
+}

@@ -1,0 +1,122 @@
+//! Running under observation, for debuggers and logs. It takes the same clocks as any other run.
+
+use cpu::{BusCycle, QueueOp, Registers};
+
+use crate::{Machine, Stop};
+
+/// Sees everything that [`Machine::run_observed`] does, in order.
+///
+/// A step is one instruction, or the entry into a hardware interrupt. A service is part of the step
+/// of the IRET at its entry.
+pub trait Observer {
+    /// The instruction at CS:IP is about to run.
+    fn instruction(&mut self, _machine: &Machine) {}
+
+    /// Every fetch, and every access that an instruction makes to memory or a port.
+    /// A fetch is reported only once something depends on it.
+    fn bus_cycle(&mut self, _cycle: &BusCycle) {}
+
+    fn queue(&mut self, _clock: u64, _op: QueueOp) {}
+
+    /// An interrupt of any kind is being entered. `registers` hold the address that it will return to.
+    fn interrupt(&mut self, _vector: u8, _registers: &Registers) {}
+
+    /// A BIOS or DOS service has run.
+    fn service(&mut self, _call: &ServiceCall) {}
+
+    /// Asked after each step. `next` is the address of the instruction that runs next, unless an
+    /// interrupt or a wait for one comes first.
+    fn should_stop(&mut self, _machine: &Machine, _next: Option<u32>) -> bool {
+        false
+    }
+}
+
+/// One call of a service.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ServiceCall {
+    /// Its interrupt vector, or 80h and up where a service goes on after calling the program's code.
+    pub vector: u8,
+    pub clock: u64,
+    /// The caller's registers, with the address that the call returns to in CS:IP.
+    pub before: Registers,
+    /// What it left in them. `None` if it is waiting, and will be called again, or ended the program.
+    pub after: Option<Registers>,
+    /// What it read and wrote, since services make no bus cycles.
+    pub accesses: Vec<Access>,
+}
+
+impl ServiceCall {
+    /// What the call is for, such as "open file".
+    pub fn name(&self) -> &'static str {
+        crate::service_names::name(self.vector, &self.before)
+    }
+}
+
+/// A byte of memory that a service read or wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Access {
+    pub address: u32,
+    pub value: u8,
+    pub written: bool,
+}
+
+struct CpuObserver<'a>(&'a mut dyn Observer);
+
+impl cpu::Observer for CpuObserver<'_> {
+    fn bus_cycle(&mut self, cycle: &BusCycle) {
+        self.0.bus_cycle(cycle);
+    }
+
+    fn queue(&mut self, clock: u64, op: QueueOp) {
+        self.0.queue(clock, op);
+    }
+
+    fn interrupt(&mut self, vector: u8, registers: &Registers) {
+        self.0.interrupt(vector, registers);
+    }
+}
+
+impl Machine {
+    /// As [`Machine::run`], a step at a time. When the observer asks to stop, which it can do only
+    /// after a step, the result is a [`Stop::Breakpoint`] at the present address.
+    pub fn run_observed(&mut self, deadline: u64, observer: &mut dyn Observer) -> Stop {
+        let stop = loop {
+            if let Some(code) = self.exit_code {
+                break Stop::Exited(code);
+            }
+            if self.clock() >= deadline {
+                break Stop::Deadline;
+            }
+            if let Some(stop) = self.observe_step(deadline, observer) {
+                break stop;
+            }
+        };
+        self.board.catch_up(self.clock());
+        stop
+    }
+
+    fn observe_step(&mut self, deadline: u64, observer: &mut dyn Observer) -> Option<Stop> {
+        let executes = self.cpu.instruction_is_next(&mut self.board);
+        if executes {
+            observer.instruction(self);
+        }
+        let was_halted = self.cpu.is_halted();
+        if let Some(trap) = self.cpu.step(&mut self.board, deadline, &mut CpuObserver(observer)) {
+            if let Some(stop) = self.serve_observed(trap, Some(observer)).stop {
+                return Some(stop);
+            }
+            // Unless the service waits, or has run past the deadline, the IRET is all that is left.
+            if self.cpu.address() == trap && self.clock() < deadline {
+                self.cpu.step(&mut self.board, deadline, &mut CpuObserver(observer));
+            }
+        }
+        if was_halted && self.cpu.is_halted() {
+            return None;
+        }
+        self.board.catch_up(self.clock());
+        let next = self.cpu.instruction_is_next(&mut self.board).then(|| self.cpu.address());
+        observer.should_stop(self, next).then(|| Stop::Breakpoint(self.cpu.address()))
+    }
+}
