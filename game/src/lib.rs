@@ -9,6 +9,7 @@ mod object;
 mod options;
 mod playfield;
 pub mod rules;
+pub mod solver;
 mod saves;
 mod screens;
 mod speaker;

@@ -1,0 +1,1 @@
+//! Small levels of our own.
