@@ -40,8 +40,11 @@ impl Game {
             let wait = Timed(|game, clock| game.linger(Wait::Title, FAREWELL_PATIENCE, clock));
             self.then([wait, Do(Self::freeing_and_dance)]);
         } else if let Some(level) = level {
+            if self.options.has("AR") {
+                self.restore();
+            }
             self.world.level = level.saturating_sub(1).min(HALL_OF_DOORS);
-            self.then([Do(Self::restore_at_start), Do(Self::open_level)]);
+            self.open_level();
         } else if self.options.has("SK") {
             self.then([Do(Self::restore_at_start), Do(Self::open_level)]);
         } else {

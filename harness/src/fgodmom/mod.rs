@@ -1,14 +1,20 @@
 //! F.Godmom's profile, and the adapter that lets the harness compare the rewrite with it.
 
+pub(crate) mod console;
 mod generate;
+mod readings;
 mod rewrite;
+pub(crate) mod setup;
 mod state;
 
 use anyhow::{Result, bail, ensure};
-use game::{Level, Object};
+use game::{Game, Level, Object};
 
 use crate::ports::Port;
-use crate::rewrite::{Rewrite, Start};
+use crate::rewrite::{Rewrite, Screen, Start};
+
+/// The key with which the profile passes the pause before a level.
+const PASS_KEY: u8 = 0x40;
 
 const TILES: usize = Level::COUNT * Level::TILES;
 /// FGSCREEN.DAT begins with the level that the editor showed last.
@@ -23,7 +29,8 @@ impl Port for FGodmomPort {
     }
 
     fn profile(&self) -> String {
-        [include_str!("profile.toml"), include_str!("flow.toml")].join("\n")
+        // The first has no tables, so the second's opening keys stay at the top level.
+        [include_str!("flow.toml"), include_str!("profile.toml")].join("\n")
     }
 
     fn start(&self, image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
@@ -43,4 +50,9 @@ impl Port for FGodmomPort {
         let levels = generate::levels(seed);
         [0; EDITOR_HEADER].iter().chain(levels.iter().flat_map(Level::as_bytes)).copied().collect()
     }
+}
+
+fn screen(game: &Game) -> Screen<'_> {
+    let game::Frame { width, height, pixels, palette, .. } = game.frame();
+    Screen { width, height, pixels, palette }
 }

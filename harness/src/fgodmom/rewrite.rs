@@ -1,0 +1,107 @@
+//! The rewrite, taken from point to point by the original's keys and clock readings.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use game::{Assets, Checkpoint, Game, Reading, Wait};
+use serde_json::Value;
+
+use super::readings::Readings;
+use super::{PASS_KEY, screen, setup, state};
+use crate::rewrite::{BEGIN, END, EXIT, Rewrite, Screen, Start, Turn};
+
+/// The readings that waiting loops take. While some are left, the original made passes that the harness left out.
+const OF_LOOPS: [Reading; 4] = [Reading::Blink, Reading::Patience, Reading::Tune, Reading::Ending];
+
+#[derive(Clone)]
+struct Adapter {
+    game: Game,
+    /// The timer count at the last point.
+    ticks: u32,
+}
+
+pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
+    let assets = Arc::new(Assets::read(image)?);
+    let file = |name: &str| start.files.get(name).cloned();
+    let mut setup = setup::read(&assets, (start.video, *start.font), &start.args, start.levels.as_deref(), file)?;
+    let grain = start.readings.iter().rfind(|reading| reading.name == "grain");
+    (setup.level, setup.seed) = (Some(start.level), grain.map_or(0, |reading| reading.value as u32));
+
+    let mut game = Game::new(assets, setup)?;
+    let mut clock = Readings::new(&start.readings, start.ticks);
+    loop {
+        match game.advance(&mut clock) {
+            Checkpoint::StepBegins => break,
+            Checkpoint::Wait(Wait::Pause) => game.key(PASS_KEY, true),
+            Checkpoint::LevelOpens | Checkpoint::Delay(_) => {}
+            other => bail!("the rewrite came to {other:?} before its first step"),
+        }
+    }
+    game.reseed(start.seed);
+    game.take_tones(start.ticks);
+    Ok(Box::new(Adapter { game, ticks: start.ticks }))
+}
+
+impl Rewrite for Adapter {
+    fn advance(&mut self, turn: &Turn) -> Result<&str> {
+        for event in &turn.keys {
+            self.game.key(event.key.scan_code(), event.pressed);
+        }
+        self.ticks = turn.ticks;
+        let mut clock = Readings::new(&turn.readings, turn.ticks);
+        // Every pass takes a reading, so this many are enough even for a rewrite that has gone astray.
+        let mut passes_left = turn.readings.len();
+        loop {
+            match self.game.advance(&mut clock) {
+                Checkpoint::RulesDelay(_) => {}
+                Checkpoint::Wait(_) if passes_left > 0 && OF_LOOPS.into_iter().any(|site| clock.has(site)) => {
+                    passes_left -= 1;
+                }
+                checkpoint => return Ok(point(checkpoint)),
+            }
+        }
+    }
+
+    fn state(&self) -> Value {
+        state::fields(self.game.world())
+    }
+
+    fn frame(&self) -> Option<Screen<'_>> {
+        Some(screen(&self.game))
+    }
+
+    fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
+        Some(self.game.take_tones(self.ticks))
+    }
+
+    fn fork(&self) -> Option<Box<dyn Rewrite>> {
+        Some(Box::new(self.clone()))
+    }
+}
+
+/// The name in flow.toml.
+fn point(checkpoint: Checkpoint) -> &'static str {
+    match checkpoint {
+        Checkpoint::LevelOpens => "level_opens",
+        Checkpoint::StepBegins => BEGIN,
+        Checkpoint::StepEnds { .. } => END,
+        Checkpoint::Delay(_) => "delay",
+        Checkpoint::Note => "note",
+        Checkpoint::Wait(Wait::Release) => "release",
+        Checkpoint::Wait(Wait::Pause) => "pause",
+        Checkpoint::Wait(Wait::Menu) => "menu",
+        Checkpoint::Wait(Wait::Page) => "page",
+        Checkpoint::Wait(Wait::Registration) => "registration",
+        Checkpoint::Wait(Wait::Joystick) => "joystick",
+        Checkpoint::Wait(Wait::Question) => "question",
+        Checkpoint::Wait(Wait::Boss) => "boss",
+        Checkpoint::Wait(Wait::Freeze) => "freeze",
+        Checkpoint::Wait(Wait::Farewell) => "farewell",
+        Checkpoint::Wait(Wait::Caption) => "caption",
+        Checkpoint::Wait(Wait::Freeing) => "freeing",
+        Checkpoint::Wait(Wait::Flash) => "flash",
+        Checkpoint::Wait(Wait::Dance) => "dance",
+        Checkpoint::Exit => EXIT,
+        _ => "unknown",
+    }
+}
