@@ -7,6 +7,7 @@ mod commands;
 mod contest;
 mod demo_port;
 mod driver;
+mod fgodmom;
 mod fuzz;
 mod host;
 mod host_drive;

@@ -22,4 +22,4 @@ pub(crate) trait Port: Sync {
     fn generate_levels(&self, seed: u64) -> Vec<u8>;
 }
 
-pub(crate) static PORTS: &[&dyn Port] = &[&crate::demo_port::DemoPort];
+pub(crate) static PORTS: &[&dyn Port] = &[&crate::demo_port::DemoPort, &crate::fgodmom::FGodmomPort];

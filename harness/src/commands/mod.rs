@@ -4,6 +4,7 @@ mod demo;
 mod diff;
 mod fuzz;
 mod import;
+mod play;
 mod profile;
 mod run;
 
@@ -37,6 +38,8 @@ enum Command {
     Diff(diff::Args),
     /// Searches for differences with generated play
     Fuzz(fuzz::Args),
+    /// Plays the rewrite of F.Godmom
+    Play(play::Args),
     /// Keeps a copy of F.Godmom for the other commands to find
     Import(import::Args),
     /// Prints a program's profile, or the start of a new one
@@ -68,6 +71,7 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Demo(args) => demo::run(args, rewrite),
         Command::Diff(args) => diff::run(&args, rewrite),
         Command::Fuzz(args) => fuzz::run(&args, rewrite),
+        Command::Play(args) => play::run(args),
         Command::Import(args) => import::run(&args).map(|()| 0),
         Command::Profile(args) => profile::run(&args).map(|()| 0),
     }

@@ -9,6 +9,8 @@ use cpu::Registers;
 use serde::{Deserialize, Serialize};
 
 const ADDRESS_MASK: u32 = 0xF_FFFF;
+/// No program reaches this far, so it names the BIOS wherever the program is loaded.
+const BIOS_SEGMENT: u16 = 0xF000;
 
 /// The 20-bit address that a segment and an offset make.
 pub(crate) fn linear(segment: u16, offset: u16) -> u32 {
@@ -29,7 +31,8 @@ impl Location {
     }
 
     pub fn linear(self, load_segment: u16) -> u32 {
-        linear(self.segment.wrapping_add(load_segment), self.offset)
+        let base = if self.segment == BIOS_SEGMENT { 0 } else { load_segment };
+        linear(self.segment.wrapping_add(base), self.offset)
     }
 }
 
@@ -139,6 +142,7 @@ mod tests {
         let registers = Registers { ss: 0x3000, bp: 0x100, ds: 0x50, ..Registers::default() };
         let find = |text| Address::parse(text, &symbols).map(|address| address.linear(0x1000, &registers));
         assert_eq!(find("0001:00ff").unwrap(), 0x1_010F);
+        assert_eq!(find("f000:1162").unwrap(), 0xF_1162);
         assert_eq!(find("grid + 24").unwrap(), 0x1_0054);
         assert_eq!(find("ss:bp-4e").unwrap(), 0x3_00B2);
         assert_eq!(find("ds:0120").unwrap(), 0x620);

@@ -1,0 +1,76 @@
+//! `godmom play`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use dos::drive::Drive;
+use game::{Assets, Game};
+
+use crate::driver::{self, Look};
+use crate::fgodmom::console::Console;
+use crate::fgodmom::{self, FGodmomPort};
+use crate::options::{Hardware, Outset, Presentation, Target, Video};
+use crate::ports::Port;
+use crate::program::Program;
+use crate::script::Script;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The copy of the game to take pictures, words and sounds from [default: $GODMOM_EXE, else the imported game]
+    program: Option<PathBuf>,
+    /// Which of the game's two sets of pictures to use. VGA has EGA's
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    video: Video,
+    /// Where SAVEGAME.DAT and EXTRASCR.FGM are [default: the game's folder]
+    #[arg(long)]
+    dir: Option<PathBuf>,
+    /// 256 8x8 glyphs (2,048 bytes) to use in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    font: Option<PathBuf>,
+    #[command(flatten)]
+    presentation: Presentation,
+    #[command(flatten)]
+    outset: Outset,
+    /// The game's own options, such as AW or SLOCRAB
+    #[arg(last = true, value_name = "OPTIONS", help_heading = "Arguments")]
+    options: Vec<OsString>,
+}
+
+pub(super) fn run(args: Args) -> Result<u8> {
+    let Args { program, video, dir, font, presentation, outset, options } = args;
+    let hardware = Hardware { video, dir, font, args: options, ..Hardware::default() };
+    let program = Program::open(&Target { program, demo: false }, &hardware)?;
+    let is_the_game = program.port().is_some_and(|port| port.id() == FGodmomPort.id());
+    ensure!(is_the_game, "{}: this is not the build of F.Godmom 4.0 whose words the rewrite can find", program.name);
+    let script = presentation.load_script()?;
+    let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
+    let conditions = program.conditions(&outset.or_from(script.as_ref()))?;
+    let conditions = if stepping { conditions.fixed() } else { conditions };
+
+    let assets = Arc::new(Assets::read(program.executable.image()).context(program.name.clone())?);
+    let drive = program.drive.clone().map_or_else(Drive::empty, |host| Drive::new(host));
+    let file = |name: &str| Some(drive.file(&name.parse().ok()?)?.to_vec());
+    let machine = (video.into(), hardware.load_font()?.unwrap_or_else(dos::builtin_font));
+    let mut setup = fgodmom::setup::read(&assets, machine, &hardware.dos_args(), conditions.levels.as_deref(), file)?;
+    for word in setup.options.ignored() {
+        eprintln!("godmom: the game has no option {word}");
+    }
+    let time_of_day = if presentation.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
+    setup.level = conditions.level;
+    setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
+
+    let mut console = Console::new(Game::new(assets, setup)?, program.drive.clone(), time_of_day, conditions.seed);
+    if stepping {
+        console.start_stepping();
+    }
+    driver::drive(&mut console, script.as_ref(), &presentation, &Look { title: "F.Godmom", auto_repeat: true })?;
+    ensure!(console.unsaved == 0, "not all games could be saved");
+    Ok(0)
+}
+
+fn time_of_day() -> Duration {
+    jiff::Zoned::now().time().duration_since(jiff::civil::Time::midnight()).unsigned_abs()
+}
