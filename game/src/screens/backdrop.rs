@@ -83,7 +83,7 @@ impl Display {
             Driver::Ega => {
                 self.reset_lines();
                 self.chequers((0, 0), (639, 349));
-                self.outlined_text((319, 349), BOTTOM_CENTRE, &copyright, 15);
+                self.outlined_text((319, 349), BOTTOM_CENTRE, &copyright, 7);
                 self.ega_wand();
                 if with_title {
                     self.ega_title();

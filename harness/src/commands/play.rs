@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use dos::drive::Drive;
+use dos::drive::{Drive, Path};
 use game::{Assets, Game};
 
 use crate::driver::{self, Look};
@@ -44,7 +44,11 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let hardware = Hardware { video, dir, font, args: options, ..Hardware::default() };
     let program = Program::open(&Target { program, demo: false }, &hardware)?;
     let is_the_game = program.port().is_some_and(|port| port.id() == FGodmomPort.id());
-    ensure!(is_the_game, "{}: this is not the build of F.Godmom 4.0 whose words the rewrite can find", program.name);
+    ensure!(
+        is_the_game,
+        "{}: this is not the build of F.Godmom 4.0 whose words the rewrite can find",
+        program.name
+    );
     let script = presentation.load_script()?;
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
     let conditions = program.conditions(&outset.or_from(script.as_ref()))?;
@@ -52,9 +56,10 @@ pub(super) fn run(args: Args) -> Result<u8> {
 
     let assets = Arc::new(Assets::read(program.executable.image()).context(program.name.clone())?);
     let drive = program.drive.clone().map_or_else(Drive::empty, |host| Drive::new(host));
-    let file = |name: &str| Some(drive.file(&name.parse().ok()?)?.to_vec());
+    let file = |name: &str| Some(drive.file(&Path::new(name)?)?.to_vec());
     let machine = (video.into(), hardware.load_font()?.unwrap_or_else(dos::builtin_font));
-    let mut setup = fgodmom::setup::read(&assets, machine, &hardware.dos_args(), conditions.levels.as_deref(), file)?;
+    let mut setup =
+        fgodmom::setup::read(&assets, machine, &hardware.dos_args(), conditions.levels.as_deref(), file)?;
     for word in setup.options.ignored() {
         eprintln!("godmom: the game has no option {word}");
     }
@@ -62,11 +67,17 @@ pub(super) fn run(args: Args) -> Result<u8> {
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
-    let mut console = Console::new(Game::new(assets, setup)?, program.drive.clone(), time_of_day, conditions.seed);
+    let mut console =
+        Console::new(Game::new(assets, setup)?, program.drive.clone(), time_of_day, conditions.seed);
     if stepping {
         console.start_stepping();
     }
-    driver::drive(&mut console, script.as_ref(), &presentation, &Look { title: "F.Godmom", auto_repeat: true })?;
+    driver::drive(
+        &mut console,
+        script.as_ref(),
+        &presentation,
+        &Look { title: "F.Godmom", auto_repeat: true },
+    )?;
     ensure!(console.unsaved == 0, "not all games could be saved");
     Ok(0)
 }

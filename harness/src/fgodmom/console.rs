@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use dos::drive::Change;
+use dos::drive::{Change, Path};
 use dos::{PIT_HZ, Wave};
 use game::{Checkpoint, Game, Wait, hundredths_at};
 
@@ -47,7 +47,12 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    pub fn new(game: Game, drive: Option<Arc<HostDrive>>, time_of_day: Duration, seed: Option<u32>) -> Console {
+    pub fn new(
+        game: Game,
+        drive: Option<Arc<HostDrive>>,
+        time_of_day: Duration,
+        seed: Option<u32>,
+    ) -> Console {
         Console {
             game,
             drive,
@@ -109,7 +114,9 @@ impl Console {
             }
             Some(Checkpoint::Wait(_)) => self.deliver(1),
             // Keys that come during a delay are up again before anything looks.
-            Some(Checkpoint::Delay(_) | Checkpoint::RulesDelay(_)) if !self.stepping => self.deliver(usize::MAX),
+            Some(Checkpoint::Delay(_) | Checkpoint::RulesDelay(_)) if !self.stepping => {
+                self.deliver(usize::MAX)
+            }
             _ => {}
         }
     }
@@ -123,11 +130,14 @@ impl Console {
         }
         self.wake = match at {
             Checkpoint::StepEnds { until } => {
-                let is_over = |ticks: &u64| hundredths_at(self.first_tick.wrapping_add(*ticks as u32)) >= until;
+                let is_over =
+                    |ticks: &u64| hundredths_at(self.first_tick.wrapping_add(*ticks as u32)) >= until;
                 let tick = (self.time / TICK..).find(is_over).unwrap_or_default();
                 (tick * TICK).max(self.time + SHORTEST_STEP)
             }
-            Checkpoint::Delay(time) | Checkpoint::RulesDelay(time) => self.time + u64::from(time) * MILLISECOND,
+            Checkpoint::Delay(time) | Checkpoint::RulesDelay(time) => {
+                self.time + u64::from(time) * MILLISECOND
+            }
             Checkpoint::Wait(_) => self.time + POLL_TIME,
             _ => self.time,
         };
@@ -145,7 +155,11 @@ impl Console {
     }
 
     fn listen_now(&mut self) {
-        let wave = |divisor: u16| Wave::Periodic { period: divisor.into(), high: divisor.div_ceil(2).into(), phase: 0 };
+        let wave = |divisor: u16| Wave::Periodic {
+            period: divisor.into(),
+            high: divisor.div_ceil(2).into(),
+            phase: 0,
+        };
         if let Some(tone) = self.game.take_tones(self.ticks()).pop() {
             self.sound.push((self.time, tone.map_or(Wave::Steady(false), wave)));
         }
@@ -153,7 +167,9 @@ impl Console {
 
     /// The game keeps its copy if the host refuses, so that the player can make room and save again.
     fn save(&mut self) {
-        let (Some(file), Some(drive), Ok(path)) = (self.game.take_save_file(), &self.drive, SAVE_FILE.parse()) else {
+        let (Some(file), Some(drive), Some(path)) =
+            (self.game.take_save_file(), &self.drive, Path::new(SAVE_FILE))
+        else {
             return;
         };
         if let Err(error) = drive.apply(&Change::Write { path, contents: file.to_vec().into() }) {
@@ -187,7 +203,9 @@ impl Subject for Console {
     fn input(&mut self, input: &Input) -> Result<()> {
         match input {
             Input::Key(event) => self.waiting.push_back((event.key.scan_code(), event.pressed)),
-            Input::Poke { .. } => bail!("`poke` writes to the original's memory, and `play` runs only the rewrite"),
+            Input::Poke { .. } => {
+                bail!("`poke` writes to the original's memory, and `play` runs only the rewrite")
+            }
             _ => {}
         }
         Ok(())

@@ -5,9 +5,17 @@ use rand::distr::weighted::WeightedIndex;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
-const FLOORS: [Object; 5] = [Object::BRICK, Object::IRON_WALL, Object::LADDER, Object::IRON_LADDER, Object::EMPTY];
-const THINGS: [Object; 7] =
-    [Object::PENNY, Object::KEY, Object::WARP_KEY, Object::BRICK, Object::LADDER, Object::IRON_WALL, Object::EMPTY];
+const FLOORS: [Object; 5] =
+    [Object::BRICK, Object::IRON_WALL, Object::LADDER, Object::IRON_LADDER, Object::EMPTY];
+const THINGS: [Object; 7] = [
+    Object::PENNY,
+    Object::KEY,
+    Object::WARP_KEY,
+    Object::BRICK,
+    Object::LADDER,
+    Object::IRON_WALL,
+    Object::EMPTY,
+];
 /// The most that each of [`THINGS`] may weigh. Every level draws its own weights, so that levels differ in kind.
 const THING_WEIGHTS: [u32; 7] = [16, 5, 1, 6, 5, 1, 30];
 
@@ -26,7 +34,8 @@ pub(super) fn levels(seed: u64) -> Vec<Level> {
 fn level(random: &mut Pcg32) -> Level {
     let mut weigh = |most: &[u32]| {
         // The last weight is never 0, so there is always something to draw.
-        let weights = most.iter().enumerate().map(|(i, &it)| random.random_range(u32::from(i + 1 == most.len())..=it));
+        let weights =
+            most.iter().enumerate().map(|(i, &it)| random.random_range(u32::from(i + 1 == most.len())..=it));
         WeightedIndex::new(weights.collect::<Vec<_>>()).expect("a weight is positive")
     };
     let (floors, things) = (weigh(&[12, 8, 4, 2, 4]), weigh(&THING_WEIGHTS));
@@ -41,7 +50,8 @@ fn level(random: &mut Pcg32) -> Level {
         level.set_tile(column, row, tile);
     }
 
-    let fairy = (random.random_range(0..Level::COLUMNS), Level::ROWS - 1 - storey * random.random_range(0..3));
+    let fairy =
+        (random.random_range(0..Level::COLUMNS), Level::ROWS - 1 - storey * random.random_range(0..3));
     if random.random_bool(0.4) {
         // Seven pennies at her feet, so that the door and the coin come into play.
         let first = fairy.0.saturating_sub(4).min(Level::COLUMNS - 8);
@@ -77,7 +87,9 @@ mod tests {
         for seed in 0..20 {
             let set = levels(seed);
             assert!(set.len() == Level::COUNT && set == levels(seed) && set != levels(seed + 1));
-            assert!(set.iter().all(|level| level.tiles().filter(|tile| tile.2 == Object::FAIRY).count() == 1));
+            assert!(
+                set.iter().all(|level| level.tiles().filter(|tile| tile.2 == Object::FAIRY).count() == 1)
+            );
         }
     }
 }

@@ -45,7 +45,8 @@ impl<'a> Readings<'a> {
 impl Clock for Readings<'_> {
     fn ticks(&mut self, site: Site) -> u32 {
         let latest = self.ticks;
-        self.next(site).map_or(latest, |reading| if site == Site::Edge { reading.value as u32 } else { reading.ticks })
+        self.next(site)
+            .map_or(latest, |reading| if site == Site::Edge { reading.value as u32 } else { reading.ticks })
     }
 
     fn hundredths(&mut self, site: Site) -> u32 {

@@ -23,7 +23,8 @@ struct Adapter {
 pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
     let assets = Arc::new(Assets::read(image)?);
     let file = |name: &str| start.files.get(name).cloned();
-    let mut setup = setup::read(&assets, (start.video, *start.font), &start.args, start.levels.as_deref(), file)?;
+    let mut setup =
+        setup::read(&assets, (start.video, *start.font), &start.args, start.levels.as_deref(), file)?;
     let grain = start.readings.iter().rfind(|reading| reading.name == "grain");
     (setup.level, setup.seed) = (Some(start.level), grain.map_or(0, |reading| reading.value as u32));
 
@@ -54,7 +55,9 @@ impl Rewrite for Adapter {
         loop {
             match self.game.advance(&mut clock) {
                 Checkpoint::RulesDelay(_) => {}
-                Checkpoint::Wait(_) if passes_left > 0 && OF_LOOPS.into_iter().any(|site| clock.has(site)) => {
+                Checkpoint::Wait(_)
+                    if passes_left > 0 && OF_LOOPS.into_iter().any(|site| clock.has(site)) =>
+                {
                     passes_left -= 1;
                 }
                 checkpoint => return Ok(point(checkpoint)),

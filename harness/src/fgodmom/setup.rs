@@ -23,7 +23,8 @@ pub(crate) fn read(
     let driver = if video == Adapter::Cga || options.has("CGA") { Driver::Cga } else { Driver::Ega };
     let mut setup = Setup::new(driver, font);
     if options.has("LNS") && !options.has("JIG") {
-        let extra = file(EXTRA_LEVELS_FILE).with_context(|| format!("LNS needs {EXTRA_LEVELS_FILE} on drive C:"))?;
+        let extra =
+            file(EXTRA_LEVELS_FILE).with_context(|| format!("LNS needs {EXTRA_LEVELS_FILE} on drive C:"))?;
         let length = EXTRA_LEVELS_HEADER + TILES;
         let too_short = || format!("{EXTRA_LEVELS_FILE}: it has {} bytes, and needs {length}", extra.len());
         setup.levels = Some(levels(extra.get(EXTRA_LEVELS_HEADER..length).with_context(too_short)?));
