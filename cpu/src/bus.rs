@@ -39,7 +39,7 @@ pub trait Bus {
     /// The same array, for writing.
     fn memory_mut(&mut self) -> &mut Memory;
 
-    /// The memory map. It is asked on every access, and changes only at multiples of 16 bytes.
+    /// The memory map. It is asked on every read, so it should be a comparison or two.
     #[inline(always)]
     fn region(_address: u32) -> Region {
         Region::Ram

@@ -114,6 +114,10 @@ impl BusUnit {
         )
     }
 
+    pub fn queue(&self) -> Vec<u8> {
+        self.bytes.to_le_bytes().into_iter().take(self.length.into()).collect()
+    }
+
     /// The byte that the execution unit will get `ahead` bytes from now, unless memory changes first.
     #[inline]
     pub fn peek(&self, ahead: u16, code: &impl Code) -> u8 {

@@ -118,6 +118,11 @@ impl Cpu {
         self.registers.address()
     }
 
+    /// The bytes in the prefetch queue, next first, with any that a running fetch is bringing.
+    pub fn queue(&self) -> Vec<u8> {
+        self.bus_unit.queue()
+    }
+
     /// Charges the cost of a service.
     pub fn spend(&mut self, clocks: u64) {
         self.bus_unit.clock += clocks;

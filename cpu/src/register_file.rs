@@ -88,7 +88,8 @@ impl RegisterFile {
     /// A quick look at everything but IP and the flags.
     #[inline(always)]
     pub fn same_words(&self, other: &Self) -> bool {
-        self.words == other.words
+        // Word by word: a wide load would have to wait for the narrow stores just before it.
+        self.words.iter().zip(&other.words).all(|(ours, theirs)| ours == theirs)
     }
 
     /// The linear address of CS:IP.

@@ -204,16 +204,16 @@ impl<B: Bus> Blocks<B> {
     pub fn at(&mut self, run: &mut Run<B>) -> &Block<B> {
         let (cs, ip) = (run.registers[Reg::Cs], run.registers.ip);
         let (start, slot) = (u32::from(cs) << 16 | u32::from(ip), usize::from((cs << 4).wrapping_add(ip)));
-        let mut index = usize::from(self.recent[slot]);
-        if !self.blocks.get(index).is_some_and(|block| block.start == start && block.epoch == run.watch.epoch)
+        let guess = usize::from(self.recent[slot]);
+        if self.blocks.get(guess).is_some_and(|block| block.start == start && block.epoch == run.watch.epoch)
         {
-            index = self.check(start, slot, run);
+            return &self.blocks[guess];
         }
-        &self.blocks[index]
+        self.check(start, slot, run)
     }
 
     #[cold]
-    fn check(&mut self, start: u32, slot: usize, run: &mut Run<B>) -> usize {
+    fn check(&mut self, start: u32, slot: usize, run: &mut Run<B>) -> &Block<B> {
         let mut index = usize::from(self.recent[slot]);
         if self.blocks.get(index).is_none_or(|block| block.start != start) {
             if self.blocks.len() == MOST_BLOCKS {
@@ -233,7 +233,7 @@ impl<B: Bus> Blocks<B> {
         let block = &mut self.blocks[index];
         run.watch.mark_code(block.code());
         block.epoch = run.watch.epoch;
-        index
+        block
     }
 
     /// Keeps these addresses out of blocks from now on.

@@ -20,6 +20,11 @@ pub(super) struct Overwrite {
     pub new: u8,
 }
 
+#[inline(always)]
+fn is_split<W: Width>(offset: u16) -> bool {
+    W::WORD && offset & 1 != 0
+}
+
 /// The processor's state while it runs blocks.
 pub(super) struct Run<'a, B> {
     pub registers: RegisterFile,
@@ -32,6 +37,8 @@ pub(super) struct Run<'a, B> {
     /// What a repeated instruction must end by, leaving time for the rest of its block.
     pub repeat_limit: u64,
     pub wait_states: WaitStates,
+    /// Wait states charged for memory since a repeat's turn began.
+    waited: u64,
     /// INTR is high, so enabling interrupts needs the plain path.
     requested: bool,
     /// Something happened that needs the plain path next.
@@ -59,6 +66,7 @@ impl<'a, B: Bus> Run<'a, B> {
             limit,
             repeat_limit,
             wait_states,
+            waited: 0,
             requested,
             attention: false,
             overwritten,
@@ -78,20 +86,35 @@ impl<'a, B: Bus> Run<'a, B> {
         device.into()
     }
 
-    /// Reads from a device or across a boundary. Returns the value and the number of device bytes.
+    #[inline(always)]
+    fn sign<W: Width>(&mut self, mut signature: Signature, offset: u16, device_bytes: u8) -> Signature {
+        self.waited += u64::from(device_bytes) * u64::from(self.wait_states.device);
+        signature.push_access(W::WORD, Access { split: is_split::<W>(offset), device_bytes });
+        signature
+    }
+
+    /// Reads anything but plain RAM, and signs the access.
+    #[cold]
     #[inline(never)]
-    fn read_slowly<W: Width>(&mut self, segment: u16, offset: u16) -> (u16, u8) {
+    fn read_slowly<W: Width>(&mut self, segment: u16, offset: u16, so_far: Signature) -> (u16, Signature) {
         let (mut value, mut device_bytes) = (0, 0);
         for (byte, address) in Self::addresses::<W>(segment, offset).enumerate() {
             device_bytes += self.touch(address);
             value |= u16::from(read_byte(self.bus, address)) << (8 * byte);
         }
-        (value, device_bytes)
+        (value, self.sign::<W>(so_far, offset, device_bytes))
     }
 
-    /// Writes to anything but plain RAM. Returns the number of device bytes.
+    /// Writes to anything but plain RAM, and signs the access.
+    #[cold]
     #[inline(never)]
-    fn write_slowly<W: Width>(&mut self, segment: u16, offset: u16, value: u16, so_far: Signature) -> u8 {
+    fn write_slowly<W: Width>(
+        &mut self,
+        segment: u16,
+        offset: u16,
+        value: u16,
+        so_far: Signature,
+    ) -> Signature {
         let mut device_bytes = 0;
         for (address, new) in Self::addresses::<W>(segment, offset).zip(value.to_le_bytes()) {
             if B::region(address) == Region::Ram {
@@ -100,7 +123,7 @@ impl<'a, B: Bus> Run<'a, B> {
             device_bytes += self.touch(address);
             write_byte(self.bus, address, new);
         }
-        device_bytes
+        self.sign::<W>(so_far, offset, device_bytes)
     }
 
     #[inline(never)]
@@ -129,7 +152,7 @@ pub(super) struct Untimed<'r, 'a, B> {
     /// The block ends with this instruction.
     pub leave: bool,
     jumped: bool,
-    /// The signature when this turn of a repeat began, and the clocks that its accesses have added.
+    /// The signature when this turn of a repeat began, and the clocks that odd addresses have added.
     turn: (Signature, u64),
 }
 
@@ -146,12 +169,19 @@ impl<'r, 'a, B: Bus> Untimed<'r, 'a, B> {
     }
 
     #[inline(always)]
-    fn sign_access<W: Width>(&mut self, offset: u16, device_bytes: u8) {
-        let split = W::WORD && offset & 1 != 0;
-        self.signature.push_access(W::WORD, Access { split, device_bytes });
+    fn sign_ram_access<W: Width>(&mut self, offset: u16) {
+        self.signature.push_access(W::WORD, Access { split: is_split::<W>(offset), device_bytes: 0 });
+    }
+
+    /// The segment's value, and the address if no wrapping comes into it.
+    #[inline(always)]
+    fn begin_access<W: Width>(&mut self, segment: Reg, offset: u16) -> (u16, Option<usize>) {
         self.signed = true;
-        self.turn.1 +=
-            CYCLE * u64::from(split) + u64::from(device_bytes) * u64::from(self.run.wait_states.device);
+        self.turn.1 += CYCLE * u64::from(is_split::<W>(offset));
+        let segment = self.run.registers[segment];
+        let address = 16 * usize::from(segment) + usize::from(offset);
+        let wraps = W::WORD && offset == u16::MAX || address + usize::from(W::BYTES) > MEMORY_SIZE;
+        (segment, (!wraps).then_some(address))
     }
 
     /// A call pushes just after fetching from its target, which no block may have marked yet.
@@ -200,35 +230,39 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
 
     #[inline(always)]
     fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16 {
-        let segment = self.run.registers[segment];
-        let first = linear(segment, offset);
-        let last = first + u32::from(W::WORD);
-        let wraps = W::WORD && (offset == u16::MAX || last as usize == MEMORY_SIZE);
-        if wraps || B::region(first) == Region::Device || B::region(last) == Region::Device {
-            let (value, device_bytes) = self.run.read_slowly::<W>(segment, offset);
-            self.sign_access::<W>(offset, device_bytes);
-            return value;
+        let (segment, address) = self.begin_access::<W>(segment, offset);
+        let is_ram = |address: usize| B::region(address as u32) == Region::Ram;
+        match address.map(|first| (first, first + usize::from(W::WORD))) {
+            Some((first, last)) if is_ram(first) && is_ram(last) => {
+                self.sign_ram_access::<W>(offset);
+                let memory = self.run.bus.memory();
+                u16::from_le_bytes([memory[first], memory[last]]) & W::MASK
+            }
+            _ => {
+                let value;
+                (value, self.signature) = self.run.read_slowly::<W>(segment, offset, self.signature);
+                value
+            }
         }
-        self.sign_access::<W>(offset, 0);
-        let memory = self.run.bus.memory();
-        u16::from_le_bytes([memory[first as usize], memory[last as usize]]) & W::MASK
     }
 
     #[inline(always)]
     fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16) {
-        let segment = self.run.registers[segment];
-        let address = linear(segment, offset) as usize;
-        let wraps = W::WORD && (offset == u16::MAX || address == MEMORY_SIZE - 1);
-        if wraps || !self.run.watch.is_plain(address, W::WORD) || self.may_hit_jump_target(address) {
-            self.run.registers.ip = self.ip;
-            let device_bytes = self.run.write_slowly::<W>(segment, offset, value, self.signature);
-            self.sign_access::<W>(offset, device_bytes);
-            self.leave |= self.run.attention;
-            return;
+        match self.begin_access::<W>(segment, offset) {
+            (_, Some(address))
+                if self.run.watch.is_plain(address, W::WORD) && !self.may_hit_jump_target(address) =>
+            {
+                self.sign_ram_access::<W>(offset);
+                let bytes = usize::from(W::BYTES);
+                self.run.bus.memory_mut()[address..address + bytes]
+                    .copy_from_slice(&value.to_le_bytes()[..bytes]);
+            }
+            (segment, _) => {
+                self.run.registers.ip = self.ip;
+                self.signature = self.run.write_slowly::<W>(segment, offset, value, self.signature);
+                self.leave |= self.run.attention;
+            }
         }
-        self.sign_access::<W>(offset, 0);
-        let bytes = usize::from(W::BYTES);
-        self.run.bus.memory_mut()[address..address + bytes].copy_from_slice(&value.to_le_bytes()[..bytes]);
     }
 
     fn input<W: Width>(&mut self, _: u16) -> u16 {
@@ -272,8 +306,8 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
     fn end_turn(&mut self, steady: Option<u32>) {
         if let Some(clocks) = steady {
             self.signature = self.turn.0;
-            self.run.clock += u64::from(clocks) + self.turn.1;
+            self.run.clock += u64::from(clocks) + self.turn.1 + self.run.waited;
         }
-        self.turn = (self.signature, 0);
+        (self.turn, self.run.waited) = ((self.signature, 0), 0);
     }
 }

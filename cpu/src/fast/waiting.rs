@@ -88,7 +88,9 @@ impl Probe {
     #[inline(always)]
     pub fn skip_turns<B: Bus>(&mut self, phase: Phase, run: &mut Run<B>) -> bool {
         let same = |anchor: &&Anchor| anchor.registers.same_words(&run.registers);
-        self.anchor.as_ref().filter(same).is_some() && self.skip_turns_if_all_same(phase, run)
+        run.watch.is_logging()
+            && self.anchor.as_ref().filter(same).is_some()
+            && self.skip_turns_if_all_same(phase, run)
     }
 
     #[cold]

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::{MEMORY_SIZE, Memory};
+use crate::Memory;
 
 /// Set by the first write, so that the memory map need not be asked again.
 const RAM: u8 = 1;
@@ -20,8 +20,7 @@ const LOGGED: u8 = 8;
 const LONGEST_LOG: usize = 512;
 
 pub(super) struct Watch {
-    /// With one spare at the end, never plain, for a word that wraps.
-    marks: Box<[u8; MEMORY_SIZE + 1]>,
+    marks: Box<Memory>,
     /// The mark of a byte that can simply be written, in both halves.
     plain: [u8; 2],
     /// Goes up whenever code may have changed. A block checks its bytes once in each epoch.
