@@ -166,7 +166,20 @@ impl Game {
 
     fn registration(&mut self) {
         self.display.registration_page();
-        self.then([AwaitRelease, Await(KeyWait::one_of(Wait::Registration, &[ESCAPE]))]);
+        self.await_registration_key();
+    }
+
+    /// The keys that turn and print the original's pages are taken, and do nothing.
+    fn await_registration_key(&mut self) {
+        const KEYS: &[u8] = &[TAB, ESCAPE, ENTER, UP, PAGE_UP, DOWN, PAGE_DOWN, letter(b'p')];
+        let again = Do(|game| {
+            game.stand_in = game.answer != ESCAPE;
+            if game.stand_in {
+                game.await_registration_key();
+            }
+        });
+        self.stand_in = true;
+        self.then([AwaitRelease, Await(KeyWait::one_of(Wait::Registration, KEYS)), again]);
     }
 
     /// As on a PC with no joystick, the first request is never met, and Esc is the way out.

@@ -177,6 +177,7 @@ pub struct Game {
     /// The menu's last line was chosen.
     leaving: bool,
     won: bool,
+    stand_in: bool,
 }
 
 impl Game {
@@ -203,6 +204,7 @@ impl Game {
             saved_warp_key: options.has("AW"),
             leaving: false,
             won: false,
+            stand_in: false,
             options: Arc::new(options),
             assets,
         };
@@ -258,8 +260,9 @@ impl Game {
         self.world.random.seed = seed;
     }
 
-    pub fn sound_is_on(&self) -> bool {
-        self.speaker.is_on()
+    /// Whether the frame holds the note that stands in for the original's registration pages.
+    pub fn shows_stand_in(&self) -> bool {
+        self.stand_in
     }
 
     pub fn frame(&self) -> Frame<'_> {

@@ -10,7 +10,7 @@ use crate::Object;
 const MENU_SEGMENT: u16 = 0x1CEE;
 /// The menu's routine is cut into these pieces by the lines that depend on a setting.
 const MENU_PIECES: [u16; 5] = [0x01C7, 0x039B, 0x0402, 0x045C, 0x04B6];
-const HELP_MARKS: Address = (MENU_SEGMENT, 0x034C);
+const HELP_MARKS: Address = (MENU_SEGMENT, 0x0349);
 const FOOTER_SEGMENT: u16 = 0x1338;
 const WARP_KEY_PAGE: Address = (0x1F66, 0x017E);
 const JOYSTICK_PAGE: Address = (0x1EC0, 0x01C3);

@@ -69,8 +69,9 @@ impl Rewrite for Adapter {
         state::fields(self.game.world())
     }
 
+    /// A comparison that visits the registration pages thus reports that it did not compare all pixels.
     fn frame(&self) -> Option<Screen<'_>> {
-        Some(screen(&self.game))
+        (!self.game.shows_stand_in()).then(|| screen(&self.game))
     }
 
     fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
