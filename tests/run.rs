@@ -47,8 +47,9 @@ fn a_limit_ends_a_run_and_keeps_its_last_frame() {
 }
 
 fn the_wav_has_the_pitch_that_the_timer_was_given() {
+    const DIVISOR: u16 = 2711;
     let out = |port, value| [0xB0, value, 0xE6, port];
-    let [low, high] = ((dos::PIT_HZ / 440) as u16).to_le_bytes();
+    let [low, high] = DIVISOR.to_le_bytes();
     let sandbox = Sandbox::new();
     sandbox.write(
         "A.COM",
@@ -58,7 +59,10 @@ fn the_wav_has_the_pitch_that_the_timer_was_given() {
     let samples: Vec<i16> =
         hound::WavReader::open(sandbox.path("a.wav")).unwrap().samples().flatten().collect();
     assert_eq!(samples.len(), 2 * 44_100);
-    assert_eq!(samples[44_100..].windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0).count(), 440);
+    let rises: Vec<usize> = (44_100..samples.len()).filter(|at| samples[at - 1] < 0 && samples[*at] >= 0).collect();
+    let hz = (rises.len() - 1) as f64 * 44_100.0 / (rises[rises.len() - 1] - rises[0]) as f64;
+    // The next divisor would be 0.16 Hz away.
+    assert!((hz - dos::PIT_HZ as f64 / f64::from(DIVISOR)).abs() < 0.02, "{hz}");
 }
 
 fn what_cannot_run_is_named() {
