@@ -5,6 +5,7 @@ mod fuzz;
 mod peer;
 mod run;
 mod support;
+mod traces;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
@@ -12,5 +13,6 @@ fn main() -> std::process::ExitCode {
     trials.extend(fuzz::trials());
     trials.extend(peer::trials());
     trials.extend(run::trials());
+    trials.extend(traces::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

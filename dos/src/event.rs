@@ -20,7 +20,8 @@ pub enum Event {
 }
 
 /// The level of an output line as a function of the PIT clocks `t` since its event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Wave {
     Steady(bool),

@@ -24,6 +24,30 @@ pub(crate) struct Opponent {
     pub timeout: Duration,
 }
 
+impl Opponent {
+    /// `linked` is the rewrite of a binary that was built on this library. Only a built-in one needs `program`.
+    pub fn factory(
+        &self,
+        linked: Option<Factory>,
+        program: impl FnOnce() -> Result<Program>,
+    ) -> Result<Factory> {
+        Ok(match (self.clone(), linked) {
+            (Opponent { against: Some(command), timeout }, _) => {
+                Arc::new(move |start| Ok(Box::new(Peer::start(&command, timeout, start)?)))
+            }
+            (_, Some(linked)) => linked,
+            (_, None) => {
+                let program = program()?;
+                let missing = || {
+                    format!("there is no built-in rewrite of {}; give one with --against", program.title())
+                };
+                let port = program.port().with_context(missing)?;
+                Arc::new(move |start| port.start(program.executable.image(), start))
+            }
+        })
+    }
+}
+
 pub(crate) struct Contest {
     pub program: Program,
     pub config: Config,
@@ -34,7 +58,6 @@ pub(crate) struct Contest {
 }
 
 impl Contest {
-    /// `linked` is the rewrite of a binary that was built on this library.
     pub fn new(
         target: &Target,
         hardware: &Hardware,
@@ -43,19 +66,7 @@ impl Contest {
     ) -> Result<Contest> {
         let program = Program::open(target, hardware)?;
         program.require_profile()?;
-        let factory: Factory = match (opponent.clone(), linked) {
-            (Opponent { against: Some(command), timeout }, _) => {
-                Arc::new(move |start| Ok(Box::new(Peer::start(&command, timeout, start)?)))
-            }
-            (_, Some(linked)) => linked,
-            (_, None) => {
-                let missing = || {
-                    format!("there is no built-in rewrite of {}; give one with --against", program.title())
-                };
-                let (port, executable) = (program.port().with_context(missing)?, program.executable.clone());
-                Arc::new(move |start| port.start(executable.image(), start))
-            }
-        };
+        let factory = opponent.factory(linked, || Ok(program.clone()))?;
         let (target, hardware, opponent) = (target.clone(), hardware.clone(), opponent.clone());
         Ok(Contest { config: program.config(&hardware)?, program, target, hardware, opponent, factory })
     }

@@ -62,7 +62,7 @@ pub(crate) fn drive(
 }
 
 /// Makes the first Ctrl-C end the run in order. The second ends the process.
-fn finish_files_on_interrupt() {
+pub(crate) fn finish_files_on_interrupt() {
     const KILLED_BY_SIGINT: i32 = 130;
     let handler = || {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {

@@ -43,12 +43,17 @@ impl HostDrive {
     pub fn apply(&self, change: &Change) -> Result<()> {
         match change {
             Change::Write { path, contents } => self.write(path, contents).context(self.cannot("save", path)),
-            Change::Delete { path } => self.remove(path, fs::remove_file).context(self.cannot("delete", path)),
-            Change::Rename { from, to } => self.rename(from, to).context(self.cannot("rename", from)),
-            Change::MakeDirectory { path } => {
-                self.place(path).and_then(|place| Ok(fs::create_dir(place)?)).context(self.cannot("make", path))
+            Change::Delete { path } => {
+                self.remove(path, fs::remove_file).context(self.cannot("delete", path))
             }
-            Change::RemoveDirectory { path } => self.remove(path, fs::remove_dir).context(self.cannot("remove", path)),
+            Change::Rename { from, to } => self.rename(from, to).context(self.cannot("rename", from)),
+            Change::MakeDirectory { path } => self
+                .place(path)
+                .and_then(|place| Ok(fs::create_dir(place)?))
+                .context(self.cannot("make", path)),
+            Change::RemoveDirectory { path } => {
+                self.remove(path, fs::remove_dir).context(self.cannot("remove", path))
+            }
             _ => bail!("cannot apply {change:?} to {}", self.root.display()),
         }
     }
@@ -71,7 +76,8 @@ impl HostDrive {
         spellings.retain(|_, spelling| unnamed.remove(spelling));
 
         let mut misfits = Vec::new();
-        for spelling in unnamed.into_iter().filter(|spelling| !spelling.as_encoded_bytes().starts_with(b".")) {
+        for spelling in unnamed.into_iter().filter(|spelling| !spelling.as_encoded_bytes().starts_with(b"."))
+        {
             match spelling.to_str().and_then(Name::new).filter(|name| !spellings.contains_key(name)) {
                 Some(name) => drop(spellings.insert(name, spelling)),
                 None => misfits.push(spelling),
@@ -81,7 +87,8 @@ impl HostDrive {
         for spelling in misfits {
             let text = spelling.to_string_lossy().into_owned();
             let unused = numbers.entry(Name::alias(&text, 1)).or_insert(1..=u16::MAX);
-            let alias = unused.map(|number| Name::alias(&text, number)).find(|name| !spellings.contains_key(name));
+            let alias =
+                unused.map(|number| Name::alias(&text, number)).find(|name| !spellings.contains_key(name));
             spellings.extend(alias.map(|name| (name, spelling)));
         }
         Ok(spellings.clone())
@@ -114,7 +121,8 @@ impl HostDrive {
         let target = self.confine(place)?;
         let metadata = target.metadata()?;
         Ok(if metadata.is_file() {
-            let read_only = metadata.permissions().readonly() && File::options().write(true).open(&target).is_err();
+            let read_only =
+                metadata.permissions().readonly() && File::options().write(true).open(&target).is_err();
             Entry::File { size: metadata.len().try_into().unwrap_or(u32::MAX), read_only }
         } else if metadata.is_dir() && !way_here.contains(&target) {
             Entry::Directory
@@ -126,7 +134,8 @@ impl HostDrive {
     fn entries(&self, directory: &drive::Path) -> Result<Vec<(Name, Entry)>> {
         let way_here = std::iter::successors(Some(directory.clone()), |path| Some(path.split()?.0));
         let way_here = way_here.map(|path| self.target(&path)).collect::<Result<Vec<_>>>()?;
-        let entry = |spelling| self.describe(&way_here[0].join(spelling), &way_here).unwrap_or(Entry::Reserved);
+        let entry =
+            |spelling| self.describe(&way_here[0].join(spelling), &way_here).unwrap_or(Entry::Reserved);
         Ok(self.scan(directory)?.into_iter().map(|(name, spelling)| (name, entry(spelling))).collect())
     }
 
@@ -150,7 +159,10 @@ impl HostDrive {
         ensure!(new.symlink_metadata().is_err(), "{} is in the way", new.display());
         fs::rename(self.place(from)?, new)?;
         self.forget(from);
-        let moved = |(directory, spellings): (drive::Path, Spellings)| match directory.names().strip_prefix(from.names()) {
+        let moved = |(directory, spellings): (drive::Path, Spellings)| match directory
+            .names()
+            .strip_prefix(from.names())
+        {
             Some(rest) => (rest.iter().fold(to.clone(), |path, &name| path.join(name)), spellings),
             None => (directory, spellings),
         };
@@ -182,7 +194,8 @@ impl Base for HostDrive {
 /// Replaces a file in one step, keeping its permissions. Until then the bytes are in a hidden file beside it.
 pub(crate) fn write_atomically(target: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = target.parent().unwrap_or(target);
-    let mut file = tempfile::Builder::new().prefix(".godmom-").make_in(folder, |path| File::create_new(path))?;
+    let mut file =
+        tempfile::Builder::new().prefix(".godmom-").make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     if let Ok(old) = target.metadata() {
         file.as_file().set_permissions(old.permissions())?;

@@ -7,6 +7,7 @@ use crate::keys::KeyEvent;
 use crate::profile::address::{Location, displaced};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Input {
     Key(KeyEvent),
     /// The pointer moves to a pixel of the frame.

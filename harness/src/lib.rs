@@ -3,6 +3,7 @@
 //! This is the `godmom` command as a library. To compare a rewrite of your own, implement [`Rewrite`] and
 //! hand it to [`main_with`]: your binary then has `diff`, `fuzz` and the rest. `docs/porting.md` shows how.
 
+mod archive;
 mod commands;
 mod contest;
 mod demo_port;
@@ -15,6 +16,7 @@ mod input;
 mod keys;
 mod lockstep;
 mod options;
+mod origin;
 mod peer;
 mod picture;
 mod ports;
@@ -26,7 +28,9 @@ mod script;
 mod session;
 mod solo;
 mod sound;
+mod state;
 mod subject;
+mod trace;
 
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use dos::drive::Drive;
+use dos::drive::{Contents, Drive};
 use dos::exe::Executable;
 use dos::{Config, Machine};
 use sha2::{Digest, Sha256};
@@ -25,6 +25,8 @@ pub(crate) struct Program {
     /// What messages call it.
     pub name: String,
     pub executable: Arc<Executable>,
+    /// As it was on the host.
+    pub file: Contents,
     /// Of the unpacked load image, in hexadecimal.
     pub sha256: String,
     pub profile: Option<Arc<Profile>>,
@@ -64,7 +66,8 @@ impl Program {
         let executable = Executable::parse(dos_name, bytes).context(name.to_owned())?;
         let sha256 = format!("{:x}", Sha256::digest(executable.image()));
         let profile = Profile::built_in(&sha256)?.map(Arc::new);
-        Ok(Program { name: name.to_owned(), executable: Arc::new(executable), sha256, profile, drive: None })
+        let (executable, file) = (Arc::new(executable), bytes.to_vec().into());
+        Ok(Program { name: name.to_owned(), executable, file, sha256, profile, drive: None })
     }
 
     /// With the profile in `file`, if one is given, in place of its own.

@@ -1,10 +1,10 @@
 //! A program running by itself, connected to the host's files and streams.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use dos::{Event, Wave};
 
 use crate::host_drive::HostDrive;
@@ -12,16 +12,20 @@ use crate::input::Input;
 use crate::picture::Picture;
 use crate::profile::Role;
 use crate::session::{Halt, Mode, Session};
-use crate::subject::{Progress, Subject};
+use crate::state::Slot;
+use crate::subject::{Hotkey, Progress, Subject};
 
 /// The longest that output or a closed file waits on its way to the host, in emulated time.
 const SLICE: Duration = Duration::from_millis(20);
-const STDIN_CHUNK: usize = 1 << 16;
+const STDIN_CHUNK: u64 = 1 << 16;
 
 pub(crate) struct Solo {
     pub session: Session,
     /// Where closed files go.
     drive: Option<Arc<HostDrive>>,
+    /// What the window's keys save and load.
+    pub slot: Option<Slot>,
+    listening: bool,
     sound: Vec<(u64, Wave)>,
     pub exit_code: Option<u8>,
     /// How many changes to drive C: the host refused.
@@ -30,16 +34,16 @@ pub(crate) struct Solo {
 
 impl Solo {
     pub fn new(session: Session, drive: Option<Arc<HostDrive>>) -> Solo {
-        Solo { session, drive, sound: Vec::new(), exit_code: None, unsaved: 0 }
+        Solo { session, drive, slot: None, listening: false, sound: Vec::new(), exit_code: None, unsaved: 0 }
     }
 
     fn pass_on_events(&mut self) -> Result<()> {
         let mut output = Vec::new();
-        for event in self.session.machine.take_events() {
+        for event in self.session.take_events() {
             match event {
                 Event::Output(bytes) => output.extend(bytes),
                 Event::Notice(text) => eprintln!("godmom: {text}"),
-                Event::Speaker { at, wave } => self.sound.push((at, wave)),
+                Event::Speaker { at, wave } if self.listening => self.sound.push((at, wave)),
                 Event::Drive(change) => {
                     // The guest keeps its copy and plays on, so that the user can make room and save again.
                     if let Some(Err(error)) = self.drive.as_ref().map(|drive| drive.apply(&change)) {
@@ -54,10 +58,14 @@ impl Solo {
         stdout.write_all(&output).and_then(|()| stdout.flush()).context("cannot write to standard output")
     }
 
+    /// A line at a time, so that a run does not depend on how the host happens to split its input.
     fn feed_stdin(&mut self) -> Result<()> {
-        let mut bytes = vec![0; STDIN_CHUNK];
-        let count = io::stdin().read(&mut bytes).context("cannot read standard input")?;
-        bytes.truncate(count);
+        let mut bytes = Vec::new();
+        io::stdin()
+            .lock()
+            .take(STDIN_CHUNK)
+            .read_until(b'\n', &mut bytes)
+            .context("cannot read standard input")?;
         self.input(&Input::Stdin(bytes))
     }
 }
@@ -103,7 +111,8 @@ impl Subject for Solo {
     }
 
     fn listen(&mut self) {
-        self.session.machine.listen(true);
+        self.listening = true;
+        self.session.listen();
     }
 
     fn take_sound(&mut self) -> Vec<(u64, Wave)> {
@@ -116,5 +125,20 @@ impl Subject for Solo {
 
     fn hand_over(&mut self) {
         self.session.set_mode(Mode::Free);
+    }
+
+    fn hotkey(&mut self, key: Hotkey) -> Result<()> {
+        let Some(slot) = &mut self.slot else { return Ok(()) };
+        if key == Hotkey::F11 {
+            return slot.save(&self.session);
+        }
+        ensure!(!self.session.is_recording(), "a state cannot be loaded while a trace is recorded");
+        self.session = slot.load()?;
+        self.session.set_mode(Mode::Free);
+        self.session.release_keys();
+        if self.listening {
+            self.session.listen();
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! `godmom diff`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -11,6 +11,7 @@ use crate::lockstep::{Factory, Kind, Lockstep, Outcome};
 use crate::options::{Hardware, Outset, Presentation, Target};
 use crate::report::Report;
 use crate::script::Script;
+use crate::trace::Trace;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -18,6 +19,10 @@ pub(super) struct Args {
     target: Target,
     #[command(flatten)]
     comparison: Comparison,
+    /// Hold the rewrite against this recording, with no emulator running
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["Hardware", "Outset", "script", "seconds", "screenshot", "wav", "record", "out"])]
+    trace: Option<PathBuf>,
 }
 
 /// The options that `diff` and `demo` share.
@@ -31,6 +36,9 @@ pub(super) struct Comparison {
     /// Where to put the picture, script and page of a difference [default: a new temporary folder]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Write a trace of the original
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     outset: Outset,
     #[command(flatten)]
@@ -39,7 +47,10 @@ pub(super) struct Comparison {
     hardware: Hardware,
 }
 
-pub(super) fn run(Args { target, comparison }: &Args, rewrite: Option<Factory>) -> Result<u8> {
+pub(super) fn run(Args { target, comparison, trace }: &Args, rewrite: Option<Factory>) -> Result<u8> {
+    if let Some(path) = trace {
+        return comparison.check(path, target, rewrite);
+    }
     let Presentation { headless, script, seconds, .. } = &comparison.presentation;
     let contest = comparison.contest(target, rewrite)?;
     ensure!(
@@ -57,18 +68,31 @@ impl Comparison {
 
     pub fn play(&self, contest: &Contest, script: Option<&Script>) -> Result<Lockstep> {
         let conditions = contest.program.conditions(&self.outset.or_from(script))?;
-        let mut lockstep = contest.start(contest.power_on(conditions)?)?;
+        let mut session = contest.power_on(conditions)?;
+        if let Some(path) = &self.record {
+            session.record(path, &contest.program, &contest.config, &self.hardware.dos_args())?;
+            driver::finish_files_on_interrupt();
+        }
+        let mut lockstep = contest.start(session)?;
         if !self.presentation.headless {
             lockstep.hold_frames();
         }
         let title = format!("{}: original, rewrite, difference", contest.program.title());
-        driver::drive(
-            &mut lockstep,
-            script,
-            &self.presentation,
-            &Look { title: &title, auto_repeat: false },
-        )?;
+        let look = Look { title: &title, auto_repeat: false };
+        let outcome = driver::drive(&mut lockstep, script, &self.presentation, &look);
+        outcome.and(lockstep.reference.session.finish_recording())?;
         Ok(lockstep)
+    }
+
+    fn check(&self, path: &Path, target: &Target, rewrite: Option<Factory>) -> Result<u8> {
+        let trace = Trace::open(path)?;
+        let outcome = trace.check(&*self.opponent.factory(rewrite, || trace.program(target))?)?;
+        super::print(match &outcome.diverged {
+            _ if self.json => serde_json::to_string(&outcome)?,
+            Some(difference) => difference.to_string(),
+            None => agreement(&outcome),
+        })?;
+        Ok(if outcome.diverged.is_some() { DIFFERENT } else { SAME })
     }
 
     /// Prints the result, and gives the exit status.

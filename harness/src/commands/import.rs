@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -42,13 +41,13 @@ pub(super) fn run(Args { source }: &Args) -> Result<()> {
 
     let folder = library::folder()?;
     files::create_folder(&folder)?;
-    store(&folder, GAME_FILE, &game)?;
+    files::replace(&folder.join(GAME_FILE), &game)?;
     let kept: Vec<_> = fs::read_dir(&folder)?.flatten().filter_map(|entry| wanted(&entry.path())).collect();
     for (companion, bytes) in found {
         if kept.contains(&companion) {
             eprintln!("godmom: keeping the {companion} that is already in {}", folder.display());
         } else {
-            store(&folder, companion, &bytes)?;
+            files::replace(&folder.join(companion), &bytes)?;
         }
     }
     if program.profile.is_none() {
@@ -94,15 +93,4 @@ fn from_zip(path: &Path) -> Result<Found> {
         Ok((name, bytes.context(member)?))
     };
     members.into_iter().map(read).collect()
-}
-
-/// Replaces a file in one step, so that a failure leaves the earlier import whole.
-fn store(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
-    let write = || -> Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        file.persist(folder.join(name))?;
-        Ok(())
-    };
-    write().with_context(|| format!("{}: cannot write it", folder.join(name).display()))
 }

@@ -6,7 +6,9 @@ mod fuzz;
 mod import;
 mod play;
 mod profile;
+mod replay;
 mod run;
+mod trace;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -40,6 +42,11 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Plays the rewrite of F.Godmom
     Play(play::Args),
+    /// Runs a recording again, and verifies it
+    Replay(replay::Args),
+    /// Exports a recording, or compares two
+    #[command(subcommand)]
+    Trace(trace::Command),
     /// Keeps a copy of F.Godmom for the other commands to find
     Import(import::Args),
     /// Prints a program's profile, or the start of a new one
@@ -72,6 +79,8 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Diff(args) => diff::run(&args, rewrite),
         Command::Fuzz(args) => fuzz::run(&args, rewrite),
         Command::Play(args) => play::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Trace(command) => trace::run(&command),
         Command::Import(args) => import::run(&args).map(|()| 0),
         Command::Profile(args) => profile::run(&args).map(|()| 0),
     }

@@ -1,6 +1,8 @@
 //! `godmom run`.
 
-use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 
 use crate::driver::{self, Look};
 use crate::options::{self, Hardware, Outset, Presentation, Target};
@@ -8,6 +10,7 @@ use crate::program::Program;
 use crate::script::Script;
 use crate::session::{Mode, Session};
 use crate::solo::Solo;
+use crate::state::{Slot, State};
 use crate::subject::Subject;
 
 #[derive(clap::Args)]
@@ -23,36 +26,43 @@ pub(super) struct Args {
     /// Print how the run ended as one JSON object. The program's standard output is then the screen
     #[arg(long, help_heading = "Input and output")]
     json: bool,
+    /// Write a trace
+    #[arg(long, value_name = "FILE", help_heading = "Traces and states")]
+    record: Option<PathBuf>,
+    /// Save the machine when the run stops. In a window, F11 saves it at any time and F12 loads that
+    #[arg(long, value_name = "FILE", help_heading = "Traces and states")]
+    save_state: Option<PathBuf>,
+    /// Go on from a saved state
+    #[arg(long, value_name = "FILE", help_heading = "Traces and states")]
+    #[arg(conflicts_with_all = ["record", "Outset", "video", "mhz", "font", "time", "args"])]
+    load_state: Option<PathBuf>,
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
-    let Args { target, presentation, outset, hardware, json } = args;
-    let program = Program::open(target, hardware)?;
+    let Args { presentation, json, record, save_state, load_state, .. } = args;
     let script = presentation.load_script()?;
-    let conditions = program.conditions(&outset.or_from(script.as_ref()))?;
-    let mut config = program.config(hardware)?;
-    config.redirected = presentation.headless && script.is_none() && !json;
-    if !presentation.headless && hardware.time.is_none() {
-        config.start = options::dos_time(jiff::Zoned::now().datetime()).unwrap_or(config.start);
-    }
-
-    let mut session =
-        Session::new(program.power_on(&config, &hardware.dos_args())?, program.profile.clone(), conditions);
-    if session.profile.has_steps() && script.as_ref().is_some_and(Script::starts_with_steps) {
-        session.set_conditions(session.conditions().clone().fixed());
-        session.start_up()?;
-    } else if script.is_none() && outset.level.is_some() {
-        session.start_up()?;
-        session.set_mode(Mode::Free);
+    let (program, session) = match load_state {
+        Some(path) => resume(args, path, script.is_some())?,
+        None => power_on(args, script.as_ref())?,
+    };
+    if record.is_some() || save_state.is_some() {
+        driver::finish_files_on_interrupt();
     }
 
     let mut solo = Solo::new(session, program.drive.clone());
-    driver::drive(
-        &mut solo,
-        script.as_ref(),
-        presentation,
-        &Look { title: program.title(), auto_repeat: true },
-    )?;
+    solo.slot = Some(Slot::new(program.clone(), load_state.clone()));
+    let look = Look { title: program.title(), auto_repeat: true };
+    let outcome = driver::drive(&mut solo, script.as_ref(), presentation, &look);
+    let recorded = solo.session.finish_recording();
+    outcome?;
+    match (save_state, solo.exit_code) {
+        (Some(path), None) => State::save(path, &program, &solo.session)?,
+        (Some(path), Some(_)) => {
+            eprintln!("godmom: the program has ended, so {} is not written", path.display())
+        }
+        (None, _) => {}
+    }
+    recorded?;
     ensure!(solo.unsaved == 0, "not all of the program's files could be saved");
     if *json {
         super::print(serde_json::json!({
@@ -63,4 +73,41 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         }))?;
     }
     Ok(solo.exit_code.unwrap_or(0))
+}
+
+fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session)> {
+    let Args { target, presentation, outset, hardware, json, record, .. } = args;
+    let program = Program::open(target, hardware)?;
+    let conditions = program.conditions(&outset.or_from(script))?;
+    let mut config = program.config(hardware)?;
+    config.redirected = presentation.headless && script.is_none() && !json;
+    if !presentation.headless && hardware.time.is_none() {
+        config.start = options::dos_time(jiff::Zoned::now().datetime()).unwrap_or(config.start);
+    }
+
+    let dos_args = hardware.dos_args();
+    let mut session =
+        Session::new(program.power_on(&config, &dos_args)?, program.profile.clone(), conditions);
+    if let Some(path) = record {
+        session.record(path, &program, &config, &dos_args)?;
+    }
+    if session.profile.has_steps() && script.is_some_and(Script::starts_with_steps) {
+        session.set_conditions(session.conditions().clone().fixed());
+        session.start_up()?;
+    } else if script.is_none() && outset.level.is_some() {
+        session.start_up()?;
+        session.set_mode(Mode::Free);
+    }
+    Ok((program, session))
+}
+
+fn resume(args: &Args, path: &Path, scripted: bool) -> Result<(Program, Session)> {
+    let (state, name) = (State::open(path)?, path.display().to_string());
+    let program = state.program.program(&args.target, &args.hardware).context(name.clone())?;
+    let mut session = state.resume(&program).context(name)?;
+    if !args.presentation.headless && !scripted {
+        session.set_mode(Mode::Free);
+        session.release_keys();
+    }
+    Ok((program, session))
 }

@@ -1,7 +1,7 @@
 //! Host files, with size limits and with errors that name the file.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -26,6 +26,22 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
 
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     fs::write(path, bytes).with_context(|| format!("{}: cannot write it", path.display()))
+}
+
+/// Writes a file in one step, so that a failure leaves the earlier one whole. A link is followed.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.exists() && !path.is_file() {
+        return write(path, bytes);
+    }
+    let replace = || -> Result<()> {
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(target)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("{}: cannot write it", path.display()))
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {

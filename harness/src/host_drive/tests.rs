@@ -99,10 +99,15 @@ mod linux {
     #[test]
     fn links_that_leave_the_drive_or_loop_lead_nowhere() {
         let (top, drive) = drive_with(&["../outside"]);
-        for (target, link) in [("../outside", "file"), ("..", "up"), ("../missing", "dangling"), (".", "loop")] {
+        for (target, link) in
+            [("../outside", "file"), ("..", "up"), ("../missing", "dangling"), (".", "loop")]
+        {
             symlink(target, drive.root.join(link)).unwrap();
         }
-        assert_eq!(drive.list(&path("")).into_iter().map(|(_, entry)| entry).collect::<Vec<_>>(), [Entry::Reserved; 4]);
+        assert_eq!(
+            drive.list(&path("")).into_iter().map(|(_, entry)| entry).collect::<Vec<_>>(),
+            [Entry::Reserved; 4]
+        );
         assert_eq!(drive.list(&path("UP")), []);
         for name in ["FILE", "DANGLING", "UP/OUTSIDE", "UP/NEW"] {
             assert_eq!(text(&drive, name), None, "{name}");

@@ -84,21 +84,29 @@ impl Mismatch {
         let before = if self.before.is_null() { "-".to_owned() } else { text(&self.before) };
         [self.field.clone(), text(&self.original), text(&self.rewrite), before]
     }
+
+    /// A line for each field, each after a line break. `sides` are the headings of the two values.
+    pub(crate) fn table(fields: &[Mismatch], sides: [&str; 2]) -> String {
+        let [field, .., before] = Mismatch::HEADINGS;
+        let headings = [field, sides[0], sides[1], before].map(str::to_owned);
+        let rows: Vec<_> =
+            std::iter::once(headings).chain(fields.iter().take(SHOWN_FIELDS).map(Mismatch::cells)).collect();
+        let [a, b, c] =
+            [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(40));
+        let line = |[field, ours, theirs, before]: [String; 4]| {
+            format!("\n  {field:a$}  {ours:b$}  {theirs:c$}  {before}")
+        };
+        let mut table: String = rows.into_iter().map(line).collect();
+        if fields.len() > SHOWN_FIELDS {
+            table += &format!("\n  and {} more, which --json lists", fields.len() - SHOWN_FIELDS);
+        }
+        table
+    }
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", self.headline())?;
-        let fields = self.fields.iter().take(SHOWN_FIELDS).map(Mismatch::cells);
-        let rows: Vec<_> = std::iter::once(Mismatch::HEADINGS.map(str::to_owned)).chain(fields).collect();
-        let [a, b, c] =
-            [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(40));
-        for [field, original, rewrite, before] in rows {
-            write!(f, "\n  {field:a$}  {original:b$}  {rewrite:c$}  {before}")?;
-        }
-        match self.fields.len().saturating_sub(SHOWN_FIELDS) {
-            0 => Ok(()),
-            more => write!(f, "\n  and {more} more, which --json lists"),
-        }
+        let [_, original, rewrite, _] = Mismatch::HEADINGS;
+        write!(f, "{}{}", self.headline(), Mismatch::table(&self.fields, [original, rewrite]))
     }
 }

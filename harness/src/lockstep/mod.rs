@@ -98,10 +98,6 @@ impl Lockstep {
         session.set_conditions(session.conditions().clone().fixed());
         session.start_up()?;
         let (profile, turn) = (session.profile.clone(), session.take_turn());
-        let file = |name: &String| {
-            let contents = session.machine.drive().file(&dos::drive::Path::new(name)?)?;
-            Some((name.clone(), contents.to_vec()))
-        };
         let start = Start {
             level: session.conditions().level(),
             seed: session.conditions().seed(),
@@ -109,20 +105,14 @@ impl Lockstep {
             video: config.adapter,
             font: Box::new(config.font.unwrap_or_else(dos::builtin_font)),
             args: args.to_vec(),
-            files: profile.files.iter().filter_map(file).collect(),
+            files: session.profile_files().into_iter().map(|(name, file)| (name, file.to_vec())).collect(),
             readings: turn.readings,
             ticks: turn.ticks,
         };
-        let applies = |video| dos::Adapter::from(video) == config.adapter;
         let rewrite = factory(&start)?;
         let reference = Reference {
             start: Arc::new(start),
-            ignored: profile
-                .ignore
-                .iter()
-                .filter(|it| it.video.is_none_or(applies))
-                .map(|it| it.rect)
-                .collect(),
+            ignored: profile.ignored(config.adapter),
             state: Arc::new(session.state()),
             outcome: Outcome::default(),
             transcript: Transcript::default(),
@@ -201,7 +191,7 @@ impl Lockstep {
 
     fn collect_events(&mut self) {
         let Reference { session, tones, sound, .. } = &mut self.reference;
-        for event in session.machine.take_events() {
+        for event in session.take_events() {
             match event {
                 Event::Tone { divisor, .. } => tones.push(divisor),
                 Event::Speaker { at, wave } => sound.push((at, wave)),
@@ -329,7 +319,7 @@ impl Subject for Lockstep {
     }
 
     fn listen(&mut self) {
-        self.reference.session.machine.listen(true);
+        self.reference.session.listen();
     }
 
     fn take_sound(&mut self) -> Vec<(u64, Wave)> {

@@ -136,6 +136,12 @@ impl Profile {
         self.points.iter().any(|point| point.role == Role::StepEnds)
     }
 
+    /// The rectangles whose pixels are not compared on this adapter.
+    pub fn ignored(&self, adapter: dos::Adapter) -> Vec<[u16; 4]> {
+        let applies = |ignore: &&Ignore| ignore.video.is_none_or(|video| adapter == video.into());
+        self.ignore.iter().filter(applies).map(|ignore| ignore.rect).collect()
+    }
+
     pub fn takes(&self, condition: Condition) -> bool {
         self.setup.iter().any(|setup| matches!(setup.value, SetupValue::From(from) if from == condition))
     }

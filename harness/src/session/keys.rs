@@ -39,8 +39,12 @@ impl Keys {
         self.passing.is_some()
     }
 
+    pub fn releases(&self) -> impl Iterator<Item = KeyEvent> {
+        self.held.iter().map(|key| key.up())
+    }
+
     pub fn pass(&mut self, events: &[KeyEvent]) {
-        self.passing = Some(self.held.iter().map(|key| key.up()).chain(events.iter().copied()).collect());
+        self.passing = Some(self.releases().chain(events.iter().copied()).collect());
     }
 
     /// The event for one pass of a polling loop.

@@ -1,6 +1,7 @@
 //! A program on its machine, watched through its profile: points, steps, set-up writes and clock readings.
 
 mod keys;
+mod recording;
 mod setup;
 mod startup;
 mod time;
@@ -17,7 +18,9 @@ use crate::input::Input;
 use crate::profile::{ClockPoint, ClockValue, Point, Profile, Role};
 use crate::rewrite::{Reading, Turn};
 use crate::script::Player;
+use crate::trace::Place;
 use keys::Keys;
+use recording::Recording;
 pub(crate) use setup::Conditions;
 pub(crate) use time::{clock_at, time_at};
 
@@ -45,6 +48,7 @@ pub(crate) enum Mode {
 
 /// The part of a session's state that is not in the machine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Course {
     pub mode: Mode,
     /// How many steps have finished.
@@ -62,6 +66,13 @@ pub(crate) struct Course {
     interrupted: Option<u32>,
 }
 
+impl Course {
+    /// Whether the points that it refers to are in `profile`.
+    pub fn fits(&self, profile: Option<&Profile>) -> bool {
+        self.at_point.is_none_or(|index| profile.is_some_and(|profile| index < profile.points.len()))
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Session {
     pub machine: Machine,
@@ -73,6 +84,7 @@ pub(crate) struct Session {
     startup: Player,
     turn: Turn,
     journal: Option<Vec<(u64, Input)>>,
+    recording: Recording,
 }
 
 impl Session {
@@ -83,14 +95,19 @@ impl Session {
     /// A session that is already under way.
     pub fn resume(machine: Machine, profile: Option<Arc<Profile>>, course: Course) -> Session {
         let profile = profile.unwrap_or_default();
-        let (stops, startup, turn) = Default::default();
-        let mut session = Session { machine, profile, course, stops, startup, turn, journal: None };
+        let (stops, startup, turn, recording) = Default::default();
+        let mut session =
+            Session { machine, profile, course, stops, startup, turn, journal: None, recording };
         session.arm();
         session
     }
 
     pub fn set_mode(&mut self, mode: Mode) {
-        self.course.mode = mode;
+        match (std::mem::replace(&mut self.course.mode, mode), mode) {
+            (Mode::Starting, Mode::Stepping) => self.mark(Place::Lockstep(self.opening()), false),
+            (Mode::Stepping, Mode::Free) => self.mark(Place::Free, false),
+            _ => {}
+        }
         self.arm();
     }
 
@@ -128,6 +145,13 @@ impl Session {
         }
     }
 
+    /// Lets go of the keys that the program takes to be held.
+    pub fn release_keys(&mut self) {
+        for event in self.course.keys.releases().collect::<Vec<_>>() {
+            self.input(&Input::Key(event));
+        }
+    }
+
     /// Makes the keys that come next wait for the next step, in any mode.
     pub fn defer_keys(&mut self, defer: bool) {
         self.course.keys.defer(defer);
@@ -150,9 +174,13 @@ impl Session {
             self.leave(index);
         }
         loop {
-            match self.machine.run(until, &self.stops) {
+            let frame_due = self.recording.frame_due();
+            match self.machine.run(until.min(frame_due), &self.stops) {
                 Stop::NeedsInput => return Ok(Halt::NeedsInput),
-                Stop::Exited(code) => return Ok(Halt::Exited(code)),
+                Stop::Exited(code) => {
+                    self.recording.note(|recorder| recorder.note_exit(code));
+                    return Ok(Halt::Exited(code));
+                }
                 Stop::Breakpoint(address)
                     if self.course.interrupted.take_if(|at| *at == address).is_some() => {}
                 Stop::Breakpoint(address) => {
@@ -160,6 +188,7 @@ impl Session {
                         return Ok(Halt::Point(index));
                     }
                 }
+                _ if self.machine.clock() >= frame_due => self.mark(Place::Frame, true),
                 _ => return Ok(Halt::Time),
             }
         }
@@ -173,6 +202,7 @@ impl Session {
                 self.turn.keys.push(event);
             }
         }
+        self.recording.note(|recorder| recorder.note_input(self.machine.clock(), input.clone()));
         if let Some(journal) = &mut self.journal {
             journal.push((self.machine.clock(), input));
         }
@@ -185,6 +215,7 @@ impl Session {
         if self.course.mode != Mode::Free {
             for point in profile.clock.iter().filter(|point| point.at.linear(base) == address) {
                 let reading = self.reading(point)?;
+                self.recording.note(|recorder| recorder.note_reading(reading.clone()));
                 self.turn.readings.push(reading);
             }
         }
@@ -202,6 +233,9 @@ impl Session {
         }
         self.wake_poll(None);
         self.course.at_point = Some(index);
+        if self.is_recording() {
+            self.mark(Place::Point(point.name.clone()), point.compare_frame);
+        }
         Ok(Some(index))
     }
 

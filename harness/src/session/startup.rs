@@ -20,7 +20,7 @@ impl Session {
         let (name, seconds) = (&self.profile.name, PATIENCE.as_secs());
         ensure!(self.course.in_step, "{name} did not reach its first step in {seconds} seconds");
         self.set_mode(Mode::Stepping);
-        self.machine.take_events();
+        self.take_events();
         Ok(())
     }
 

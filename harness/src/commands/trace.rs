@@ -1,0 +1,100 @@
+//! `godmom trace`.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::SAME;
+use crate::options::{self, Target};
+use crate::trace::export::Excerpt;
+use crate::trace::{self, Trace};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Turns a trace into JSON Lines, sound or pictures
+    Export(Export),
+    /// Finds the first difference between two traces
+    Compare(Compare),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Export {
+    /// A file that --record wrote
+    trace: PathBuf,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// Start at this many emulated seconds since power-on
+    #[arg(long, value_name = "N", value_parser = options::seconds, default_value = "0")]
+    from: Duration,
+    /// End at this many
+    #[arg(long, value_name = "N", value_parser = options::seconds)]
+    to: Option<Duration>,
+}
+
+#[derive(clap::Args)]
+#[group(required = true)]
+struct Outputs {
+    /// Write JSON Lines; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    jsonl: Option<PathBuf>,
+    /// Write the speaker's sound as 16-bit PCM
+    #[arg(long, value_name = "FILE")]
+    wav: Option<PathBuf>,
+    /// Write a PNG file for each step, or each frame. This needs the program
+    #[arg(long, value_name = "DIR")]
+    frames: Option<PathBuf>,
+    /// Write an animated PNG file. This needs the program
+    #[arg(long, value_name = "FILE")]
+    animation: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Compare {
+    first: PathBuf,
+    second: PathBuf,
+    /// Compare only each step's state and frame, not clocks, inputs or sound
+    #[arg(long)]
+    steps_only: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(command: &Command) -> Result<u8> {
+    match command {
+        Command::Export(args) => export(args).map(|()| SAME),
+        Command::Compare(Compare { first, second, steps_only, json }) => {
+            let verdict = trace::compare(&Trace::open(first)?, &Trace::open(second)?, *steps_only)?;
+            super::replay::conclude(&verdict, ["first", "second"], *json)
+        }
+    }
+}
+
+fn export(Export { trace: path, target, outputs, from, to }: &Export) -> Result<()> {
+    let trace = Trace::open(path)?;
+    let excerpt = Excerpt { trace: &trace, span: *from..=to.unwrap_or(Duration::MAX) };
+    ensure!(!excerpt.span.is_empty(), "--to is before --from");
+    let Outputs { jsonl, wav, frames, animation } = outputs;
+    match jsonl.as_deref() {
+        Some(path) if path == Path::new("-") => excerpt.json_lines(std::io::stdout().lock())?,
+        Some(path) => {
+            let written = File::create(path).map_err(Into::into).and_then(|file| excerpt.json_lines(file));
+            written.with_context(|| format!("{}: cannot write it", path.display()))?;
+        }
+        None => {}
+    }
+    if let Some(path) = wav {
+        excerpt.wav(path)?;
+    }
+    if let Some(folder) = frames {
+        excerpt.frames(&trace.program(target)?, folder)?;
+    }
+    if let Some(path) = animation {
+        excerpt.animation(&trace.program(target)?, path)?;
+    }
+    Ok(())
+}

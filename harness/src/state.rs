@@ -1,0 +1,93 @@
+//! Save states: a whole session in a file.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use dos::Machine;
+
+use crate::archive::{Archive, Format, Writer};
+use crate::host::{files, library};
+use crate::origin::Origin;
+use crate::program::Program;
+use crate::session::{Course, Session};
+
+const FORMAT: Format = Format { name: "save state", magic: b"GODMOM-S", version: 1 };
+
+/// Fields are stored by name. One that a later release adds needs `#[serde(default)]`.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct State<'a> {
+    pub program: Origin,
+    course: Cow<'a, Course>,
+    machine: Cow<'a, Machine>,
+}
+
+impl State<'_> {
+    /// Replaces the file in one step, so that a failure leaves the old one whole.
+    pub fn save(path: &Path, program: &Program, session: &Session) -> Result<()> {
+        let (course, machine) = (Cow::Borrowed(&session.course), Cow::Borrowed(&session.machine));
+        let mut writer = Writer::new(Vec::new(), FORMAT)?;
+        writer.push(&State { program: Origin::of(program), course, machine })?;
+        files::replace(path, &writer.finish()?)
+    }
+
+    pub fn open(path: &Path) -> Result<State<'static>> {
+        let read = || Archive::open(path, FORMAT)?.entries().next()?.context("the file is cut off");
+        read().with_context(|| path.display().to_string())
+    }
+
+    /// Files that the guest has not yet seen come from `program`'s drive.
+    pub fn resume(self, program: &Program) -> Result<Session> {
+        ensure!(
+            self.program.sha256 == program.sha256,
+            "it was made with another program, {}",
+            self.program.name
+        );
+        let mut machine = self.machine.into_owned();
+        if let Some(drive) = &program.drive {
+            machine.drive_mut().attach(drive.clone());
+        }
+        let course = self.course.into_owned();
+        ensure!(course.fits(program.profile.as_deref()), "it was made with another profile");
+        Ok(Session::resume(machine, program.profile.clone(), course))
+    }
+}
+
+/// The state that the window's keys save and load.
+pub(crate) struct Slot {
+    program: Program,
+    /// What to load until something is saved.
+    first: Option<PathBuf>,
+}
+
+impl Slot {
+    pub fn new(program: Program, first: Option<PathBuf>) -> Slot {
+        Slot { program, first }
+    }
+
+    pub fn save(&mut self, session: &Session) -> Result<()> {
+        let path = self.path()?;
+        path.parent().map_or(Ok(()), files::create_folder)?;
+        State::save(&path, &self.program, session)?;
+        self.first = None;
+        eprintln!("godmom: saved the state to {}", path.display());
+        Ok(())
+    }
+
+    pub fn load(&self) -> Result<Session> {
+        let path = self.first.clone().map_or_else(|| self.path(), Ok)?;
+        ensure!(path.exists(), "no state has been saved for this program; F11 saves one");
+        let session =
+            State::open(&path)?.resume(&self.program).with_context(|| path.display().to_string())?;
+        eprintln!("godmom: loaded the state from {}", path.display());
+        Ok(session)
+    }
+
+    fn path(&self) -> Result<PathBuf> {
+        const HASH_DIGITS: usize = 16;
+        Ok(library::folder()?
+            .join("states")
+            .join(&self.program.sha256[..HASH_DIGITS])
+            .with_extension("state"))
+    }
+}

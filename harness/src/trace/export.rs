@@ -1,0 +1,158 @@
+//! A trace as JSON Lines, sound and pictures. Only pictures need the program.
+
+use std::collections::BTreeMap;
+use std::io::{BufWriter, Write};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use super::animation::Animation;
+use super::mark::{FrameHash, Header, Mark, Place};
+use super::{Replay, Trace};
+use crate::host::files;
+use crate::program::Program;
+use crate::sound::Wav;
+use crate::subject::Subject;
+
+/// How long an animation rests on its last frame before it starts again.
+const LAST_FRAME: Duration = Duration::from_secs(1);
+
+/// The part of a trace between two times since power-on.
+pub(crate) struct Excerpt<'a> {
+    pub trace: &'a Trace,
+    pub span: RangeInclusive<Duration>,
+}
+
+#[derive(Serialize)]
+struct FirstLine<'a> {
+    format: u32,
+    cut: bool,
+    #[serde(flatten)]
+    header: &'a Header,
+}
+
+#[derive(Serialize)]
+struct Line {
+    /// How many steps have finished.
+    steps: u64,
+    seconds: f64,
+    #[serde(flatten)]
+    mark: Mark,
+}
+
+impl Excerpt<'_> {
+    /// The header, then a line for each mark, with its whole state and its times since power-on.
+    pub fn json_lines(&self, sink: impl Write) -> Result<()> {
+        let (trace, mut sink) = (self.trace, BufWriter::new(sink));
+        let first = FirstLine { format: trace.archive.version, cut: trace.is_cut(), header: &trace.header };
+        writeln!(sink, "{}", serde_json::to_string(&first)?)?;
+        let mut steps = 0;
+        for mark in trace.marks() {
+            let mark = mark?;
+            steps += u64::from(mark.at.ends_step());
+            if self.holds(&mark) {
+                let seconds = self.time(&mark).as_secs_f64();
+                writeln!(sink, "{}", serde_json::to_string(&Line { steps, seconds, mark })?)?;
+            }
+        }
+        Ok(sink.flush()?)
+    }
+
+    pub fn wav(&self, path: &Path) -> Result<()> {
+        let (start, end) = (*self.span.start(), *self.span.end());
+        let mut wav = Wav::create(path, start)?;
+        let mut waves = Vec::new();
+        for mark in self.trace.outline() {
+            let mark = mark?;
+            let now = self.time(&mark);
+            waves.extend(mark.waves);
+            if now < start {
+                // Only the last is still sounding.
+                waves.drain(..waves.len().saturating_sub(1));
+                continue;
+            }
+            wav.write(&std::mem::take(&mut waves), now.min(end))?;
+            if now >= end {
+                break;
+            }
+        }
+        wav.finish()
+    }
+
+    /// A PNG file for each step or, where the program has none, for each frame.
+    pub fn frames(&self, program: &Program, folder: &Path) -> Result<()> {
+        files::create_folder(folder)?;
+        let has_steps = self.trace.outline().flatten().any(|mark| mark.at.ends_step());
+        self.replay(program, |mark, replay| {
+            let name = match &mark.at {
+                at if at.ends_step() => format!("step-{:06}.png", replay.verdict.steps),
+                Place::Frame if !has_steps => format!("frame-{:06}.png", replay.verdict.frames),
+                _ => return Ok(()),
+            };
+            replay.picture().save(&folder.join(name))
+        })
+    }
+
+    /// An animated PNG file, of the size that the screen had for longest.
+    pub fn animation(&self, program: &Program, path: &Path) -> Result<()> {
+        let shots = self.shots()?;
+        let mut sizes = BTreeMap::<_, Duration>::new();
+        for (FrameHash(width, height, _), duration) in &shots {
+            *sizes.entry((*width, *height)).or_default() += *duration;
+        }
+        let size = sizes.into_iter().max_by_key(|(_, duration)| *duration).map(|(size, _)| size);
+        let size = size.with_context(|| format!("{}: there is no frame in that time", self.trace.name))?;
+
+        let cannot_write = || format!("{}: cannot write it", path.display());
+        let mut animation = Animation::create(path, size, shots.len()).with_context(cannot_write)?;
+        let mut shots = shots.into_iter().peekable();
+        self.replay(program, |mark, replay| match shots.next_if(|(frame, _)| mark.frame == Some(*frame)) {
+            Some((_, duration)) => animation.add(&replay.picture(), duration).with_context(cannot_write),
+            None => Ok(()),
+        })?;
+        animation.finish().with_context(cannot_write)
+    }
+
+    /// Each frame that differs from the one before, with how long it stays.
+    fn shots(&self) -> Result<Vec<(FrameHash, Duration)>> {
+        let mut starts = Vec::new();
+        for mark in self.trace.outline() {
+            let mark = mark?;
+            // Whole milliseconds, so that rounding does not add up.
+            let time = Duration::from_millis(self.time(&mark).as_millis().try_into()?);
+            starts.extend(mark.frame.filter(|_| self.holds(&mark)).map(|frame| (frame, time)));
+        }
+        starts.dedup_by_key(|(frame, _)| *frame);
+        let durations = starts.windows(2).map(|pair| pair[1].1.saturating_sub(pair[0].1)).chain([LAST_FRAME]);
+        Ok(starts.iter().map(|(frame, _)| *frame).zip(durations).collect())
+    }
+
+    fn replay(&self, program: &Program, mut visit: impl FnMut(&Mark, &Replay) -> Result<()>) -> Result<()> {
+        let mut replay = Replay::new(self.trace, program)?;
+        while let Some(mark) = replay.next_mark(u64::MAX)?.filter(|mark| self.time(mark) <= *self.span.end())
+        {
+            if self.holds(&mark) {
+                visit(&mark, &replay)?;
+            }
+        }
+        let verdict = &replay.verdict;
+        ensure!(
+            verdict.diverged.is_none(),
+            "{} does not replay. {}",
+            self.trace.name,
+            verdict.describe(Replay::SIDES)
+        );
+        Ok(())
+    }
+
+    fn time(&self, mark: &Mark) -> Duration {
+        self.trace.time_at(mark.clock)
+    }
+
+    fn holds(&self, mark: &Mark) -> bool {
+        self.span.contains(&self.time(mark))
+    }
+}
