@@ -38,7 +38,7 @@ impl Body {
 
 /// The offset of the cells just ahead of a figure that heads this way along one axis.
 ///
-/// Quirk, *looking inwards*: with no heading on the axis it is 1, inside the figure.
+/// With no heading on the axis it is 1: inside the figure, where there is no wall.
 pub(super) fn leading_edge(heading: i32) -> i32 {
     match heading {
         -1 => -1,
