@@ -46,6 +46,7 @@ pub(crate) struct Instruction {
     pub next: u16,
 }
 
+#[inline(always)]
 pub(crate) const fn has_modrm(opcode: u8) -> bool {
     matches!(opcode, 0x00..=0x3F if opcode & 4 == 0)
         || matches!(opcode, 0x80..=0x8F | 0xC4..=0xC7 | 0xD8..=0xDF)
@@ -58,6 +59,7 @@ pub(crate) const fn is_later_opcode(opcode: u8) -> bool {
 }
 
 /// Whether the reg field extends the opcode.
+#[inline(always)]
 pub(crate) const fn is_group(opcode: u8) -> bool {
     matches!(opcode, 0x80..=0x83 | 0xD0..=0xD3 | 0xF6 | 0xF7 | 0xFE | 0xFF)
 }
