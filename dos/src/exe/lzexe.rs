@@ -21,21 +21,22 @@ impl Version {
     }
 }
 
-/// The stub's code follows seven words of parameters.
-const PARAMETERS_SIZE: usize = 14;
-/// CRC-32 of each stub, from the end of the parameters to the relocations.
-const KNOWN_STUBS: [(Version, u32); 1] = [(Version::V091, 0xC8D9_5C4D)];
+/// Each stub's entry point, after its parameters, and the CRC-32 of its bytes from there to the relocations.
+const KNOWN_STUBS: [(Version, u16, u32); 3] = [
+    (Version::V090, 0x12, 0x654D_A332),
+    (Version::V091, 0x0E, 0xC8D9_5C4D),
+    (Version::V091, 0x0E, 0x9CA8_3CEC), // 0.91e, which keeps AX.
+];
 /// Paragraphs that the packer adds for the stub's stack.
 const STUB_STACK: u16 = 9;
 
 pub(super) fn known_stub(header: &Header, image: &[u8]) -> Option<Version> {
-    if usize::from(header.entry.offset) != PARAMETERS_SIZE || !header.relocations.is_empty() {
-        return None;
-    }
-    let segment = stub_segment(header, image)?;
-    KNOWN_STUBS.into_iter().find_map(|(version, crc)| {
-        (crc32fast::hash(segment.get(PARAMETERS_SIZE..version.table_offset())?) == crc).then_some(version)
-    })
+    let segment = stub_segment(header, image).filter(|_| header.relocations.is_empty())?;
+    let (version, ..) = KNOWN_STUBS.into_iter().find(|&(version, entry, crc)| {
+        let code = segment.get(usize::from(entry)..version.table_offset());
+        entry == header.entry.offset && code.is_some_and(|code| crc32fast::hash(code) == crc)
+    })?;
+    Some(version)
 }
 
 fn stub_segment<'a>(header: &Header, image: &'a [u8]) -> Option<&'a [u8]> {
@@ -164,7 +165,11 @@ fn relocations_by_segment(mut table: Input) -> Result<Vec<FarPointer>, ExeError>
     let mut relocations = Vec::new();
     for segment in (0..=u16::MAX).step_by(0x1000) {
         for _ in 0..table.word()? {
-            relocations.push(FarPointer { segment, offset: table.word()? });
+            relocations.push(match table.word()? {
+// The stub carries into the next segment, where DOS would wrap round.
+0xFFFF => FarPointer { segment: segment + 1, offset: 0xFFEF },
+offset => FarPointer { segment, offset },
+});
         }
     }
     Ok(relocations)

@@ -176,7 +176,7 @@ impl Kernel {
                 self.put(call, handle, &[dl]);
                 dl
             }
-            0x07 | 0x08 => self.get(call, INPUT)?.unwrap_or(END_OF_FILE),
+            0x01 | 0x07 | 0x08 => self.get(call, INPUT)?.unwrap_or(END_OF_FILE),
             0x09 => {
                 let text = read_until(call, ds_dx(call), b'$', u16::MAX).unwrap_or_default();
                 self.put(call, OUTPUT, &text);
@@ -200,7 +200,8 @@ impl Kernel {
         if capacity == 0 {
             return Ok(());
         }
-        let line = loop {
+        let typed = self.input_is_console(call);
+let line = loop {
             self.console.check_break(call)?;
             let byte = self.get(call, INPUT)?;
             let editor = self.console.editor.get_or_insert_with(|| {
@@ -209,7 +210,11 @@ impl Kernel {
                 let template = call.read_bytes(buffer.plus(2), if is_valid { length.into() } else { 0 });
                 LineEditor::new(capacity, &template, call.cursor().0)
             });
-            let (echo, line) = byte.map(|byte| editor.press(byte)).unwrap_or_else(|| editor.end_of_file());
+            let (echo, line) = match byte {
+Some(byte) if typed => editor.press(byte),
+Some(byte) => editor.read(byte),
+None => editor.end_of_file(),
+};
             self.put(call, OUTPUT, &echo);
             if let Some(line) = line {
                 break line;

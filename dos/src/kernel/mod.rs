@@ -24,6 +24,8 @@ mod paths;
 mod process;
 mod psp;
 mod streams;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
