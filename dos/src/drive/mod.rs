@@ -23,6 +23,9 @@ pub(crate) use name::{Pattern, upper_case};
 pub const MAX_FILE_SIZE: usize = 32 << 20;
 /// The most bytes that the files written by the guest may hold together. Past it, the disk is full.
 pub const MAX_WRITTEN_BYTES: usize = 128 << 20;
+/// The most bytes that a run may add to files and save, counting a whole file each time that it is saved. Past it
+/// the disk stays full, so that a runaway program cannot keep the host writing.
+pub const MAX_TRAFFIC_BYTES: u64 = 4 << 30;
 /// The most files and directories that the guest may add.
 pub const MAX_CREATED_ENTRIES: usize = 10_000;
 
@@ -119,6 +122,7 @@ struct Tree {
     next_id: u32,
     reads: Vec<Read>,
     written_bytes: usize,
+traffic_bytes: u64,
     created_entries: usize,
 }
 
@@ -262,7 +266,11 @@ impl Drive {
     }
 
     pub(crate) fn free_bytes(&self) -> usize {
-        MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes)
+        if self.is_worn_out() { 0 } else { MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes) }
+}
+
+fn is_worn_out(&self) -> bool {
+self.tree.traffic_bytes >= MAX_TRAFFIC_BYTES
     }
 }
 

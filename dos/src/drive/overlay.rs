@@ -34,7 +34,7 @@ impl Drive {
     /// The size up to which a file can grow before the disk is full.
     fn room(&self, id: NodeId) -> usize {
         let charged = self.tree.nodes.get(&id).map_or(0, |node| node.charged);
-        self.free_bytes().saturating_add(charged).min(MAX_FILE_SIZE)
+        if self.is_worn_out() { 0 } else { self.free_bytes().saturating_add(charged).min(MAX_FILE_SIZE) }
     }
 
     /// Cuts an opened file, or extends it with zeros, and returns its bytes; `None` if the disk is full.
@@ -45,7 +45,8 @@ impl Drive {
         let tree = self.tree();
         let node = tree.nodes.get_mut(&id).filter(|node| !node.status.is_directory())?;
         let bytes = node.contents.as_mut()?.make_mut();
-        if size < bytes.len() {
+        tree.traffic_bytes += size.saturating_sub(bytes.len()) as u64;
+if size < bytes.len() {
             bytes.truncate(size);
             bytes.shrink_to_fit();
         }
@@ -81,7 +82,8 @@ impl Drive {
 
     /// Reports a file if it has changed since the last report.
     pub(crate) fn save(&mut self, id: NodeId) -> Option<Change> {
-        self.tree.nodes.get(&id).filter(|node| node.unsaved)?;
+        let size = self.tree.nodes.get(&id).filter(|node| node.unsaved)?.status.size;
+self.tree().traffic_bytes += u64::from(size);
         let node = self.node(id)?;
         node.unsaved = false;
         Some(Change::Write { path: node.path.clone()?, contents: node.contents.clone()? })

@@ -111,3 +111,14 @@ fn the_disk_fills_at_its_limits_and_deleting_makes_room() {
     assert_eq!(drive.write(last, 0, b"a", Stamp::EPOCH), 1);
     assert_eq!((0..).position(|number| create(&mut drive, number).is_err()), Some(MAX_CREATED_ENTRIES));
 }
+
+#[test]
+fn saving_a_large_file_over_and_over_ends_in_a_full_disk() {
+    let mut drive = Drive::empty();
+    let id = drive.create(&path("A"), 0, Stamp::EPOCH).unwrap();
+    let saves = (0..).position(|_| {
+        drive.write(id, MAX_FILE_SIZE as u32 - 1, b"a", Stamp::EPOCH);
+        drive.save(id).is_none()
+    });
+    assert_eq!(saves, Some((MAX_TRAFFIC_BYTES / MAX_FILE_SIZE as u64 - 1) as usize));
+}

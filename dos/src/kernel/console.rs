@@ -155,10 +155,13 @@ impl Kernel {
         }
         let dl = call.regs.dl();
         let al = match function {
-            0x01 => {
-                self.get(call, INPUT)?.inspect(|&byte| self.put(call, OUTPUT, &[byte])).unwrap_or(END_OF_FILE)
-            }
-            0x03 => self.get(call, AUXILIARY)?.unwrap_or(END_OF_FILE),
+            // As in DOSBox, and unlike DOS, bytes from a file are not echoed.
+0x01 if self.input_is_console(call) => {
+let byte = self.console.take(call)?;
+self.put(call, OUTPUT, &[byte]);
+byte
+}
+0x03 => self.get(call, AUXILIARY)?.unwrap_or(END_OF_FILE),
             0x06 if dl == 0xFF => {
                 let byte = if self.input_is_ready(call)? { self.get(call, INPUT)? } else { None };
                 if byte.is_none() {

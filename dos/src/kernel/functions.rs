@@ -63,7 +63,7 @@ impl Kernel {
             0x59 => self.extended_error(call),
             0x63 => national::lead_byte_table(call),
             0x53 | 0x64 | 0x69.. => {
-                call.unsupported(&format!("INT 21h AH={function:02X}h"));
+                call.unsupported_function(0x21);
                 call.regs.set_al(0);
             }
             _ => {

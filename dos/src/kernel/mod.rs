@@ -43,10 +43,9 @@ const DRIVE_C: u8 = 2;
 /// Clocks that every call takes, and that each byte moved adds.
 const CALL_CLOCKS: u64 = 500;
 const BYTE_CLOCKS: u64 = 2;
-/// Clocks for a change that the host has to repeat, and the bytes of a saved file that add one more. They keep
-/// the host's work in proportion to emulated time.
+/// Clocks for a change that the host has to repeat, which keep its work in proportion to emulated time.
 const CHANGE_CLOCKS: u64 = 50_000;
-const SAVED_BYTES_PER_CLOCK: u64 = 4;
+
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kernel {
@@ -168,8 +167,8 @@ impl Kernel {
 /// Tells the host what has changed on the drive.
 fn report(call: &mut Call, changes: impl IntoIterator<Item = Change>) {
     for change in changes {
-        let size = if let Change::Write { contents, .. } = &change { contents.len() as u64 } else { 0 };
-        call.spend(CHANGE_CLOCKS + size / SAVED_BYTES_PER_CLOCK);
+        
+        call.spend(CHANGE_CLOCKS);
         call.emit(Event::Drive(change));
     }
 }

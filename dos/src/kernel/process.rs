@@ -56,7 +56,7 @@ impl Kernel {
         let path = self.file_path(call, ds_dx(call))?;
         let file = self.drive.open(&path)?;
         let bytes = self.drive.read(file, 0, usize::MAX);
-        call.spend(bytes.len() as u64 / super::SAVED_BYTES_PER_CLOCK);
+        call.spend(super::BYTE_CLOCKS * bytes.len() as u64);
         let block = Far::new(call.regs.es, call.regs.bx);
         let [segment, base] = [0, 2].map(|offset| call.read16(block.plus(offset)));
         if mode == OVERLAY && !exe::has_signature(bytes) && bytes.len() <= exe::MAX_IMAGE_SIZE {

@@ -110,7 +110,13 @@ impl Kernel {
     /// Returns how many bytes were taken. Writing none to a file makes it end at its position.
     pub(super) fn write_stream(&mut self, call: &mut Call, file: &mut OpenFile, bytes: &[u8]) -> usize {
         let count = match file.stream {
-            Stream::File(id) => self.write_file(call, id, file.position, bytes),
+            Stream::File(id) => {
+let stamp = self.stamp(call);
+if bytes.is_empty() {
+self.drive.resize(id, file.position as usize, stamp);
+}
+self.drive.write(id, file.position, bytes, stamp)
+}
             Stream::Device(Device::Console) => {
                 let end = bytes.iter().position(|&byte| byte == END_OF_FILE && !file.binary);
                 self.console.write_with_tabs(call, &bytes[..end.unwrap_or(bytes.len())], !file.binary);
@@ -132,19 +138,6 @@ impl Kernel {
         call.spend(BYTE_CLOCKS * bytes.len() as u64);
         file.position = file.position.wrapping_add(count as u32);
         file.written = true;
-        count
-    }
-
-    fn write_file(&mut self, call: &mut Call, id: NodeId, position: u32, bytes: &[u8]) -> usize {
-        let (stamp, free) = (self.stamp(call), self.drive.free_bytes());
-        let count = if bytes.is_empty() {
-            self.drive.resize(id, position as usize, stamp);
-            0
-        } else {
-            self.drive.write(id, position, bytes, stamp)
-        };
-        // A write far past the end has the host fill the gap.
-        call.spend(free.saturating_sub(self.drive.free_bytes()) as u64 / super::SAVED_BYTES_PER_CLOCK);
         count
     }
 }

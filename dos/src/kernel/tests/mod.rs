@@ -104,7 +104,7 @@ impl Dos {
     }
 
     fn begin(&mut self) -> Stop {
-        self.machine.set_registers(self.regs);
+        self.machine.set_registers(&self.regs);
         self.go_on()
     }
 

@@ -7,8 +7,8 @@ use crate::drive::tests::seeded;
 
 /// Two emulated milliseconds.
 const SLICE: u64 = 80_000;
-/// The dearest call saves or loads a file of the largest size.
-const LONGEST_CALL: u64 = 80_000_000;
+/// One timer tick.
+const LONGEST_CALL: u64 = 2_200_000;
 
 /// Mostly values that mean something: small numbers, the buffers, the extremes.
 fn word() -> impl Strategy<Value = u16> {
@@ -65,7 +65,7 @@ proptest! {
             dos.poke(START, &[0xCD, vector]);
             dos.prepare(u16::from_be_bytes([function, al as u8]), bx, cx, dx);
             let (ds, es) = segments.unwrap_or((dos.psp, dos.psp));
-            dos.machine.set_registers(Registers { si, di, ds, es, ..dos.regs });
+            dos.machine.set_registers(&Registers { si, di, ds, es, ..dos.regs });
             if matches!(run_slice(&mut dos.machine, &after_call), Stop::Exited(_)) {
                 dos.machine = before;
             }
