@@ -122,7 +122,7 @@ struct Tree {
     next_id: u32,
     reads: Vec<Read>,
     written_bytes: usize,
-traffic_bytes: u64,
+    traffic_bytes: u64,
     created_entries: usize,
 }
 
@@ -267,10 +267,10 @@ impl Drive {
 
     pub(crate) fn free_bytes(&self) -> usize {
         if self.is_worn_out() { 0 } else { MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes) }
-}
+    }
 
-fn is_worn_out(&self) -> bool {
-self.tree.traffic_bytes >= MAX_TRAFFIC_BYTES
+    fn is_worn_out(&self) -> bool {
+        self.tree.traffic_bytes >= MAX_TRAFFIC_BYTES
     }
 }
 

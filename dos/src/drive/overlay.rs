@@ -46,7 +46,7 @@ impl Drive {
         let node = tree.nodes.get_mut(&id).filter(|node| !node.status.is_directory())?;
         let bytes = node.contents.as_mut()?.make_mut();
         tree.traffic_bytes += size.saturating_sub(bytes.len()) as u64;
-if size < bytes.len() {
+        if size < bytes.len() {
             bytes.truncate(size);
             bytes.shrink_to_fit();
         }
@@ -83,7 +83,7 @@ if size < bytes.len() {
     /// Reports a file if it has changed since the last report.
     pub(crate) fn save(&mut self, id: NodeId) -> Option<Change> {
         let size = self.tree.nodes.get(&id).filter(|node| node.unsaved)?.status.size;
-self.tree().traffic_bytes += u64::from(size);
+        self.tree().traffic_bytes += u64::from(size);
         let node = self.node(id)?;
         node.unsaved = false;
         Some(Change::Write { path: node.path.clone()?, contents: node.contents.clone()? })

@@ -166,10 +166,10 @@ fn relocations_by_segment(mut table: Input) -> Result<Vec<FarPointer>, ExeError>
     for segment in (0..=u16::MAX).step_by(0x1000) {
         for _ in 0..table.word()? {
             relocations.push(match table.word()? {
-// The stub carries into the next segment, where DOS would wrap round.
-0xFFFF => FarPointer { segment: segment + 1, offset: 0xFFEF },
-offset => FarPointer { segment, offset },
-});
+                // The stub carries into the next segment, where DOS would wrap round.
+                0xFFFF => FarPointer { segment: segment + 1, offset: 0xFFEF },
+                offset => FarPointer { segment, offset },
+            });
         }
     }
     Ok(relocations)

@@ -8,6 +8,7 @@ use super::error::{Served, Unfinished};
 use super::handles::OpenFile;
 use super::line_editor::LineEditor;
 use super::streams::{Device, END_OF_FILE, Stream};
+use super::terminal::Terminal;
 use super::{Kernel, ds_dx, read_until};
 use crate::service::{Call, Outcome};
 
@@ -18,10 +19,15 @@ const AUXILIARY: u16 = 3;
 const PRINTER: u16 = 4;
 /// The buffer behind a read of CON by handle.
 const LINE_CAPACITY: u8 = 128;
+/// The most characters that go to the screen with interrupts held off.
+const PIECE: usize = 80;
 const WAIT: Unfinished = Unfinished::Stopped(Outcome::Block);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Console {
+    terminal: Terminal,
+    /// How much of a long text is on the screen already.
+    written: usize,
     /// The second byte of a key that has no character.
     scan_code: Option<u8>,
     /// The line that is being typed, while its call waits.
@@ -44,18 +50,19 @@ fn translate(key: u16) -> (u8, Option<u8>) {
 
 impl Console {
     pub fn write(&mut self, call: &mut Call, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| call.teletype(byte));
+        self.terminal.write(call, bytes);
     }
 
-    pub fn write_with_tabs(&mut self, call: &mut Call, bytes: &[u8], expand: bool) {
-        for &byte in bytes {
-            if byte == b'\t' && expand {
-                let (column, _) = call.cursor();
-                self.write(call, &[b' '; 8][usize::from(column % 8)..]);
-            } else {
-                self.write(call, &[byte]);
-            }
+    /// Writes a long text over several tries of one call, so that time passes and interrupts are taken.
+    pub fn write_in_pieces(&mut self, call: &mut Call, bytes: &[u8]) -> Served {
+        if bytes.len() > PIECE {
+            let rest = bytes.get(self.written..).unwrap_or_default();
+            self.terminal.write(call, &rest[..PIECE.min(rest.len())]);
+            self.written = if rest.len() > PIECE { self.written + PIECE } else { 0 };
+            return if self.written == 0 { Ok(()) } else { Err(Unfinished::Stopped(Outcome::Spin)) };
         }
+        self.terminal.write(call, bytes);
+        Ok(())
     }
 
     fn peek(&self, call: &mut Call) -> Option<u8> {
@@ -77,7 +84,7 @@ impl Console {
             return Ok(());
         }
         call.take_key();
-        (self.editor, self.flushed) = (None, false);
+        (self.editor, self.flushed, self.written) = (None, false, 0);
         Err(Unfinished::Break)
     }
 
@@ -139,13 +146,11 @@ impl Kernel {
         if let Err(Unfinished::Failed(_)) = byte { Ok(None) } else { byte }
     }
 
-    fn put(&mut self, call: &mut Call, handle: u16, bytes: &[u8]) {
-        match self.file(call, handle) {
-            Ok((_, OpenFile { stream: Stream::Device(Device::Console), .. })) => {
-                self.console.write_with_tabs(call, bytes, true);
-            }
-            _ if bytes.is_empty() => {}
-            _ => drop(self.write_handle(call, handle, bytes)),
+    fn put(&mut self, call: &mut Call, handle: u16, bytes: &[u8]) -> Served {
+        // Writing nothing would cut a file.
+        match (!bytes.is_empty()).then(|| self.write_handle(call, handle, bytes)) {
+            Some(Err(stopped @ Unfinished::Stopped(_))) => Err(stopped),
+            _ => Ok(()),
         }
     }
 
@@ -156,12 +161,12 @@ impl Kernel {
         let dl = call.regs.dl();
         let al = match function {
             // As in DOSBox, and unlike DOS, bytes from a file are not echoed.
-0x01 if self.input_is_console(call) => {
-let byte = self.console.take(call)?;
-self.put(call, OUTPUT, &[byte]);
-byte
-}
-0x03 => self.get(call, AUXILIARY)?.unwrap_or(END_OF_FILE),
+            0x01 if self.input_is_console(call) => {
+                let byte = self.console.take(call)?;
+                self.put(call, OUTPUT, &[byte])?;
+                byte
+            }
+            0x03 => self.get(call, AUXILIARY)?.unwrap_or(END_OF_FILE),
             0x06 if dl == 0xFF => {
                 let byte = if self.input_is_ready(call)? { self.get(call, INPUT)? } else { None };
                 if byte.is_none() {
@@ -176,13 +181,13 @@ byte
                     0x05 => PRINTER,
                     _ => OUTPUT,
                 };
-                self.put(call, handle, &[dl]);
+                self.put(call, handle, &[dl])?;
                 dl
             }
             0x01 | 0x07 | 0x08 => self.get(call, INPUT)?.unwrap_or(END_OF_FILE),
             0x09 => {
                 let text = read_until(call, ds_dx(call), b'$', u16::MAX).unwrap_or_default();
-                self.put(call, OUTPUT, &text);
+                self.put(call, OUTPUT, &text)?;
                 b'$'
             }
             0x0A => return self.buffered_input(call),
@@ -204,7 +209,7 @@ byte
             return Ok(());
         }
         let typed = self.input_is_console(call);
-let line = loop {
+        let line = loop {
             self.console.check_break(call)?;
             let byte = self.get(call, INPUT)?;
             let editor = self.console.editor.get_or_insert_with(|| {
@@ -214,11 +219,12 @@ let line = loop {
                 LineEditor::new(capacity, &template, call.cursor().0)
             });
             let (echo, line) = match byte {
-Some(byte) if typed => editor.press(byte),
-Some(byte) => editor.read(byte),
-None => editor.end_of_file(),
-};
-            self.put(call, OUTPUT, &echo);
+                Some(byte) if typed => editor.press(byte),
+                Some(byte) => editor.read(byte),
+                None => editor.end_of_file(),
+            };
+            // The key is gone, so this call cannot be tried again: each piece must be written at once.
+            echo.chunks(PIECE).try_for_each(|piece| self.put(call, OUTPUT, piece))?;
             if let Some(line) = line {
                 break line;
             }

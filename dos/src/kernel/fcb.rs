@@ -92,10 +92,11 @@ impl Fcb {
     }
 
     fn record_size(self, call: &mut Call) -> u32 {
-        if call.read16(self.at.plus(RECORD_SIZE)) == 0 {
-            call.write16(self.at.plus(RECORD_SIZE), DEFAULT_RECORD_SIZE);
-        }
-        call.read16(self.at.plus(RECORD_SIZE)).into()
+        let size = Some(call.read16(self.at.plus(RECORD_SIZE)))
+            .filter(|&size| size != 0)
+            .unwrap_or(DEFAULT_RECORD_SIZE);
+        call.write16(self.at.plus(RECORD_SIZE), size);
+        size.into()
     }
 
     fn current_record(self, call: &mut Call) -> u32 {
@@ -280,7 +281,7 @@ impl Kernel {
                 call.write_bytes(self.dta, &bytes);
                 moved
             }
-            Direction::Write => self.write_records(call, fcb, file, length),
+            Direction::Write => self.write_records(call, fcb, file, length)?,
         } as u32;
 
         let count = moved.div_ceil(size);
@@ -299,16 +300,22 @@ impl Kernel {
         Ok(())
     }
 
-    fn write_records(&mut self, call: &mut Call, fcb: Fcb, mut file: OpenFile, length: usize) -> usize {
+    fn write_records(
+        &mut self,
+        call: &mut Call,
+        fcb: Fcb,
+        mut file: OpenFile,
+        length: usize,
+    ) -> Served<usize> {
         let stream = file.stream;
         let status =
             |kernel: &Self| if let Stream::File(id) = stream { kernel.drive.status(id) } else { None };
         if status(self).is_some_and(|status| status.attributes & attribute::READ_ONLY != 0) {
-            return 0;
+            return Ok(0);
         }
         let bytes = call.read_bytes(self.dta, length);
-        let count = self.write_stream(call, &mut file, &bytes);
+        let count = self.write_stream(call, &mut file, &bytes)?;
         status(self).inspect(|&status| fcb.show_status(call, status));
-        count
+        Ok(count)
     }
 }

@@ -25,7 +25,7 @@ pub(super) enum Access {
 pub(super) struct OpenFile {
     pub stream: Stream,
     pub position: u32,
-    /// For a device: no line editing, and no meaning for Ctrl-C, Ctrl-Z or tabs.
+    /// For a device: no line editing, and no meaning for Ctrl-C or Ctrl-Z.
     pub binary: bool,
     pub written: bool,
     access: Access,
@@ -251,7 +251,7 @@ impl Kernel {
     pub(super) fn write_handle(&mut self, call: &mut Call, handle: u16, bytes: &[u8]) -> Served<usize> {
         self.with_file(call, handle, |kernel, call, file| match file.access {
             Access::Read => Err(DosError::AccessDenied.into()),
-            _ => Ok(kernel.write_stream(call, file, bytes)),
+            _ => kernel.write_stream(call, file, bytes),
         })
     }
 

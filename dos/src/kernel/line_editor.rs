@@ -23,7 +23,6 @@ const DELETE: u8 = 0x53;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Expecting {
-    
     Character,
     ScanCode,
     CopyTarget,
@@ -64,7 +63,7 @@ impl LineEditor {
             (Expecting::ScanCode, _) => self.special_key(byte),
             (Expecting::CopyTarget, _) => self.copy(self.distance_to(byte)),
             (Expecting::SkipTarget, _) => self.skip(self.distance_to(byte)),
-            
+
             (_, b'\r') => return (vec![b'\r'], Some(std::mem::take(&mut self.text))),
             (_, b'\n') => b"\r\n".to_vec(),
             (_, 0) => self.expect(Expecting::ScanCode),
@@ -76,16 +75,16 @@ impl LineEditor {
     }
 
     /// Takes a byte from a file. It is echoed as it is, as in DOSBox, and has no editing keys but backspace.
-pub fn read(&mut self, byte: u8) -> Reply {
-match byte {
-b'\r' | BACKSPACE => self.press(byte),
-// The rest of the CR LF that ended the line before.
-b'\n' if self.text.is_empty() => (vec![byte], None),
-_ => (vec![self.append(byte).map_or(BELL, |_| byte)], None),
-}
-}
+    pub fn read(&mut self, byte: u8) -> Reply {
+        match byte {
+            b'\r' | BACKSPACE => self.press(byte),
+            // The rest of the CR LF that ended the line before.
+            b'\n' if self.text.is_empty() => (vec![byte], None),
+            _ => (vec![self.append(byte).map_or(BELL, |_| byte)], None),
+        }
+    }
 
-/// The last line of a file needs no carriage return, and after it comes a line with just Ctrl-Z.
+    /// The last line of a file needs no carriage return, and after it comes a line with just Ctrl-Z.
     pub fn end_of_file(&mut self) -> Reply {
         if self.text.is_empty() {
             self.append(END_OF_FILE);

@@ -3,7 +3,7 @@
 use cpu::{Registers, flag};
 
 use super::error::DosError;
-use super::{ Kernel, disk, fcb_names, memory, psp, read_until};
+use super::{Kernel, disk, fcb_names, memory, psp, read_until};
 use crate::drive::{Name, Path};
 use crate::exe::Executable;
 use crate::service::{Call, Far};
@@ -48,7 +48,7 @@ fn memory_wanted(program: &Executable) -> (u32, u32) {
 pub(super) fn place_image(call: &mut Call, program: &Executable, segment: u16, base: u16) {
     let start = Far::new(segment, 0).linear();
     call.write_linear(start, program.image());
-    
+
     let Some(header) = program.header() else { return };
     // DOS loads whole pages. Files from the first linkers, which always gave 4 as the last page's size, rely on it.
     let rest_of_page = (header.image_paragraphs as usize * 16).saturating_sub(program.image().len());

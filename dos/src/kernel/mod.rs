@@ -24,6 +24,7 @@ mod paths;
 mod process;
 mod psp;
 mod streams;
+mod terminal;
 #[cfg(test)]
 mod tests;
 
@@ -45,7 +46,6 @@ const CALL_CLOCKS: u64 = 500;
 const BYTE_CLOCKS: u64 = 2;
 /// Clocks for a change that the host has to repeat, which keep its work in proportion to emulated time.
 const CHANGE_CLOCKS: u64 = 50_000;
-
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kernel {
@@ -167,7 +167,6 @@ impl Kernel {
 /// Tells the host what has changed on the drive.
 fn report(call: &mut Call, changes: impl IntoIterator<Item = Change>) {
     for change in changes {
-        
         call.spend(CHANGE_CLOCKS);
         call.emit(Event::Drive(change));
     }

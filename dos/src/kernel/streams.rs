@@ -108,18 +108,27 @@ impl Kernel {
     }
 
     /// Returns how many bytes were taken. Writing none to a file makes it end at its position.
-    pub(super) fn write_stream(&mut self, call: &mut Call, file: &mut OpenFile, bytes: &[u8]) -> usize {
+    pub(super) fn write_stream(
+        &mut self,
+        call: &mut Call,
+        file: &mut OpenFile,
+        bytes: &[u8],
+    ) -> Served<usize> {
         let count = match file.stream {
             Stream::File(id) => {
-let stamp = self.stamp(call);
-if bytes.is_empty() {
-self.drive.resize(id, file.position as usize, stamp);
-}
-self.drive.write(id, file.position, bytes, stamp)
-}
+                let stamp = self.stamp(call);
+                if bytes.is_empty() {
+                    self.drive.resize(id, file.position as usize, stamp);
+                }
+                self.drive.write(id, file.position, bytes, stamp)
+            }
             Stream::Device(Device::Console) => {
                 let end = bytes.iter().position(|&byte| byte == END_OF_FILE && !file.binary);
-                self.console.write_with_tabs(call, &bytes[..end.unwrap_or(bytes.len())], !file.binary);
+                self.console.write_in_pieces(call, &bytes[..end.unwrap_or(bytes.len())])?;
+                bytes.len()
+            }
+            Stream::Device(Device::Printer) if !bytes.is_empty() => {
+                call.notice("the program printed something, and there is no printer");
                 bytes.len()
             }
             Stream::Device(_) => bytes.len(),
@@ -138,6 +147,6 @@ self.drive.write(id, file.position, bytes, stamp)
         call.spend(BYTE_CLOCKS * bytes.len() as u64);
         file.position = file.position.wrapping_add(count as u32);
         file.written = true;
-        count
+        Ok(count)
     }
 }

@@ -18,7 +18,8 @@ impl Dos {
     }
 
     fn type_keys(&mut self, keys: &[u8]) {
-        keys.iter().for_each(|&key| [true, false].into_iter().for_each(|pressed| self.machine.key(key, pressed)));
+        keys.iter()
+            .for_each(|&key| [true, false].into_iter().for_each(|pressed| self.machine.key(key, pressed)));
     }
 
     fn type_control_c(&mut self) {
@@ -56,7 +57,10 @@ fn redirected_input_waits_for_the_host_and_acts_as_a_file() {
     assert!(matches!(dos.go_on(), Stop::Breakpoint(_)));
     assert_eq!(dos.peek(BUFFER, dos.regs.ax.into()), b"\x03\x1A\r");
     dos.machine.end_input();
-    assert_eq!([0x0B00, 0x0800, 0x0B00, 0x0800].map(|function| dos.al(function, 0, 0)), [0xFF, b'\n', 0, 0x1A]);
+    assert_eq!(
+        [0x0B00, 0x0800, 0x0B00, 0x0800].map(|function| dos.al(function, 0, 0)),
+        [0xFF, b'\n', 0, 0x1A]
+    );
     assert_eq!((dos.seek(0, 2, 0), dos.seek(0, 0, 0), dos.al(0x0100, 0, 0)), (4, 0, 3));
 }
 
@@ -131,4 +135,23 @@ fn control_c_ends_the_program_unless_its_handler_says_otherwise() {
         dos.type_keys(&[A]);
         assert_eq!((dos.al(0x0800, 0, 0), dos.regs.bx, dos.regs.sp), (b'a', 1, STACK));
     }
+}
+
+#[test]
+fn a_long_text_reaches_the_screen_once() {
+    let mut dos = Dos::at_the_console();
+    let lines: Vec<String> = (0..20).map(|number| format!("{number}\tis a number\r\n")).collect();
+    assert_eq!(dos.write(1, lines.concat().as_bytes()), Ok(lines.concat().len() as u16));
+    assert_eq!(
+        [0, 19, 20].map(|row| dos.screen_row(row)),
+        ["0       is a number", "19      is a number", ""]
+    );
+}
+
+#[test]
+fn escape_sequences_move_erase_and_colour() {
+    let mut dos = Dos::at_the_console();
+    dos.write(1, b"gone\x1B[2J\x1B[1;31mx\x1B[0my\x1B[44;33mzgone\x1B[4D\x1B[K\x1B[3;5Ha\x1B[A\nb").unwrap();
+    assert_eq!(dos.peek_at(0xB800, 0, 8), b"x\x0Cy\x07z\x16 \x16");
+    assert_eq!([0, 1, 2].map(|row| dos.screen_row(row)), ["xyz", "", "b   a"]);
 }

@@ -22,7 +22,10 @@ fn names_are_parsed_up_to_their_end() {
         ("sub\\x", 0, b"\0SUB        ", 3),
     ];
     for (text, result, fields, length) in cases {
-        assert_eq!((dos.name_fcb(text), dos.peek(FCB, 12), dos.regs.si - TEXT), (result, fields.to_vec(), length));
+        assert_eq!(
+            (dos.name_fcb(text), dos.peek(FCB, 12), dos.regs.si - TEXT),
+            (result, fields.to_vec(), length)
+        );
     }
     dos.with_path(0x290E, 0, ".q").unwrap();
     assert_eq!(dos.peek(FCB, 12), b"\0SUB     Q  ");
@@ -64,7 +67,10 @@ fn random_transfers_use_the_record_size_and_only_blocks_advance() {
 fn wildcards_find_rename_and_delete() {
     let mut dos = Dos::new(&[("A.C", b"abc"), ("B.C", b""), ("C.H", b"")]);
     dos.name_fcb("*.c");
-    assert_eq!((dos.al(0x1100, 0, FCB), dos.peek(DTA, 12), dos.peek(DTA + 29, 1)), (0, b"\x03A       C  ".to_vec(), vec![3]));
+    assert_eq!(
+        (dos.al(0x1100, 0, FCB), dos.peek(DTA, 12), dos.peek(DTA + 29, 1)),
+        (0, b"\x03A       C  ".to_vec(), vec![3])
+    );
     assert_eq!([(); 2].map(|()| dos.al(0x1200, 0, FCB)), [0, 0xFF]);
     dos.poke(FCB + 0x11, b"????????BAK");
     assert_eq!(dos.al(0x1700, 0, FCB), 0);

@@ -19,7 +19,9 @@ fn reads_come_short_at_the_end_and_seeks_go_both_ways() {
 fn writing_nothing_sets_the_size_and_writing_past_the_end_fills_with_zeros() {
     let mut dos = Dos::new(&[("A", b"0123456789")]);
     let file = dos.with_path(0x3D02, 0, "A").unwrap();
-    for (position, bytes, expected) in [(4, &b""[..], &b"0123"[..]), (6, b"x", b"0123\0\0x"), (8, b"", b"0123\0\0x\0")] {
+    for (position, bytes, expected) in
+        [(4, &b""[..], &b"0123"[..]), (6, b"x", b"0123\0\0x"), (8, b"", b"0123\0\0x\0")]
+    {
         dos.seek(file, 0, position);
         dos.write(file, bytes).unwrap();
         assert_eq!(dos.file("A").unwrap(), expected);
@@ -123,7 +125,9 @@ fn new_and_temporary_files_replace_nothing() {
 #[test]
 fn devices_are_in_every_directory_and_never_become_files() {
     let mut dos = Dos::new(&[("SUB/A", b"")]);
-    for (name, information) in [("nul", 0x8084), ("SUB\\LPT1.TXT", 0x80C0), ("CON:", 0x80D3), ("\\DEV\\PRN", 0x80C0)] {
+    for (name, information) in
+        [("nul", 0x8084), ("SUB\\LPT1.TXT", 0x80C0), ("CON:", 0x80D3), ("\\DEV\\PRN", 0x80C0)]
+    {
         let device = dos.create(name);
         assert_eq!(dos.call(0x4400, device, 0, 0), Ok(information));
         assert_eq!(dos.write(device, b"abc"), Ok(3));

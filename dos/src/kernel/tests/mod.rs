@@ -45,7 +45,8 @@ impl Dos {
     }
 
     fn with(redirected: bool, files: MemoryBase) -> Self {
-        let mut dos = Self::start(&Config { redirected, ..Config::default() }, files, &[0xCD, 0x21, 0xEB, 0xFE], b"");
+        let mut dos =
+            Self::start(&Config { redirected, ..Config::default() }, files, &[0xCD, 0x21, 0xEB, 0xFE], b"");
         dos.call(0x1A00, 0, 0, DTA).unwrap_or_default();
         dos
     }
@@ -84,7 +85,8 @@ impl Dos {
         let psp = self.psp;
         let segments = Registers { cs: psp, ds: psp, es: psp, ss: psp, ..Registers::default() };
         let flags = flag::INTERRUPT;
-        self.regs = Registers { ax, bx, cx, dx, si: TEXT, di: SECOND_TEXT, sp: STACK, ip: START, flags, ..segments };
+        self.regs =
+            Registers { ax, bx, cx, dx, si: TEXT, di: SECOND_TEXT, sp: STACK, ip: START, flags, ..segments };
     }
 
     /// Runs until the call returns, or for a second.

@@ -32,7 +32,10 @@ fn a_reserved_name_is_neither_seen_nor_usable() {
     let link = Read::Entry { path: path("SUB/LINK"), entry: Entry::Reserved };
     let mut dos = Dos::with(true, [link].into_iter().collect());
     assert!(dos.find("SUB\\*.*", 0).is_empty());
-    assert_eq!([0x3D00, 0x3C00, 0x3900].map(|function| dos.error(function, "SUB\\LINK")), [2, 5, 5].map(Some));
+    assert_eq!(
+        [0x3D00, 0x3C00, 0x3900].map(|function| dos.error(function, "SUB\\LINK")),
+        [2, 5, 5].map(Some)
+    );
     assert_eq!(dos.error(0x3A00, "SUB"), Some(5));
     assert_eq!(dos.changes, []);
 }

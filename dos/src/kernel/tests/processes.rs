@@ -43,7 +43,10 @@ impl Dos {
 fn a_program_finds_its_arguments_environment_and_own_path() {
     let dos = Dos::start(&Config::default(), base(&[]), &[0xC3], b"a:one.c two* \"x y\"");
     assert_eq!(dos.peek(0x80, 21), b"\x13 a:one.c two* \"x y\"\r");
-    assert_eq!((dos.peek(0x5C, 12), dos.peek(0x6C, 12)), (b"\x01ONE     C  ".to_vec(), b"\0TWO?????   ".to_vec()));
+    assert_eq!(
+        (dos.peek(0x5C, 12), dos.peek(0x6C, 12)),
+        (b"\x01ONE     C  ".to_vec(), b"\0TWO?????   ".to_vec())
+    );
     let environment = b"PATH=C:\\\0COMSPEC=C:\\COMMAND.COM\0\0\x01\0C:\\BIN\\TEST.COM\0";
     assert_eq!(dos.peek_at(dos.word_at(dos.psp, 0x2C), 0, environment.len()), environment);
     let Registers { ax, cx, dx, si, di, sp, ip, .. } = dos.regs;
@@ -73,10 +76,14 @@ fn an_exe_is_relocated_and_gets_the_memory_that_it_asks_for() {
 #[test]
 fn what_does_not_fit_is_refused() {
     let boot = |file: &[u8], args: &[u8]| {
-        Machine::new(&Config::default(), Drive::empty(), &Executable::parse("A.COM", file).unwrap(), args).err()
+        Machine::new(&Config::default(), Drive::empty(), &Executable::parse("A.COM", file).unwrap(), args)
+            .err()
     };
     assert!(matches!(boot(&exe(&[], 0xA000, 0xFFFF), b""), Some(LoadError::TooLarge { .. })));
-    assert_eq!((boot(&[0xC3], &[b'x'; 125]), boot(&[0xC3], &[b'x'; 126])), (None, Some(LoadError::ArgumentsTooLong(126))));
+    assert_eq!(
+        (boot(&[0xC3], &[b'x'; 125]), boot(&[0xC3], &[b'x'; 126])),
+        (None, Some(LoadError::ArgumentsTooLong(126)))
+    );
 }
 
 #[test]
@@ -102,14 +109,18 @@ fn blocks_are_split_joined_and_checked() {
 fn a_child_inherits_output_and_leaves_only_its_exit_code() {
     // Writes its command tail to handle 1, then exits with 42.
     let child = [0xB4, 0x40, 0xBB, 1, 0, 0xB9, 3, 0, 0xBA, 0x81, 0, 0xCD, 0x21, 0xB8, 42, 0x4C, 0xCD, 0x21];
-    let mut dos = Dos::shrunk(&[("CHILD.COM", &child), ("CHILD.EXE", &exe(&child, 0x10, 0xFFFF)), ("BAD.EXE", b"MZ")]);
+    let mut dos =
+        Dos::shrunk(&[("CHILD.COM", &child), ("CHILD.EXE", &exe(&child, 0x10, 0xFFFF)), ("BAD.EXE", b"MZ")]);
     let free = dos.largest_free();
     for name in ["child.com", "child.exe"] {
         dos.exec(0x4B00, name, [0, SECOND_TEXT]).unwrap();
         assert_eq!((dos.regs.cx, dos.regs.ds, dos.regs.sp), (0x1234, dos.psp, STACK));
         assert_eq!([(); 2].map(|()| dos.call(0x4D00, 0, 0, 0)), [Ok(42), Ok(0)]);
     }
-    assert_eq!(["none.exe", "bad.exe"].map(|name| dos.exec(0x4B00, name, [0, SECOND_TEXT])), [Err(2), Err(0x0B)]);
+    assert_eq!(
+        ["none.exe", "bad.exe"].map(|name| dos.exec(0x4B00, name, [0, SECOND_TEXT])),
+        [Err(2), Err(0x0B)]
+    );
     assert_eq!((dos.largest_free(), dos.write(1, b"!")), (free, Ok(1)));
     assert_eq!(dos.output, b" hi hi!");
     assert_eq!(Dos::new(&[("CHILD.COM", &child)]).exec(0x4B00, "child.com", [0, SECOND_TEXT]), Err(8));

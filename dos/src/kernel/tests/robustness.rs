@@ -17,8 +17,24 @@ fn word() -> impl Strategy<Value = u16> {
 }
 
 fn text() -> impl Strategy<Value = Vec<u8>> {
-    let parts = ["A", "B.EXE", "SUB", "\\", "..", ".", "*", "?", "C:", "CON", "NUL", " ", "\0A          ", "\0???????????"];
-    let path = prop::collection::vec(prop::sample::select(parts.to_vec()), 0..4).prop_map(|parts| (parts.concat() + "\0").into_bytes());
+    let parts = [
+        "A",
+        "B.EXE",
+        "SUB",
+        "\\",
+        "..",
+        ".",
+        "*",
+        "?",
+        "C:",
+        "CON",
+        "NUL",
+        " ",
+        "\0A          ",
+        "\0???????????",
+    ];
+    let path = prop::collection::vec(prop::sample::select(parts.to_vec()), 0..4)
+        .prop_map(|parts| (parts.concat() + "\0").into_bytes());
     prop_oneof![4 => path, 1 => prop::collection::vec(any::<u8>(), 0..48)]
 }
 

@@ -22,7 +22,10 @@ fn the_time_advances_in_whole_ticks() {
 #[test]
 fn the_date_is_checked_and_turns_over_at_midnight() {
     let mut dos = Dos::new(&[]);
-    assert_eq!([(1991, 0x021D), (1979, 0x0101), (1992, 0x021D)].map(|(cx, dx)| dos.al(0x2B00, cx, dx)), [0xFF, 0xFF, 0]);
+    assert_eq!(
+        [(1991, 0x021D), (1979, 0x0101), (1992, 0x021D)].map(|(cx, dx)| dos.al(0x2B00, cx, dx)),
+        [0xFF, 0xFF, 0]
+    );
     dos.al(0x2D00, 0x173B, 0x3B32);
     assert_eq!(dos.go_on(), Stop::Breakpoint(Dos::linear(dos.psp, START + 2)));
     dos.machine.run(dos.machine.clock() + Config::default().clock_hz, &Breakpoints::default());

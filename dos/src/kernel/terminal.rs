@@ -1,0 +1,151 @@
+//! The screen side of CON, with the escape sequences of ANSI.SYS, which DOSBox always has loaded.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bios;
+use crate::service::{Call, Far};
+
+const ESCAPE: u8 = 0x1B;
+const NORMAL: u8 = 0x07;
+const MAX_PARAMETERS: usize = 16;
+/// Clocks for each character, and for a line feed, which may scroll.
+const CHARACTER_CLOCKS: u64 = 200;
+const LINE_FEED_CLOCKS: u64 = 10_000;
+
+const VIDEO_MODE: Far = Far::new(0x40, 0x49);
+const COLUMNS: Far = Far::new(0x40, 0x4A);
+const PAGE: Far = Far::new(0x40, 0x62);
+const LAST_ROW: Far = Far::new(0x40, 0x84);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Parsing {
+    #[default]
+    Text,
+    Escape,
+    Parameters(Vec<u8>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Terminal {
+    parsing: Parsing,
+    /// Until a program chooses one, text takes the attribute that is on the screen.
+    attribute: Option<u8>,
+    saved_cursor: (u8, u8),
+}
+
+/// Calls INT 10h for the page shown.
+fn video(call: &mut Call, ax: u16, [bl, bh]: [Option<u8>; 2], cx: u16, dx: u16) {
+    let caller = call.regs;
+    let bx = u16::from_le_bytes([bl.unwrap_or(0), bh.unwrap_or_else(|| call.read8(PAGE))]);
+    (call.regs.ax, call.regs.bx, call.regs.cx, call.regs.dx) = (ax, bx, cx, dx);
+    bios::service(0x10, call);
+    call.regs = caller;
+}
+
+/// Stops at the edges of the screen.
+fn move_to(call: &mut Call, (column, row): (u8, u8)) {
+    let (last_column, last_row) = (call.read8(COLUMNS).saturating_sub(1), call.read8(LAST_ROW).max(24));
+    video(call, 0x0200, [None; 2], 0, u16::from_le_bytes([column.min(last_column), row.min(last_row)]));
+}
+
+fn in_text_mode(call: &mut Call) -> bool {
+    matches!(call.read8(VIDEO_MODE), 0..=3 | 7)
+}
+
+/// ANSI numbers colours with red in bit 0 and blue in bit 2, and the PC the other way round.
+fn colour(ansi: u8) -> u8 {
+    (ansi % 10).reverse_bits() >> 5
+}
+
+fn with_rendition(attribute: u8, code: u8) -> u8 {
+    match code {
+        0 => NORMAL,
+        1 => attribute | 0x08,
+        5 => attribute | 0x80,
+        7 => 0x70,
+        8 => attribute & 0xF0 | (attribute >> 4) & 0x07,
+        30..=37 => attribute & 0xF8 | colour(code),
+        40..=47 => attribute & 0x8F | colour(code) << 4,
+        _ => attribute,
+    }
+}
+
+impl Terminal {
+    pub fn write(&mut self, call: &mut Call, bytes: &[u8]) {
+        for &byte in bytes {
+            call.spend(CHARACTER_CLOCKS);
+            match (std::mem::take(&mut self.parsing), byte) {
+                (_, ESCAPE) => self.parsing = Parsing::Escape,
+                (Parsing::Escape, b'[') => self.parsing = Parsing::Parameters(vec![0]),
+                (Parsing::Parameters(parameters), _) => self.continue_sequence(call, parameters, byte),
+                _ => self.print(call, byte),
+            }
+        }
+    }
+
+    fn print(&self, call: &mut Call, byte: u8) {
+        match byte {
+            b'\t' => (call.cursor().0 % 8..8).for_each(|_| self.print(call, b' ')),
+            // As in DOSBox, and unlike DOS, a line feed also returns the carriage.
+            b'\n' => {
+                call.spend(LINE_FEED_CLOCKS);
+                call.teletype(b'\r');
+                call.teletype(byte);
+            }
+            b'\r' | 0x07 | 0x08 => call.teletype(byte),
+            _ => {
+                if self.attribute.is_some() && in_text_mode(call) {
+                    video(call, 0x0900 | u16::from(byte), [self.attribute, None], 1, 0);
+                }
+                call.teletype(byte);
+            }
+        }
+    }
+
+    fn continue_sequence(&mut self, call: &mut Call, mut parameters: Vec<u8>, byte: u8) {
+        match (byte, parameters.last_mut()) {
+            (b'0'..=b'9', Some(last)) => *last = last.saturating_mul(10).saturating_add(byte - b'0'),
+            (b';', _) => parameters.resize((parameters.len() + 1).min(MAX_PARAMETERS), 0),
+            (b'=' | b'?', _) => {}
+            _ => return self.perform(call, byte, &parameters),
+        }
+        self.parsing = Parsing::Parameters(parameters);
+    }
+
+    fn perform(&mut self, call: &mut Call, command: u8, parameters: &[u8]) {
+        let (column, row) = call.cursor();
+        let [first, second] = [0, 1].map(|index| parameters.get(index).map_or(1, |&number| number.max(1)));
+        match command {
+            b'H' | b'f' => move_to(call, (second - 1, first - 1)),
+            b'A' => move_to(call, (column, row.saturating_sub(first))),
+            b'B' => move_to(call, (column, row.saturating_add(first))),
+            b'C' => move_to(call, (column.saturating_add(first), row)),
+            b'D' => move_to(call, (column.saturating_sub(first), row)),
+            b's' => self.saved_cursor = (column, row),
+            b'u' => move_to(call, self.saved_cursor),
+            b'J' => {
+                self.erase(call, [0, 0], u8::MAX);
+                move_to(call, (0, 0));
+            }
+            b'K' => self.erase(call, [column, row], row),
+            b'm' => {
+                self.attribute =
+                    Some(parameters.iter().copied().fold(self.attribute.unwrap_or(NORMAL), with_rendition))
+            }
+            _ => call.unsupported(&format!("the escape sequence ESC[{}", command.escape_ascii())),
+        }
+    }
+
+    /// From a column and row to the right edge of `last_row`.
+    fn erase(&self, call: &mut Call, from: [u8; 2], last_row: u8) {
+        call.spend(LINE_FEED_CLOCKS);
+        let blank = if in_text_mode(call) { self.attribute.unwrap_or(NORMAL) } else { 0 };
+        video(
+            call,
+            0x0600,
+            [None, Some(blank)],
+            u16::from_le_bytes(from),
+            u16::from_le_bytes([u8::MAX, last_row]),
+        );
+    }
+}

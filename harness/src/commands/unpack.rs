@@ -1,0 +1,38 @@
+//! `godmom unpack`: turns an LZEXE file into a plain executable.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use dos::exe::{ExeError, Executable};
+
+use crate::host::files;
+use crate::host_drive::write_atomically;
+use crate::program::MAX_PROGRAM_BYTES;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A program packed by LZEXE 0.90 or 0.91
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The plain MZ executable to write
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let (input, output) = (args.input.display(), args.output.display());
+    let bytes = files::read(&args.input, MAX_PROGRAM_BYTES)?;
+    let packed = Executable::parse_as_is(&input.to_string(), &bytes).context(input.to_string())?;
+    let plain = packed.unpack().context(input.to_string())?;
+    let file = plain.to_mz().ok_or(ExeError::NotLzexe).context(input.to_string())?;
+    match args.output.canonicalize() {
+        // OUT may be IN, which a failed write must not destroy.
+        Ok(old) if old.is_file() => write_atomically(&old, &file).context(format!("{output}: cannot write it"))?,
+        _ => files::write(&args.output, &file)?,
+    }
+    if !packed.has_known_lzexe_stub() {
+        eprintln!("godmom: {input} is signed by LZEXE but its stub was altered; check that {output} runs");
+    }
+    eprintln!("{output}: an image of {} bytes, with {} relocations", plain.image().len(), plain.relocation_count());
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Drive C: from end to end: what a program does reaches the folder, and nothing beyond it.
+
+use std::fs;
+
+use iced_x86::code_asm::*;
+use libtest_mimic::Trial;
+
+use crate::support::Sandbox;
+use crate::trials;
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = trials![
+        a_closed_file_replaces_the_hosts_whatever_its_case,
+        a_run_that_stops_before_the_close_leaves_the_old_file,
+        no_path_leads_out_of_the_folder,
+    ];
+    #[cfg(unix)]
+    trials.extend(trials![no_link_leads_out_of_the_folder, a_host_that_cannot_take_the_save_keeps_the_old_file]);
+    trials
+}
+
+/// Creates the file named by its argument and writes 2,000 bytes to it. Then it exits, with the DOS error code if
+/// there was one, or else hangs with the file open.
+fn saver(exits: bool) -> Result<Vec<u8>, IcedError> {
+    let mut code = CodeAssembler::new(16)?;
+    let mut end = code.create_label();
+    code.xor(bx, bx)?;
+    code.mov(bl, byte_ptr(0x80))?;
+    code.mov(byte_ptr(bx + 0x81), bh)?;
+    code.mov(dx, 0x82)?;
+    code.xor(cx, cx)?;
+    code.mov(ah, 0x3C)?;
+    code.int(0x21)?;
+    code.jc(end)?;
+    code.mov(bx, ax)?;
+    code.mov(cx, 2000)?;
+    code.mov(ax, 0x4000)?;
+    code.int(0x21)?;
+    code.mov(al, 0)?;
+    code.set_label(&mut end)?;
+    code.mov(ah, 0x4C)?;
+    if exits { code.int(0x21) } else { code.jmp(end) }?;
+    code.assemble(0x100)
+}
+
+fn sandbox(exits: bool) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("c/saver.com", saver(exits).unwrap()).write("c/Save.dat", "old").write("OUTSIDE", "kept");
+    sandbox
+}
+
+fn count_files(sandbox: &Sandbox, folder: &str) -> usize {
+    fs::read_dir(sandbox.path(folder)).unwrap().count()
+}
+
+fn a_closed_file_replaces_the_hosts_whatever_its_case() {
+    let sandbox = sandbox(true);
+    sandbox.godmom("run c/saver.com --headless -- sAVE.DAT").exits(0);
+    assert_eq!((sandbox.read("c/Save.dat").len(), count_files(&sandbox, "c")), (2000, 2));
+}
+
+fn a_run_that_stops_before_the_close_leaves_the_old_file() {
+    let sandbox = sandbox(false);
+    sandbox.godmom("run c/saver.com --headless --seconds 1 -- SAVE.DAT").exits(0);
+    assert_eq!(sandbox.read("c/Save.dat"), b"old");
+}
+
+fn no_path_leads_out_of_the_folder() {
+    let sandbox = sandbox(true);
+    sandbox.godmom("run c/saver.com --headless -- ../OUTSIDE").exits(0);
+    sandbox.godmom(&format!("run c/saver.com --headless -- '{}'", sandbox.path("OUTSIDE").display())).exits(3);
+    assert_eq!((sandbox.read("OUTSIDE"), sandbox.read("c/OUTSIDE").len()), (b"kept".to_vec(), 2000));
+}
+
+#[cfg(unix)]
+fn no_link_leads_out_of_the_folder() {
+    let sandbox = sandbox(true);
+    std::os::unix::fs::symlink("../OUTSIDE", sandbox.path("c/file")).unwrap();
+    std::os::unix::fs::symlink("..", sandbox.path("c/up")).unwrap();
+    sandbox.godmom("run c/saver.com --headless -- FILE").exits(5);
+    sandbox.godmom("run c/saver.com --headless -- UP/OUTSIDE").exits(3);
+    assert_eq!((sandbox.read("OUTSIDE"), count_files(&sandbox, "c")), (b"kept".to_vec(), 4));
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[cfg(unix)]
+fn a_host_that_cannot_take_the_save_keeps_the_old_file() {
+    let sandbox = sandbox(true);
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run c/saver.com --headless -- SAVE.DAT";
+    let mut shell = std::process::Command::new("sh");
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_godmom")]).current_dir(sandbox.path("")).output();
+    crate::support::Ran::from(output.unwrap()).fails(125, &["cannot save C:\\SAVE.DAT"]);
+    assert_eq!((sandbox.read("c/Save.dat"), count_files(&sandbox, "c")), (b"old".to_vec(), 2));
+}
