@@ -15,7 +15,10 @@ pub fn trials() -> Vec<Trial> {
         no_path_leads_out_of_the_folder,
     ];
     #[cfg(unix)]
-    trials.extend(trials![no_link_leads_out_of_the_folder, a_host_that_cannot_take_the_save_keeps_the_old_file]);
+    trials.extend(trials![
+        no_link_leads_out_of_the_folder,
+        a_host_that_cannot_take_the_save_keeps_the_old_file
+    ]);
     trials
 }
 
@@ -68,7 +71,9 @@ fn a_run_that_stops_before_the_close_leaves_the_old_file() {
 fn no_path_leads_out_of_the_folder() {
     let sandbox = sandbox(true);
     sandbox.godmom("run c/saver.com --headless -- ../OUTSIDE").exits(0);
-    sandbox.godmom(&format!("run c/saver.com --headless -- '{}'", sandbox.path("OUTSIDE").display())).exits(3);
+    sandbox
+        .godmom(&format!("run c/saver.com --headless -- '{}'", sandbox.path("OUTSIDE").display()))
+        .exits(3);
     assert_eq!((sandbox.read("OUTSIDE"), sandbox.read("c/OUTSIDE").len()), (b"kept".to_vec(), 2000));
 }
 
@@ -88,7 +93,8 @@ fn a_host_that_cannot_take_the_save_keeps_the_old_file() {
     let sandbox = sandbox(true);
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run c/saver.com --headless -- SAVE.DAT";
     let mut shell = std::process::Command::new("sh");
-    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_godmom")]).current_dir(sandbox.path("")).output();
+    let output =
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_godmom")]).current_dir(sandbox.path("")).output();
     crate::support::Ran::from(output.unwrap()).fails(125, &["cannot save C:\\SAVE.DAT"]);
     assert_eq!((sandbox.read("c/Save.dat"), count_files(&sandbox, "c")), (b"old".to_vec(), 2));
 }

@@ -1,11 +1,13 @@
 //! End-to-end tests of the `godmom` binary. Those that need the original game are ignored without it.
 
 mod demo;
+mod drive;
 mod fuzz;
 mod peer;
 mod run;
 mod support;
 mod traces;
+mod unpack;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
@@ -14,5 +16,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(peer::trials());
     trials.extend(run::trials());
     trials.extend(traces::trials());
+    trials.extend(drive::trials());
+    trials.extend(unpack::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -55,7 +55,10 @@ fn assert_stub_agrees(packed: &Executable, plain: &Executable) {
 
 fn our_unpacker_and_the_stub_give_the_same_memory_and_registers() {
     let file = Sandbox::with_game().read("FGODMOM.EXE");
-    assert_stub_agrees(&Executable::parse_as_is("A.EXE", &file).unwrap(), &Executable::parse("A.EXE", &file).unwrap());
+    assert_stub_agrees(
+        &Executable::parse_as_is("A.EXE", &file).unwrap(),
+        &Executable::parse("A.EXE", &file).unwrap(),
+    );
 }
 
 fn an_altered_stub_is_left_to_run() {

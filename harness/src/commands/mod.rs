@@ -9,6 +9,7 @@ mod profile;
 mod replay;
 mod run;
 mod trace;
+mod unpack;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -51,6 +52,8 @@ enum Command {
     Import(import::Args),
     /// Prints a program's profile, or the start of a new one
     Profile(profile::Args),
+    /// Turns an LZEXE file into a plain MZ executable
+    Unpack(unpack::Args),
 }
 
 pub(crate) fn main(rewrite: Option<Factory>) -> ExitCode {
@@ -82,6 +85,7 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Replay(args) => replay::run(args),
         Command::Trace(command) => trace::run(&command),
         Command::Import(args) => import::run(&args).map(|()| 0),
+        Command::Unpack(args) => unpack::run(&args).map(|()| 0),
         Command::Profile(args) => profile::run(&args).map(|()| 0),
     }
 }

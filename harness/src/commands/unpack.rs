@@ -27,12 +27,18 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let file = plain.to_mz().ok_or(ExeError::NotLzexe).context(input.to_string())?;
     match args.output.canonicalize() {
         // OUT may be IN, which a failed write must not destroy.
-        Ok(old) if old.is_file() => write_atomically(&old, &file).context(format!("{output}: cannot write it"))?,
+        Ok(old) if old.is_file() => {
+            write_atomically(&old, &file).context(format!("{output}: cannot write it"))?
+        }
         _ => files::write(&args.output, &file)?,
     }
     if !packed.has_known_lzexe_stub() {
         eprintln!("godmom: {input} is signed by LZEXE but its stub was altered; check that {output} runs");
     }
-    eprintln!("{output}: an image of {} bytes, with {} relocations", plain.image().len(), plain.relocation_count());
+    eprintln!(
+        "{output}: an image of {} bytes, with {} relocations",
+        plain.image().len(),
+        plain.relocation_count()
+    );
     Ok(())
 }
