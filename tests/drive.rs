@@ -95,6 +95,7 @@ fn a_host_that_cannot_take_the_save_keeps_the_old_file() {
     let mut shell = std::process::Command::new("sh");
     let output =
         shell.args(["-c", script, env!("CARGO_BIN_EXE_godmom")]).current_dir(sandbox.path("")).output();
-    crate::support::Ran::from(output.unwrap()).fails(125, &["cannot save C:\\SAVE.DAT"]);
+    let message = crate::support::Ran::from(output.unwrap()).exits(125).stderr;
+    assert!(message.contains("cannot save C:\\SAVE.DAT"), "{message}");
     assert_eq!((sandbox.read("c/Save.dat"), count_files(&sandbox, "c")), (b"old".to_vec(), 2));
 }

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use dos::drive::{self, Base, Change, Contents, Entry, MAX_FILE_SIZE, Name};
+
+use crate::host::files;
 
 /// The host's name for each DOS name in one directory.
 type Spellings = BTreeMap<Name, OsString>;
@@ -141,7 +143,7 @@ impl HostDrive {
 
     fn write(&self, path: &drive::Path, bytes: &[u8]) -> Result<()> {
         let place = self.place(path)?;
-        Ok(write_atomically(&if place.is_symlink() { self.confine(&place)? } else { place }, bytes)?)
+        Ok(files::replace_entry(&if place.is_symlink() { self.confine(&place)? } else { place }, bytes)?)
     }
 
     fn remove(&self, path: &drive::Path, remove: fn(PathBuf) -> io::Result<()>) -> Result<()> {
@@ -189,19 +191,6 @@ impl Base for HostDrive {
         File::open(target).ok()?.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes).ok()?;
         Some(bytes.into())
     }
-}
-
-/// Replaces a file in one step, keeping its permissions. Until then the bytes are in a hidden file beside it.
-pub(crate) fn write_atomically(target: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = target.parent().unwrap_or(target);
-    let mut file =
-        tempfile::Builder::new().prefix(".godmom-").make_in(folder, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(bytes)?;
-    if let Ok(old) = target.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
 #[cfg(test)]

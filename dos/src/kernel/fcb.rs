@@ -7,7 +7,7 @@ use super::find::{Found, is_wanted};
 use super::handles::{Access, OpenFile};
 use super::paths::Named;
 use super::streams::{Device, Stream};
-use super::{DRIVE_C, Kernel, directory, disk, ds_dx, read32, report};
+use super::{DRIVE_C, Kernel, directory, disk, ds_dx, report};
 use crate::drive::{Name, NodeId, Pattern, Status, attribute, upper_case};
 use crate::service::{Call, Far};
 
@@ -85,7 +85,7 @@ impl Fcb {
 
     /// Devices are numbered down from the top, where no file's number comes.
     fn stream(self, call: &mut Call) -> Stream {
-        let number = read32(call, self.at.plus(STREAM));
+        let number = call.read32(self.at.plus(STREAM));
         Device::ALL
             .get(!number as usize)
             .map_or(Stream::File(NodeId(number)), |&device| Stream::Device(device))
@@ -115,7 +115,7 @@ impl Fcb {
     }
 
     fn random_record(self, call: &mut Call) -> u32 {
-        read32(call, self.at.plus(RANDOM_RECORD)) & (u32::MAX >> (32 - 8 * self.random_record_bytes(call)))
+        call.read32(self.at.plus(RANDOM_RECORD)) & (u32::MAX >> (32 - 8 * self.random_record_bytes(call)))
     }
 
     fn set_random_record(self, call: &mut Call, record: u32) {
@@ -199,7 +199,7 @@ impl Kernel {
         let Found { name, status, bookmark } = if first {
             self.first_match(call, &self.current_directory.clone(), pattern, wanted)?
         } else {
-            let bookmark = read32(call, fcb.at.plus(BOOKMARK));
+            let bookmark = call.read32(fcb.at.plus(BOOKMARK));
             self.next_match(call, bookmark, pattern, wanted)?
         };
         call.write_bytes(fcb.at.plus(BOOKMARK), &bookmark.to_le_bytes());

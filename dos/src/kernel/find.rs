@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{DosError, Served};
 use super::streams::Device;
-use super::{DRIVE_C, Kernel, ds_dx, read32, write_asciiz};
+use super::{DRIVE_C, Kernel, ds_dx, write_asciiz};
 use crate::drive::{Path, Pattern, Stamp, Status, attribute};
 use crate::service::Call;
 
@@ -124,7 +124,7 @@ impl Kernel {
     pub(super) fn find_next(&mut self, call: &mut Call) -> Served {
         let pattern = Pattern(std::array::from_fn(|index| call.read8(self.dta.plus(PATTERN + index as u16))));
         let (bookmark, wanted) =
-            (read32(call, self.dta.plus(BOOKMARK)), call.read8(self.dta.plus(WANTED_ATTRIBUTES)));
+            (call.read32(self.dta.plus(BOOKMARK)), call.read8(self.dta.plus(WANTED_ATTRIBUTES)));
         let found = self.next_match(call, bookmark, pattern, wanted)?;
         self.deliver(call, &found);
         Ok(())

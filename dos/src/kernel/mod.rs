@@ -186,7 +186,3 @@ fn read_until(call: &mut Call, at: Far, terminator: u8, limit: u16) -> Option<Ve
 fn write_asciiz(call: &mut Call, at: Far, text: &[u8]) {
     call.write_bytes(at, &[text, &[0]].concat());
 }
-
-fn read32(call: &mut Call, at: Far) -> u32 {
-    u32::from(call.read16(at)) | u32::from(call.read16(at.plus(2))) << 16
-}

@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use dos::exe::{ExeError, Executable};
 
 use crate::host::files;
-use crate::host_drive::write_atomically;
 use crate::program::MAX_PROGRAM_BYTES;
 
 #[derive(clap::Args)]
@@ -25,13 +24,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let packed = Executable::parse_as_is(&input.to_string(), &bytes).context(input.to_string())?;
     let plain = packed.unpack().context(input.to_string())?;
     let file = plain.to_mz().ok_or(ExeError::NotLzexe).context(input.to_string())?;
-    match args.output.canonicalize() {
-        // OUT may be IN, which a failed write must not destroy.
-        Ok(old) if old.is_file() => {
-            write_atomically(&old, &file).context(format!("{output}: cannot write it"))?
-        }
-        _ => files::write(&args.output, &file)?,
-    }
+    files::replace(&args.output, &file)?;
     if !packed.has_known_lzexe_stub() {
         eprintln!("godmom: {input} is signed by LZEXE but its stub was altered; check that {output} runs");
     }

@@ -33,15 +33,22 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     if path.exists() && !path.is_file() {
         return write(path, bytes);
     }
-    let replace = || -> Result<()> {
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(target)?;
-        Ok(())
-    };
-    replace().with_context(|| format!("{}: cannot write it", path.display()))
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path));
+    let replaced = target.and_then(|target| replace_entry(&target, bytes));
+    replaced.with_context(|| format!("{}: cannot write it", path.display()))
+}
+
+/// Renames a hidden file with these bytes, and the old file's permissions, over `target`. No link is followed.
+pub(crate) fn replace_entry(target: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = target.parent().unwrap_or(target);
+    let mut file =
+        tempfile::Builder::new().prefix(".godmom-").make_in(folder, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    if let Ok(old) = target.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
