@@ -3,11 +3,14 @@
 use cpu::Registers;
 
 use crate::bios::{self, rom};
-use crate::service::{Call, Outcome};
+use crate::service::{Call, Far, Outcome};
 use crate::{Machine, Observer, ServiceCall, Stop};
 
 /// What any service costs in CPU clocks, besides the INT and IRET: about that of a real BIOS's dispatcher.
 const BASE_COST: u64 = 200;
+
+/// No service keeps interrupts out for more than a hundredth of a second.
+const SLICES_A_SECOND: u64 = 100;
 
 /// What a service did, as far as the run loop needs to know.
 pub(crate) struct Served {
@@ -35,12 +38,18 @@ impl Machine {
         let outcome = match number {
             0x20..=0x2F => self.kernel.service(number, &mut call),
             rom::KERNEL_RESUME_ENTRY => self.kernel.resume(&mut call),
+            rom::LINGER_ENTRY => linger(&mut call),
             _ => bios::service(number, &mut call),
         };
 
         if let Some((observer, accesses)) = observer.zip(call.accesses.take()) {
             let after = (outcome == Outcome::Done).then_some(call.regs);
             observer.service(&ServiceCall { vector: number, clock: call.clock(), before, after, accesses });
+        }
+
+        let mut cost = call.cost();
+        if outcome == Outcome::Done && cost > longest_slice(&call) {
+            begin_to_linger(&mut call, std::mem::take(&mut cost));
         }
 
         let retry_from = |offset| Registers { ip: on_arrival.ip.wrapping_add(offset), ..on_arrival };
@@ -65,7 +74,34 @@ impl Machine {
             }
         };
         self.cpu.set_registers(&registers);
-        self.cpu.spend(BASE_COST + call.cost());
+        self.cpu.spend(BASE_COST + cost);
         Served { stop, repeatable: call.into_repeatable() }
     }
+}
+
+fn longest_slice(call: &Call) -> u64 {
+    (call.clock_hz() / SLICES_A_SECOND).max(BASE_COST)
+}
+
+/// Sends a finished call to use up its cost in slices, so that no timer tick is lost to it.
+/// The clocks still owed wait on the stack, since an interrupt handler may make calls of its own.
+fn begin_to_linger(call: &mut Call, clocks: u64) {
+    let owed = u32::try_from(clocks).unwrap_or(u32::MAX);
+    call.finish_in(rom::entry(rom::LINGER_ENTRY));
+    call.push((owed >> 16) as u16);
+    call.push(owed as u16);
+}
+
+fn linger(call: &mut Call) -> Outcome {
+    let top = Far::new(call.regs.ss, call.regs.sp);
+    let owed = u64::from(call.read32(top));
+    let paid = owed.min(longest_slice(call));
+    call.spend(paid);
+    if paid < owed {
+        call.write_bytes(top, &((owed - paid) as u32).to_le_bytes());
+        return Outcome::Spin;
+    }
+    call.regs.sp = call.regs.sp.wrapping_add(4);
+    call.pop_frame();
+    Outcome::Done
 }

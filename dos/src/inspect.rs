@@ -54,6 +54,16 @@ impl Machine {
         Some(frame)
     }
 
+    /// The linear addresses of the video memory behind a pixel of the [frame](Machine::frame): one
+    /// byte, or in text a character and its attribute.
+    pub fn pixel_source(&self, x: usize, y: usize) -> Option<std::ops::Range<u32>> {
+        let [width, height] = self.board.video.size();
+        (x < width && y < height).then(|| match &self.board.video {
+            Video::Cga(cga) => cga.pixel_source(x, y),
+            Video::Ega(ega) => ega.pixel_source(x, y),
+        })
+    }
+
     /// The rows of the page shown, without trailing spaces, if the mode is a text mode.
     pub fn text(&self) -> Option<Vec<String>> {
         let mode = self.board.video_mode();
@@ -68,7 +78,7 @@ impl Machine {
                 .trim_end()
                 .to_owned()
         };
-        (mode.layout == Layout::Text).then(|| (0..=last_row.max(24)).map(row).collect())
+        (mode.layout == Layout::Text).then(|| (0..=last_row).map(row).collect())
     }
 
     pub fn devices(&self) -> Vec<Device> {

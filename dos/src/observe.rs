@@ -35,7 +35,7 @@ pub trait Observer {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ServiceCall {
-    /// Its interrupt vector, or 80h and up where a service goes on after calling the program's code.
+    /// Its interrupt vector, or 80h and up where a service goes on after letting other code run.
     pub vector: u8,
     pub clock: u64,
     /// The caller's registers, with the address that the call returns to in CS:IP.

@@ -18,8 +18,6 @@ pub(crate) const FIRST_FREE_SEGMENT: u16 = 0x0070;
 pub(crate) const KERNEL_RESUME: Far = rom::entry(rom::KERNEL_RESUME_ENTRY);
 /// Holds a RETF, for routines that have to exist and do nothing.
 pub(crate) const FAR_RETURN: Far = Far::new(0xF000, 0x1F00);
-/// No call takes longer than 20 ms.
-const LONGEST_CALLS_A_SECOND: u64 = 50;
 
 /// A segment and an offset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -219,7 +217,7 @@ impl<'a> Call<'a> {
         self.jump(handler);
     }
 
-    /// Adds to the CPU clocks that this call takes. No interrupt is taken meanwhile.
+    /// Adds to the CPU clocks that this call takes.
     pub fn spend(&mut self, clocks: u64) {
         self.clocks += clocks;
     }
@@ -235,9 +233,8 @@ impl<'a> Call<'a> {
         self.overwritten.filter(|_| self.repeatable)
     }
 
-    /// The clocks spent, up to a limit that keeps a long call from costing a timer tick.
     pub fn cost(&self) -> u64 {
-        self.clocks.min(self.clock_hz() / LONGEST_CALLS_A_SECOND)
+        self.clocks
     }
 
     /// The CPU's clock when the call was made.

@@ -51,6 +51,7 @@ pub(crate) fn name(number: u8, registers: &Registers) -> &'static str {
         0x21 => listed(DOS, registers.ah(), "DOS"),
         vector::MOUSE => listed(MOUSE, registers.al(), "mouse"),
         rom::MOUSE_RESUME_ENTRY => "return from mouse handler",
+        rom::LINGER_ENTRY => "finish a long call",
         _ => "DOS",
     }
 }

@@ -18,6 +18,8 @@ const INSERT: u8 = 0x80;
 
 const ENHANCED_KEYBOARD: u8 = 0x10;
 const BREAK_PRESSED: u8 = 0x80;
+/// In the buffer, marks a key that the 101-key keyboard has twice.
+const GREY_KEY: u8 = 0xE0;
 const INSERT_KEY: u8 = 0x52;
 
 pub(super) fn start(call: &mut Call) {
@@ -172,7 +174,11 @@ fn first_key(call: &mut Call, enhanced: bool) -> Option<u16> {
         match key.to_be_bytes() {
             [1..=0xFF, ENHANCED_ONLY] if enhanced => return Some(key & 0xFF00),
             [1..=0xFF, ENHANCED_ONLY] => drop_first_key(call),
-            [code, _] if code > LAST_STANDARD_CODE && !enhanced => drop_first_key(call),
+            _ if enhanced => return Some(key),
+            [1..=LAST_STANDARD_CODE, GREY_KEY] => return Some(key & 0xFF00),
+            [GREY_KEY, b'/'] => return Some(0x352F),
+            [GREY_KEY, enter] => return Some(0x1C00 | u16::from(enter)),
+            [code, _] if code > LAST_STANDARD_CODE => drop_first_key(call),
             _ => return Some(key),
         }
     }

@@ -22,7 +22,9 @@ const ENTRY_SIZE: u16 = 16;
 pub(crate) const KERNEL_RESUME_ENTRY: u8 = 0x80;
 /// Where a mouse event handler returns to.
 pub(crate) const MOUSE_RESUME_ENTRY: u8 = 0x81;
-const ENTRIES: u8 = 0x82;
+/// Where a long call uses up its clocks, with interrupts running.
+pub(crate) const LINGER_ENTRY: u8 = 0x82;
+const ENTRIES: u8 = 0x83;
 
 #[rustfmt::skip]
 const ENTRY_CODE: [u8; 9] = [

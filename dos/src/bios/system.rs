@@ -100,5 +100,6 @@ fn wait(call: &mut Call) -> Outcome {
         call.spend(time.clock(WAIT_SLICE_US.min(left.into()), MICROSECONDS));
         return Outcome::Spin;
     }
+    call.regs.set_ah(0);
     Outcome::Done
 }

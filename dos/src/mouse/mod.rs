@@ -39,8 +39,7 @@ impl Screen {
         let mode = board.video_mode();
         let cell_width = VIRTUAL_WIDTH / i16::from(mode.columns);
         let (height, step) = if mode.layout == Layout::Text {
-            // The CGA's BIOS does not count rows.
-            let rows = i16::from(board.peek(data::LAST_ROW.linear()).max(24)) + 1;
+            let rows = i16::from(board.peek(data::LAST_ROW.linear())) + 1;
             (rows * TEXT_ROW_HEIGHT, [cell_width, TEXT_ROW_HEIGHT])
         } else {
             (mode.height as i16, [cell_width / 8, 1])

@@ -1,5 +1,7 @@
 //! The Color/Graphics Adapter: 16 KB and a 6845 CRT controller (IBM's CGA manual).
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::colour;
@@ -110,25 +112,48 @@ impl Cga {
 
     pub(super) fn frame(&self, frame_number: u64) -> Frame {
         let ([width, height], cell_width) = (self.size(), self.cell_width());
-        let cell_height = usize::from(self.crtc[MAX_SCAN_LINE]) + 1;
         let graphics = self.mode & MODE_GRAPHICS != 0;
         let mut frame = Frame::blank(width, height, self.palette());
         let style = TextStyle::new(self.mode & MODE_BLINK != 0, frame_number);
         for (y, row) in frame.pixels.chunks_exact_mut(frame.width).enumerate() {
-            let first = common::address(&self.crtc, START_ADDRESS) + y / cell_height * (width / cell_width);
+            let (first, line) = self.row_start(y);
             for (address, cell) in (first..).zip(row.chunks_exact_mut(cell_width)) {
                 if graphics {
-                    self.paint_graphics(cell, address, y % cell_height);
+                    self.paint_graphics(cell, address, line);
                 } else {
-                    self.paint_text(cell, address, y % cell_height, &style);
+                    self.paint_text(cell, address, line, &style);
                 }
             }
         }
         frame
     }
 
+    pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {
+        let (address, line) = self.row_start(y);
+        let (cell, dot) = (x / self.cell_width(), x % self.cell_width());
+        let at = WINDOW_START + self.offset(address + cell, line) as u32;
+        let byte = at + u32::from(dot >= self.cell_width() / 2);
+        if self.mode & MODE_GRAPHICS != 0 { byte..byte + 1 } else { at..at + 2 }
+    }
+
+    /// The 6845's address at the left of a scan line, and that line's place in its character row.
+    fn row_start(&self, y: usize) -> (usize, usize) {
+        let cell_height = usize::from(self.crtc[MAX_SCAN_LINE]) + 1;
+        let skipped = y / cell_height * usize::from(self.crtc[HORIZONTAL_DISPLAYED]);
+        (common::address(&self.crtc, START_ADDRESS) + skipped, y % cell_height)
+    }
+
+    /// Where the two bytes of a cell are.
+    fn offset(&self, address: usize, line: usize) -> usize {
+        if self.mode & MODE_GRAPHICS != 0 {
+            address * 2 % BANK_SIZE + line % 2 * BANK_SIZE
+        } else {
+            address * 2 % MEMORY_SIZE
+        }
+    }
+
     fn paint_graphics(&self, cell: &mut [u8], address: usize, line: usize) {
-        let at = address * 2 % BANK_SIZE + line % 2 * BANK_SIZE;
+        let at = self.offset(address, line);
         let bytes = [self.memory[at], self.memory[at + 1]];
         if self.mode & MODE_640_DOTS != 0 {
             cell.copy_from_slice(bytes.map(|byte| planar_pixels([byte])).as_flattened());
@@ -138,7 +163,7 @@ impl Cga {
     }
 
     fn paint_text(&self, cell: &mut [u8], address: usize, line: usize, style: &TextStyle) {
-        let at = address * 2 % MEMORY_SIZE;
+        let at = self.offset(address, line);
         let dots = self.font[usize::from(self.memory[at]) * 8 + line % 8];
         let (start, end) = (self.crtc[CURSOR_START] & SCAN_LINE_BITS, self.crtc[CURSOR_END]);
         let under_cursor = address == common::address(&self.crtc, CURSOR_ADDRESS)

@@ -52,7 +52,7 @@ pub(super) fn display_combination(call: &mut Call) {
     if call.regs.al() == 0 {
         call.regs.bx = VGA_WITH_COLOUR_MONITOR.into();
     }
-    acknowledge(call);
+    call.regs.ax = call.regs.ah().into();
 }
 
 /// Function 1Bh.

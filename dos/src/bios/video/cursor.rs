@@ -49,7 +49,7 @@ pub(crate) fn set_shape(call: &mut Call, shape: u16) {
     let lines = match shape.to_be_bytes() {
         lines if adapter == Adapter::Cga => lines,
         [first, _] if first & HIDE_BITS == HIDE => NO_CURSOR,
-        [first, last] if emulating && height > 8 && first.max(last) < 8 => {
+        [first, last] if emulating && height > 8 && first.max(last) < height => {
             let [first, last] = scale(first, last, height);
             // The EGA's end line is the first without the cursor.
             [first, last + u8::from(adapter == Adapter::Ega)]
@@ -63,7 +63,7 @@ pub(crate) fn set_shape(call: &mut Call, shape: u16) {
 fn scale(first: u8, last: u8, height: u8) -> [u8; 2] {
     let bottom = height - 1;
     match (first, last) {
-        _ if last < first => [last, bottom],
+        _ if last < first => [first, last],
         (_, ..=3) => [first, last],
         _ if last - first <= 2 => [bottom - 1 - (last - first), bottom - 1],
         (..=2, _) => [first, bottom],

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cursor;
 use super::screen::Screen;
+use crate::Adapter;
 use crate::bios::{data, rom, vector};
 use crate::service::{Call, Far};
 use crate::video::common::{MAX_SCAN_LINE, SCAN_LINE_BITS};
@@ -23,6 +24,7 @@ pub(super) fn service(call: &mut Call) {
         _ => 25,
     };
     match regs.al() {
+        0x04 | 0x14 | 0x24 if call.board.video.adapter() != Adapter::Vga => {}
         0x00 | 0x10 => load_for_text(call, users, regs.bh(), regs.dx..regs.dx.saturating_add(regs.cx)),
         0x01 | 0x11 => load_for_text(call, rom::FONT_8X14, 14, 0..256),
         0x02 | 0x12 => load_for_text(call, rom::FONT_8X8, 8, 0..256),

@@ -89,9 +89,9 @@ impl Mode {
         if matches!(self.layout, Layout::Text | Layout::Banked(_)) { offset / 2 } else { offset }
     }
 
-    /// The value of the CGA's mode control register.
-    pub fn cga_control(self) -> u8 {
-        [0x2C, 0x28, 0x2D, 0x29, 0x2A, 0x2E, 0x1E].get(usize::from(self.number)).copied().unwrap_or(0x29)
+    /// The value of the CGA's mode control register, in the modes that have one.
+    pub fn cga_control(self) -> Option<u8> {
+        [0x2C, 0x28, 0x2D, 0x29, 0x2A, 0x2E, 0x1E, 0x29].get(usize::from(self.number)).copied()
     }
 
     /// The 6845's registers up to the cursor's shape.

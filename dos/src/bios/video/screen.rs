@@ -1,10 +1,10 @@
 //! A page of the screen, as cells and pixels, whatever the mode's layout.
 
 use super::modes::{Layout, Mode};
-use crate::Adapter;
 use crate::bios::data;
 use crate::service::{Call, Far};
 use crate::video::cga::BANK_SIZE;
+use crate::video::ega::registers::{graphics, sequencer};
 use crate::video::ega::{fill_planes, in_every_plane};
 
 /// In a colour, outside the 256-colour mode: combine with what is there by exclusive or.
@@ -43,12 +43,9 @@ impl Screen {
     }
 
     pub fn page(call: &mut Call, page: u8) -> Self {
-        let adapter = call.board.video.adapter();
         let mode = call.board.video_mode();
-        let (last_row, cell_height) = match adapter {
-            Adapter::Cga => (24, 8),
-            _ => (call.read8(data::LAST_ROW), call.read8(data::CELL_HEIGHT).clamp(1, 32)),
-        };
+        let (last_row, cell_height) =
+            (call.read8(data::LAST_ROW), call.read8(data::CELL_HEIGHT).clamp(1, 32));
         let page = if mode.pages == 1 { 0 } else { page };
         let start = call.read16(data::PAGE_SIZE).wrapping_mul(page.into());
         Self { mode, page, columns: call.read8(data::COLUMNS).max(1), last_row, cell_height, start }
@@ -156,6 +153,10 @@ impl Screen {
         match call.board.video.ega() {
             Some(ega) if self.mode.layout == Layout::Planar => {
                 ega.merge_planes(at.offset.into(), value, u32::MAX);
+                // A real BIOS draws through these registers, and programs count on how it leaves them.
+                ega.graphics.values[graphics::ENABLE_SET_RESET] = 0;
+                ega.graphics.values[graphics::BIT_MASK] = 0xFF;
+                ega.sequencer.values[sequencer::MAP_MASK] = 0x0F;
                 call.log_access(at, value as u8, true);
             }
             _ => call.write8(at, value as u8),

@@ -18,9 +18,11 @@ const COST: u64 = 50_000;
 pub(crate) fn start(call: &mut Call) {
     let adapter = call.board.video.adapter();
     call.set_vector(vector::HIGH_GLYPHS, rom::HIGH_GLYPHS);
+    // IBM's CGA BIOS leaves these zero, but programs written for later ones read them.
+    call.write_bytes(data::LAST_ROW, &[24, 8]);
     if adapter != Adapter::Cga {
         call.write8(data::EGA_CONTROL, control::MEMORY_256K);
-        call.write8(data::EGA_SWITCHES, 0xF0 | SWITCHES);
+        call.write8(data::EGA_SWITCHES, SWITCHES);
     }
     if adapter == Adapter::Vga {
         call.write8(data::VGA_OPTIONS, options::ACTIVE | options::LINES_400 | options::DISPLAY_SWITCHING);
@@ -43,14 +45,15 @@ pub(super) fn set_mode(call: &mut Call, request: u8) {
     call.write16(data::COLUMNS, mode.columns.into());
     call.write16(data::PAGE_SIZE, mode.page_size);
     call.write16(data::CRTC_PORT, CRTC_INDEX - u16::from(mode.is_monochrome()) * port::MONO_DISTANCE);
-    call.write8(data::CGA_MODE, mode.cga_control());
-    call.write8(data::CGA_COLOURS, colour_select);
+    if let Some(control) = mode.cga_control() {
+        call.write_bytes(data::CGA_MODE, &[control, colour_select]);
+    }
     call.write_bytes(data::CURSORS, &[0; 16]);
 
     match &mut call.board.video {
         Video::Cga(cga) => {
             cga.crtc[..12].copy_from_slice(&mode.cga_crtc());
-            (cga.mode, cga.colour_select) = (mode.cga_control(), colour_select);
+            (cga.mode, cga.colour_select) = (mode.cga_control().unwrap_or_default(), colour_select);
         }
         Video::Ega(ega) => {
             mode.program(ega, height);

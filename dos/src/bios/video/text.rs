@@ -11,6 +11,7 @@ const BACKSPACE: u8 = 0x08;
 const STRING_MOVES_CURSOR: u8 = 0x01;
 const STRING_HAS_ATTRIBUTES: u8 = 0x02;
 const LIGHT_GREY: u8 = 0x07;
+const CLOCKS_A_CHARACTER: u64 = 40;
 
 #[derive(Clone, Copy)]
 pub(super) enum Ink {
@@ -108,6 +109,7 @@ pub(super) fn scroll(
 }
 
 fn write(call: &mut Call, screen: &Screen, cell: Cell, character: u8, ink: Ink) {
+    call.spend(CLOCKS_A_CHARACTER);
     match ink {
         Ink::Attribute(attribute) if screen.is_text() => {
             call.write_bytes(screen.text_address(cell), &[character, attribute]);
@@ -133,6 +135,7 @@ fn draw(call: &mut Call, screen: &Screen, cell: Cell, character: u8, colour: u8)
 }
 
 fn glyph(call: &mut Call, screen: &Screen, character: u8) -> Vec<u8> {
+    call.spend(CLOCKS_A_CHARACTER);
     let (table, index) = match (screen.mode.layout, character) {
         (Layout::Banked(_), 0x80..) => (call.vector(vector::HIGH_GLYPHS), character - 0x80),
         _ if call.board.video.adapter() == Adapter::Cga => (rom::LOW_GLYPHS, character),

@@ -1,15 +1,17 @@
 //! The monitor's path to the planes: addressing, serialising, panning and the palette.
 
+use std::ops::{Range, RangeInclusive};
+
 use super::memory::fill_planes;
 use super::registers::{attribute, crtc, graphics, misc, sequencer};
-use super::{Ega, FONT_PLANE, GLYPH_STRIDE, font_offset};
+use super::{Ega, FONT_PLANE, GLYPH_STRIDE, PLANE_SIZE, font_offset};
 use crate::video::colour;
 use crate::video::common::{self, *};
 use crate::video::frame::{Frame, packed_pixels, planar_pixels};
 use crate::video::text::{TextStyle, split_cursor_covers};
 
 /// The box-drawing characters, whose eighth dot is repeated as the ninth.
-const LINE_GRAPHICS: std::ops::RangeInclusive<u8> = 0xC0..=0xDF;
+const LINE_GRAPHICS: RangeInclusive<u8> = 0xC0..=0xDF;
 const ATTRIBUTE_OTHER_FONT: u8 = 0x08;
 const UNDERLINE_BITS: u8 = 0x77;
 const UNDERLINED: u8 = 0x01;
@@ -56,6 +58,21 @@ impl Ega {
             row.copy_from_slice(&cells[pan..][..width]);
         }
         frame
+    }
+
+    pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {
+        let (format, source) = (self.format(), self.source(y * self.line_repeats()));
+        let x = x + if source.panned { self.panning(format) } else { 0 };
+        let cell_width = self.size()[0] / self.columns();
+        let offset = self.addressing(source.line)(source.address + x / cell_width) % PLANE_SIZE;
+        let (byte, length) = match format {
+            Format::Text => (0, 2),
+            Format::Planar => (0, 1),
+            Format::Packed => (x % 8 / 4, 1),
+            Format::Bytes => (if self.chains_four() { x % 4 } else { 0 }, 1),
+        };
+        let first = self.window().start + (offset + byte) as u32;
+        first..first + length
     }
 
     fn format(&self) -> Format {

@@ -2,12 +2,14 @@
 //!
 //! A `u32` holds one byte of each plane, plane 0 lowest.
 
+use std::ops::Range;
+
 use super::registers::{graphics, sequencer};
 use super::{Ega, PLANE_SIZE};
 
-/// The start and size of each setting of the memory map.
-const WINDOWS: [(u32, u32); 4] =
-    [(0xA_0000, 0x2_0000), (0xA_0000, 0x1_0000), (0xB_0000, 0x8000), (0xB_8000, 0x8000)];
+/// The addresses that each setting of the memory map answers at.
+static WINDOWS: [Range<u32>; 4] =
+    [0xA_0000..0xC_0000, 0xA_0000..0xB_0000, 0xB_0000..0xB_8000, 0xB_8000..0xC_0000];
 const EVEN_PLANES: u8 = 0b0101;
 
 /// The same byte in every plane.
@@ -111,14 +113,18 @@ impl Ega {
     }
 
     #[inline]
-    fn offset_in_window(&self, address: u32) -> Option<usize> {
-        let (start, size) = WINDOWS[usize::from(self.graphics.values[graphics::MISC] >> 2 & 3)];
-        let offset = address.wrapping_sub(start);
-        (offset < size).then_some(offset as usize)
+    pub(super) fn window(&self) -> &'static Range<u32> {
+        &WINDOWS[usize::from(self.graphics.values[graphics::MISC] >> 2 & 3)]
     }
 
     #[inline]
-    fn chains_four(&self) -> bool {
+    fn offset_in_window(&self, address: u32) -> Option<usize> {
+        let window = self.window();
+        window.contains(&address).then(|| (address - window.start) as usize)
+    }
+
+    #[inline]
+    pub(super) fn chains_four(&self) -> bool {
         self.sequencer.has(sequencer::MEMORY_MODE, sequencer::CHAIN_4) && self.is_vga
     }
 }

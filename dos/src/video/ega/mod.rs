@@ -101,10 +101,11 @@ impl Ega {
                 let switch = 3 - (self.misc >> misc::CLOCK_SHIFT & 3);
                 if self.is_vga || SWITCHES >> switch & 1 != 0 { SWITCH_SENSE } else { 0 }
             }
-            CRTC_DATA if self.is_vga || (0x0C..=0x0F).contains(&self.crtc.index) => self.crtc.read(),
+            // IBM's EGA lets only the addresses be read back; its clones and DOSBox allow all of these.
+            CRTC_INDEX => self.crtc.index,
+            CRTC_DATA => self.crtc.read(),
             // The rest of the EGA is write-only.
             _ if !self.is_vga => 0xFF,
-            CRTC_INDEX => self.crtc.index,
             port::ATTRIBUTE => self.attribute.index | if self.display_on { attribute::DISPLAY_ON } else { 0 },
             port::ATTRIBUTE_READ => self.attribute.read(),
             port::SEQUENCER_INDEX => self.sequencer.index,

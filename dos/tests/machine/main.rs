@@ -1,0 +1,11 @@
+//! The machine's devices and BIOS, tested as a program would reach them.
+
+mod any_input;
+mod graphics;
+mod keyboard;
+mod mouse;
+mod observing;
+mod pc;
+mod system;
+mod timer;
+mod video_bios;

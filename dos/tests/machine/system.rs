@@ -1,0 +1,102 @@
+//! The small services, the joystick, and what the machine does not have.
+
+use godmom_dos::{Adapter, Breakpoints, Registers, Stop, flag};
+use iced_x86::code_asm::*;
+
+use crate::pc::{CLOCK_HZ, DATA, HANDLER, Pc, assemble, boot};
+
+#[test]
+fn programs_find_640_kb_and_no_8087() {
+    let mut pc = Pc::new(Adapter::Ega);
+    assert_eq!((pc.int(0x12, [0]).ax, pc.int(0x11, [0]).ax & 0x32), (640, 0x20));
+    pc.put(DATA, &[0x5A, 0x5A]);
+    let probe = assemble(0, |a| {
+        a.fninit()?;
+        a.wait()?;
+        a.fnstcw(word_ptr(u32::from(DATA)))
+    });
+    pc.execute(&probe, pc.idle);
+    assert_eq!(pc.word(DATA), 0x5A5A);
+    assert!(pc.notices().is_empty());
+}
+
+#[test]
+fn a_service_is_reached_through_its_vector_with_no_int_opcode() {
+    let mut pc = Pc::new(Adapter::Ega);
+    // pushf, then a far call.
+    let code = [&[0x9C, 0x9A][..], &pc.peek::<4>(0x12 * 4)].concat();
+    let after = pc.execute(&code, pc.idle);
+    assert_eq!((after.ax, after.sp, after.flags), (640, pc.idle.sp, pc.idle.flags));
+}
+
+#[test]
+fn a_division_that_overflows_reaches_the_programs_handler() {
+    let mut pc = Pc::new(Adapter::Ega);
+    pc.poke(0, &pc.peek::<4>(0x1C * 4));
+    pc.count_calls(0, DATA);
+    for (dividend_high, faults) in [(54, 0), (55, 1)] {
+        pc.execute(&assemble(0, |a| a.div(cx)), pc.registers([0, 0, 55, dividend_high]));
+        assert_eq!(pc.word(DATA), faults);
+    }
+}
+
+#[test]
+fn an_unused_vector_returns_and_the_rom_ignores_writes() {
+    let mut pc = Pc::new(Adapter::Ega);
+    let given = pc.registers([1, 2, 3, 4]);
+    let after = pc.execute(&[0xCD, 0x5C], given);
+    assert_eq!(after, Registers { ip: after.ip, ..given });
+    pc.poke(0xF_FFFE, &[0]);
+    assert_eq!(pc.peek(0xF_FFFE), [0xFE]);
+}
+
+#[test]
+fn an_unsupported_call_fails_and_is_noted_once_with_its_caller() {
+    let mut pc = Pc::new(Adapter::Ega);
+    let [after, _] = [(); 2].map(|()| pc.int(0x15, [0x8700]));
+    assert!(after.flag(flag::CARRY) && after.ah() == 0x86);
+    let caller = format!("{:04X}:{:04X}", after.cs, after.ip);
+    assert_eq!(pc.notices(), [format!("INT 15h AH=87h is not supported (called from {caller})")]);
+}
+
+#[test]
+fn code_for_a_later_cpu_gets_one_hint() {
+    let mut pc = Pc::new(Adapter::Ega);
+    // The 80186's `push 0`, twice.
+    pc.execute(&[0x6A, 0, 0x6A, 0], pc.idle);
+    assert!(matches!(&pc.notices()[..], [hint] if hint.contains("80186")));
+}
+
+#[test]
+fn a_jump_to_the_reset_address_ends_the_run() {
+    let mut machine = boot(Adapter::Ega, &[0xEA, 0x00, 0x00, 0xFF, 0xFF]);
+    assert_eq!(machine.run(CLOCK_HZ, &Breakpoints::new()), Stop::Exited(0));
+}
+
+#[test]
+fn the_joystick_answers_through_the_bios_and_its_port() {
+    let mut pc = Pc::new(Adapter::Ega);
+    assert!(pc.int(0x15, [0x8400, 0, 0, 1]).flag(flag::CARRY));
+    pc.machine.joystick(-100, 100, [false, true]);
+    let position = pc.int(0x15, [0x8400, 0, 0, 1]);
+    assert_eq!([position.ax, position.bx, pc.int(0x15, [0x8400]).ax], [1, 255, 0xD0]);
+    pc.output(0x201, &[0]);
+    let readings = [0, 100, 1100].map(|wait| {
+        pc.wait_us(wait);
+        pc.input(0x201)
+    });
+    assert_eq!(readings, [0xDF, 0xDE, 0xDC]);
+}
+
+#[test]
+fn video_memory_is_slower_than_ram() {
+    let clocks = |segment| {
+        let mut pc = Pc::in_mode(Adapter::Ega, 0x10);
+        let start = pc.machine.clock();
+        let fill = assemble(HANDLER, |a| a.rep().stosb());
+        pc.execute(&fill, Registers { es: segment, ..pc.registers([0, 0, 1000]) });
+        (pc.machine.clock() - start) / 1000
+    };
+    // Two waits at 4.77 MHz are four clocks at 10.
+    assert_eq!([clocks(0x8000), clocks(0xA000)], [10, 14]);
+}
