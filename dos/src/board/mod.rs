@@ -40,8 +40,10 @@ pub(crate) mod irq {
     pub const FIRST_VECTOR: u8 = 8;
 }
 
-/// The expansion bus keeps the PC's clock however fast the CPU is, so its waits are fixed in real time.
+/// The expansion bus keeps the PC's clock when the CPU is faster, so its waits are fixed in real time.
 const EXPANSION_BUS_HZ: u64 = 4 * PIT_HZ;
+/// No real machine compares with a faster CPU than this, so from here on the bus speeds up with it.
+const FASTEST_REAL_CPU_HZ: u64 = 40_000_000;
 /// The PC/XT adds one wait state to every port access (IBM's Technical Reference).
 const PORT_WAIT_STATES: u64 = 1;
 /// A stand-in: real adapters make the CPU wait for a free memory slot, often for longer.
@@ -77,8 +79,8 @@ impl Board {
     pub fn new(config: &Config) -> Self {
         let only_ours = !(1 << irq::TIMER | 1 << irq::KEYBOARD | 1 << irq::MOUSE);
         let in_cpu_clocks = |waits: u64| {
-            let rounded = waits.saturating_mul(config.clock_hz).saturating_add(EXPANSION_BUS_HZ / 2);
-            (rounded / EXPANSION_BUS_HZ).try_into().unwrap_or(u16::MAX)
+            let cpu_hz = config.clock_hz.min(FASTEST_REAL_CPU_HZ);
+            ((waits * cpu_hz + EXPANSION_BUS_HZ / 2) / EXPANSION_BUS_HZ) as u16
         };
         let mut pit = Pit::default();
         pit.counters[SPEAKER_TIMER].set_gate(false, 0);
