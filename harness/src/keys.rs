@@ -117,6 +117,11 @@ impl Key {
         self.0
     }
 
+    /// `scan_code` must be that of a key with a name.
+    pub(crate) fn with_scan_code(scan_code: u8) -> Key {
+        Key(scan_code)
+    }
+
     pub(crate) fn down(self) -> KeyEvent {
         KeyEvent { key: self, pressed: true }
     }

@@ -175,7 +175,7 @@ pub(crate) fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::from_secs_f64(seconds))
 }
 
-fn megahertz(text: &str) -> Result<u64> {
+pub(crate) fn megahertz(text: &str) -> Result<u64> {
     clock_hz(text.parse()?)
 }
 

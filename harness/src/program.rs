@@ -18,7 +18,7 @@ use crate::session::Conditions;
 
 /// Far more than DOS can load, for programs that carry overlays behind their image.
 pub(crate) const MAX_PROGRAM_BYTES: u64 = 16 << 20;
-const MAX_LEVEL_FILE_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_LEVEL_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Program {

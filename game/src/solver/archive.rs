@@ -8,8 +8,10 @@ use super::play::{Input, Play};
 
 const MEMBERS: usize = 3;
 /// With the size of a position, this bounds the memory of a search.
-const MAX_NICHES: usize = 8000;
-const EFFORT_SLOTS: usize = 1 << 18;
+const MAX_NICHES: usize = 4000;
+const EFFORT_SLOTS: usize = 1 << 16;
+/// Passing through a niche wears it by 1.
+const WEAR_OF_A_PICK: u32 = 4;
 pub(super) const KINDS: usize = 4;
 
 /// For keys that are hashes already.
@@ -35,11 +37,17 @@ pub(super) type ByHash<T> = HashMap<u64, T, BuildHasherDefault<Unhashed>>;
 /// The inputs that lead to a position. Positions share the part that they have in common.
 #[derive(Default)]
 pub(super) struct Trail {
-    pub before: Option<Rc<Trail>>,
-    pub inputs: Box<[Input]>,
+    before: Option<Rc<Trail>>,
+    inputs: Box<[Input]>,
 }
 
 impl Trail {
+    /// Moves `inputs` onto the end of `trail`.
+    pub fn extend(trail: &mut Rc<Self>, inputs: &mut Vec<Input>) -> Rc<Self> {
+        *trail = Rc::new(Self { before: Some(Rc::clone(trail)), inputs: std::mem::take(inputs).into() });
+        Rc::clone(trail)
+    }
+
     pub fn all_inputs(&self) -> Vec<Input> {
         let parts: Vec<_> = std::iter::successors(Some(self), |trail| trail.before.as_deref()).collect();
         parts.iter().rev().flat_map(|trail| &trail.inputs).copied().collect()
@@ -126,12 +134,11 @@ pub(super) struct View {
     queue: BTreeSet<(i32, usize)>,
     /// How much a niche's score counts against its wear.
     greed: i32,
-    wear_of_pick: u32,
 }
 
 impl View {
     pub fn new(greed: i32) -> Self {
-        Self { index: ByHash::default(), niches: Vec::new(), queue: BTreeSet::new(), greed, wear_of_pick: 4 }
+        Self { index: ByHash::default(), niches: Vec::new(), queue: BTreeSet::new(), greed }
     }
 
     /// Keeps the position if it is among the best of its niche.
@@ -170,9 +177,9 @@ impl View {
     }
 
     /// The best position of the niche whose turn it is.
-    pub fn pick(&mut self, effort: &mut Effort) -> Option<Rc<Position>> {
+    pub fn pick(&mut self, effort: &mut Effort) -> Rc<Position> {
         loop {
-            let &(promised, index) = self.queue.first()?;
+            let &(promised, index) = self.queue.first().expect("the start is offered to every view");
             self.niches[index]
                 .members
                 .iter_mut()
@@ -181,10 +188,10 @@ impl View {
                 continue;
             }
             let niche = &mut self.niches[index];
-            let best = niche.members.iter().min_by_key(|member| member.score)?;
+            let best = niche.members.iter().min_by_key(|member| member.score).expect("no niche is empty");
             effort.spend(&best.rating);
-            niche.wear = niche.wear.saturating_add(self.wear_of_pick);
-            return Some(Rc::clone(&best.position));
+            niche.wear = niche.wear.saturating_add(WEAR_OF_A_PICK);
+            return Rc::clone(&best.position);
         }
     }
 

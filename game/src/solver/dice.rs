@@ -10,13 +10,9 @@ pub(super) fn hash<const N: usize>(values: [u64; N]) -> u64 {
     values.into_iter().fold(0, mix)
 }
 
-pub(super) struct Dice(u64);
+pub(super) struct Dice(pub u64);
 
 impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
     pub fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         (((mix(self.0, 0) >> 32) * limit as u64) >> 32) as usize

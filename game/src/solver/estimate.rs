@@ -15,29 +15,28 @@ const HEADINGS: [(isize, isize); 8] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1
 /// The cost of the way from each tile to one place.
 type Distances = [u16; Level::TILES];
 
-pub(super) struct Prices {
-    /// Changing a brick beside her, to walk through it.
-    tunnel: u16,
-    /// Changing a brick above or below her, which has to be done from somewhere else.
-    shaft: u16,
-    /// Changing an item or a brick into a ladder.
-    conjure: u16,
-    /// Bringing a ladder, a brick or a crab to where there is only air.
-    build: u16,
-    /// Imploding iron.
-    blast: u16,
-    /// Making do with a penny or a key that will not last.
-    forge: u16,
-    /// What any item adds, so that collecting one is progress even if it lies on her way.
-    item: u16,
-    /// Percentages of these prices, tile by tile, so that each round of the search favours other tricks.
-    bias: [u16; Level::TILES],
-}
+/// Changing a brick beside her, to walk through it.
+const TUNNEL: u16 = 24;
+/// Changing an item or a brick into a ladder.
+const CONJURE: u16 = 30;
+/// Changing a brick above or below her, which has to be done from somewhere else.
+const SHAFT: u16 = 70;
+/// Bringing a ladder, a brick or a crab to where there is only air.
+const BUILD: u16 = 120;
+/// Imploding iron.
+const BLAST: u16 = 300;
+/// Making do with a penny or a key that will not last.
+const FORGERY: i32 = 500;
+/// What each item that she lacks adds, so that collecting one is progress even if it lies on her way.
+const ITEM: i32 = 40;
+
+/// The prices of tricks in percent, tile by tile, so that each round of the search favours other ones.
+pub(super) struct Prices([u16; Level::TILES]);
 
 impl Prices {
-    pub fn new(dice: &mut Dice, spread: usize) -> Self {
-        let bias = std::array::from_fn(|_| (100 - spread + dice.below(2 * spread + 1)) as u16);
-        Self { tunnel: 24, shaft: 70, conjure: 30, build: 120, blast: 300, forge: 500, item: 40, bias }
+    /// Within `spread` percent of the usual ones.
+    pub fn random(dice: &mut Dice, spread: usize) -> Self {
+        Self(std::array::from_fn(|_| (100 - spread + dice.below(2 * spread + 1)) as u16))
     }
 
     /// The cost of going from one tile to its neighbour.
@@ -54,17 +53,17 @@ impl Prices {
             1 => 0,
             _ if here.is_ladder() => 0,
             0 if below.is_floor() => 0,
-            _ if can_change(here) => self.conjure,
-            0 if can_change(below) => self.conjure,
-            _ => self.build,
+            _ if can_change(here) => CONJURE,
+            0 if can_change(below) => CONJURE,
+            _ => BUILD,
         };
         let entry = match there {
-            Object::IRON_WALL => self.blast,
-            Object::BRICK if dy == 0 => self.tunnel,
-            Object::BRICK => self.shaft,
+            Object::IRON_WALL => BLAST,
+            Object::BRICK if dy == 0 => TUNNEL,
+            Object::BRICK => SHAFT,
             _ => 0,
         };
-        WALK + (u32::from(footing + entry) * u32::from(self.bias[to]) / 100) as u16
+        WALK + (u32::from(footing + entry) * u32::from(self.0[to]) / 100) as u16
     }
 }
 
@@ -99,22 +98,22 @@ impl Chart {
     }
 
     /// The cost of finishing the level from where she is.
-    pub fn estimate(&mut self, world: &World, prices: &Prices) -> u16 {
+    pub fn estimate(&mut self, world: &World) -> u16 {
         let tile = tile_of(world.fairy.body.at);
-        let tour = self.tours[tile].unwrap_or_else(|| self.tour(tile, prices));
+        let tour = self.tours[tile].unwrap_or_else(|| self.tour(tile));
         self.tours[tile] = Some(tour);
         tour
     }
 
     /// A way from `start` to the door, into which the items that she needs are put, cheapest first.
-    fn tour(&self, start: usize, prices: &Prices) -> u16 {
+    fn tour(&self, start: usize) -> u16 {
         let mut stops: Vec<&Item> = Vec::with_capacity(usize::from(PENNIES_FOR_DOOR) + 1);
         let mut left: Vec<&Item> = self.items.iter().collect();
         let mut total = i32::from(self.door[start]);
         for is_key in
             self.wants_key.then_some(true).into_iter().chain((0..self.pennies_wanted).map(|_| false))
         {
-            let mut best = (i32::from(prices.forge), None);
+            let mut best = (FORGERY, None);
             for place in 0..=stops.len() {
                 let from = place.checked_sub(1).map_or(start, |before| stops[before].tile);
                 let onward = stops.get(place).map_or(&self.door, |next| &next.distances);
@@ -126,7 +125,7 @@ impl Chart {
                     }
                 }
             }
-            total += best.0 + i32::from(prices.item);
+            total += best.0 + ITEM;
             if let Some((place, index)) = best.1 {
                 stops.insert(place, left.swap_remove(index));
             }
@@ -170,11 +169,10 @@ impl Ways {
                 let (from, distance) = (usize::from(from), distances[to] + cost);
                 if distance < distances[from] {
                     distances[from] = distance;
-                    if std::mem::replace(&mut queued[from], true) {
-                    } else if cost == WALK {
-                        queue.push_front(from);
-                    } else {
-                        queue.push_back(from);
+                    match (std::mem::replace(&mut queued[from], true), cost) {
+                        (true, _) => {}
+                        (false, WALK) => queue.push_front(from),
+                        (false, _) => queue.push_back(from),
                     }
                 }
             }

@@ -3,8 +3,10 @@
 mod archive;
 mod dice;
 mod estimate;
+mod guide;
 mod moves;
 mod play;
+mod round;
 mod search;
 mod shorten;
 mod stage;
@@ -13,18 +15,18 @@ mod tests;
 
 use crate::Level;
 use crate::rules::{Keys, Settings, World};
+use dice::Dice;
 use play::Play;
 use search::Search;
-
-/// The longest solution that is looked for: about a quarter of an hour of play.
-const MAX_STEPS: u32 = 8000;
 
 /// A search, ready to run. The same one gives the same answer on every machine.
 #[derive(Clone, Debug)]
 pub struct Solver {
     start: Play,
-    opening: Vec<Keys>,
     budget: u64,
+    polish: u64,
+    uses_wand: bool,
+    variation: u64,
 }
 
 /// How far a search has got.
@@ -37,6 +39,8 @@ pub struct Progress {
     pub pennies: u8,
     /// Whether she had a key to keep in that attempt.
     pub key: bool,
+    /// The steps of the shortest solution so far.
+    pub shortest: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,8 +48,13 @@ pub struct Progress {
 pub struct Solution {
     /// The keys to hold in each step, for [`World::step_unwatched`]. The last step ends the level.
     pub keys: Vec<Keys>,
-    /// The steps of play that it took to find, before it was shortened.
+    /// The steps of play that were tried up to the first solution.
     pub searched: u64,
+    /// How many implosions it has. The original takes longer than a step to draw one while its timers run on, so
+    /// only a solution with none is sure to work there as it is.
+    pub implosions: u32,
+    /// As the last step leaves it.
+    pub world: World,
 }
 
 /// The search ended without a solution. That does not show that there is none.
@@ -54,12 +63,10 @@ pub struct Solution {
 #[non_exhaustive]
 pub struct GaveUp {
     pub progress: Progress,
-    /// The keys of the attempt that collected most.
-    pub keys: Vec<Keys>,
 }
 
 impl Solver {
-    pub const DEFAULT_BUDGET: u64 = 500_000_000;
+    pub const DEFAULT_BUDGET: u64 = 50_000_000;
 
     /// For `tiles` as level `number`, counted from 0, of a new game whose first step begins with `seed`.
     pub fn for_level(number: u8, tiles: &Level, seed: u32) -> Self {
@@ -68,9 +75,15 @@ impl Solver {
         Self::new(world)
     }
 
-    /// For a world whose level has just been started.
+    /// For a world at any point of a level. Its clock is taken to stand at 0, so timers count from before that.
     pub fn new(world: World) -> Self {
-        Self { start: Play::new(world), opening: Vec::new(), budget: Self::DEFAULT_BUDGET }
+        Self {
+            start: Play::new(world),
+            budget: Self::DEFAULT_BUDGET,
+            polish: 0,
+            uses_wand: true,
+            variation: 0,
+        }
     }
 
     /// Gives up once this many steps of play have been tried.
@@ -78,9 +91,24 @@ impl Solver {
         Self { budget, ..self }
     }
 
-    /// Plays these keys first, one set a step, and searches on from there.
-    pub fn opening(self, opening: Vec<Keys>) -> Self {
-        Self { opening, ..self }
+    /// Once there is a solution, tries this many more steps for a shorter one. By default it tries none.
+    pub fn polish(self, polish: u64) -> Self {
+        Self { polish, ..self }
+    }
+
+    /// Looks only for solutions in which the wand is never raised.
+    pub fn without_wand(self) -> Self {
+        Self { uses_wand: false, ..self }
+    }
+
+    /// Makes other random choices, which lead to another solution.
+    pub fn variation(self, variation: u64) -> Self {
+        Self { variation, ..self }
+    }
+
+    /// Whether holding these keys, one set a step, finishes the level.
+    pub fn is_solved_by(&self, keys: &[Keys]) -> bool {
+        self.start.clone().is_won_by(keys)
     }
 
     pub fn solve(&self) -> Result<Solution, GaveUp> {
@@ -89,20 +117,11 @@ impl Solver {
 
     /// Calls `report` now and then.
     pub fn solve_with(&self, mut report: impl FnMut(Progress)) -> Result<Solution, GaveUp> {
-        let mut start = self.start.clone();
-        let mut keys = start.follow(&self.opening);
-        let mut search = Search::new(&start);
-        let found = search.run(self.budget, &mut report);
-        let progress = search.progress();
-        match found {
-            Some(inputs) => {
-                keys.extend(start.held_keys(&shorten::shorten(&start, inputs)));
-                Ok(Solution { keys, searched: progress.searched })
-            }
-            None => {
-                keys.extend(start.held_keys(&search.best_attempt()));
-                Err(GaveUp { progress, keys })
-            }
-        }
+        let mut search = Search::new(self.uses_wand, Dice(self.variation), &mut report);
+        let first = search.find(&self.start, self.budget).ok_or(GaveUp { progress: search.progress() })?;
+        let searched = search.progress().searched;
+        let mut play = self.start.clone();
+        let keys = play.perform(&search.polish(&self.start, first, self.polish));
+        Ok(Solution { keys, searched, implosions: play.implosions, world: play.world })
     }
 }

@@ -8,12 +8,14 @@ use crate::rules::{Action, Cell, Pose, Side, Spell, TILE, World};
 /// No wait is longer than a transformation lasts.
 const LONGEST_WAIT: usize = 48;
 
+/// Sideways and downwards: -1, 0 or 1 each.
+pub(super) type Heading = (i8, i8);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Move {
     /// As far as the next tile, or for `cells` if that comes first.
     Go {
-        dx: i8,
-        dy: i8,
+        heading: Heading,
         cells: u8,
     },
     Cast(Spell, Side),
@@ -26,36 +28,36 @@ pub(super) enum Move {
 
 impl Move {
     /// A move that may do something. She tends to keep the `heading` of her last.
-    pub fn random(world: &World, heading: (i8, i8), dice: &mut Dice) -> Self {
-        const HEADINGS: [(i8, i8); 7] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (0, -1)];
+    pub fn random(world: &World, heading: Heading, uses_wand: bool, dice: &mut Dice) -> Self {
         let side = dice.pick(&[Side::Left, Side::Right]);
         let pattern = world.wand.pattern;
-        let is_new = |target: Object| !target.is_iron() && Some(target) != pattern;
+        let has_target = || target(world, side).is_some_and(|it| !it.is_iron() && Some(it) != pattern);
+        // The ranges are percentages. A move that is of no use here gives its share to walking.
         match dice.below(100) {
-            0..25 if pattern.is_some() && target(world, side).is_some_and(is_new) => {
-                Self::Cast(Spell::Project, side)
-            }
-            25..31 if target(world, side).is_some_and(is_new) => Self::Cast(Spell::Scan, side),
+            0..25 if pattern.is_some() && has_target() => Self::Cast(Spell::Project, side),
+            25..31 if uses_wand && has_target() => Self::Cast(Spell::Scan, side),
             31..35 => Self::Wait(dice.pick(&[1, 2, 3, 5, 8, 16])),
             35..38 if !world.queue.is_empty() => Self::AwaitUndo,
             38..46 if world.queue.iter().any(|it| it.picked_up) => Self::AwaitUndo,
             46..48 if pattern.is_some() && has_crab_near_beam(world) => Self::Ambush(side),
-            _ => {
-                let (dx, dy) = match dice.below(100) {
-                    0..50 if heading != (0, 0) => heading,
-                    50..60 => (dice.pick(&[-1, 1]), dice.pick(&[-1, -1, 1])),
-                    _ => dice.pick(&HEADINGS),
-                };
-                Self::Go { dx, dy, cells: if dice.percent(15) { dice.pick(&[1, 2, 3]) } else { TILE as u8 } }
-            }
+            _ => Self::random_walk(heading, dice),
         }
+    }
+
+    fn random_walk(heading: Heading, dice: &mut Dice) -> Self {
+        let heading = match dice.below(100) {
+            0..50 if heading != (0, 0) => heading,
+            50..60 => (dice.pick(&[-1, 1]), dice.pick(&[-1, -1, 1])),
+            _ => dice.pick(&[(-1, 0), (1, 0), (0, -1), (-1, 0), (1, 0), (0, -1), (0, 1)]),
+        };
+        Self::Go { heading, cells: if dice.percent(15) { dice.pick(&[1, 2, 3]) } else { TILE as u8 } }
     }
 
     /// Adds its steps to `inputs`. Returns false if she died or could not go that way.
     pub fn make(self, play: &mut Play, inputs: &mut Vec<Input>) -> bool {
         let mut mover = Mover { play, inputs };
         let moved = match self {
-            Self::Go { dx, dy, cells } => mover.go(dx, dy, cells),
+            Self::Go { heading, cells } => mover.go(heading, cells),
             Self::Cast(spell, side) => {
                 mover.face(side);
                 mover.cast(spell)
@@ -98,7 +100,7 @@ impl Mover<'_> {
         self.play.world.fairy.body.at
     }
 
-    fn go(&mut self, dx: i8, dy: i8, cells: u8) -> bool {
+    fn go(&mut self, (dx, dy): Heading, cells: u8) -> bool {
         let (from, input) = (self.at(), Input::Go(dx, dy));
         for _ in 0..cells {
             let before = self.at();
@@ -124,7 +126,7 @@ impl Mover<'_> {
             _ => fairy.last_side,
         };
         if wand_side != side {
-            self.step(Input::Go(heading(side) as i8, 0));
+            self.step(Input::Go(dx_of(side) as i8, 0));
         }
     }
 
@@ -143,7 +145,7 @@ impl Mover<'_> {
     }
 }
 
-fn heading(side: Side) -> i32 {
+fn dx_of(side: Side) -> i32 {
     if side == Side::Left { -1 } else { 1 }
 }
 
@@ -155,11 +157,11 @@ fn crab_at(world: &World, cell: Cell) -> Option<Cell> {
 /// The cell where a beam would stop if it were fired now.
 fn beam_end(world: &World, side: Side) -> Option<Cell> {
     let first = world.fairy.body.at + (if side == Side::Left { -1 } else { TILE }, 0);
-    let mut beam = (0..).map(|far| first + (far * heading(side), 0)).take_while(|cell| cell.is_on_grid());
+    let mut beam = (0..).map(|far| first + (far * dx_of(side), 0)).take_while(|cell| cell.is_on_grid());
     beam.find(|&cell| world.grid.at(cell) != Object::EMPTY || crab_at(world, cell).is_some())
 }
 
-pub(super) fn target(world: &World, side: Side) -> Option<Object> {
+fn target(world: &World, side: Side) -> Option<Object> {
     beam_end(world, side).map(|cell| match world.grid.at(cell) {
         Object::EMPTY => Object::CRAB,
         object => object,

@@ -1,6 +1,9 @@
 //! A level being played, and the inputs that the solver plays it with.
 
-use crate::rules::{Action, Keys, Spell, TILE, WIDTH, World};
+use crate::rules::{Action, Keys, Spell, TILE, Time, WIDTH, World};
+
+/// That of [`World::step_unwatched`].
+const STEP_TIME: Time = 11;
 
 /// What is pressed in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +31,19 @@ pub(super) struct Play {
     pub world: World,
     /// The steps played so far.
     pub steps: u32,
+    pub implosions: u32,
+    /// One more counts as a loss.
+    most_implosions: u32,
     warp_keys: u8,
 }
 
 impl Play {
     pub fn new(world: World) -> Self {
-        Self { warp_keys: world.fairy.warp_keys, world, steps: 0 }
+        Self { warp_keys: world.fairy.warp_keys, world, steps: 0, implosions: 0, most_implosions: u32::MAX }
+    }
+
+    pub fn with_most_implosions(&self, most_implosions: u32) -> Self {
+        Self { most_implosions, ..self.clone() }
     }
 
     pub fn is_won(&self) -> bool {
@@ -42,7 +52,8 @@ impl Play {
 
     /// A warp key counts as a loss, because the page that explains it would take the script's keys.
     pub fn is_lost(&self) -> bool {
-        self.world.fairy.dead || self.world.fairy.warp_keys != self.warp_keys
+        let fairy = &self.world.fairy;
+        fairy.dead || fairy.warp_keys != self.warp_keys || self.implosions > self.most_implosions
     }
 
     pub fn is_over(&self) -> bool {
@@ -52,6 +63,10 @@ impl Play {
     /// Whether the next step ignores the keys because a spell is under way.
     pub fn is_casting(&self) -> bool {
         matches!(self.world.fairy.action, Action::Fire(_) | Action::Finish(_))
+    }
+
+    pub fn steps_since(&self, time: Time) -> i32 {
+        self.steps as i32 - time / STEP_TIME
     }
 
     pub fn step(&mut self, input: Input) {
@@ -68,31 +83,30 @@ impl Play {
 
     fn press(&mut self, keys: Keys) {
         self.world.step_unwatched(self.steps, keys);
+        // Every implosion that she survives takes a crab.
+        let now = Some(self.steps as Time * STEP_TIME);
+        self.implosions += u32::from(self.world.crabs.iter().any(|crab| crab.imploded_at == now));
         self.steps += 1;
     }
 
-    /// Plays `keys` for as long as the level lasts, and returns those that it played.
-    pub fn follow(&mut self, keys: &[Keys]) -> Vec<Keys> {
-        let mut played = Vec::new();
-        for &keys in keys {
-            if self.is_over() {
-                break;
-            }
+    /// Whether holding these keys, one set a step, wins the level by the last step.
+    pub fn is_won_by(mut self, keys: &[Keys]) -> bool {
+        let ends = |&keys: &Keys| {
             self.press(keys);
-            played.push(keys);
-        }
-        played
+            self.is_over()
+        };
+        keys.iter().any(ends) && self.is_won()
     }
 
-    /// The keys that play `inputs` from here. They never change during a spell: the original would keep a
-    /// press that it had not polled, and act on it later.
-    pub fn held_keys(&self, inputs: &[Input]) -> Vec<Keys> {
-        let (mut play, mut held) = (self.clone(), Keys::NONE);
+    /// Plays `inputs`, and returns the keys to hold for them. Those never change during a spell: the original
+    /// would keep a press that it had not polled, and act on it later.
+    pub fn perform(&mut self, inputs: &[Input]) -> Vec<Keys> {
+        let mut held = Keys::NONE;
         let step = |&input| {
-            if !play.is_casting() {
-                held = play.keys_for(input);
+            if !self.is_casting() {
+                held = self.keys_for(input);
             }
-            play.press(held);
+            self.press(held);
             held
         };
         inputs.iter().map(step).collect()

@@ -8,6 +8,7 @@ mod play;
 mod profile;
 mod replay;
 mod run;
+mod solve;
 mod trace;
 mod unpack;
 
@@ -48,6 +49,8 @@ enum Command {
     /// Exports a recording, or compares two
     #[command(subcommand)]
     Trace(trace::Command),
+    /// Finds a way through a level of F.Godmom, and writes it as an input script
+    Solve(solve::Args),
     /// Keeps a copy of F.Godmom for the other commands to find
     Import(import::Args),
     /// Prints a program's profile, or the start of a new one
@@ -84,6 +87,7 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Play(args) => play::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Trace(command) => trace::run(&command),
+        Command::Solve(args) => solve::run(&args),
         Command::Import(args) => import::run(&args).map(|()| 0),
         Command::Unpack(args) => unpack::run(&args).map(|()| 0),
         Command::Profile(args) => profile::run(&args).map(|()| 0),

@@ -2,7 +2,9 @@
 
 pub(crate) mod console;
 mod generate;
+pub(crate) mod playthrough;
 mod readings;
+pub(crate) mod rehearsal;
 mod rewrite;
 pub(crate) mod setup;
 mod state;
