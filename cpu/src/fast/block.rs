@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::bounds::{MOST_CLOCKS_JUMPING, MOST_INSTRUCTIONS, most_clocks};
 use super::handlers::{Exit, Handler, Op, handler, stop_before};
 use super::signature::Signature;
 use super::untimed::Run;
@@ -10,47 +11,13 @@ use crate::bus_unit::{Code, QUEUE_BYTES};
 use crate::cpu::END_OF_TIME;
 use crate::decode::{Form, Instruction, decode, is_later_opcode};
 use crate::register_file::Reg;
-use crate::{AddressSet, Bus, MEMORY_SIZE, Region, WaitStates, linear};
+use crate::{AddressSet, Bus, MEMORY_SIZE, Region, linear};
 
-const MOST_INSTRUCTIONS: usize = 32;
 const MOST_BLOCKS: usize = 1 << 15;
 const MOST_PREFIXES: u16 = 3;
 const RECENT_SLOTS: usize = 1 << 16;
 /// What an empty block claims to take, so that it never fits.
 const FOREVER: u64 = 2 * END_OF_TIME;
-
-// Upper bounds on clocks, from an empty queue, with every prefix and every word at an odd address.
-// The rehearsal asserts them.
-const MOST_CLOCKS_IN_REGISTERS: u64 = 44;
-const MOST_CLOCKS_WITH_MEMORY: u64 = 96;
-const MOST_CLOCKS_WITH_LOOPS: u64 = 330;
-const MOST_CLOCKS_SHIFTING: u64 = MOST_CLOCKS_WITH_MEMORY + 4 * 255;
-const MOST_CLOCKS_PER_TURN: u64 = 30;
-/// An operand, a vector and three pushes, as in a divide error.
-const MOST_BYTES_MOVED: u64 = 12;
-
-fn most_clocks(form: Form, waits: WaitStates) -> u64 {
-    let slowest = u64::from(waits.slowest());
-    match (form.opcode, form.extension) {
-        (0xD2 | 0xD3, _) => MOST_CLOCKS_SHIFTING + 4 * slowest,
-        (0xF6 | 0xF7, 4..) | (0xFE | 0xFF, 2..=5) | (0x9A | 0xA4..=0xA7 | 0xAA..=0xAF | 0xCC..=0xD5, _) => {
-            MOST_CLOCKS_WITH_LOOPS + MOST_BYTES_MOVED * slowest
-        }
-        (0xC0..=0xCB, _) => MOST_CLOCKS_WITH_MEMORY + 4 * slowest,
-        _ if form.memory => MOST_CLOCKS_WITH_MEMORY + 4 * slowest,
-        _ => MOST_CLOCKS_IN_REGISTERS + 2 * slowest,
-    }
-}
-
-#[inline(always)]
-pub(super) fn most_clocks_per_turn(waits: WaitStates) -> u64 {
-    MOST_CLOCKS_PER_TURN + 4 * u64::from(waits.device)
-}
-
-pub(super) fn most_clocks_of_any_block(waits: WaitStates) -> u64 {
-    let slowest = u64::from(waits.slowest());
-    MOST_INSTRUCTIONS as u64 * (MOST_CLOCKS_SHIFTING + MOST_BYTES_MOVED * slowest)
-}
 
 /// IN needs the exact clock, HLT waits, and loading CS leaves a queue that memory does not explain.
 /// The board is told of later processors' opcodes.
@@ -100,7 +67,7 @@ impl<B: Bus> Block<B> {
     fn decode(start: u32, serial: u32, stops: &AddressSet, run: &mut Run<B>) -> Self {
         let (cs, first_ip) = ((start >> 16) as u16, start as u16);
         let mut ops: Vec<Op<B>> = Vec::new();
-        let (mut ip, mut ended, mut clocks) = (first_ip, false, 0);
+        let (mut ip, mut ended, mut clocks) = (first_ip, false, MOST_CLOCKS_JUMPING);
         loop {
             let instruction = decode(ip, |offset| run.bus.byte(linear(cs, offset)));
             let address = linear(cs, ip);
@@ -114,7 +81,7 @@ impl<B: Bus> Block<B> {
             if ended {
                 break;
             }
-            clocks += most_clocks(instruction.form, run.wait_states);
+            clocks += most_clocks(&instruction, run.wait_states);
             (ip, ended) = (instruction.next, always_jumps(instruction.form));
         }
 

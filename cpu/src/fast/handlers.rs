@@ -1,7 +1,7 @@
 //! A copy of [`execute`] for each form of instruction, in which the compiler has dropped the timing and
 //! every other form's code. Each ends by calling the next, which optimised builds turn into a jump.
 
-use super::block::most_clocks_per_turn;
+use super::bounds::most_clocks_per_turn;
 use super::signature::Signature;
 use super::untimed::{Run, Untimed};
 use crate::Bus;

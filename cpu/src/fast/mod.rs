@@ -10,6 +10,7 @@
 //! [skipped](waiting).
 
 mod block;
+mod bounds;
 mod handlers;
 mod rehearsal;
 mod signature;

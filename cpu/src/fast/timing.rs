@@ -6,7 +6,7 @@ use super::handlers::Exit;
 use crate::bus_unit::Phase;
 use crate::cpu::Shadow;
 
-const RECENT_BITS: u32 = 13;
+const RECENT_BITS: u32 = 14;
 const MOST_REMEMBERED: usize = 1 << 18;
 /// 2^64 divided by the golden ratio, for Fibonacci hashing.
 const SCATTER: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -21,13 +21,13 @@ pub(super) struct Key {
 impl Key {
     #[inline(always)]
     pub fn new(block: u32, phase: Phase, exit: Exit) -> Self {
-        let block_phase_and_exit = u64::from(block) << 32 | u64::from(phase.0) << 16 | exit.ops_left as u64;
+        let block_phase_and_exit = u64::from(block) << 20 | u64::from(phase.0) << 8 | exit.ops_left as u64;
         Self { signature: exit.signature.0, block_phase_and_exit }
     }
 
     #[inline(always)]
     fn slot(self) -> usize {
-        let mixed = self.signature.rotate_left(6) ^ self.block_phase_and_exit;
+        let mixed = self.signature.wrapping_mul(SCATTER) ^ self.block_phase_and_exit;
         (mixed.wrapping_mul(SCATTER) >> (u64::BITS - RECENT_BITS)) as usize
     }
 }

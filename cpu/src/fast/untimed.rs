@@ -1,7 +1,7 @@
 //! The core that blocks run on. It does an instruction's work and none of its timing, but writes down
 //! what the timing depends on.
 
-use super::block::most_clocks_of_any_block;
+use super::bounds::most_clocks_of_any_block;
 use super::signature::{Access, SETTLING_CLOCKS, Signature, WORK_BITS};
 use super::watch::Watch;
 use crate::bus_unit::{CYCLE, QUEUE_BYTES};
@@ -73,10 +73,6 @@ impl<'a, B: Bus> Run<'a, B> {
         }
     }
 
-    fn addresses<W: Width>(segment: u16, offset: u16) -> impl Iterator<Item = u32> {
-        (0..W::BYTES).map(move |byte| linear(segment, offset.wrapping_add(byte)))
-    }
-
     #[inline(always)]
     fn touch(&mut self, address: u32) -> u8 {
         let device = B::region(address) == Region::Device;
@@ -97,10 +93,11 @@ impl<'a, B: Bus> Run<'a, B> {
     #[cold]
     #[inline(never)]
     fn read_slowly<W: Width>(&mut self, segment: u16, offset: u16, so_far: Signature) -> (u16, Signature) {
-        let (mut value, mut device_bytes) = (0, 0);
-        for (byte, address) in Self::addresses::<W>(segment, offset).enumerate() {
-            device_bytes += self.touch(address);
-            value |= u16::from(read_byte(self.bus, address)) << (8 * byte);
+        let (first, second) = (linear(segment, offset), linear(segment, offset.wrapping_add(1)));
+        let (mut value, mut device_bytes) = (u16::from(read_byte(self.bus, first)), self.touch(first));
+        if W::WORD {
+            value |= u16::from(read_byte(self.bus, second)) << 8;
+            device_bytes += self.touch(second);
         }
         (value, self.sign::<W>(so_far, offset, device_bytes))
     }
@@ -115,15 +112,21 @@ impl<'a, B: Bus> Run<'a, B> {
         value: u16,
         so_far: Signature,
     ) -> Signature {
-        let mut device_bytes = 0;
-        for (address, new) in Self::addresses::<W>(segment, offset).zip(value.to_le_bytes()) {
-            if B::region(address) == Region::Ram {
-                self.before_ram_write(address, new, so_far);
-            }
-            device_bytes += self.touch(address);
-            write_byte(self.bus, address, new);
+        let [low, high] = value.to_le_bytes();
+        let mut device_bytes = self.write_byte(linear(segment, offset), low, so_far);
+        if W::WORD {
+            device_bytes += self.write_byte(linear(segment, offset.wrapping_add(1)), high, so_far);
         }
         self.sign::<W>(so_far, offset, device_bytes)
+    }
+
+    #[inline(always)]
+    fn write_byte(&mut self, address: u32, value: u8, so_far: Signature) -> u8 {
+        if B::region(address) == Region::Ram {
+            self.before_ram_write(address, value, so_far);
+        }
+        write_byte(self.bus, address, value);
+        self.touch(address)
     }
 
     #[inline(never)]

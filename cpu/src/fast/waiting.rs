@@ -75,6 +75,9 @@ impl Probe {
             self.window *= BUSY_BACK_OFF;
         } else if run.watch.is_logging() {
             self.window *= 2;
+        } else {
+            // It was busy with a device, and may be about to wait.
+            self.window = self.first_window;
         }
         self.window = self.window.min(LONGEST_WINDOW);
         self.block = block;

@@ -1,6 +1,6 @@
 //! Tests of what the hardware traces cannot show. The traces themselves run in `tests/vectors.rs`.
 
-mod board;
+pub mod board;
 mod fast_path;
 mod interrupts;
 mod lengths;

@@ -78,7 +78,7 @@ impl Ega {
         };
         let planes = self.planes(offset);
         if !self.graphics.has(graphics::MODE, graphics::READ_COMPARES) {
-            return Some((planes, planes.to_le_bytes()[plane]));
+            return Some((planes, (planes >> (8 * plane)) as u8));
         }
         let differing = planes ^ fill_planes(registers[graphics::COLOUR_COMPARE]);
         let [a, b, c, d] = (differing & fill_planes(registers[graphics::COLOUR_CARE])).to_le_bytes();
