@@ -1,0 +1,166 @@
+//! Sets of levels, and the files and codes that hold them. `docs/levels.md` describes each form.
+
+mod check;
+mod code;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::fmt;
+
+use crate::rules::HALL_OF_DOORS;
+use crate::{Level, Object};
+pub use check::{Problem, check};
+
+const TILES: usize = Level::COUNT * Level::TILES;
+/// The original skips this much of EXTRASCR.FGM. What follows is an FGSCREEN.DAT.
+const EXTRA_HEADER: usize = 1243;
+
+/// The tiles that levels are made of, each with its sign in a text grid and its name.
+/// A tile's place here is its number in a share code, so the order is fixed.
+const KINDS: [(Object, char, &str); 12] = [
+    (Object::EMPTY, '.', "gap"),
+    (Object::BRICK, '#', "brick"),
+    (Object::IRON_WALL, 'X', "iron wall"),
+    (Object::LADDER, 'H', "ladder"),
+    (Object::IRON_LADDER, 'I', "iron ladder"),
+    (Object::PENNY, 'o', "penny"),
+    (Object::KEY, 'K', "key"),
+    (Object::DOOR, 'D', "door"),
+    (Object::FAIRY, 'F', "fairy"),
+    (Object::CRAB, 'C', "crab"),
+    (Object::LIFE_COIN, '+', "life coin"),
+    (Object::WARP_KEY, 'W', "warp key"),
+];
+
+/// What a tile is called. Any picture of a crab is a crab.
+pub fn name_of(object: Object) -> Option<&'static str> {
+    let object = if object.is_crab() { Object::CRAB } else { object };
+    KINDS.iter().find(|kind| kind.0 == object).map(|kind| kind.2)
+}
+
+/// A tile's place. It displays as people count, from 1 at the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub column: usize,
+    pub row: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "row {}, column {}", self.row + 1, self.column + 1)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LevelFileError {
+    #[error("it has {0} bytes; FGSCREEN.DAT has 8722, and EXTRASCR.FGM 9965")]
+    Size(usize),
+    #[error("it holds no level")]
+    Empty,
+    #[error("line {line}: {cause}")]
+    Text { line: usize, cause: String },
+    #[error("level {level}, {place}: there is no tile number {tile}")]
+    UnknownTile { level: usize, place: Place, tile: u8 },
+}
+
+/// The levels of a game, all [`Level::COUNT`] of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LevelSet(Vec<Level>);
+
+/// Blank levels, and a hall of doors.
+impl Default for LevelSet {
+    fn default() -> Self {
+        let mut hall = Level::empty();
+        for (column, row, _) in Level::empty().tiles() {
+            let is_door = column % 2 == 0 && row % 2 == 0;
+            hall.set_tile(column, row, if is_door { Object::DOOR } else { Object::IRON_LADDER });
+        }
+        hall.set_tile(Level::COLUMNS / 2, Level::ROWS - 1, Object::FAIRY);
+        Self([vec![Level::empty(); HALL_OF_DOORS.into()], vec![hall]].concat())
+    }
+}
+
+/// The first levels of a set that is otherwise the default one.
+impl FromIterator<Level> for LevelSet {
+    fn from_iter<I: IntoIterator<Item = Level>>(levels: I) -> Self {
+        let mut set = Self::default();
+        set.0.iter_mut().zip(levels).for_each(|(slot, level)| *slot = level);
+        set
+    }
+}
+
+impl LevelSet {
+    pub fn levels(&self) -> &[Level] {
+        &self.0
+    }
+
+    pub fn levels_mut(&mut self) -> &mut [Level] {
+        &mut self.0
+    }
+
+    /// The levels that are not as in the default set, each with its number from 1.
+    pub fn designed(&self) -> impl Iterator<Item = (usize, &Level)> {
+        let pairs = (1..).zip(&self.0).zip(Self::default().0);
+        pairs.filter(|((_, level), unused)| *level != unused).map(|(numbered, _)| numbered)
+    }
+
+    /// Reads FGSCREEN.DAT or EXTRASCR.FGM, with the byte for the editor's level or without.
+    pub fn from_binary(file: &[u8]) -> Result<Self, LevelFileError> {
+        let start = match file.len().checked_sub(TILES) {
+            Some(header @ (0 | 1 | EXTRA_HEADER)) => header,
+            // The original reads no further either.
+            Some(EXTRA_HEADER..) => EXTRA_HEADER + 1,
+            _ => return Err(LevelFileError::Size(file.len())),
+        };
+        Ok(file[start..].as_chunks().0.iter().copied().map(Level::from_bytes).collect())
+    }
+
+    /// Fails for a tile that the game has no picture of.
+    pub fn playable(self) -> Result<Self, LevelFileError> {
+        for (number, level) in self.designed() {
+            if let Some(tile) = level.tiles().find(|(.., tile)| usize::from(tile.0) >= Object::COUNT) {
+                return Err(unknown_tile(number, tile));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Every tile, level by level and column by column.
+    pub fn tiles(&self) -> Vec<u8> {
+        self.0.iter().flat_map(Level::as_bytes).copied().collect()
+    }
+
+    /// FGSCREEN.DAT, which the editor opens at level 1.
+    pub fn to_editor_file(&self) -> Vec<u8> {
+        [vec![0], self.tiles()].concat()
+    }
+
+    /// EXTRASCR.FGM.
+    pub fn to_extra_file(&self) -> Vec<u8> {
+        [vec![0; EXTRA_HEADER], self.to_editor_file()].concat()
+    }
+}
+
+fn unknown_tile(level: usize, (column, row, tile): (usize, usize, Object)) -> LevelFileError {
+    LevelFileError::UnknownTile { level, place: Place { column, row }, tile: tile.0 }
+}
+
+/// Each tile's place in [`KINDS`], row by row.
+fn kinds_of(number: usize, level: &Level) -> Result<Vec<usize>, LevelFileError> {
+    let kind = |index: usize| {
+        let (column, row) = (index % Level::COLUMNS, index / Level::COLUMNS);
+        let tile = level.tile(column, row);
+        KINDS.iter().position(|kind| kind.0 == tile).ok_or_else(|| unknown_tile(number, (column, row, tile)))
+    };
+    (0..Level::TILES).map(kind).collect()
+}
+
+fn level_of_rows(tiles: &[Object]) -> Level {
+    let mut level = Level::empty();
+    for (index, tile) in tiles.iter().enumerate() {
+        level.set_tile(index % Level::COLUMNS, index / Level::COLUMNS, *tile);
+    }
+    level
+}
