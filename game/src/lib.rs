@@ -2,16 +2,18 @@
 
 mod assets;
 mod clock;
+pub mod daily;
 mod flow;
 mod keyboard;
 mod level;
+pub mod level_file;
 mod object;
 mod options;
 mod playfield;
 pub mod rules;
-pub mod solver;
 mod saves;
 mod screens;
+pub mod solver;
 mod speaker;
 
 pub use assets::{Art, AssetError, Assets, Beep, Effect, Note, Tune};

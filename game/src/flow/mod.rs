@@ -88,6 +88,8 @@ pub struct Setup {
     pub levels: Option<Vec<Level>>,
     /// Whether the levels are the publisher's extra set, which has hints and saved games of its own.
     pub extra_levels: bool,
+    /// A hint for every level, in place of the game's own. `^` breaks it into up to three lines.
+    pub hint: Option<Vec<u8>>,
     /// SAVEGAME.DAT, if there is one.
     pub save_file: Option<Vec<u8>>,
     /// Go straight to this level, counted from 1, without title or menu.
@@ -104,6 +106,7 @@ impl Setup {
             options,
             levels: None,
             extra_levels: false,
+            hint: None,
             save_file: None,
             level: None,
             seed: 0,
@@ -152,6 +155,7 @@ pub struct Game {
     options: Arc<Options>,
     levels: Arc<[Level]>,
     extra_levels: bool,
+    hint: Option<Arc<[u8]>>,
     world: World,
     exchange: Exchange,
     font: Arc<[u8; 2048]>,
@@ -182,10 +186,11 @@ pub struct Game {
 
 impl Game {
     pub fn new(assets: Arc<Assets>, setup: Setup) -> Result<Self, FontError> {
-        let Setup { driver, font, options, levels, extra_levels, save_file, level, seed } = setup;
+        let Setup { driver, font, options, levels, extra_levels, hint, save_file, level, seed } = setup;
         let mut game = Self {
             levels: levels.unwrap_or_else(|| assets.levels.clone()).into(),
             extra_levels,
+            hint: hint.map(Arc::from),
             world: title::new_world(&options, seed),
             exchange: Exchange::default(),
             font: Arc::new(font),
