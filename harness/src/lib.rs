@@ -31,6 +31,7 @@ mod sound;
 mod state;
 mod subject;
 mod trace;
+mod workshop;
 
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -40,20 +40,30 @@ impl<'a, S: Into<Screen<'a>>> From<S> for Picture {
 }
 
 impl Picture {
+    pub fn filled(width: usize, height: usize, colour: u32) -> Picture {
+        Picture { width, height, pixels: vec![colour; width * height] }
+    }
+
+    /// Copies `part` in, as far as it fits.
+    pub fn paste(&mut self, part: &Picture, left: usize, top: usize) {
+        for (target, row) in self.pixels.chunks_mut(self.width).skip(top).zip(part.pixels.chunks(part.width))
+        {
+            target.iter_mut().skip(left).zip(row).for_each(|(target, pixel)| *target = *pixel);
+        }
+    }
+
     pub fn side_by_side(panels: &[Picture]) -> Picture {
         const GAP: usize = 8;
         const BACKGROUND: u32 = 0x40_40_40;
         let width = panels.iter().map(|panel| panel.width + GAP).sum::<usize>().saturating_sub(GAP);
         let height = panels.iter().map(|panel| panel.height).max().unwrap_or(0);
-        let mut pixels = vec![BACKGROUND; width * height];
+        let mut whole = Picture::filled(width, height, BACKGROUND);
         let mut left = 0;
         for panel in panels {
-            for (target, row) in pixels.chunks_mut(width).zip(panel.pixels.chunks(panel.width)) {
-                target[left..left + panel.width].copy_from_slice(row);
-            }
+            whole.paste(panel, left, 0);
             left += panel.width + GAP;
         }
-        Picture { width, height, pixels }
+        whole
     }
 
     pub fn to_png(&self) -> Result<Vec<u8>> {

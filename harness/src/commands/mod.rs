@@ -1,9 +1,12 @@
 //! The command line.
 
+mod daily;
 mod demo;
 mod diff;
+mod extract;
 mod fuzz;
 mod import;
+mod level;
 mod play;
 mod profile;
 mod replay;
@@ -51,6 +54,13 @@ enum Command {
     Trace(trace::Command),
     /// Finds a way through a level of F.Godmom, and writes it as an input script
     Solve(solve::Args),
+    /// Writes F.Godmom's pictures, sounds, hints and levels as files
+    Extract(extract::Args),
+    /// Converts and checks level files
+    #[command(subcommand)]
+    Level(level::Args),
+    /// Makes the puzzle of a day, with its solution and a hint
+    Daily(daily::Args),
     /// Keeps a copy of F.Godmom for the other commands to find
     Import(import::Args),
     /// Prints a program's profile, or the start of a new one
@@ -88,6 +98,9 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Replay(args) => replay::run(args),
         Command::Trace(command) => trace::run(&command),
         Command::Solve(args) => solve::run(&args),
+        Command::Extract(args) => extract::run(&args).map(|()| 0),
+        Command::Level(args) => level::run(&args),
+        Command::Daily(args) => daily::run(&args).map(|()| 0),
         Command::Import(args) => import::run(&args).map(|()| 0),
         Command::Unpack(args) => unpack::run(&args).map(|()| 0),
         Command::Profile(args) => profile::run(&args).map(|()| 0),

@@ -16,6 +16,7 @@ use crate::options::{Hardware, Outset, Presentation, Target, Video};
 use crate::ports::Port;
 use crate::program::Program;
 use crate::script::Script;
+use crate::workshop;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -30,6 +31,15 @@ pub(super) struct Args {
     /// 256 8x8 glyphs (2,048 bytes) to use in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     font: Option<PathBuf>,
+    /// A folder from `extract`, whose pictures and sounds to use in place of the game's
+    #[arg(long, value_name = "DIR")]
+    assets: Option<PathBuf>,
+    /// Play the daily puzzle
+    #[arg(long, conflicts_with_all = ["level", "levels"])]
+    daily: bool,
+    /// The day of that puzzle [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD", requires = "daily")]
+    date: Option<jiff::civil::Date>,
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
@@ -40,7 +50,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<u8> {
-    let Args { program, video, dir, font, presentation, outset, options } = args;
+    let Args { program, video, dir, font, assets: edited, daily, date, presentation, outset, options } = args;
     let hardware = Hardware { video, dir, font, args: options, ..Hardware::default() };
     let program = Program::open(&Target { program, demo: false }, &hardware)?;
     let is_the_game = program.port().is_some_and(|port| port.id() == FGodmomPort.id());
@@ -51,10 +61,16 @@ pub(super) fn run(args: Args) -> Result<u8> {
     );
     let script = presentation.load_script()?;
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
-    let conditions = program.conditions(&outset.or_from(script.as_ref()))?;
+    let mut conditions = program.conditions(&outset.or_from(script.as_ref()))?;
+    let puzzle = daily.then(|| super::daily::puzzle(date)).transpose()?.map(|(_, puzzle)| puzzle);
+    if let Some(puzzle) = &puzzle {
+        conditions.levels = Some(puzzle.level_set().tiles());
+        (conditions.level, conditions.seed) = (Some(1), conditions.seed.or(Some(puzzle.seed)));
+    }
     let conditions = if stepping { conditions.fixed() } else { conditions };
 
-    let assets = Arc::new(Assets::read(program.executable.image()).context(program.name.clone())?);
+    let mut assets = Assets::read(program.executable.image()).context(program.name.clone())?;
+    edited.iter().try_for_each(|folder| workshop::read_back(&mut assets, folder))?;
     let drive = program.drive.clone().map_or_else(Drive::empty, |host| Drive::new(host));
     let file = |name: &str| Some(drive.file(&Path::new(name)?)?.to_vec());
     let machine = (video.into(), hardware.load_font()?.unwrap_or_else(dos::builtin_font));
@@ -64,11 +80,16 @@ pub(super) fn run(args: Args) -> Result<u8> {
         eprintln!("godmom: the game has no option {word}");
     }
     let time_of_day = if presentation.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
+    setup.hint = puzzle.map(|puzzle| puzzle.hint.trim_end().replace('\n', "^").into_bytes());
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
-    let mut console =
-        Console::new(Game::new(assets, setup)?, program.drive.clone(), time_of_day, conditions.seed);
+    let mut console = Console::new(
+        Game::new(Arc::new(assets), setup)?,
+        program.drive.clone(),
+        time_of_day,
+        conditions.seed,
+    );
     if stepping {
         console.start_stepping();
     }

@@ -15,6 +15,7 @@ use crate::host_drive::HostDrive;
 use crate::input::Input;
 use crate::picture::Picture;
 use crate::session::{clock_at, time_at};
+use crate::sound;
 use crate::subject::{Progress, Subject};
 
 /// Times are in clocks of the PC's timer.
@@ -155,13 +156,8 @@ impl Console {
     }
 
     fn listen_now(&mut self) {
-        let wave = |divisor: u16| Wave::Periodic {
-            period: divisor.into(),
-            high: divisor.div_ceil(2).into(),
-            phase: 0,
-        };
         if let Some(tone) = self.game.take_tones(self.ticks()).pop() {
-            self.sound.push((self.time, tone.map_or(Wave::Steady(false), wave)));
+            self.sound.push((self.time, tone.map_or(Wave::Steady(false), sound::square)));
         }
     }
 

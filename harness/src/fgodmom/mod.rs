@@ -9,19 +9,16 @@ mod rewrite;
 pub(crate) mod setup;
 mod state;
 
-use anyhow::{Result, bail, ensure};
-use game::{Game, Level, Object};
+use anyhow::Result;
+use game::Game;
+use game::level_file::LevelSet;
 
 use crate::ports::Port;
 use crate::rewrite::{Rewrite, Screen, Start};
+use crate::workshop::levels;
 
 /// The key with which the profile passes the pause before a level.
 const PASS_KEY: u8 = 0x40;
-
-const TILES: usize = Level::COUNT * Level::TILES;
-/// FGSCREEN.DAT begins with the level that the editor showed last.
-const EDITOR_HEADER: usize = 1;
-const EXTRA_LEVELS_HEADER: usize = 1243 + EDITOR_HEADER;
 
 pub(crate) struct FGodmomPort;
 
@@ -40,17 +37,11 @@ impl Port for FGodmomPort {
     }
 
     fn read_levels(&self, file: &[u8]) -> Result<Vec<u8>> {
-        let tiles = match file.len().checked_sub(TILES) {
-            Some(header @ (0 | EDITOR_HEADER | EXTRA_LEVELS_HEADER)) => &file[header..],
-            _ => bail!("it has {} bytes, and a level file has {}", file.len(), TILES + EDITOR_HEADER),
-        };
-        ensure!(tiles.iter().all(|&tile| usize::from(tile) < Object::COUNT), "it holds an unknown tile");
-        Ok(tiles.to_vec())
+        Ok(levels::parse(file)?.playable()?.tiles())
     }
 
     fn generate_levels(&self, seed: u64) -> Vec<u8> {
-        let levels = generate::levels(seed);
-        [0; EDITOR_HEADER].iter().chain(levels.iter().flat_map(Level::as_bytes)).copied().collect()
+        LevelSet::from_iter(generate::levels(seed)).to_editor_file()
     }
 }
 

@@ -3,9 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use bgi::Driver;
 use dos::Adapter;
+use game::level_file::LevelSet;
 use game::{Assets, Level, Options, Setup};
-
-use super::{EXTRA_LEVELS_HEADER, TILES};
 
 pub(crate) const SAVE_FILE: &str = "SAVEGAME.DAT";
 const EXTRA_LEVELS_FILE: &str = "EXTRASCR.FGM";
@@ -25,9 +24,7 @@ pub(crate) fn read(
     if options.has("LNS") && !options.has("JIG") {
         let extra =
             file(EXTRA_LEVELS_FILE).with_context(|| format!("LNS needs {EXTRA_LEVELS_FILE} on drive C:"))?;
-        let length = EXTRA_LEVELS_HEADER + TILES;
-        let too_short = || format!("{EXTRA_LEVELS_FILE}: it has {} bytes, and needs {length}", extra.len());
-        setup.levels = Some(levels(extra.get(EXTRA_LEVELS_HEADER..length).with_context(too_short)?));
+        setup.levels = Some(LevelSet::from_binary(&extra).context(EXTRA_LEVELS_FILE)?.levels().to_vec());
         setup.extra_levels = true;
     }
     setup.levels = tiles.map(levels).or(setup.levels);

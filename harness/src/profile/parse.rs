@@ -134,6 +134,8 @@ impl Source<'_> {
         self.add_state(&mut profile, &file)?;
         self.add_points(&mut profile, &file)?;
         self.add_hooks(&mut profile, &file)?;
+        let explained = file.ignore.iter().all(|ignore| !ignore.reason.trim().is_empty());
+        ensure!(explained, "{}: each [[ignore]] needs a reason", self.name);
         profile.ignore.extend(file.ignore);
         profile.fuzz_keys.extend(file.fuzz.keys);
         Ok(profile)

@@ -21,6 +21,11 @@ fn pit_clocks(time: Duration) -> u64 {
     (time.as_nanos() * u128::from(PIT_HZ) / Duration::from_secs(1).as_nanos()) as u64
 }
 
+/// The line as the timer drives it for a tone.
+pub(crate) fn square(divisor: u16) -> Wave {
+    Wave::Periodic { period: divisor.into(), high: divisor.div_ceil(2).into(), phase: 0 }
+}
+
 /// A 16-bit mono WAV file being written.
 pub(crate) struct Wav {
     path: PathBuf,

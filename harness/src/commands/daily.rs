@@ -1,0 +1,49 @@
+//! `godmom daily`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use game::daily::Puzzle;
+use game::level_file::LevelSet;
+use jiff::civil::Date;
+
+use crate::fgodmom::playthrough;
+use crate::host::files;
+use crate::script::Script;
+use crate::workshop::{self, gallery, levels};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    date: Option<Date>,
+    /// The folder for FGSCREEN.DAT, solution.keys, hint.txt and level.png [default: a new temporary folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+/// The puzzle of `date`, or of today.
+pub(super) fn puzzle(date: Option<Date>) -> Result<(Date, Puzzle)> {
+    let date = date.unwrap_or_else(|| jiff::Zoned::now().date());
+    let day = date.since(Date::constant(1970, 1, 1))?.get_days();
+    Ok((date, Puzzle::of_day(day).with_context(|| format!("no puzzle could be made for {date}"))?))
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let art = workshop::art_if_imported()?;
+    let folder = files::output_folder(args.out.as_deref())?;
+    let (date, puzzle) = puzzle(args.date)?;
+    let mut script = Script::new(Some(1), Some(puzzle.seed));
+    playthrough::push_keys(&mut script, &puzzle.solution.keys);
+    files::replace(&folder.join(levels::EDITOR_FILE), &puzzle.level_set().to_editor_file())?;
+    files::write(&folder.join("solution.keys"), script.to_string().as_bytes())?;
+    files::write(&folder.join("hint.txt"), puzzle.hint.as_bytes())?;
+    gallery::level(&puzzle.level, art.as_ref()).save(&folder.join("level.png"))?;
+    super::print(format!(
+        "The puzzle of {} is in {}. It can be done in {} steps.\nShare code: {}",
+        date.strftime("%A, %F"),
+        folder.display(),
+        puzzle.solution.keys.len(),
+        LevelSet::from_iter([puzzle.level]).to_codes()?.trim_end(),
+    ))
+}

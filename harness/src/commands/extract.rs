@@ -1,0 +1,25 @@
+//! `godmom extract`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::workshop;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The copy of the game to read [default: $GODMOM_EXE, else the imported game]
+    program: Option<PathBuf>,
+    /// The folder to write into. Files of the same names are replaced
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let (assets, is_known_build) = workshop::open_assets(args.program.as_deref())?;
+    workshop::extract(&assets, is_known_build, &args.out)?;
+    if !is_known_build {
+        eprintln!("godmom: this is another build of the game, in which the tunes and hints cannot be found");
+    }
+    super::print(format!("The game's pictures, sounds and levels are in {}", args.out.display()))
+}

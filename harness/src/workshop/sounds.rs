@@ -1,0 +1,147 @@
+//! The game's effects and tunes as WAV files and as text, which can be edited and read back.
+
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use dos::{PIT_HZ, Wave};
+use game::{Assets, Beep, Effect, Note, Tune};
+
+use crate::host::files;
+use crate::sound::Wav;
+
+const MAX_FILE_BYTES: u64 = 1 << 18;
+/// Long enough for the last note to die away.
+const TAIL: Duration = Duration::from_millis(50);
+
+/// How the lengths of notes are given.
+struct Kind {
+    folder: &'static str,
+    unit: &'static str,
+    /// Of one unit, in seconds.
+    duration: f64,
+    longest: u16,
+}
+
+const EFFECT: Kind =
+    Kind { folder: "effects", unit: "timer ticks", duration: 65_536.0 / PIT_HZ as f64, longest: 255 };
+const TUNE: Kind = Kind { folder: "tunes", unit: "milliseconds", duration: 0.001, longest: u16::MAX };
+
+/// Pitch and length.
+type Notes = Vec<(u16, u16)>;
+
+impl Kind {
+    /// `ScanHit` is in `scan-hit.txt`.
+    fn path(&self, root: &Path, sound: impl Debug) -> PathBuf {
+        let name = heck::AsKebabCase(format!("{sound:?}"));
+        root.join(self.folder).join(format!("{name}.txt"))
+    }
+
+    fn write(&self, root: &Path, sound: impl Debug, notes: &Notes) -> Result<()> {
+        files::create_folder(&root.join(self.folder))?;
+        let path = self.path(root, sound);
+        files::write(&path, self.to_text(notes).as_bytes())?;
+
+        let (mut waves, mut seconds) = (Vec::new(), 0.0);
+        for &(hz, length) in notes.iter().chain([&(0, 0)]) {
+            let divisor = PIT_HZ.checked_div(hz.into()).and_then(|divisor| u16::try_from(divisor).ok());
+            waves.push((
+                (seconds * PIT_HZ as f64) as u64,
+                divisor.map_or(Wave::Steady(false), crate::sound::square),
+            ));
+            seconds += f64::from(length) * self.duration;
+        }
+        let mut wav = Wav::create(&path.with_extension("wav"), Duration::ZERO)?;
+        wav.write(&waves, Duration::from_secs_f64(seconds) + TAIL)?;
+        wav.finish()
+    }
+
+    fn to_text(&self, notes: &Notes) -> String {
+        let heading = format!("# One note a line: hertz, then {}. Below 19 hertz is a rest.\n", self.unit);
+        heading + &notes.iter().map(|(hz, length)| format!("{hz} {length}\n")).collect::<String>()
+    }
+
+    /// `None` where there is no file.
+    fn read(&self, root: &Path, sound: impl Debug) -> Result<Option<Notes>> {
+        let path = self.path(root, sound);
+        let read = || {
+            self.parse(&files::read_text(&path, MAX_FILE_BYTES)?).with_context(|| path.display().to_string())
+        };
+        path.exists().then(read).transpose()
+    }
+
+    fn parse(&self, text: &str) -> Result<Notes> {
+        let mut notes = Vec::new();
+        for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+            let words = line.split('#').next().unwrap_or_default().split_whitespace();
+            match words.map(str::parse).collect::<Result<Vec<u16>, _>>().as_deref() {
+                Ok([]) => {}
+                Ok(&[hz, length]) if (1..=self.longest).contains(&length) => notes.push((hz, length)),
+                _ => bail!(
+                    "line {number}: a note is hertz up to 65535, then 1 to {} {}",
+                    self.longest,
+                    self.unit
+                ),
+            }
+        }
+        Ok(notes)
+    }
+}
+
+pub(super) fn write_effects(assets: &Assets, root: &Path) -> Result<()> {
+    let notes = |effect| assets.effect(effect).iter().map(|beep| (beep.hz, beep.ticks.into())).collect();
+    Effect::ALL.iter().try_for_each(|effect| EFFECT.write(root, effect, &notes(*effect)))
+}
+
+pub(super) fn write_tunes(assets: &Assets, root: &Path) -> Result<()> {
+    let notes = |tune| assets.tune(tune).iter().map(|note| (note.hz, note.milliseconds)).collect();
+    Tune::ALL.iter().try_for_each(|tune| TUNE.write(root, tune, &notes(*tune)))
+}
+
+/// Replaces the effects and tunes that have a text file, and counts them.
+pub(super) fn read(assets: &mut Assets, root: &Path) -> Result<usize> {
+    let mut count = 0;
+    for (effect, beeps) in Effect::ALL.iter().zip(&mut assets.effects) {
+        if let Some(notes) = EFFECT.read(root, effect)? {
+            *beeps = notes.into_iter().map(|(hz, ticks)| Beep { hz, ticks: ticks as u8 }).collect();
+            count += 1;
+        }
+    }
+    for (tune, played) in Tune::ALL.iter().zip(&mut assets.tunes) {
+        if let Some(notes) = TUNE.read(root, tune)? {
+            ensure!(!notes.is_empty(), "{}: a tune needs a note", TUNE.path(root, tune).display());
+            *played = notes.into_iter().map(|(hz, milliseconds)| Note { hz, milliseconds }).collect();
+            count += 1;
+        }
+    }
+    Ok(count)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+        #[test]
+        fn notes_round_trip_however_they_are_saved(notes in prop::collection::vec((any::<u16>(), 1..=u16::MAX), 0..9)) {
+            let text = TUNE.to_text(&notes).replace(' ', " \t").replace('\n', "  # note\r\n\r\n");
+            prop_assert_eq!(TUNE.parse(&text).unwrap(), notes);
+        }
+    }
+
+    #[test]
+    fn a_bad_note_is_named_by_its_line() {
+        for line in ["440", "440 0", "440 256", "A4 1", "440 1 1"] {
+            assert!(
+                EFFECT.parse(&format!("440 1\n{line}")).unwrap_err().to_string().starts_with("line 2: "),
+                "{line}"
+            );
+        }
+    }
+}
