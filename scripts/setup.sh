@@ -55,7 +55,10 @@ if ! has cc && ! install_packages gcc libc6-dev; then
 fi
 
 features=
-if [ "$(uname -s)" = Linux ] && ! has_alsa && ! { install_packages libasound2-dev pkg-config && has_alsa; }; then
-    say "building without sound: the ALSA headers could not be installed (on Debian: libasound2-dev and pkg-config)"
-    features=--no-default-features
+if [ "$(uname -s)" = Linux ] && ! has_alsa; then
+    # The window loads libXcursor when it opens, and a machine without a desktop lacks that too.
+    if ! { install_packages libasound2-dev pkg-config libxcursor1 && has_alsa; }; then
+        say "building without sound: cannot install the ALSA headers (on Debian: libasound2-dev and pkg-config)"
+        features=--no-default-features
+    fi
 fi

@@ -7,7 +7,7 @@ use iced_x86::code_asm::*;
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox, game};
+use crate::support::{Ran, Sandbox, game, has_tool, project_file};
 use crate::trials;
 
 const WALK: &str = "seed 5\ndown Left\nsteps 34\ndown Down\nsteps 12\n";
@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
         unfit_states_are_refused,
         a_users_profile_travels_with_the_trace,
     ];
+    trials.extend(trials![if has_tool("python3"); a_rewrite_in_another_process_follows_a_trace]);
     trials.extend(trials![if game().is_some(); the_game_replays_and_resumes]);
     trials
 }
@@ -89,7 +90,11 @@ fn a_trace_gives_the_result_that_diff_gave() {
     let live = sandbox.godmom("demo --headless --json --record all.trace").exits(0).json();
     assert_eq!(live["finished"], json!([1]));
     assert_eq!(sandbox.godmom("diff --trace all.trace --json").exits(0).json(), live);
-    assert_eq!(sandbox.godmom("replay all.trace --json").exits(0).json()["steps"], live["steps"]);
+    let replayed = sandbox.godmom("replay all.trace --json").exits(0).json();
+    assert_eq!(replayed["steps"], live["steps"]);
+    let bytes_an_hour =
+        sandbox.read("all.trace").len() as f64 * 3600.0 / replayed["seconds"].as_f64().unwrap();
+    assert!(bytes_an_hour < 5e6, "{bytes_an_hour}");
 
     sandbox.godmom("run --demo --headless --seconds 1 --record free.trace").exits(0);
     sandbox.godmom("diff --trace free.trace").fails(2, &["free.trace", "cannot follow"]);
@@ -186,7 +191,11 @@ fn exports_agree_with_the_run() {
     );
 
     sandbox.godmom("trace export walk.trace --from 1 --to 2 --frames second --wav second.wav").exits(0);
-    assert_eq!(std::fs::read_dir(sandbox.path("second")).unwrap().count(), 18);
+    let in_that_second =
+        |line: &&Value| line["seconds"].as_f64().is_some_and(|time| (1.0..=2.0).contains(&time));
+    let steps = lines.iter().filter(in_that_second).filter(|line| line["at"]["point"] == "end").count();
+    assert!((18..=19).contains(&steps));
+    assert_eq!(std::fs::read_dir(sandbox.path("second")).unwrap().count(), steps);
     assert!(hound::WavReader::open(sandbox.path("second.wav")).unwrap().duration().abs_diff(44_100) < 100);
 }
 
@@ -276,6 +285,12 @@ fn a_users_profile_travels_with_the_trace() {
     sandbox.godmom("run --demo --headless --profile own.toml --script k.keys --record own.trace").exits(0);
     sandbox.write("own.toml", "").godmom("replay own.trace").exits(0);
     assert!(json_lines(&sandbox, "own.trace").iter().any(|line| line["state"]["key"] == 0x9E));
+}
+
+fn a_rewrite_in_another_process_follows_a_trace() {
+    let against = format!("--against \"python3 '{}'\"", project_file("examples/firefly.py"));
+    let result = recorded().godmom(&format!("diff --trace walk.trace --json {against}")).exits(0).json();
+    assert_eq!((&result["steps"], &result["not_compared"]), (&json!(46), &json!(["pixels", "sound"])));
 }
 
 fn the_game_replays_and_resumes() {

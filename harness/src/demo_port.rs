@@ -55,7 +55,11 @@ impl Rewrite for DemoRewrite {
         for event in &turn.keys {
             self.twin.key(event.key.scan_code(), event.pressed);
         }
-        let tick = turn.readings.last().map_or(0, |reading| reading.value as u16);
+        let tick = turn
+            .readings
+            .iter()
+            .find(|reading| reading.name == "step")
+            .map_or(0, |reading| reading.value as u16);
         Ok(match self.twin.advance(tick) {
             Point::StepBegins => BEGIN,
             Point::StepEnds => END,

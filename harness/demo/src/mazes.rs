@@ -35,7 +35,8 @@ pub(crate) fn built_in() -> Vec<u8> {
 pub fn parse(text: &str) -> Result<Vec<u8>, MazeError> {
     let mut tiles = Vec::new();
     let mut last = 1;
-    for (line, row) in (1..).zip(text.lines().map(str::trim)).filter(|(_, row)| !row.is_empty()) {
+    let rows = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+    for (line, row) in (1..).zip(rows).filter(|(_, row)| !row.is_empty()) {
         add_row(&mut tiles, row).map_err(|cause| MazeError { line, cause })?;
         last = line;
     }
@@ -117,6 +118,7 @@ mod tests {
     #[test]
     fn line_ends_padding_and_case_do_not_matter() {
         assert_eq!(parse(&FILE.to_lowercase().replace('\n', " \t\r\n")), Ok(built_in()));
+        assert_eq!(parse(&FILE.replace('\n', "\r")), Ok(built_in()));
     }
 
     #[test]

@@ -215,7 +215,7 @@ impl Session {
         if self.course.mode != Mode::Free {
             for point in profile.clock.iter().filter(|point| point.at.linear(base) == address) {
                 let reading = self.reading(point)?;
-                self.recording.note(|recorder| recorder.note_reading(reading.clone()));
+                self.recording.note(|recorder| recorder.note_reading(&reading));
                 self.turn.readings.push(reading);
             }
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::Trace;
-use super::mark::{FrameHash, Mark, Opening, Place};
+use super::mark::{FrameHash, Mark, Opening, Place, Readings};
 use crate::input::Input;
 use crate::lockstep::{Difference, Kind, Mismatch, Outcome, compare};
 use crate::rewrite::{Rewrite, Start, Turn};
@@ -45,7 +45,7 @@ impl Trace {
                 .outcome
                 .finished
                 .extend(mark.state.as_ref().and_then(|state| profile.finished_level(state)));
-            checker.follow(mark)?;
+            checker.follow(&mark)?;
             if checker.outcome.diverged.is_some() {
                 break;
             }
@@ -57,7 +57,7 @@ impl Trace {
         let mut readings = Vec::new();
         for mark in marks.by_ref() {
             let mark = mark?;
-            readings.extend(mark.readings);
+            readings.extend(mark.readings.iter().flat_map(Readings::each));
             let Place::Lockstep(Opening { level, seed, levels, files }) = mark.at else { continue };
             let config = &self.header.config;
             return Ok(Some(Start {
@@ -89,18 +89,18 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn follow(&mut self, mut mark: Mark) -> Result<()> {
+    fn follow(&mut self, mark: &Mark) -> Result<()> {
         for (_, input) in &mark.inputs {
             if let Input::Key(event) = input {
                 self.turn.keys.push(*event);
             }
         }
-        self.turn.readings.append(&mut mark.readings);
+        self.turn.readings.extend(mark.readings.iter().flat_map(Readings::each));
         self.tones.extend(mark.tones.iter().map(|(_, divisor)| *divisor));
         if matches!(mark.at, Place::Point(_) | Place::Exit(_)) {
             self.in_step = mark.at.begins_step() || self.in_step && !mark.at.ends_step();
             self.outcome.steps += u64::from(mark.at.ends_step());
-            self.outcome.diverged = self.meet(&mark)?;
+            self.outcome.diverged = self.meet(mark)?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::lockstep::{Kind, Mismatch, compare};
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Verdict {
     pub steps: u64,
-    /// Those taken by the clock, not at steps.
+    /// Those that were not taken at points.
     pub frames: u64,
     pub seconds: f64,
     /// Whether a recording was cut short.
@@ -39,7 +39,7 @@ impl Verdict {
     /// Goes on to `expected`, a mark of `trace`, and holds `found` against it.
     pub(super) fn judge(&mut self, trace: &Trace, expected: &Mark, found: &Mark) {
         self.steps += u64::from(expected.at.ends_step());
-        self.frames += u64::from(expected.at == Place::Frame);
+        self.frames += u64::from(expected.at.is_frame());
         self.in_step = expected.at.begins_step() || self.in_step && !expected.at.ends_step();
         self.seconds = trace.time_at(expected.clock).as_secs_f64();
         self.cut |= trace.is_cut();
@@ -67,9 +67,10 @@ impl Verdict {
     pub fn describe(&self, sides: [&str; 2]) -> String {
         let Verdict { steps, frames, seconds, .. } = self;
         let Some(Departure { step, kind, point, fields }) = &self.diverged else {
-            let count = if *steps > 0 { format!("{steps} steps") } else { format!("{frames} frames") };
+            let (count, unit) = if *steps > 0 { (*steps, "step") } else { (*frames, "frame") };
+            let plural = if count == 1 { "" } else { "s" };
             let cut = if self.cut { ", up to the cut" } else { "" };
-            return format!("No difference in {count} ({seconds:.2} seconds){cut}.");
+            return format!("No difference in {count} {unit}{plural} ({seconds:.2} seconds){cut}.");
         };
         let place = if *step > 0 { format!("Step {step}") } else { format!("Frame {frames}") };
         let what = match kind {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::animation::Animation;
-use super::mark::{FrameHash, Header, Mark, Place};
+use super::mark::{FrameHash, Header, Mark};
 use super::{Replay, Trace};
 use crate::host::files;
 use crate::program::Program;
@@ -89,7 +89,7 @@ impl Excerpt<'_> {
         self.replay(program, |mark, replay| {
             let name = match &mark.at {
                 at if at.ends_step() => format!("step-{:06}.png", replay.verdict.steps),
-                Place::Frame if !has_steps => format!("frame-{:06}.png", replay.verdict.frames),
+                at if at.is_frame() && !has_steps => format!("frame-{:06}.png", replay.verdict.frames),
                 _ => return Ok(()),
             };
             replay.picture().save(&folder.join(name))

@@ -57,6 +57,11 @@ impl Place {
         }
     }
 
+    /// Whether the frame here was taken by the clock, or as the last.
+    pub fn is_frame(&self) -> bool {
+        matches!(self, Place::Frame | Place::Exit(_) | Place::Stop)
+    }
+
     pub fn begins_step(&self) -> bool {
         matches!(self, Place::Point(name) if name == BEGIN)
     }
@@ -73,6 +78,20 @@ pub(crate) struct Opening {
     pub seed: u32,
     pub levels: Option<Contents>,
     pub files: BTreeMap<String, Contents>,
+}
+
+/// Equal clock readings in a row. A loop that watches the clock takes thousands a second.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Readings {
+    #[serde(flatten)]
+    pub reading: Reading,
+    pub times: u16,
+}
+
+impl Readings {
+    pub fn each(&self) -> impl Iterator<Item = Reading> {
+        std::iter::repeat_n(self.reading.clone(), self.times.into())
+    }
 }
 
 /// A frame's width, height, and the CRC-32 of its pixels as RGBA.
@@ -96,7 +115,7 @@ pub(crate) struct Mark {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub own_reads: Vec<(drive::Path, u32)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub readings: Vec<Reading>,
+    pub readings: Vec<Readings>,
     /// With their times in PIT clocks, as are the waves.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tones: Vec<(u64, Option<u16>)>,
@@ -134,7 +153,7 @@ impl Deltas {
     pub fn encode(&mut self, mark: &mut Mark) {
         self.convert_times(mark, |time, last| time.wrapping_sub(std::mem::replace(last, time)));
         mark.ticks = mark.ticks.wrapping_sub(std::mem::replace(&mut self.ticks, mark.ticks));
-        for reading in &mut mark.readings {
+        for Readings { reading, .. } in &mut mark.readings {
             reading.ticks = self.ticks.wrapping_sub(reading.ticks);
         }
         if let Some(state) = mark.state.take() {
@@ -150,7 +169,7 @@ impl Deltas {
         });
         self.ticks = self.ticks.wrapping_add(mark.ticks);
         mark.ticks = self.ticks;
-        for reading in &mut mark.readings {
+        for Readings { reading, .. } in &mut mark.readings {
             reading.ticks = self.ticks.wrapping_sub(reading.ticks);
         }
         if let Some(changes) = mark.state.take() {

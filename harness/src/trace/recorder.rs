@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use dos::{Config, Event, Machine};
 
 use super::FORMAT;
-use super::mark::{Deltas, Header, Mark, Place};
+use super::mark::{Deltas, Header, Mark, Place, Readings};
 use super::witness::Witness;
 use crate::archive::Writer;
 use crate::input::Input;
@@ -79,8 +79,12 @@ impl Recorder {
         self.witness.mark.inputs.push((clock, input));
     }
 
-    pub fn note_reading(&mut self, reading: Reading) {
-        self.witness.mark.readings.push(reading);
+    pub fn note_reading(&mut self, reading: &Reading) {
+        let readings = &mut self.witness.mark.readings;
+        match readings.last_mut() {
+            Some(last) if last.reading == *reading && last.times < u16::MAX => last.times += 1,
+            _ => readings.push(Readings { reading: reading.clone(), times: 1 }),
+        }
     }
 
     pub fn note_exit(&mut self, code: u8) {

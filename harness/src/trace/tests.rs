@@ -14,6 +14,8 @@ use crate::archive::Writer;
 use crate::driver::{self, Look};
 use crate::lockstep::{Kind, Outcome};
 use crate::options::Presentation;
+use crate::profile::Profile;
+use crate::rewrite::Start;
 use crate::script::Script;
 use crate::session::{Conditions, Session};
 use crate::solo::Solo;
@@ -230,6 +232,25 @@ fn a_replay_notices_that_a_point_came_at_another_time() {
     let departure = replayed(&altered).verdict.diverged.unwrap();
     assert_eq!(departure.step, 5);
     assert!(departure.fields.iter().any(|mismatch| mismatch.field == "at"), "{departure:?}");
+}
+
+#[test]
+fn a_rewrite_gets_each_of_a_run_of_equal_readings() {
+    let mut fixture = Fixture::new(1);
+    let text = "format = 1\nextends = 'demo'\n[[clock]]\nname = 'cell'\nat = 'draw_cell'";
+    fixture.program.profile = Some(Arc::new(Profile::parse("profile", text).unwrap()));
+    let mut solo = fixture.start(Some(&fixture.path("trace")), true);
+    let taken = solo.session.take_turn().readings;
+    solo.session.finish_recording().unwrap();
+
+    let trace = Trace::open(&fixture.path("trace")).unwrap();
+    let stored: usize = trace.marks().map(|mark| mark.unwrap().readings.len()).sum();
+    assert!(stored < 10 && taken.len() > 200, "{stored} for {}", taken.len());
+    let start = |start: &Start| {
+        assert_eq!(start.readings, taken);
+        fixture.program.port().unwrap().start(&[], start)
+    };
+    trace.check(&start).unwrap();
 }
 
 #[test]
