@@ -5,7 +5,7 @@ use std::fs;
 use iced_x86::code_asm::*;
 use libtest_mimic::Trial;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, game};
 use crate::trials;
 
 pub fn trials() -> Vec<Trial> {
@@ -14,6 +14,8 @@ pub fn trials() -> Vec<Trial> {
         a_run_that_stops_before_the_close_leaves_the_old_file,
         no_path_leads_out_of_the_folder,
     ];
+    trials.extend(trials![if game().is_some();
+the_original_restores_what_it_saved, the_original_prints_its_order_form_to_a_device]);
     #[cfg(unix)]
     trials.extend(trials![
         no_link_leads_out_of_the_folder,
@@ -98,4 +100,27 @@ fn a_host_that_cannot_take_the_save_keeps_the_old_file() {
     let message = crate::support::Ran::from(output.unwrap()).exits(125).stderr;
     assert!(message.contains("cannot save C:\\SAVE.DAT"), "{message}");
     assert_eq!((sandbox.read("c/Save.dat"), count_files(&sandbox, "c")), (b"old".to_vec(), 2));
+}
+
+fn the_original_restores_what_it_saved() {
+    let sandbox = Sandbox::with_game();
+    let play = |level: u8, keys: &str| {
+        sandbox.write("play.keys", format!("steps 2\n{keys}key S\nwait 1\nkey 4\nwait 2\n"));
+        sandbox.godmom(&format!("run --headless --level {level} --script play.keys")).exits(0);
+        sandbox.read("SAVEGAME.DAT")
+    };
+    let on_level_6 = play(6, "");
+    assert_eq!(play(1, "key R\nwait 1\nkey 4\nwait 3\nkey Space\nwait 0.5\n"), on_level_6);
+    assert_ne!(play(1, ""), on_level_6);
+}
+
+fn the_original_prints_its_order_form_to_a_device() {
+    let sandbox = Sandbox::with_game();
+    sandbox.write(
+        "order.keys",
+        "steps 2\nkey Esc\nwait 2\nkey G\nwait 2\nkey P\nwait 2\nkey Esc\nwait 2\nkey P\nsteps 2\n",
+    );
+    let ran = sandbox.godmom("run --headless --level 1 --script order.keys").exits(0);
+    assert!(ran.stderr.contains("there is no printer"), "{ran:?}");
+    assert_eq!(count_files(&sandbox, ""), 2);
 }

@@ -10,6 +10,9 @@ mod demo_port;
 mod driver;
 mod fgodmom;
 mod fuzz;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod host;
 mod host_drive;
 mod input;

@@ -18,7 +18,7 @@ const MAX_COM_SIZE: usize = 0x1_0000 - 0x100 - 2;
 pub enum ExeError {
     #[error("the file is empty")]
     Empty,
-    #[error("not a DOS executable: it does not start with MZ")]
+    #[error("not a DOS executable: it does not start with MZ, and is not named .COM")]
     NotMz,
     #[error("not a DOS program: it does not start with MZ, and {0} bytes are too many for a .COM file")]
     ComTooLarge(usize),

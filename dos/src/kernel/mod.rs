@@ -130,6 +130,9 @@ impl Kernel {
     }
 
     fn dos_function(&mut self, call: &mut Call) -> Outcome {
+        if self.input.is_full() {
+            call.notice(&format!("standard input ends at the limit of {} bytes", streams::MAX_INPUT_SIZE));
+        }
         match self.dispatch(call) {
             Ok(()) => Outcome::Done,
             Err(Unfinished::Failed(error)) => {

@@ -10,6 +10,8 @@ use crate::drive::{Contents, NodeId, Pattern};
 use crate::service::{Call, Outcome};
 
 pub(super) const END_OF_FILE: u8 = 0x1A;
+/// Standard input ends here, so that asking for the size of an endless stream gets an answer.
+pub(super) const MAX_INPUT_SIZE: usize = 128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Device {
@@ -53,8 +55,14 @@ pub(super) struct HostInput {
 impl HostInput {
     pub fn feed(&mut self, bytes: &[u8]) {
         if !self.ended {
-            self.bytes.make_mut().extend_from_slice(bytes);
+            let room = MAX_INPUT_SIZE.saturating_sub(self.bytes.len());
+            self.bytes.make_mut().extend_from_slice(&bytes[..room.min(bytes.len())]);
+            self.ended = bytes.len() > room;
         }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes.len() >= MAX_INPUT_SIZE
     }
 
     pub fn end(&mut self) {

@@ -155,3 +155,15 @@ fn escape_sequences_move_erase_and_colour() {
     assert_eq!(dos.peek_at(0xB800, 0, 8), b"x\x0Cy\x07z\x16 \x16");
     assert_eq!([0, 1, 2].map(|row| dos.screen_row(row)), ["xyz", "", "b   a"]);
 }
+
+#[test]
+fn endless_input_ends_at_its_limit() {
+    let mut dos = Dos::new(&[]);
+    dos.prepare(0x4202, 0, 0, 0);
+    dos.machine.set_registers(&dos.regs);
+    while dos.go_on() == Stop::NeedsInput {
+        dos.machine.feed_input(&vec![b'y'; 50 << 20]);
+    }
+    assert_eq!((dos.regs.dx, dos.regs.ax), (128 << 4, 0));
+    assert_eq!(dos.notices, ["standard input ends at the limit of 134217728 bytes"]);
+}

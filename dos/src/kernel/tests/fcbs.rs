@@ -89,3 +89,12 @@ fn a_file_that_is_never_closed_is_saved_at_the_end() {
     assert_eq!(dos.begin(), Stop::Exited(0));
     assert_eq!(dos.changes, [saved("A", &[0; 128])]);
 }
+
+#[test]
+fn an_fcb_that_cannot_be_written_to_still_has_a_record_size() {
+    let mut dos = Dos::new(&[]);
+    let zeros_in_rom = (0xF000..0xFFF0).find(|&segment| dos.peek_at(segment, 0, 40) == [0; 40]).unwrap();
+    dos.prepare(0x1400, 0, 0, 0);
+    dos.regs.ds = zeros_in_rom;
+    assert_eq!(dos.finish(), Ok(0x1401));
+}

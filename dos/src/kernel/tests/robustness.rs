@@ -68,9 +68,9 @@ proptest! {
         dos.call(0x4A00, 0x1000, 0, 0).unwrap();
         dos.machine.feed_input(b"some\r\ninput");
         dos.machine.end_input();
+        let start = dos.machine.clone();
         let after_call = [Dos::linear(dos.psp, START + 2)].into_iter().collect();
         for (vector, function, [al, bx, cx, dx, si, di], segments, texts, damage) in calls {
-            let before = dos.machine.clone();
             if let Some((first, second)) = texts {
                 dos.poke(TEXT, &first);
                 dos.poke(SECOND_TEXT, &second);
@@ -83,7 +83,7 @@ proptest! {
             let (ds, es) = segments.unwrap_or((dos.psp, dos.psp));
             dos.machine.set_registers(&Registers { si, di, ds, es, ..dos.regs });
             if matches!(run_slice(&mut dos.machine, &after_call), Stop::Exited(_)) {
-                dos.machine = before;
+                dos.machine.restore(&start);
             }
         }
     }
