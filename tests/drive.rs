@@ -118,7 +118,7 @@ fn the_original_prints_its_order_form_to_a_device() {
     let sandbox = Sandbox::with_game();
     sandbox.write(
         "order.keys",
-        "steps 2\nkey Esc\nwait 2\nkey G\nwait 2\nkey P\nwait 2\nkey Esc\nwait 2\nkey P\nsteps 2\n",
+        "steps 2\nkey Esc\nwait 2\nkey G\nwait 2\nkey P\nwait 2\nkey Esc\nwait 2\nkey P\nwait 1\nkey Space\nsteps 2\n",
     );
     let ran = sandbox.godmom("run --headless --level 1 --script order.keys").exits(0);
     assert!(ran.stderr.contains("there is no printer"), "{ran:?}");

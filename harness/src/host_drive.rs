@@ -12,6 +12,9 @@ use dos::drive::{self, Base, Change, Contents, Entry, MAX_FILE_SIZE, Name};
 
 use crate::host::files;
 
+/// Larger directories are not listed again for each new file, which would take quadratic time.
+const MAX_RESCANNED: usize = 500;
+
 /// The host's name for each DOS name in one directory.
 type Spellings = BTreeMap<Name, OsString>;
 
@@ -99,11 +102,15 @@ impl HostDrive {
     /// The host's directory entry for a path, whether or not it exists. The entry itself may be a link.
     fn place(&self, path: &drive::Path) -> Result<PathBuf> {
         let Some((directory, name)) = path.split() else { return Ok(self.root.clone()) };
-        let known = self.directories().get(&directory).and_then(|spellings| spellings.get(&name).cloned());
-        let spelling = match known {
-            Some(spelling) => spelling,
-            None => self.scan(&directory)?.remove(&name).unwrap_or_else(|| name.to_string().into()),
-        };
+        // Another process may have made the file since, in other letter case.
+        let is_settled =
+            |spellings: &Spellings| spellings.contains_key(&name) || spellings.len() > MAX_RESCANNED;
+        if !self.directories().get(&directory).is_some_and(is_settled) {
+            self.scan(&directory)?;
+        }
+        let spelling = (self.directories().entry(directory.clone()).or_default().entry(name))
+            .or_insert_with(|| name.to_string().into())
+            .clone();
         Ok(self.target(&directory)?.join(spelling))
     }
 

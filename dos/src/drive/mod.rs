@@ -265,6 +265,10 @@ impl Drive {
         &rest[..count.min(rest.len())]
     }
 
+    pub(crate) fn names_seen(&self) -> usize {
+        self.tree.names.len()
+    }
+
     pub(crate) fn free_bytes(&self) -> usize {
         if self.is_worn_out() { 0 } else { MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes) }
     }

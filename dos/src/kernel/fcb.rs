@@ -3,7 +3,7 @@
 //! An FCB holds all that there is to know about its file, so it may be copied, dropped, or used after closing.
 
 use super::error::{DosError, Served};
-use super::find::{Found, is_wanted};
+use super::find::{Found, is_wanted, list};
 use super::handles::{Access, OpenFile};
 use super::paths::Named;
 use super::streams::{Device, Stream};
@@ -150,7 +150,8 @@ impl Kernel {
 
     /// The entries of the current directory that an FCB's name and attributes match; at least one.
     fn matches(&mut self, call: &mut Call, fcb: Fcb) -> Result<Vec<(Name, Status)>, DosError> {
-        let mut entries = self.drive.list(&self.current_directory, fcb.pattern(call, NAME)?)?;
+        let pattern = fcb.pattern(call, NAME)?;
+        let mut entries = list(call, &mut self.drive, &self.current_directory, pattern)?;
         entries.retain(|&(_, status)| is_wanted(status, fcb.attributes.unwrap_or(0)));
         if entries.is_empty() { Err(DosError::FileNotFound) } else { Ok(entries) }
     }

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::error::{DosError, Served};
 use super::streams::Device;
 use super::{DRIVE_C, Kernel, ds_dx, write_asciiz};
-use crate::drive::{Path, Pattern, Stamp, Status, attribute};
+use crate::drive::{Drive, Name, Path, Pattern, Stamp, Status, attribute};
 use crate::service::Call;
 
-/// Clocks for each entry that a search looks at.
-const ENTRY_CLOCKS: u64 = 200;
+/// Clocks for each name that a search may have to look at.
+const ENTRY_CLOCKS: u64 = 50;
 const DEVICE_ATTRIBUTE: u8 = 0x40;
 const DOT_ENTRIES: [&[u8; 11]; 2] = [b".          ", b"..         "];
 
@@ -43,6 +43,16 @@ pub(super) struct Found {
 pub(super) fn is_wanted(status: Status, wanted: u8) -> bool {
     let special = attribute::HIDDEN | attribute::SYSTEM | attribute::DIRECTORY;
     wanted != attribute::VOLUME && status.attributes & special & !wanted == 0
+}
+
+pub(super) fn list(
+    call: &mut Call,
+    drive: &mut Drive,
+    directory: &Path,
+    pattern: Pattern,
+) -> Result<Vec<(Name, Status)>, DosError> {
+    call.spend(ENTRY_CLOCKS * drive.names_seen() as u64);
+    Ok(drive.list(directory, pattern)?)
 }
 
 impl Kernel {
@@ -81,8 +91,7 @@ impl Kernel {
         pattern: Pattern,
         wanted: u8,
     ) -> Result<Found, DosError> {
-        let entries = self.drive.list(directory, pattern).map_err(|_| DosError::NoMoreFiles)?;
-        call.spend(ENTRY_CLOCKS * entries.len() as u64);
+        let entries = list(call, &mut self.drive, directory, pattern).map_err(|_| DosError::NoMoreFiles)?;
         let dot_status = Status { attributes: attribute::DIRECTORY, stamp: Stamp::EPOCH, size: 0 };
         let dots =
             DOT_ENTRIES.into_iter().filter(|name| !directory.names().is_empty() && pattern.matches(name));

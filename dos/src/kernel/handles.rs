@@ -152,7 +152,9 @@ impl Kernel {
         if !matches!(directory.last(), None | Some(b'\\' | b'/' | b':')) {
             directory.push(b'\\');
         }
-        for number in 0..=u16::MAX {
+        for _ in 0..=u16::MAX {
+            let number = self.temporary_files;
+            self.temporary_files = number.wrapping_add(1);
             write_asciiz(call, ds_dx(call), &[&directory, format!("TMP{number:05}").as_bytes()].concat());
             let path = self.file_path(call, ds_dx(call))?;
             if self.drive.find(&path) == Err(DriveError::FileNotFound) {

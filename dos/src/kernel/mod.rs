@@ -44,8 +44,8 @@ const DRIVE_C: u8 = 2;
 /// Clocks that every call takes, and that each byte moved adds.
 const CALL_CLOCKS: u64 = 500;
 const BYTE_CLOCKS: u64 = 2;
-/// Clocks for a change that the host has to repeat, which keep its work in proportion to emulated time.
-const CHANGE_CLOCKS: u64 = 50_000;
+/// A change to the drive takes 2 ms at any CPU speed, which keeps the host's disk in step with emulated time.
+const CHANGES_A_SECOND: u64 = 500;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kernel {
@@ -72,6 +72,8 @@ pub(crate) struct Kernel {
     /// How the last child ended (high byte), and its exit code.
     child_status: u16,
     last_error: Option<DosError>,
+    /// Numbers the next temporary file.
+    temporary_files: u16,
     allocation_strategy: u16,
     check_break_always: bool,
     verify: bool,
@@ -103,6 +105,7 @@ impl Kernel {
             break_sp: 0,
             child_status: 0,
             last_error: None,
+            temporary_files: 0,
             allocation_strategy: 0,
             check_break_always: false,
             verify: false,
@@ -170,7 +173,7 @@ impl Kernel {
 /// Tells the host what has changed on the drive.
 fn report(call: &mut Call, changes: impl IntoIterator<Item = Change>) {
     for change in changes {
-        call.spend(CHANGE_CLOCKS);
+        call.spend(call.clock_hz() / CHANGES_A_SECOND);
         call.emit(Event::Drive(change));
     }
 }

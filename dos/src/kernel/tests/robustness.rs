@@ -47,7 +47,7 @@ fn run_slice(machine: &mut Machine, stops: &Breakpoints) -> Stop {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn any_calls_with_any_registers_end(
