@@ -1,22 +1,28 @@
 //! End-to-end tests of the `godmom` binary. Those that need the original game are ignored without it.
 
+mod borland;
 mod demo;
 mod drive;
 mod fuzz;
 mod peer;
+mod play;
 mod run;
 mod support;
 mod traces;
 mod unpack;
+mod whole_game;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
+    trials.extend(borland::trials());
     trials.extend(demo::trials());
     trials.extend(fuzz::trials());
     trials.extend(peer::trials());
+    trials.extend(play::trials());
     trials.extend(run::trials());
     trials.extend(traces::trials());
     trials.extend(drive::trials());
     trials.extend(unpack::trials());
+    trials.extend(whole_game::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -23,4 +23,4 @@ pub use level::Level;
 pub use object::Object;
 pub use options::{OptionError, Options};
 pub use playfield::Playfield;
-pub use screens::{Frame, TextScreen, palette};
+pub use screens::{Frame, palette};

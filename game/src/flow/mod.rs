@@ -9,6 +9,8 @@ mod menu;
 mod progress;
 mod relay;
 mod step;
+#[cfg(test)]
+mod tests;
 mod title;
 mod wait;
 
@@ -20,7 +22,7 @@ use crate::clock::{Clock, Reading};
 use crate::keyboard::Keyboard;
 use crate::rules::World;
 use crate::saves::SaveFile;
-use crate::screens::{Book, Boss, Display, Frame, Question, TextScreen};
+use crate::screens::{Book, Boss, Display, Frame, Question};
 use crate::speaker::Speaker;
 use crate::{Assets, Level, Options};
 use ending::Ending;
@@ -272,11 +274,6 @@ impl Game {
 
     pub fn frame(&self) -> Frame<'_> {
         self.boss.as_ref().map_or_else(|| self.display.frame(), Boss::frame)
-    }
-
-    /// The characters of the boss screen, while it is up.
-    pub fn text_screen(&self) -> Option<&TextScreen> {
-        self.boss.as_ref().map(Boss::screen)
     }
 
     /// What the speaker was told from the last call up to the timer count `ticks`: divisors of the timer's

@@ -39,22 +39,12 @@ pub(crate) enum Leave {
 
 /// A text screen in light grey on black.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextScreen {
+struct TextScreen {
     characters: Vec<u8>,
     cursor: usize,
 }
 
 impl TextScreen {
-    /// 25 rows of 80 characters in code page 437.
-    pub fn characters(&self) -> &[u8] {
-        &self.characters
-    }
-
-    /// The cursor's column and row.
-    pub fn cursor(&self) -> (usize, usize) {
-        (self.cursor % COLUMNS, self.cursor / COLUMNS)
-    }
-
     fn move_to(&mut self, cursor: usize) {
         self.cursor = cursor;
         if cursor >= COLUMNS * ROWS {
@@ -78,7 +68,7 @@ impl TextScreen {
 
     /// Backspace, space, backspace, none of which goes back to the row above.
     fn rub_out(&mut self) {
-        let back = |screen: &mut Self| screen.cursor -= usize::from(screen.cursor().0 > 0);
+        let back = |screen: &mut Self| screen.cursor -= usize::from(!screen.cursor.is_multiple_of(COLUMNS));
         back(self);
         self.write(b" ");
         back(self);
@@ -118,10 +108,6 @@ impl Boss {
         boss.prompt();
         boss.paint();
         boss
-    }
-
-    pub(crate) fn screen(&self) -> &TextScreen {
-        &self.screen
     }
 
     pub(crate) fn frame(&self) -> Frame<'_> {

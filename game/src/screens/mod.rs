@@ -16,7 +16,6 @@ use bgi::{Driver, FontError, Horizontal, Justify, Mix, Point, SmallFont, StrokeF
 use crate::rules::Event;
 use crate::{Art, Assets, Object, Options, Playfield};
 pub(crate) use banner::{Farewell, Notice, Question};
-pub use boss::TextScreen;
 pub(crate) use boss::{Boss, Leave};
 pub(crate) use dialog::{Book, Setting};
 pub(crate) use ending::Dancer;
@@ -208,5 +207,19 @@ impl Display {
         for (at, image) in self.covered.drain(..) {
             self.surface.put_image(at, &image, Mix::Copy);
         }
+    }
+}
+
+#[cfg(test)]
+impl Script {
+    /// A copy of the game with no words, and fonts with no glyphs.
+    pub(crate) fn blank() -> Self {
+        const BORLAND_FILE: &[u8] = b"PK\x08\x08\x1a\x07\x00+";
+        let mut image = vec![0; 0x30000];
+        for (segment, offset) in [EGA_DRIVER, CGA_DRIVER, GOTHIC_FONT] {
+            let at = usize::from(segment) * 16 + usize::from(offset);
+            image[at..][..BORLAND_FILE.len()].copy_from_slice(BORLAND_FILE);
+        }
+        Self::from_bytes(&image)
     }
 }
