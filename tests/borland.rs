@@ -156,7 +156,8 @@ fn compare(draw: impl Fn(&mut Easels)) {
             easels.calls.clear();
             draw(&mut easels);
             let theirs = easels.machine.frame();
-            let wrong = theirs.pixels.iter().zip(easels.ours.pixels()).position(|(theirs, ours)| theirs != ours);
+            let wrong =
+                theirs.pixels.iter().zip(easels.ours.pixels()).position(|(theirs, ours)| theirs != ours);
             let place = wrong.map(|index| (index % theirs.width, index / theirs.width));
             assert_eq!(place, None, "{driver:?}, case {case}: {:?}", easels.calls);
         }
@@ -170,7 +171,7 @@ fn pixels() {
         it.call(PUT_PIXEL, &[at.0, at.1, colour.into()]);
         it.ours.put_pixel(at, colour);
         let at = (at.0.clamp(0, it.ours.width() - 1), at.1.clamp(0, it.ours.height() - 1));
-        assert_eq!(it.call(GET_PIXEL, &[at.0, at.1]), it.ours.pixel(at).into());
+        assert_eq!(it.call(GET_PIXEL, &[at.0, at.1]), u16::from(it.ours.pixel(at)));
     });
 }
 
@@ -222,8 +223,9 @@ fn polygons() {
 fn images() {
     compare(|it| {
         let (width, height) = (it.random.random_range(0..60), it.random.random_range(0..60));
+        // Noise fills whole bytes, and CGA would show what lies past a row's end. Other widths come from GetImage.
         let noise = (0..2000).map(|_| it.random.random());
-        let bytes: Vec<u8> = [width, 0, height, 0].into_iter().chain(noise).collect();
+        let bytes: Vec<u8> = [width | 3, 0, height, 0].into_iter().chain(noise).collect();
         it.lend(bytes.clone());
         let put = |it: &mut Easels, image: &Image| {
             let (mode, mix) = it.choose(&[Mix::Copy, Mix::Xor, Mix::Or]);

@@ -34,8 +34,10 @@ fn last_frame(sandbox: &Sandbox, command: &str, words: &str) -> Vec<Vec<u8>> {
 #[track_caller]
 fn looks_the_same(options: &str, words: &str, left_out: &[Range<usize>]) {
     let sandbox = Sandbox::with_game();
-    let [original, rewrite] = ["run", "play"].map(|it| last_frame(&sandbox, &format!("{it} {options}"), words));
-    let differs = |row: &usize| original[*row] != rewrite[*row] && !left_out.iter().any(|rows| rows.contains(row));
+    let [original, rewrite] =
+        ["run", "play"].map(|it| last_frame(&sandbox, &format!("{it} {options}"), words));
+    let differs =
+        |row: &usize| original[*row] != rewrite[*row] && !left_out.iter().any(|rows| rows.contains(row));
     assert_eq!((original.len(), (0..original.len()).find(differs)), (rewrite.len(), None));
 }
 
@@ -88,7 +90,10 @@ fn a_save_that_fails_is_reported() {
 
 fn the_first_note_of_the_ending_has_its_pitch() {
     let sandbox = Sandbox::with_game();
-    sandbox.write("a.keys", script("x x")).godmom("play --headless --script a.keys --wav a.wav -- JIG").exits(0);
+    sandbox
+        .write("a.keys", script("x x"))
+        .godmom("play --headless --script a.keys --wav a.wav -- JIG")
+        .exits(0);
     let mut wav = hound::WavReader::open(sandbox.path("a.wav")).unwrap();
     let rate = wav.spec().sample_rate as usize;
     let sound = wav.samples::<i16>().map(Result::unwrap).skip_while(|sample| sample.abs() < 1000);

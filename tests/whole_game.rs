@@ -30,7 +30,7 @@ pub fn script(words: &str) -> String {
         (("-", key), _) => format!("up {key}\n"),
         (_, (count, ":")) => format!("steps {count}\n"),
         (_, (time, "s")) if !time.is_empty() => format!("wait {time}\n"),
-        _ => format!("key {word}\nwait 1.2\n"),
+        _ => format!("down {word}\nup {word}\nwait 1.2\n"),
     };
     words.split_whitespace().map(line).collect()
 }
@@ -49,7 +49,8 @@ pub fn easy_levels() -> Vec<u8> {
 
 /// The word that unlocks some options, from the user's copy.
 fn keyword() -> String {
-    let program = dos::exe::Executable::parse("FGODMOM.EXE", &std::fs::read(game().unwrap()).unwrap()).unwrap();
+    let program =
+        dos::exe::Executable::parse("FGODMOM.EXE", &std::fs::read(game().unwrap()).unwrap()).unwrap();
     let piece = |offset: usize| {
         let string = &program.image()[0x283E0 + offset..];
         String::from_utf8_lossy(&string[1..=string[0].into()]).into_owned()
@@ -95,7 +96,13 @@ fn hints_and_jokes() {
 }
 
 fn the_boss_screen() {
-    ends_with(&Sandbox::with_game(), &format!("2: b 1 x Enter f x Backspace g Enter {STEP_ASIDE}"), "", "fairy_x", 1);
+    ends_with(
+        &Sandbox::with_game(),
+        &format!("2: b 1 x Enter f x Backspace g Enter {STEP_ASIDE}"),
+        "",
+        "fairy_x",
+        1,
+    );
 }
 
 fn the_hall_of_doors() {
@@ -112,7 +119,7 @@ fn the_last_life() {
 fn the_ending() {
     let sandbox = Sandbox::with_game();
     sandbox.write("easy.dat", easy_levels());
-    let words = format!("1: {} 2s x 2s x 22s x 30s s 1s s", "+Right 38: -Right ".repeat(50));
+    let words = format!("1: {} +Right 6s -Right 1s x 2s x 22s x 30s s 1s s", "+Right 38: -Right ".repeat(49));
     for result in same(&sandbox, &words, "--levels easy.dat") {
         assert_eq!(result["finished"].as_array().unwrap().len(), 50);
     }
@@ -128,8 +135,8 @@ fn options_that_freeze_the_rules() {
     let sandbox = Sandbox::with_game();
     let row = [Object::PENNY, Object::FAIRY, Object::BRICK, Object::LADDER, Object::IRON_WALL];
     sandbox.write("wall.dat", levels(&row));
-    let cast = "1: +Left 1: -Left 1: +b 1: -b 3: +Right 1: -Right 1: +Space 1: -Space 0.5s +Esc 1: -Esc F6";
-    let words = format!("{cast} Esc F6 +Right 10: -Right 5s {} 5s 1:", "F6 ".repeat(8));
+    let words =
+        format!("1: Left b Right Space +Esc -Esc +F6 -F6 +Right 10: -Right 5s {} 5s 1:", "F6 ".repeat(8));
     ends_with(&sandbox, &words, "--levels wall.dat -- FIP FZAP", "lives", 19);
 }
 

@@ -35,7 +35,7 @@ impl Image {
     /// Reads the image at the start of `bytes`.
     ///
     /// An EGA row holds planes 3, 2, 1 and 0 in turn; a CGA row holds two bits a pixel. In both, the leftmost
-    /// pixel is in the highest bits.
+    /// pixel is in the highest bits. Bits past the end of a row are taken to be 0, as `GetImage` leaves them.
     pub fn decode(driver: Driver, bytes: &[u8]) -> Result<Self, ImageError> {
         let (header, rows) = bytes.split_first_chunk::<HEADER_BYTES>().ok_or(ImageError::CutOff)?;
         let [width, height] =

@@ -12,7 +12,10 @@ const SLOT_3: u8 = 4;
 /// Every level is a walk to the right, over the key and seven pennies to the door.
 fn assets() -> Arc<Assets> {
     let mut level = Level::empty();
-    let row = [Object::FAIRY, Object::KEY].into_iter().chain([Object::PENNY; 7]).chain([Object::EMPTY, Object::DOOR]);
+    let row = [Object::FAIRY, Object::KEY]
+        .into_iter()
+        .chain([Object::PENNY; 7])
+        .chain([Object::EMPTY, Object::DOOR]);
     row.enumerate().for_each(|(column, object)| level.set_tile(column, Level::ROWS - 1, object));
     let art = |driver| Art { driver, objects: Vec::new(), wand: Vec::new(), digits: Vec::new() };
     let beeps = |&effect: &Effect| match effect {
@@ -151,9 +154,12 @@ fn the_last_level_leads_to_both_tunes_of_which_the_second_repeats() {
         player.answer(Wait::Caption, SPACE);
         player.game.take_tones(player.ticks);
         (0..notes).for_each(|_| _ = player.reach(Checkpoint::Note));
-        assert_eq!(player.game.take_tones(player.ticks).iter().flatten().collect::<Vec<_>>(), vec![&2711; notes]);
+        assert_eq!(
+            player.game.take_tones(player.ticks).iter().flatten().collect::<Vec<_>>(),
+            vec![&2711; notes]
+        );
     }
-    player.answer(Wait::Dance, SPACE);
+    player.game.key(SPACE, true);
     player.reach(Checkpoint::Exit);
 }
 

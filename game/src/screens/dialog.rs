@@ -8,9 +8,11 @@ use super::script::Address;
 use crate::Object;
 
 const MENU_SEGMENT: u16 = 0x1CEE;
-/// The menu's routine is cut into these pieces by the lines that depend on a setting.
-const MENU_PIECES: [u16; 5] = [0x01C7, 0x039B, 0x0402, 0x045C, 0x04B6];
-const HELP_MARKS: Address = (MENU_SEGMENT, 0x0349);
+/// The menu's routine is cut into pieces by what it draws only sometimes.
+const MENU_TOP: u16 = 0x01C7;
+const HELP_MARKS: u16 = 0x0349;
+const AFTER_HELP_MARKS: u16 = 0x039B;
+const AFTER_SETTINGS: [u16; 3] = [0x0402, 0x045C, 0x04B6];
 const FOOTER_SEGMENT: u16 = 0x1338;
 const WARP_KEY_PAGE: Address = (0x1F66, 0x017E);
 const JOYSTICK_PAGE: Address = (0x1EC0, 0x01C3);
@@ -108,13 +110,12 @@ impl Display {
     }
 
     pub(crate) fn menu(&mut self, settings: [Setting; 3], in_level: bool, marks_help: bool) {
-        for piece in MENU_PIECES {
+        self.page((MENU_SEGMENT, MENU_TOP), SETTING);
+        self.page((MENU_SEGMENT, if marks_help { HELP_MARKS } else { AFTER_HELP_MARKS }), HELP);
+        for piece in AFTER_SETTINGS {
             self.page((MENU_SEGMENT, piece), SETTING);
         }
         settings.into_iter().for_each(|setting| self.menu_setting(setting));
-        if marks_help {
-            self.page(HELP_MARKS, HELP);
-        }
         self.footer_from(0x097E, Some(if in_level { 0x09A4 } else { 0x09C3 }));
     }
 

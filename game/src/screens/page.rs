@@ -59,7 +59,7 @@ fn calls(script: &Script, (segment, start): Address) -> Vec<Call> {
     loop {
         let (length, effect) = match *script.bytes((segment, at)) {
             [0x55, 0x89, 0xE5, ..] => (3, Instruction::Skip), // PUSH BP; MOV BP,SP
-            [0x83, 0xEC, _, ..] => (3, Instruction::Skip), // SUB SP
+            [0x83, 0xEC, _, ..] => (3, Instruction::Skip),    // SUB SP
             [0x0E, ..] => (1, Instruction::Skip),             // PUSH CS, before a string's offset
             [0x31, 0xC0, ..] => (2, Instruction::Load(0)),    // XOR AX,AX
             [0xB0, byte, ..] => (2, Instruction::Load(byte.into())), // MOV AL
