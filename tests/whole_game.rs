@@ -120,7 +120,7 @@ fn the_ending() {
     let sandbox = Sandbox::with_game();
     sandbox.write("easy.dat", easy_levels());
     let words = format!("1: {} +Right 6s -Right 1s x 2s x 22s x 30s s 1s s", "+Right 38: -Right ".repeat(49));
-    for result in same(&sandbox, &words, "--levels easy.dat") {
+    for result in same(&sandbox, &words, "--levels easy.dat --mhz 25") {
         assert_eq!(result["finished"].as_array().unwrap().len(), 50);
     }
 }
