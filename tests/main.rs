@@ -11,6 +11,7 @@ mod support;
 mod traces;
 mod unpack;
 mod whole_game;
+mod workshop;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
@@ -24,5 +25,6 @@ fn main() -> std::process::ExitCode {
     trials.extend(drive::trials());
     trials.extend(unpack::trials());
     trials.extend(whole_game::trials());
+    trials.extend(workshop::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }
