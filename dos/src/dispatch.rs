@@ -44,7 +44,8 @@ impl Machine {
 
         if let Some((observer, accesses)) = observer.zip(call.accesses.take()) {
             let after = (outcome == Outcome::Done).then_some(call.regs);
-            observer.service(&ServiceCall { vector: number, clock: call.clock(), before, after, accesses });
+            let (clock, repeatable) = (call.clock(), call.is_repeatable());
+            observer.service(&ServiceCall { vector: number, clock, before, after, accesses, repeatable });
         }
 
         let mut cost = call.cost();

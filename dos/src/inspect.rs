@@ -23,6 +23,11 @@ impl Machine {
         &self.cpu
     }
 
+    /// The clock before which no device acts, unless the program or the host stirs it.
+    pub fn quiet_until(&self) -> u64 {
+        self.board.next_event
+    }
+
     /// The whole of one of the EGA's or VGA's four planes.
     pub fn plane(&self, plane: u8) -> Option<Vec<u8>> {
         match &self.board.video {

@@ -44,6 +44,8 @@ pub struct ServiceCall {
     pub after: Option<Registers>,
     /// What it read and wrote, since services make no bus cycles.
     pub accesses: Vec<Access>,
+    /// It changed nothing but registers and RAM, and would do the same again given the same ones.
+    pub repeatable: bool,
 }
 
 impl ServiceCall {
@@ -82,10 +84,10 @@ impl Machine {
     /// As [`Machine::run`], a step at a time. When the observer asks to stop, which it can do only
     /// after a step, the result is a [`Stop::Breakpoint`] at the present address.
     pub fn run_observed(&mut self, deadline: u64, observer: &mut dyn Observer) -> Stop {
+        if let Some(code) = self.exit_code {
+            return Stop::Exited(code);
+        }
         let stop = loop {
-            if let Some(code) = self.exit_code {
-                break Stop::Exited(code);
-            }
             if self.clock() >= deadline {
                 break Stop::Deadline;
             }

@@ -233,6 +233,10 @@ impl<'a> Call<'a> {
         self.overwritten.filter(|_| self.repeatable)
     }
 
+    pub fn is_repeatable(&self) -> bool {
+        self.repeatable
+    }
+
     pub fn cost(&self) -> u64 {
         self.clocks
     }

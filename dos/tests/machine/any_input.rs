@@ -77,8 +77,10 @@ fn run_three_ways(machine: &mut Machine, clocks: u64) {
         sliced.run(start + clocks * slice / 7, &none);
     }
     assert_eq!(observed.run_observed(start + clocks, &mut Idle), stop);
-    assert!(sliced == *machine, "slicing changed the run");
-    assert!(observed == *machine, "observing changed the run");
+    for (way, other) in [("slicing", sliced), ("observing", observed)] {
+        assert_eq!((other.cpu(), other.devices()), (machine.cpu(), machine.devices()), "{way}");
+        assert!(other == *machine, "{way} changed the run");
+    }
 }
 
 fn look_at(machine: &Machine) {
@@ -94,7 +96,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(8086),
         failure_persistence: None,
-        max_shrink_iters: 300,
+        max_shrink_iters: 50,
         ..ProptestConfig::default()
     })]
 
