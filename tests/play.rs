@@ -61,7 +61,7 @@ fn its_own_clock_plays_a_script_as_the_original_does() {
 
 fn the_boss_screen_is_the_originals() {
     const CURSOR: Range<usize> = 198..200;
-    let words = "1: 1 h i n t Enter +LShift a 7 -LShift Backspace CapsLock z Enter x Esc y";
+    let words = "1: +RShift 1 h -RShift i n t Enter +LShift a 7 -LShift Backspace CapsLock z Enter x Esc y";
     looks_the_same("--video cga", words, &[CURSOR]);
 }
 
@@ -107,6 +107,7 @@ fn the_first_note_of_the_ending_has_its_pitch() {
 
 fn bad_options_are_refused() {
     let sandbox = Sandbox::with_game();
+    sandbox.godmom("play --headless").fails(2, &["--script or --seconds"]);
     sandbox.write("a.keys", "poke 283E:B074 16").write("OTHER.COM", [0xC3]);
     for (options, cause) in [
         ("-- EDIT", "godmom run -- EDIT"),

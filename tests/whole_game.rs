@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
         hints_and_jokes,
         the_boss_screen,
         the_hall_of_doors,
+        a_passed_pause_leaves_no_tap_behind,
         the_last_life,
         the_ending,
         a_slow_clock,
@@ -42,7 +43,7 @@ fn levels(row: &[Object]) -> Vec<u8> {
     [&[0], level.as_bytes().repeat(Level::COUNT).as_slice()].concat()
 }
 
-/// Each is finished by 38 steps to the right.
+/// Each is finished by 37 steps to the right.
 pub fn easy_levels() -> Vec<u8> {
     levels(&[&[Object::FAIRY, Object::KEY], &[Object::PENNY; 7][..], &[Object::EMPTY, Object::DOOR]].concat())
 }
@@ -110,10 +111,21 @@ fn the_hall_of_doors() {
     ends_with(&Sandbox::with_game(), words, "-- AW CF:3 cc:11 MESSY SND-", "level", 51);
 }
 
+/// The release arrives as the second level's first step begins.
+fn a_passed_pause_leaves_no_tap_behind() {
+    let sandbox = Sandbox::with_game();
+    sandbox.write("easy.dat", easy_levels());
+    for (keys, x) in [("-Right", 0), ("+Right -Right", 1)] {
+        for result in same(&sandbox, &format!("+Right 37: {keys} 1:"), "--levels easy.dat") {
+            assert_eq!([&result["final"]["level"], &result["final"]["fairy_x"]], [2, x]);
+        }
+    }
+}
+
 fn the_last_life() {
     let sandbox = Sandbox::with_game();
     sandbox.write("crab.dat", levels(&[Object::FAIRY, Object::EMPTY, Object::CRAB]));
-    ends_with(&sandbox, "1: 80s", "--levels crab.dat", "lives", 0);
+    ends_with(&sandbox, "1: 80s", "--levels crab.dat --mhz 25", "lives", 0);
 }
 
 fn the_ending() {

@@ -8,6 +8,7 @@ use super::relay::Part;
 use super::wait::{KeyWait, YES};
 use super::{Checkpoint, Game, Wait};
 use crate::clock::{Clock, Reading, TICKS_PER_DAY, hundredths_at};
+use crate::keyboard::Keyboard;
 use crate::rules::{Action, HALL_OF_DOORS, Requests};
 use crate::screens::{Book, Boss, Leave, Question};
 
@@ -130,6 +131,8 @@ impl Game {
     fn boss_screen(&mut self, clock: &mut dyn Clock) {
         self.speaker.stop_effect(clock);
         let time = hundredths_at(clock.ticks(Reading::BossScreen) % TICKS_PER_DAY);
+        // The BIOS takes the keyboard over, and knows nothing of keys that are already down.
+        self.keyboard = Keyboard::default();
         self.boss = Some(Boss::new(&self.assets.script, self.font.clone(), time));
         self.then([Stop(Checkpoint::Wait(Wait::Boss)), Do(Self::watch_boss)]);
     }
@@ -139,7 +142,7 @@ impl Game {
             None => self.then([Stop(Checkpoint::Wait(Wait::Boss)), Do(Self::watch_boss)]),
             Some(Leave::ToDos) => self.agenda.clear(),
             Some(Leave::ToGame) => {
-                (self.boss, self.keyboard) = Default::default();
+                (self.boss, self.keyboard) = (None, Keyboard::default());
                 (self.world.requests.boss, self.world.fairy.action) = (false, Action::Idle);
                 self.display.reset_lines();
                 self.redraw_level();

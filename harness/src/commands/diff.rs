@@ -121,7 +121,7 @@ fn agreement(outcome: &Outcome) -> String {
     }
     for (kind, what) in [(Kind::Pixels, "frames"), (Kind::Sound, "sound")] {
         if outcome.not_compared.contains(&kind) {
-            text += &format!(" The rewrite reports no {what} to compare.");
+            text += &format!(" At some or all points the rewrite gave no {what} to compare.");
         }
     }
     text

@@ -60,6 +60,8 @@ pub(super) fn run(args: Args) -> Result<u8> {
         program.name
     );
     let script = presentation.load_script()?;
+    let ends = !presentation.headless || script.is_some() || presentation.seconds.is_some();
+    ensure!(ends, "with --headless nobody can press a key: give --script or --seconds");
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
     let mut conditions = program.conditions(&outset.or_from(script.as_ref()))?;
     let puzzle = daily.then(|| super::daily::puzzle(date)).transpose()?.map(|(_, puzzle)| puzzle);
