@@ -4,6 +4,7 @@ mod borland;
 mod demo;
 mod drive;
 mod fuzz;
+mod original;
 mod peer;
 mod play;
 mod run;
@@ -18,6 +19,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(borland::trials());
     trials.extend(demo::trials());
     trials.extend(fuzz::trials());
+    trials.extend(original::trials());
     trials.extend(peer::trials());
     trials.extend(play::trials());
     trials.extend(run::trials());

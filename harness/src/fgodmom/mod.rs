@@ -4,6 +4,8 @@ pub(crate) mod console;
 mod generate;
 pub(crate) mod playthrough;
 mod readings;
+#[cfg(test)]
+mod reference;
 pub(crate) mod rehearsal;
 mod rewrite;
 pub(crate) mod setup;

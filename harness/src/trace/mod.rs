@@ -9,6 +9,8 @@ mod patch;
 mod recorder;
 mod replay;
 #[cfg(test)]
+mod strip;
+#[cfg(test)]
 mod tests;
 mod witness;
 
