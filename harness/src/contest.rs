@@ -48,6 +48,7 @@ impl Opponent {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Contest {
     pub program: Program,
     pub config: Config,
@@ -69,6 +70,12 @@ impl Contest {
         let factory = opponent.factory(linked, || Ok(program.clone()))?;
         let (target, hardware, opponent) = (target.clone(), hardware.clone(), opponent.clone());
         Ok(Contest { config: program.config(&hardware)?, program, target, hardware, opponent, factory })
+    }
+
+    /// The same, with another DOS command line.
+    pub fn with_args(&self, line: &str) -> Contest {
+        let args = line.split_whitespace().map(Into::into).collect();
+        Contest { hardware: Hardware { args, ..self.hardware.clone() }, ..self.clone() }
     }
 
     /// The original at power-on. It writes to its own copy of drive C:, never to the host.

@@ -66,18 +66,18 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let contest = Contest::new(&args.target, &args.hardware, &args.opponent, rewrite)?;
     let asked =
         contest.program.conditions(&Outset { level: args.level, seed: None, levels: args.levels.clone() })?;
-    let campaign = Campaign::new(&contest, asked.levels)?;
     let jobs = args.plan(&contest.program)?.jobs();
 
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} steps, {eta} left")?;
     let progress = ProgressBar::new(jobs.iter().map(|job| job.steps).sum()).with_style(style);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
+    let campaign = pool.install(|| Campaign::new(&contest, asked.levels, &jobs))?;
     let tally = pool.install(|| campaign.run(&jobs, args.keep_going, &progress));
     progress.finish_and_clear();
 
     let Tally { steps, levels, generated_levels, covered, findings } = tally?;
     let (levels, divergences) = (levels.len(), findings.len());
-    let reports = args.report(&contest, &campaign, findings)?;
+    let reports = args.report(&campaign, findings)?;
     let rule_code = campaign.rule_code(&covered)?;
     let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
 
@@ -123,7 +123,7 @@ impl Args {
     }
 
     /// Shrinks each finding, and writes its files into a numbered folder.
-    fn report(&self, contest: &Contest, campaign: &Campaign, findings: Vec<Finding>) -> Result<Vec<Report>> {
+    fn report(&self, campaign: &Campaign, findings: Vec<Finding>) -> Result<Vec<Report>> {
         if findings.is_empty() {
             return Ok(Vec::new());
         }
@@ -139,7 +139,7 @@ impl Args {
             generated.iter().try_for_each(|(path, file)| files::write(path, file))?;
             let levels: Option<&Path> =
                 generated.as_ref().map(|(path, _)| path.as_path()).or(self.levels.as_deref());
-            reports.extend(Report::of(contest, &lockstep, levels, Some(&folder))?);
+            reports.extend(Report::of(campaign.contest(&job), &lockstep, levels, Some(&folder))?);
         }
         Ok(reports)
     }

@@ -65,7 +65,8 @@ pub(super) fn explore(
     progress: &ProgressBar,
     wanted: impl Fn() -> bool,
 ) -> Result<Explored> {
-    let weights = &root.reference.session.profile.fuzz_keys;
+    let mut weights = root.reference.session.profile.fuzz_keys.clone();
+    weights.retain(|_, weight| *weight > 0);
     let mut explorer = Explorer {
         rng: Pcg64::seed_from_u64(job.seed),
         keys: weights.keys().copied().collect(),
@@ -124,7 +125,7 @@ impl Explorer<'_> {
         let coverage = |position: &Position| position.lockstep.reference.session.machine.covered_count();
         let (mut known, mut stalled) = (coverage(position), 0);
         while self.steps_left > end {
-            self.change_keys(position)?;
+            self.change_keys(position, stalled > 0)?;
             let hold = HOLDS[self.rng.random_range(0..HOLDS.len())];
             for _ in 0..hold.min(self.steps_left) {
                 let lockstep = &mut position.lockstep;
@@ -149,12 +150,18 @@ impl Explorer<'_> {
     }
 
     /// Mostly one key at a time, as people play, but sometimes none or several.
-    fn change_keys(&mut self, position: &mut Position) -> Result<()> {
+    /// A dialog is apt to want a key that is rare in play, so there all are as likely.
+    fn change_keys(&mut self, position: &mut Position, in_dialog: bool) -> Result<()> {
         for key in position.held.clone() {
             position.set(key, self.rng.random_bool(0.12))?;
         }
         if self.rng.random_bool(0.9) {
-            position.set(self.keys[self.rng.sample(&self.weights)], true)?;
+            let index = if in_dialog {
+                self.rng.random_range(0..self.keys.len())
+            } else {
+                self.rng.sample(&self.weights)
+            };
+            position.set(self.keys[index], true)?;
         }
         Ok(())
     }

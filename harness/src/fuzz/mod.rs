@@ -21,12 +21,28 @@ use crate::session::{Conditions, Session};
 pub(crate) use plan::{Job, Plan, Shard};
 pub(crate) use rule_code::{Routine, RuleCode};
 
-pub(crate) struct Campaign<'a> {
-    contest: &'a Contest,
-    /// The original, as far into its start-up as all jobs have in common.
-    warm: Session,
+pub(crate) struct Campaign {
+    /// As the user asked for it.
+    plain: Variant,
+    /// With each of the profile's other command lines, for the generated levels.
+    variants: Vec<Variant>,
     /// The tiles of the user's level file.
     own_levels: Option<Vec<u8>>,
+}
+
+/// One way of starting the original.
+struct Variant {
+    contest: Contest,
+    /// The original, as far into its start-up as all jobs have in common.
+    warm: Session,
+}
+
+impl Variant {
+    fn new(contest: Contest, levels: Option<Vec<u8>>) -> Result<Variant> {
+        let mut warm = contest.power_on(Conditions { levels, ..Conditions::default() }.fixed())?;
+        warm.warm_up()?;
+        Ok(Variant { contest, warm })
+    }
 }
 
 /// A difference, and the job that came upon it.
@@ -46,14 +62,26 @@ pub(crate) struct Tally {
     pub findings: Vec<Finding>,
 }
 
-impl<'a> Campaign<'a> {
-    pub fn new(contest: &'a Contest, own_levels: Option<Vec<u8>>) -> Result<Self> {
-        let mut warm =
-            contest.power_on(Conditions { levels: own_levels.clone(), ..Conditions::default() }.fixed())?;
-        let has_keys = warm.profile.fuzz_keys.values().any(|weight| *weight > 0);
-        ensure!(has_keys, "the profile of {} lists no keys under [fuzz]", warm.profile.name);
-        warm.warm_up()?;
-        Ok(Campaign { contest, warm, own_levels })
+impl Campaign {
+    pub fn new(contest: &Contest, own_levels: Option<Vec<u8>>, jobs: &[Job]) -> Result<Self> {
+        let profile = contest.program.require_profile()?;
+        let has_keys = profile.fuzz_keys.values().any(|weight| *weight > 0);
+        ensure!(has_keys, "the profile of {} lists no keys under [fuzz]", profile.name);
+        let varies = contest.hardware.args.is_empty() && jobs.iter().any(|job| job.generated);
+        let lines = profile.fuzz_variants.par_iter().filter(|_| varies);
+        let variants =
+            lines.map(|line| Variant::new(contest.with_args(line), None)).collect::<Result<_>>()?;
+        Ok(Campaign { plain: Variant::new(contest.clone(), own_levels.clone())?, variants, own_levels })
+    }
+
+    fn variant(&self, job: &Job) -> &Variant {
+        let index = (job.seed >> u32::BITS).checked_rem(self.variants.len() as u64).filter(|_| job.generated);
+        index.map_or(&self.plain, |index| &self.variants[index as usize])
+    }
+
+    /// What a job runs, with its command line.
+    pub fn contest(&self, job: &Job) -> &Contest {
+        &self.variant(job).contest
     }
 
     /// Runs `jobs` on the current thread pool. Unless `keep_going`, those after the first difference do not count.
@@ -85,16 +113,17 @@ impl<'a> Campaign<'a> {
 
     /// Both sides as a job's first step begins.
     fn start(&self, job: &Job) -> Result<Lockstep> {
-        let generated = self.level_file(job).map(|file| self.contest.program.tiles(&file)).transpose()?;
+        let Variant { contest, warm } = self.variant(job);
+        let generated = self.level_file(job).map(|file| contest.program.tiles(&file)).transpose()?;
         let levels = generated.or_else(|| self.own_levels.clone());
-        let mut session = self.warm.clone();
+        let mut session = warm.clone();
         session.set_conditions(Conditions { level: Some(job.level), seed: Some(job.seed as u32), levels });
-        self.contest.start(session)
+        contest.start(session)
     }
 
     /// The level file that a job plays, if it is a generated one.
     pub fn level_file(&self, job: &Job) -> Option<Vec<u8>> {
-        self.contest.program.port().filter(|_| job.generated).map(|port| port.generate_levels(job.seed))
+        self.plain.contest.program.port().filter(|_| job.generated).map(|port| port.generate_levels(job.seed))
     }
 
     /// A short run that ends in the same kind of difference.
@@ -105,7 +134,7 @@ impl<'a> Campaign<'a> {
 
     /// The original's rule code, found in its memory as the first step begins.
     pub fn rule_code(&self, covered: &BTreeSet<u32>) -> Result<RuleCode> {
-        let mut session = self.warm.clone();
+        let mut session = self.plain.warm.clone();
         session.start_up()?;
         Ok(RuleCode::survey(&session.profile, &session.machine, covered))
     }

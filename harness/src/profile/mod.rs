@@ -45,6 +45,8 @@ pub(crate) struct Profile {
     pub clock: Vec<ClockPoint>,
     pub ignore: Vec<Ignore>,
     pub fuzz_keys: BTreeMap<Key, u16>,
+    /// The DOS command lines with which generated levels are played.
+    pub fuzz_variants: Vec<String>,
     pub rule_code: Vec<Range<Location>>,
     records: BTreeMap<String, Type>,
     finished: Option<schema::Finished>,
@@ -101,6 +103,8 @@ pub(crate) struct ClockPoint {
     pub name: String,
     pub at: Location,
     pub value: ClockValue,
+    /// Taken by a loop whose passes change nothing while the reading stays the same.
+    pub in_loop: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -138,6 +138,7 @@ impl Source<'_> {
         ensure!(explained, "{}: each [[ignore]] needs a reason", self.name);
         profile.ignore.extend(file.ignore);
         profile.fuzz_keys.extend(file.fuzz.keys);
+        profile.fuzz_variants.extend(file.fuzz.variants);
         Ok(profile)
     }
 
@@ -296,7 +297,7 @@ impl Source<'_> {
                 Some(text) => self.check(text, |text| profile.clock_value(text))?,
                 None => ClockValue::Registers(Vec::new()),
             };
-            profile.clock.push(ClockPoint { name: clock.name.clone(), at, value });
+            profile.clock.push(ClockPoint { name: clock.name.clone(), at, value, in_loop: clock.in_loop });
         }
         Ok(())
     }

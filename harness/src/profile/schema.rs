@@ -105,6 +105,8 @@ pub(super) struct Clock {
     pub name: String,
     pub at: Text,
     pub value: Option<Text>,
+    #[serde(default)]
+    pub in_loop: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -112,4 +114,5 @@ pub(super) struct Clock {
 pub(super) struct Fuzz {
     pub keys: BTreeMap<Key, u16>,
     pub rules: Vec<[Text; 2]>,
+    pub variants: Vec<String>,
 }

@@ -1,6 +1,7 @@
 //! A program on its machine, watched through its profile: points, steps, set-up writes and clock readings.
 
 mod keys;
+mod lull;
 mod recording;
 mod setup;
 mod startup;
@@ -20,6 +21,7 @@ use crate::rewrite::{Reading, Turn};
 use crate::script::Player;
 use crate::trace::Place;
 use keys::Keys;
+use lull::Lull;
 use recording::Recording;
 pub(crate) use setup::Conditions;
 pub(crate) use time::{clock_at, time_at};
@@ -80,6 +82,7 @@ pub(crate) struct Session {
     pub profile: Arc<Profile>,
     pub course: Course,
     stops: Breakpoints,
+    lull: Lull,
     /// How far the profile's start-up script has got.
     startup: Player,
     turn: Turn,
@@ -95,9 +98,9 @@ impl Session {
     /// A session that is already under way.
     pub fn resume(machine: Machine, profile: Option<Arc<Profile>>, course: Course) -> Session {
         let profile = profile.unwrap_or_default();
-        let (stops, startup, turn, recording) = Default::default();
+        let (stops, lull, startup, turn, recording) = Default::default();
         let mut session =
-            Session { machine, profile, course, stops, startup, turn, journal: None, recording };
+            Session { machine, profile, course, stops, lull, startup, turn, journal: None, recording };
         session.arm();
         session
     }
@@ -212,10 +215,16 @@ impl Session {
     fn arrive(&mut self, address: u32) -> Result<Option<usize>> {
         let (profile, base) = (self.profile.clone(), self.machine.load_segment());
         self.set_up(address)?;
+        if self.lull.until() == Some(address) {
+            self.end_lull();
+        }
         if self.course.mode != Mode::Free {
             for point in profile.clock.iter().filter(|point| point.at.linear(base) == address) {
                 let reading = self.reading(point)?;
                 self.recording.note(|recorder| recorder.note_reading(&reading));
+                if point.in_loop && self.lull.begins(&reading, &self.machine) {
+                    self.arm();
+                }
                 self.turn.readings.push(reading);
             }
         }
@@ -232,6 +241,7 @@ impl Session {
             self.course.keys.pass(&point.pass);
         }
         self.wake_poll(None);
+        self.end_lull();
         self.course.at_point = Some(index);
         if self.is_recording() {
             self.mark(Place::Point(point.name.clone()), point.compare_frame);
@@ -268,16 +278,28 @@ impl Session {
         }
     }
 
+    fn end_lull(&mut self) {
+        if std::mem::take(&mut self.lull).until().is_some() {
+            self.arm();
+        }
+    }
+
     fn arm(&mut self) {
         let (profile, course) = (&self.profile, &self.course);
         let wanted = |(index, point): &(usize, &Point)| {
             course.idle_poll != Some(*index) && (course.mode != Mode::Free || point.role != Role::Plain)
         };
         let points = profile.points.iter().enumerate().filter(wanted).map(|(_, point)| point.at);
-        let clocks = profile.clock.iter().filter(|_| course.mode != Mode::Free).map(|clock| clock.at);
+        let lull = self.lull.until();
+        let noted = |clock: &&ClockPoint| course.mode != Mode::Free && !(clock.in_loop && lull.is_some());
+        let clocks = profile.clock.iter().filter(noted).map(|clock| clock.at);
         let setup = self.pending_setup().map(|(_, setup)| setup.at);
-        self.stops =
-            points.chain(clocks).chain(setup).map(|at| at.linear(self.machine.load_segment())).collect();
+        self.stops = points
+            .chain(clocks)
+            .chain(setup)
+            .map(|at| at.linear(self.machine.load_segment()))
+            .chain(lull)
+            .collect();
     }
 
     fn reading(&self, point: &ClockPoint) -> Result<Reading> {

@@ -77,6 +77,9 @@ impl Session {
     /// Makes the writes that are due at `address`.
     pub(super) fn set_up(&mut self, address: u32) -> Result<()> {
         let base = self.machine.load_segment();
+        if !self.profile.setup.iter().any(|setup| setup.at.linear(base) == address) {
+            return Ok(());
+        }
         let due = self.pending_setup().filter(|(_, setup)| setup.at.linear(base) == address);
         for (index, setup) in due.map(|(index, setup)| (index, setup.clone())).collect::<Vec<_>>() {
             let pokes = self.pokes(&setup).with_context(|| format!("cannot set `{}`", setup.field))?;
