@@ -129,6 +129,8 @@ pub(super) fn service(call: &mut Call) -> Outcome {
         }
         // The repeat rate belongs to the host's keyboard.
         0x03 => {}
+        // Microsoft's programs ask whether a resident helper is there.
+        0x55 => {}
         0x05 => {
             let stored = store_key(call, call.regs.cx);
             call.regs.set_al((!stored).into());

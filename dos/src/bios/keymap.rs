@@ -4,7 +4,7 @@
 const PLAIN: &[u8; 0x54] = b"\0\x1B1234567890-=\x08\tqwertyuiop[]\r\0asdfghjkl;'`\0\\zxcvbnm,./\0*\0 \
     \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0-\0\0\0+\0\0\0\0\0";
 const SHIFTED: &[u8; 0x54] = b"\0\x1B!@#$%^&*()_+\x08\0QWERTYUIOP{}\r\0ASDFGHJKL:\"~\0|ZXCVBNM<>?\0*\0 \
-    \0\0\0\0\0\0\0\0\0\0\0\0\0789-456+1230.";
+    \0\0\0\0\0\0\0\0\0\0\0\0\x00789-456+1230.";
 /// The scan codes that the keypad gives with Ctrl.
 const CTRL_KEYPAD: [u8; 13] = [0x77, 0x8D, 0x84, 0x8E, 0x73, 0x8F, 0x74, 0x90, 0x75, 0x91, 0x76, 0x92, 0x93];
 

@@ -99,7 +99,7 @@ pub(crate) const fn entry(number: u8) -> Far {
 #[inline(always)]
 pub(crate) fn is_trap(address: u32) -> bool {
     let offset = address.wrapping_sub(FIRST_ENTRY.linear());
-    offset < u32::from(ENTRIES) * u32::from(ENTRY_SIZE) && offset % u32::from(ENTRY_SIZE) == 0
+    offset < u32::from(ENTRIES) * u32::from(ENTRY_SIZE) && offset.is_multiple_of(ENTRY_SIZE.into())
 }
 
 /// The number of the entry at a trap.

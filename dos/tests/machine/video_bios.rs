@@ -1,6 +1,6 @@
 //! INT 10h.
 
-use godmom_dos::{Adapter, builtin_font};
+use godmom_dos::{Adapter, Registers, builtin_font};
 
 use crate::pc::{ADAPTERS, DATA, Pc};
 
@@ -76,6 +76,15 @@ fn the_teletype_wraps_and_scrolls_in_every_mode() {
         let found = [corner - 0x200, above, above + 1].map(|cell| character_at(&mut pc, cell));
         assert_eq!(&found, b"A\x9Cy", "mode {mode:X}");
     }
+}
+
+#[test]
+fn a_call_that_would_scroll_for_ever_is_cut_short() {
+    let mut pc = Pc::in_mode(Adapter::Vga, 0x12);
+    pc.poke(0x8_0000, &vec![b'\n'; 0x1_0000]);
+    let end = pc.begin(&[0xCD, 0x10], Registers { es: 0x8000, ..pc.registers([0x1300, 0, 0xFFFF]) });
+    assert!(!pc.reaches(end));
+    assert!(matches!(&pc.notices()[..], [notice] if notice.contains("scrolled")));
 }
 
 #[test]

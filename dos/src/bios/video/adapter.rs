@@ -1,5 +1,6 @@
 //! INT 10h 12h and 1Ah-1Ch: what the adapter is, its options, and saving its state.
 
+use super::modes::bits_if;
 use super::screen::Screen;
 use super::{control, options};
 use crate::Adapter;
@@ -39,7 +40,7 @@ pub(super) fn alternate_select(call: &mut Call) {
         0x36 => {
             if let Some(ega) = call.board.video.ega() {
                 let clocking = &mut ega.sequencer.values[sequencer::CLOCKING];
-                *clocking = *clocking & !sequencer::SCREEN_OFF | u8::from(off) * sequencer::SCREEN_OFF;
+                *clocking = *clocking & !sequencer::SCREEN_OFF | bits_if(off, sequencer::SCREEN_OFF);
             }
         }
         _ => return,

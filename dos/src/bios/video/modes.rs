@@ -124,7 +124,7 @@ impl Mode {
             Layout::Linear => [0x0F, 0x0E, 0x40, 0x05, 0x0F, 0xA3],
         };
         let clocking =
-            u8::from(!nine_dots) * sequencer::EIGHT_DOTS | u8::from(half_clock) * sequencer::HALF_CLOCK;
+            bits_if(!nine_dots, sequencer::EIGHT_DOTS) | bits_if(half_clock, sequencer::HALF_CLOCK);
         ega.sequencer.values = [0x03, clocking, map_mask, 0, memory_mode];
         ega.graphics.values = [0, 0, 0, 0, 0, graphics_mode, graphics_misc, care, 0xFF];
 
@@ -148,16 +148,16 @@ impl Mode {
         };
         if ega.is_vga {
             let doubled = height == 200 && self.layout != Layout::Linear;
-            registers[MAX_SCAN_LINE] |= crtc::LINE_COMPARE_BIT_9 | u8::from(doubled) * crtc::DOUBLE_SCAN;
+            registers[MAX_SCAN_LINE] |= crtc::LINE_COMPARE_BIT_9 | bits_if(doubled, crtc::DOUBLE_SCAN);
         }
 
         let (attribute_mode, planes) = match self.layout {
-            Layout::Text => (attribute::BLINK | u8::from(nine_dots) * attribute::LINE_GRAPHICS, 0x0F),
+            Layout::Text => (attribute::BLINK | bits_if(nine_dots, attribute::LINE_GRAPHICS), 0x0F),
             Layout::Banked(bits) => (attribute::GRAPHICS, (1 << bits) - 1),
             Layout::Planar => (attribute::GRAPHICS, if self.is_monochrome() { 0x05 } else { 0x0F }),
             Layout::Linear => (attribute::GRAPHICS | attribute::EIGHT_BIT, 0x0F),
         };
-        let monochrome = u8::from(self.is_monochrome()) * attribute::MONOCHROME;
+        let monochrome = bits_if(self.is_monochrome(), attribute::MONOCHROME);
         let panning = if nine_dots { 8 } else { 0 };
         ega.attribute.values[attribute::MODE..].copy_from_slice(&[
             attribute_mode | monochrome,
@@ -187,6 +187,10 @@ impl Mode {
             (_, colour) => colour | 0x30,
         })
     }
+}
+
+pub(super) fn bits_if(condition: bool, bits: u8) -> u8 {
+    if condition { bits } else { 0 }
 }
 
 /// Total, overflow, retrace start and end, display end, blanking start and end.

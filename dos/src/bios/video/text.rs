@@ -11,6 +11,8 @@ const BACKSPACE: u8 = 0x08;
 const STRING_MOVES_CURSOR: u8 = 0x01;
 const STRING_HAS_ATTRIBUTES: u8 = 0x02;
 const LIGHT_GREY: u8 = 0x07;
+/// A run cannot stop inside a call, so this bounds the host's work on one that prints thousands of lines.
+const MOST_CLOCKS_SCROLLING: u64 = 500_000_000;
 const CLOCKS_A_CHARACTER: u64 = 40;
 
 #[derive(Clone, Copy)]
@@ -93,6 +95,10 @@ pub(super) fn scroll(
     lines: u8,
     attribute: u8,
 ) {
+    if call.cost() > MOST_CLOCKS_SCROLLING {
+        return call
+            .notice("one call scrolled the screen too often, and the rest of its scrolling was dropped");
+    }
     let mut rows: Vec<u8> = (first.row..=last.row.min(screen.last_row)).collect();
     if direction == Direction::Down {
         rows.reverse();

@@ -22,7 +22,7 @@ pub(crate) const fn in_every_plane(byte: u8) -> u32 {
 #[inline(always)]
 pub(crate) const fn fill_planes(bits: u8) -> u32 {
     // The product puts bit n at bit 8n.
-    ((bits as u32 & 15) * 0x0020_4081 & 0x0101_0101) * 0xFF
+    (((bits as u32 & 15) * 0x0020_4081) & 0x0101_0101) * 0xFF
 }
 
 impl Ega {
