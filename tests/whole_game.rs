@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
     crate::trials![if game().is_some();
         the_menu_and_every_page,
         pages_straight_after_a_beam,
+        a_halo_over_the_wand_pattern,
         hints_and_jokes,
         the_boss_screen,
         the_hall_of_doors,
@@ -87,6 +88,10 @@ fn the_menu_and_every_page() {
 
 fn pages_straight_after_a_beam() {
     ends_with(&Sandbox::with_game(), &format!("2: b F2 Esc {STEP_ASIDE}"), "", "fairy_x", 1);
+}
+
+fn a_halo_over_the_wand_pattern() {
+    ends_with(&Sandbox::with_game(), "+z 4:", "--level 38", "level", 38);
 }
 
 fn hints_and_jokes() {

@@ -127,6 +127,7 @@ impl Game {
                 Event::Lives(count) => self.display.counter(Counter::Lives, count),
                 Event::Pennies(count) => self.display.counter(Counter::Pennies, count),
                 Event::Pattern(object) => self.display.wand_pattern(object),
+                Event::ScanEnds(object) => self.display.mend_wand_pattern(object),
                 Event::Key(held) => self.display.key(held),
                 Event::WarpKey(held) => self.display.warp_key(held),
                 _ => self.display.draw(event),

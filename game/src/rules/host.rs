@@ -92,6 +92,8 @@ pub enum Event {
     Lives(u8),
     Pennies(u8),
     Pattern(Object),
+    /// A scan is over, with this pattern in the wand.
+    ScanEnds(Object),
     /// She has gained her first key, or lost her last.
     Key(bool),
     WarpKey(bool),

@@ -128,6 +128,9 @@ impl World {
                 self.crabs[crab].held = false;
             }
         }
+        if let (Spell::Scan, Some(pattern)) = (spell, self.wand.pattern) {
+            host.emit(Event::ScanEnds(pattern));
+        }
         self.fairy.action = Action::Idle;
     }
 

@@ -120,6 +120,13 @@ impl Display {
         self.sprite(self.pick((426, 304), (264, 155)), object, Mix::Copy);
     }
 
+    /// A halo on the bottom row reaches into the pattern's box. Only CGA repairs what it leaves there.
+    pub(crate) fn mend_wand_pattern(&mut self, object: Object) {
+        if self.driver() == Driver::Cga {
+            self.wand_pattern(object);
+        }
+    }
+
     pub(crate) fn key(&mut self, held: bool) {
         self.sprite(
             self.pick((506, 304), (264, 174)),
