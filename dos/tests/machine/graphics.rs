@@ -116,6 +116,12 @@ fn the_dac_steps_through_colours_and_is_masked() {
 }
 
 #[test]
+fn colour_6_starts_as_in_dosbox() {
+    let colour = |adapter| Pc::in_mode(adapter, 0x10).machine.frame().palette[6];
+    assert_eq!([Adapter::Ega, Adapter::Vga].map(colour), [[170, 170, 0], [170, 85, 0]]);
+}
+
+#[test]
 fn retrace_comes_at_the_monitors_rate() {
     for (adapter, mode, frames) in [(Adapter::Cga, 4, 30), (Adapter::Ega, 0x10, 30), (Adapter::Vga, 0x13, 35)]
     {

@@ -28,6 +28,10 @@ pub(super) fn load_defaults(call: &mut Call, mode: Mode, height: u16) {
     let chosen = call.read8(data::VGA_OPTIONS);
     let Some(ega) = call.board.video.ega().filter(|_| chosen & options::KEEP_PALETTE == 0) else { return };
     ega.attribute.values[..16].copy_from_slice(&mode.palette(height));
+    if mode.number == 0x10 && !ega.is_vga {
+        // Dark yellow, as in DOSBox 0.74, whose frames are the ones that people compare with. IBM's is brown.
+        ega.attribute.values[6] = 0x06;
+    }
     ega.dac.mask = 0xFF;
     let last = if mode.layout == Layout::Linear { 255 } else { 63 };
     for index in 0..=last {
