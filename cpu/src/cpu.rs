@@ -133,6 +133,11 @@ impl Cpu {
         self.trap_reported = false;
     }
 
+    /// Whether a trap has been reported, and the instruction there has yet to run.
+    pub fn is_serving(&self) -> bool {
+        self.trap_reported
+    }
+
     /// Whether the processor is waiting in HLT.
     pub fn is_halted(&self) -> bool {
         self.halted

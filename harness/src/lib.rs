@@ -6,6 +6,7 @@
 mod archive;
 mod commands;
 mod contest;
+mod debugger;
 mod demo_port;
 mod driver;
 mod fgodmom;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod daily;
+mod debug;
 mod demo;
 mod diff;
 mod extract;
@@ -49,6 +50,8 @@ enum Command {
     Play(play::Args),
     /// Runs a recording again, and verifies it
     Replay(replay::Args),
+    /// Opens the debugger, which also runs backwards
+    Debug(debug::Args),
     /// Exports a recording, or compares two
     #[command(subcommand)]
     Trace(trace::Command),
@@ -96,6 +99,7 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Fuzz(args) => fuzz::run(&args, rewrite),
         Command::Play(args) => play::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Debug(args) => debug::run(&args).map(|()| 0),
         Command::Trace(command) => trace::run(&command),
         Command::Solve(args) => solve::run(&args),
         Command::Extract(args) => extract::run(&args).map(|()| 0),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::debugger::{LogOptions, Logbook};
 use crate::driver::{self, Look};
 use crate::options::{self, Hardware, Outset, Presentation, Target};
 use crate::program::Program;
@@ -36,24 +37,28 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Traces and states")]
     #[arg(conflicts_with_all = ["record", "Outset", "video", "mhz", "font", "time", "args"])]
     load_state: Option<PathBuf>,
+    #[command(flatten)]
+    log: LogOptions,
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
     let Args { presentation, json, record, save_state, load_state, .. } = args;
     let script = presentation.load_script()?;
-    let (program, session) = match load_state {
+    let (program, session, logbook) = match load_state {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref())?,
     };
-    if record.is_some() || save_state.is_some() {
+    if record.is_some() || save_state.is_some() || logbook.is_some() {
         driver::finish_files_on_interrupt();
     }
 
     let mut solo = Solo::new(session, program.drive.clone());
-    solo.slot = Some(Slot::new(program.clone(), load_state.clone()));
+    // A log cannot follow a jump to another state.
+    solo.slot = logbook.is_none().then(|| Slot::new(program.clone(), load_state.clone()));
     let look = Look { title: program.title(), auto_repeat: true };
     let outcome = driver::drive(&mut solo, script.as_ref(), presentation, &look);
     let recorded = solo.session.finish_recording();
+    let logged = logbook.map_or(Ok(()), |logbook| logbook.write(&mut solo.session));
     outcome?;
     match (save_state, solo.exit_code) {
         (Some(path), None) => State::save(path, &program, &solo.session)?,
@@ -62,7 +67,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         }
         (None, _) => {}
     }
-    recorded?;
+    recorded.and(logged)?;
     ensure!(solo.unsaved == 0, "not all of the program's files could be saved");
     if *json {
         super::print(serde_json::json!({
@@ -75,7 +80,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     Ok(solo.exit_code.unwrap_or(0))
 }
 
-fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session)> {
+fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session, Option<Logbook>)> {
     let Args { target, presentation, outset, hardware, json, record, .. } = args;
     let program = Program::open(target, hardware)?;
     let conditions = program.conditions(&outset.or_from(script))?;
@@ -88,6 +93,7 @@ fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session)> 
     let dos_args = hardware.dos_args();
     let mut session =
         Session::new(program.power_on(&config, &dos_args)?, program.profile.clone(), conditions);
+    let logbook = Logbook::open(&args.log, &mut session)?;
     if let Some(path) = record {
         session.record(path, &program, &config, &dos_args)?;
     }
@@ -98,16 +104,17 @@ fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session)> 
         session.start_up()?;
         session.set_mode(Mode::Free);
     }
-    Ok((program, session))
+    Ok((program, session, logbook))
 }
 
-fn resume(args: &Args, path: &Path, scripted: bool) -> Result<(Program, Session)> {
+fn resume(args: &Args, path: &Path, scripted: bool) -> Result<(Program, Session, Option<Logbook>)> {
     let (state, name) = (State::open(path)?, path.display().to_string());
     let program = state.program.program(&args.target, &args.hardware).context(name.clone())?;
     let mut session = state.resume(&program).context(name)?;
+    let logbook = Logbook::open(&args.log, &mut session)?;
     if !args.presentation.headless && !scripted {
         session.set_mode(Mode::Free);
         session.release_keys();
     }
-    Ok((program, session))
+    Ok((program, session, logbook))
 }

@@ -60,7 +60,7 @@ fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value
     }
 }
 
-const MISSING: &str = "(missing)";
+pub(crate) const MISSING: &str = "(missing)";
 
 /// x, y, width and height.
 pub(crate) type Rect = [u16; 4];

@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod layout;
+pub(crate) mod map;
 mod parse;
 pub(crate) mod path;
 mod schema;
@@ -48,6 +49,7 @@ pub(crate) struct Profile {
     /// The DOS command lines with which generated levels are played.
     pub fuzz_variants: Vec<String>,
     pub rule_code: Vec<Range<Location>>,
+    pub map: Option<map::Map>,
     records: BTreeMap<String, Type>,
     finished: Option<schema::Finished>,
     summary: IndexMap<String, String>,

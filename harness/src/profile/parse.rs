@@ -227,6 +227,9 @@ impl Source<'_> {
                 .transpose()
                 .with_context(|| self.place(span))?;
         }
+        if let Some(map) = &file.map {
+            profile.map = Some(self.check(map, |map| map.check(&profile.state))?);
+        }
         for (name, field) in &file.summary {
             let field = self.check(field, |field| profile.require_field(field))?;
             profile.summary.insert(name.clone(), field);

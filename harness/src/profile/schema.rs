@@ -38,6 +38,7 @@ pub(super) struct File {
     pub setup: Vec<Setup>,
     pub clock: Vec<Clock>,
     pub ignore: Vec<super::Ignore>,
+    pub map: Option<Spanned<super::map::Map>>,
     pub fuzz: Fuzz,
 }
 

@@ -1,5 +1,6 @@
 //! The files that a difference leaves behind: a picture, a script that repeats it, and a page with both.
 
+mod culprit;
 mod page;
 
 use std::fmt;
@@ -23,6 +24,8 @@ pub(crate) struct Report {
     page: PathBuf,
     /// The command that shows the difference again.
     repeat: String,
+    /// The command that opens the debugger where the original did what differs.
+    debug: String,
 }
 
 impl Report {
@@ -41,12 +44,23 @@ impl Report {
         let option = |flag: &str, path: &Path| [flag.to_owned(), path.display().to_string()];
         let mut options = option("--script", &script).to_vec();
         options.extend(levels.into_iter().flat_map(|levels| option("--levels", levels)));
+        let commands = culprit::commands(&difference, lockstep.reference.session.machine.clock());
+        let commands = commands.into_iter().flat_map(|command| ["--do".to_owned(), command]);
+        let debugging: Vec<String> =
+            options.iter().cloned().chain(["--as-diff".to_owned()]).chain(commands).collect();
+        let debug = contest.command_line("debug", &debugging)?;
         options.extend(
             contest.opponent.against.iter().flat_map(|command| ["--against".to_owned(), command.clone()]),
         );
         options.push("--headless".to_owned());
-        let report =
-            Report { difference, picture, script, page, repeat: contest.command_line("diff", &options)? };
+        let report = Report {
+            difference,
+            picture,
+            script,
+            page,
+            debug,
+            repeat: contest.command_line("diff", &options)?,
+        };
 
         let (panels, script) =
             (lockstep.panels(), format!("# {}\n{}", report.difference.headline(), lockstep.script()));
@@ -66,6 +80,7 @@ impl fmt::Display for Report {
         writeln!(f, "Picture: {}", self.picture.display())?;
         writeln!(f, "Script:  {}", self.script.display())?;
         writeln!(f, "Page:    {}", self.page.display())?;
-        write!(f, "Repeat:  {}", self.repeat)
+        writeln!(f, "Repeat:  {}", self.repeat)?;
+        write!(f, "Debug:   {}", self.debug)
     }
 }

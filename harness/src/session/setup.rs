@@ -75,7 +75,7 @@ impl Session {
     }
 
     /// Makes the writes that are due at `address`.
-    pub(super) fn set_up(&mut self, address: u32) -> Result<()> {
+    pub fn set_up(&mut self, address: u32) -> Result<()> {
         let base = self.machine.load_segment();
         if !self.profile.setup.iter().any(|setup| setup.at.linear(base) == address) {
             return Ok(());

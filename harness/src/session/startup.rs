@@ -35,7 +35,8 @@ impl Session {
         self.start_up_until(time_at(clock, self.machine.clock_hz()))
     }
 
-    fn start_up_until(&mut self, until: Duration) -> Result<()> {
+    /// Runs a part of the start-up. It is over once a step has begun.
+    pub fn start_up_until(&mut self, until: Duration) -> Result<()> {
         let (profile, mut player) = (self.profile.clone(), self.startup);
         ensure!(profile.has_steps(), "the profile of {} has no [step]", profile.name);
         self.set_mode(Mode::Starting);

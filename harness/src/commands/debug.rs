@@ -1,0 +1,118 @@
+//! `godmom debug`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::debugger::batch::Commands;
+use crate::debugger::{Debugger, Source, gdb, tui};
+use crate::options::{self, Hardware, Outset, Target};
+use crate::program::Program;
+use crate::script::Script;
+use crate::session::{Conditions, Session};
+use crate::state::State;
+use crate::trace::Trace;
+
+/// So that a command file whose breakpoint is never hit comes to an end.
+const BATCH_PATIENCE: Duration = Duration::from_secs(600);
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Obey the commands in this file (- for standard input), with plain output
+    #[arg(long, value_name = "FILE")]
+    commands: Option<PathBuf>,
+    /// Obey this command first. It may be given several times
+    #[arg(long = "do", value_name = "COMMAND")]
+    first: Vec<String>,
+    /// Wait for GDB on this port of 127.0.0.1
+    #[arg(long, value_name = "PORT")]
+    gdb: Option<u16>,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// The longest that one command runs, in emulated seconds [default: 600 in a command file]
+    #[arg(long, value_name = "N", value_parser = options::seconds)]
+    seconds: Option<Duration>,
+    /// An input script
+    #[arg(long, value_name = "FILE", help_heading = "Start")]
+    script: Option<PathBuf>,
+    /// Pass the title screens as `diff` does, even for a script that does not begin with `steps`
+    #[arg(long, help_heading = "Start")]
+    as_diff: bool,
+    /// Open at the beginning of this game step
+    #[arg(long, value_name = "N", help_heading = "Start", value_parser = clap::value_parser!(u64).range(1..1 << 60))]
+    step: Option<u64>,
+    /// Open a recording
+    #[arg(long, value_name = "FILE", help_heading = "Start")]
+    #[arg(conflicts_with_all = ["load_state", "script", "dir", "as_diff", "Outset", "video", "mhz", "font", "time", "args"])]
+    trace: Option<PathBuf>,
+    /// Open a saved state
+    #[arg(long, value_name = "FILE", help_heading = "Start")]
+    #[arg(conflicts_with_all = ["as_diff", "Outset", "video", "mhz", "font", "time", "args"])]
+    load_state: Option<PathBuf>,
+    #[command(flatten)]
+    outset: Outset,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let has_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    let piped = (!has_terminal && args.gdb.is_none()).then_some(Path::new("-"));
+    let commands = args.commands.as_deref().or(piped).map(Commands::load).transpose()?;
+    let script = args.script.as_deref().map(Script::load).transpose()?;
+    let (program, source) = match (&args.trace, &args.load_state) {
+        (Some(path), _) => args.recorded(path)?,
+        (None, Some(path)) => args.saved(path, script)?,
+        (None, None) => args.fresh(script)?,
+    };
+    let patience = args.seconds.or((commands.is_some() && args.gdb.is_none()).then_some(BATCH_PATIENCE));
+    let mut debugger = Debugger::open(source, args.step, patience)?;
+    if commands.is_none() && args.gdb.is_none() {
+        return tui::run(debugger, (!args.headless).then(|| program.title()), &args.first);
+    }
+    Commands::of("--do", args.first.clone()).run(&mut debugger)?;
+    commands.map_or(Ok(()), |commands| commands.run(&mut debugger))?;
+    args.gdb.map_or(Ok(()), |port| gdb::serve(debugger, port))
+}
+
+impl Args {
+    fn fresh(&self, script: Option<Script>) -> Result<(Program, Source)> {
+        let program = Program::open(&self.target, &self.hardware)?;
+        let conditions = program.conditions(&self.outset.or_from(script.as_ref()))?;
+        let has_steps = program.profile.as_ref().is_some_and(|profile| profile.has_steps());
+        ensure!(has_steps || !self.as_diff, "{}: --as-diff needs a profile with a [step]", program.name);
+        let unscripted = self.outset.level.is_some() || self.step.is_some();
+        let from_first_step =
+            has_steps && (self.as_diff || script.as_ref().map_or(unscripted, Script::starts_with_steps));
+        let machine = program.power_on(&program.config(&self.hardware)?, &self.hardware.dos_args())?;
+        let conditions = if from_first_step { conditions.fixed() } else { conditions };
+        let session = Session::new(machine, program.profile.clone(), conditions);
+        Ok((program, Source { script, from_first_step, ..Source::new(session) }))
+    }
+
+    fn saved(&self, path: &Path, script: Option<Script>) -> Result<(Program, Source)> {
+        let (state, name) = (State::open(path)?, path.display().to_string());
+        let program = state.program.program(&self.target, &self.hardware).context(name.clone())?;
+        let session = state.resume(&program).context(name)?;
+        Ok((program, Source { script, ..Source::new(session) }))
+    }
+
+    fn recorded(&self, path: &Path) -> Result<(Program, Source)> {
+        let trace = Trace::open(path)?;
+        let program =
+            trace.header.program.program(&self.target, &self.hardware).context(trace.name.clone())?;
+        let (mut inputs, mut end) = (Vec::new(), 0);
+        for mark in trace.outline() {
+            let mark = mark?;
+            inputs.extend(mark.inputs);
+            end = mark.clock;
+        }
+        let session = Session::new(trace.power_on(&program)?, program.profile.clone(), Conditions::default());
+        Ok((program, Source { recording: Some((inputs, end)), ..Source::new(session) }))
+    }
+}

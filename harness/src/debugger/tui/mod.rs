@@ -1,0 +1,265 @@
+//! The debugger in a terminal, with the program's window beside it.
+
+mod prompt;
+mod screen;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+use super::forward::FRAMES_A_SECOND;
+use super::timeline::Action;
+use super::views::View;
+use super::{Console, Debugger, commands};
+use crate::host::window::{self, Window};
+use crate::input::Input;
+use crate::picture::Picture;
+use screen::Screen;
+
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_A_SECOND);
+/// How often the terminal is drawn while the program runs.
+const REDRAW: Duration = Duration::from_millis(200);
+
+/// The commands of F1 and on. Terminals differ in what they send with Shift, so none needs it.
+const SHORTCUTS: [&str; 10] = [
+    "help",
+    "reverse-continue",
+    "reverse-steps",
+    "steps",
+    "continue",
+    "back",
+    "step",
+    "next",
+    "finish",
+    "frame",
+];
+
+const KEYS: &str = "\
+Keys
+  Tab, Shift-Tab  the next or previous view; within a command, Tab completes
+  PgUp, PgDn      scroll the view
+  Up, Down        earlier commands; Enter on an empty line repeats the last
+  Esc, Ctrl-C     stop a run
+  Ctrl-D          quit";
+
+struct Tui {
+    terminal: DefaultTerminal,
+    screen: Screen,
+    window: Option<Window>,
+    /// Keys typed while a command ran.
+    typed: VecDeque<KeyEvent>,
+    /// Releases in the window that the program could not be given yet.
+    held_back: Vec<Input>,
+    printed: usize,
+    drawn: Instant,
+    polled: Instant,
+    paced: Instant,
+}
+
+/// Obeys `commands`, and then the user. `title` asks for a window.
+pub(crate) fn run(mut debugger: Debugger, title: Option<&str>, commands: &[String]) -> Result<()> {
+    let window = title.filter(|_| window::has_display()).map(|title| Window::open(title, 1)).transpose()?;
+    let terminal = ratatui::try_init().context("cannot use the terminal")?;
+    let (screen, now) = (Screen::new(&debugger, terminal.size().unwrap_or_default().width), Instant::now());
+    let (typed, held_back) = Default::default();
+    let mut tui =
+        Tui { terminal, screen, window, typed, held_back, printed: 0, drawn: now, polled: now, paced: now };
+    let outcome = tui.converse(&mut debugger, commands);
+    ratatui::restore();
+    outcome
+}
+
+/// Whether an input presses or releases something.
+fn direction(input: &Input) -> Option<bool> {
+    match input {
+        Input::Key(event) => Some(event.pressed),
+        Input::MouseButton { pressed, .. } => Some(*pressed),
+        _ => None,
+    }
+}
+
+impl Tui {
+    fn converse(&mut self, debugger: &mut Debugger, commands: &[String]) -> Result<()> {
+        self.print(&debugger.position())?;
+        self.draw(debugger)?;
+        commands.iter().try_for_each(|line| self.obey(debugger, line))?;
+        while !debugger.has_quit {
+            if self.typed.is_empty() {
+                self.draw(debugger)?;
+                self.await_event(debugger)?;
+            }
+            if let Some(key) = self.typed.pop_front() {
+                self.press(key, debugger)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the window alive meanwhile.
+    fn await_event(&mut self, debugger: &Debugger) -> Result<()> {
+        const IDLE: Duration = Duration::from_millis(50);
+        let picture = self.window.as_ref().map(|_| self.picture(debugger)).unwrap_or_default();
+        loop {
+            let inputs = self.show_window(&picture)?;
+            self.hold_back_releases(inputs);
+            if event::poll(IDLE)? {
+                return self.read_events();
+            }
+        }
+    }
+
+    /// A key that was down when the program stopped must still come up.
+    fn hold_back_releases(&mut self, inputs: Vec<Input>) {
+        self.held_back.extend(inputs.into_iter().filter(|input| direction(input) == Some(false)));
+    }
+
+    fn read_events(&mut self) -> Result<()> {
+        while event::poll(Duration::ZERO)? {
+            match event::read()? {
+                event::Event::Key(key) if key.kind != KeyEventKind::Release => self.typed.push_back(key),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, key: KeyEvent, debugger: &mut Debugger) -> Result<()> {
+        let screen = &mut self.screen;
+        let mut line = None;
+        match key.code {
+            KeyCode::Enter => line = screen.prompt.enter(),
+            KeyCode::F(number @ 1..) => {
+                line = SHORTCUTS.get(usize::from(number) - 1).map(|it| (*it).to_owned())
+            }
+            KeyCode::Char('d') if key.modifiers.contains(KeyModifiers::CONTROL) => debugger.has_quit = true,
+            KeyCode::Tab if !screen.prompt.is_empty() => self.complete(debugger),
+            KeyCode::Tab | KeyCode::BackTab => screen.turn(key.code == KeyCode::Tab),
+            KeyCode::PageUp | KeyCode::PageDown => screen.page(key.code == KeyCode::PageDown, debugger),
+            _ => screen.prompt.edit(key),
+        }
+        line.map_or(Ok(()), |line| self.obey(debugger, &line))
+    }
+
+    fn complete(&mut self, debugger: &Debugger) {
+        const MOST_SHOWN: usize = 20;
+        let (prompt, profile) = (&mut self.screen.prompt, &debugger.knowledge.profile);
+        let matches = if prompt.before.contains(' ') {
+            let fields = profile.state.iter().map(|field| &field.name);
+            prompt.complete(profile.symbols.keys().chain(fields).map(String::as_str))
+        } else {
+            prompt.complete(commands::all().flat_map(|command| command.names.iter().copied()))
+        };
+        if (2..=MOST_SHOWN).contains(&matches.len()) {
+            self.screen.print(Line::from(matches.join("  ")).dim());
+        }
+    }
+
+    fn obey(&mut self, debugger: &mut Debugger, line: &str) -> Result<()> {
+        self.screen.uncover();
+        self.screen.print(Line::from(format!("> {line}")).dim());
+        let before = debugger.timeline.clock();
+        (self.printed, self.screen.is_running, self.drawn) = (0, true, Instant::now());
+        if let Err(error) = debugger.execute(line, self) {
+            self.screen.print(Line::from(format!("Error: {error:#}")).red());
+        }
+        if matches!(line.trim(), "help" | "?") {
+            KEYS.lines().try_for_each(|line| self.print(line))?;
+            (1..)
+                .zip(SHORTCUTS)
+                .try_for_each(|(number, command)| self.print(&format!("  F{number:<14} {command}")))?;
+        }
+        self.screen.is_running = false;
+        if debugger.timeline.clock() != before {
+            self.screen.code = None;
+        }
+        self.screen.reveal(self.printed);
+        Ok(())
+    }
+
+    fn draw(&mut self, debugger: &mut Debugger) -> Result<()> {
+        self.terminal
+            .draw(|frame| self.screen.draw(frame, debugger))
+            .context("cannot write to the terminal")?;
+        self.drawn = Instant::now();
+        Ok(())
+    }
+
+    fn picture(&self, debugger: &Debugger) -> Picture {
+        let machine = debugger.timeline.machine();
+        let layer = self.screen.layer().and_then(|layer| layer.picture(machine).ok());
+        layer.unwrap_or_else(|| (&machine.frame()).into())
+    }
+
+    /// Gives what the user did in the window. Closing it leaves the terminal.
+    fn show_window(&mut self, picture: &Picture) -> Result<Vec<Input>> {
+        self.window.take_if(|window| !window.is_open());
+        let Some(window) = &mut self.window else { return Ok(Vec::new()) };
+        window.show(vec![picture.clone()])?;
+        let input = |event| if let window::Event::Input(input) = event { Some(input) } else { None };
+        Ok(window.events().into_iter().filter_map(input).collect())
+    }
+}
+
+impl Console for Tui {
+    fn print(&mut self, line: &str) -> Result<()> {
+        self.printed += 1;
+        self.screen.print(line.to_owned().into());
+        Ok(())
+    }
+
+    fn interrupted(&mut self) -> bool {
+        if self.polled.elapsed() < FRAME {
+            return false;
+        }
+        self.polled = Instant::now();
+        let has_gone = self.read_events().is_err();
+        let stops = |key: &KeyEvent| {
+            key.code == KeyCode::Esc
+                || key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
+        };
+        has_gone || self.typed.iter().position(stops).map(|index| self.typed.drain(..=index)).is_some()
+    }
+
+    fn show(&mut self, view: &View) -> bool {
+        self.screen.show(view);
+        true
+    }
+
+    fn has_window(&self) -> bool {
+        self.window.is_some()
+    }
+
+    fn running(&mut self, debugger: &mut Debugger, is_live: bool) -> Result<()> {
+        let is_due = self.drawn.elapsed() >= REDRAW;
+        if is_due {
+            self.draw(debugger)?;
+        }
+        if is_live {
+            std::thread::sleep(FRAME.saturating_sub(self.paced.elapsed()));
+            // A late frame is made up for, but not a long stop.
+            self.paced = if self.paced.elapsed() < REDRAW { self.paced + FRAME } else { Instant::now() };
+        }
+        if self.window.is_none() || !is_live && !is_due {
+            return Ok(());
+        }
+        let inputs = self.show_window(&self.picture(debugger))?;
+        // While the past is being run again, only a press starts a new future.
+        let takes_over = inputs.iter().any(|input| direction(input) == Some(true));
+        let is_latest = debugger.timeline.is_at_latest();
+        if !is_live || debugger.timeline.exit_code().is_some() || !is_latest && !takes_over {
+            self.hold_back_releases(inputs);
+            return Ok(());
+        }
+        let inputs = std::mem::take(&mut self.held_back).into_iter().chain(inputs);
+        if !is_latest {
+            return debugger.intervene(inputs.map(|input| (0, Action::Feed(input))).collect());
+        }
+        inputs.for_each(|input| debugger.timeline.feed_soon(input));
+        Ok(())
+    }
+}

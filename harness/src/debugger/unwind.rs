@@ -1,0 +1,124 @@
+//! The call stack. Programs of this age carry no unwinding tables and need not keep a chain of BPs, so each
+//! routine's code is followed from where it stands to a return, keeping track of SP and BP on the way.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use dos::Machine;
+use iced_x86::{Code, FlowControl, Mnemonic, OpKind, Register};
+
+use super::disassemble::Decoded;
+use super::names::Far;
+
+const MOST_FRAMES: usize = 64;
+const MOST_INSTRUCTIONS: usize = 20_000;
+/// How many calls deep to look for what a routine removes from the stack.
+const CALL_DEPTH: u8 = 1;
+/// From `call bx` to `call far [es:bx+1234h]`.
+const CALL_LENGTHS: std::ops::RangeInclusive<u16> = 2..=5;
+
+/// A routine that is waiting for another to return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Frame {
+    /// Where it goes on.
+    pub resumes: Far,
+    /// The offset in the stack segment at which that address lies.
+    pub slot: u16,
+    pub interrupted: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Path {
+    at: Far,
+    sp: u16,
+    bp: u16,
+    /// A BP pushed on the way, which memory does not hold yet, and where it went.
+    pushed_bp: Option<(u16, u16)>,
+}
+
+/// The callers of the present instruction, innermost first, as far as they can be told.
+pub(super) fn callers(machine: &Machine) -> Vec<Frame> {
+    let registers = machine.registers();
+    let stack = |offset| Far { segment: registers.ss, offset }.word(machine);
+    let mut path = Path { at: Far::code(&registers), sp: registers.sp, bp: registers.bp, pushed_bp: None };
+    let mut frames = Vec::new();
+    while frames.len() < MOST_FRAMES {
+        let found = returns(machine, path, CALL_DEPTH).find_map(|(end, instruction)| {
+            let size = instruction.return_bytes()?;
+            let segment = if size == 2 { end.at.segment } else { stack(end.sp.wrapping_add(2)) };
+            let resumes = Far { segment, offset: stack(end.sp) };
+            let frame = Frame { resumes, slot: end.sp, interrupted: size == 6 };
+            let sp = end.sp.checked_add(instruction.instruction.stack_pointer_increment() as u16)?;
+            let is_believable =
+                end.sp >= path.sp && (frame.interrupted || calls_before(machine, resumes).next().is_some());
+            is_believable.then_some((frame, Path { at: resumes, sp, bp: end.bp, pushed_bp: None }))
+        });
+        let Some((frame, caller)) = found else { break };
+        frames.push(frame);
+        path = caller;
+    }
+    frames
+}
+
+/// The addresses of what may be the call that returns to `at`.
+pub(super) fn calls_before(machine: &Machine, at: Far) -> impl Iterator<Item = u32> {
+    let before = CALL_LENGTHS.map(move |length| Decoded::at(machine, at.plus(length.wrapping_neg())));
+    before
+        .filter(move |it| (it.is_call() || it.is_interrupt()) && it.following() == at)
+        .map(|it| it.at.linear())
+}
+
+/// The returns that can be reached from `start`, nearest first, each with the way to it.
+fn returns(machine: &Machine, start: Path, depth: u8) -> impl Iterator<Item = (Path, Decoded)> {
+    let (mut paths, mut seen) = (VecDeque::from([start]), BTreeSet::new());
+    std::iter::from_fn(move || {
+        while let Some(path) = paths.pop_front().filter(|_| seen.len() < MOST_INSTRUCTIONS) {
+            if !seen.insert(path.at.linear()) {
+                continue;
+            }
+            let decoded = Decoded::at(machine, path.at);
+            let onward = match decoded.instruction.flow_control() {
+                FlowControl::Return => return Some((path, decoded)),
+                FlowControl::UnconditionalBranch => [decoded.target(), None],
+                FlowControl::ConditionalBranch => [decoded.target(), Some(decoded.following())],
+                FlowControl::IndirectBranch => [None, None],
+                _ => [Some(decoded.following()), None],
+            };
+            let after = execute(machine, path, &decoded, depth);
+            paths.extend(onward.into_iter().flatten().map(|at| Path { at, ..after }));
+        }
+        None
+    })
+}
+
+/// What an instruction does to SP and BP.
+fn execute(machine: &Machine, mut path: Path, decoded: &Decoded, depth: u8) -> Path {
+    let instruction = &decoded.instruction;
+    let register = |operand| instruction.op_register(operand);
+    let has_number = matches!(instruction.op1_kind(), OpKind::Immediate16 | OpKind::Immediate8to16);
+    let number = if has_number { instruction.immediate(1) as u16 } else { 0 };
+    let mut change = instruction.stack_pointer_increment() as u16;
+    match (instruction.mnemonic(), register(0), register(1)) {
+        (Mnemonic::Mov, Register::SP, Register::BP) => path.sp = path.bp,
+        (Mnemonic::Mov, Register::BP, Register::SP) => path.bp = path.sp,
+        (Mnemonic::Add, Register::SP, _) => change = number,
+        (Mnemonic::Sub, Register::SP, _) => change = number.wrapping_neg(),
+        (Mnemonic::Inc, Register::SP, _) => change = 1,
+        (Mnemonic::Dec, Register::SP, _) => change = u16::MAX,
+        (Mnemonic::Push, Register::BP, _) => {
+            path.pushed_bp = path.pushed_bp.or(Some((path.sp.wrapping_add(change), path.bp)));
+        }
+        (Mnemonic::Pop, Register::BP, _) => {
+            let in_memory = Far { segment: machine.registers().ss, offset: path.sp }.word(machine);
+            path.bp = path.pushed_bp.filter(|(slot, _)| *slot == path.sp).map_or(in_memory, |(_, bp)| bp);
+        }
+        (Mnemonic::Call, ..) => {
+            let callee = decoded.target().filter(|_| depth > 0);
+            let end = callee.and_then(|at| returns(machine, Path { at, ..path }, depth - 1).next());
+            change = end
+                .map_or(0, |(_, end)| change.wrapping_add(end.instruction.stack_pointer_increment() as u16));
+        }
+        _ if decoded.is_interrupt() || instruction.code() == Code::INVALID => change = 0,
+        _ => {}
+    }
+    Path { sp: path.sp.wrapping_add(change), ..path }
+}
