@@ -59,7 +59,8 @@ fn the_wav_has_the_pitch_that_the_timer_was_given() {
     let samples: Vec<i16> =
         hound::WavReader::open(sandbox.path("a.wav")).unwrap().samples().flatten().collect();
     assert_eq!(samples.len(), 2 * 44_100);
-    let rises: Vec<usize> = (44_100..samples.len()).filter(|at| samples[at - 1] < 0 && samples[*at] >= 0).collect();
+    let rises: Vec<usize> =
+        (44_100..samples.len()).filter(|at| samples[at - 1] < 0 && samples[*at] >= 0).collect();
     let hz = (rises.len() - 1) as f64 * 44_100.0 / (rises[rises.len() - 1] - rises[0]) as f64;
     // The next divisor would be 0.16 Hz away.
     assert!((hz - dos::PIT_HZ as f64 / f64::from(DIVISOR)).abs() < 0.02, "{hz}");

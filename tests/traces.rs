@@ -25,6 +25,7 @@ pub fn trials() -> Vec<Trial> {
         a_loaded_state_goes_on_as_the_run_did,
         unfit_states_are_refused,
         a_users_profile_travels_with_the_trace,
+        files_of_format_1_still_open,
     ];
     trials.extend(trials![if has_tool("python3"); a_rewrite_in_another_process_follows_a_trace]);
     trials.extend(trials![if game().is_some(); the_game_replays_and_resumes]);
@@ -285,6 +286,25 @@ fn a_users_profile_travels_with_the_trace() {
     sandbox.godmom("run --demo --headless --profile own.toml --script k.keys --record own.trace").exits(0);
     sandbox.write("own.toml", "").godmom("replay own.trace").exits(0);
     assert!(json_lines(&sandbox, "own.trace").iter().any(|line| line["state"]["key"] == 0x9E));
+}
+
+/// The samples were made from [`WALK`], and are never made again. A better machine may count clocks otherwise,
+/// so they are held to what the program does, and not to when.
+fn files_of_format_1_still_open() {
+    let sandbox = recorded();
+    let [trace, state] =
+        ["trace", "state"].map(|kind| project_file(&format!("tests/samples/firefly-1.{kind}")));
+    sandbox.godmom(&format!("trace compare '{trace}' walk.trace --steps-only")).exits(0);
+    assert_eq!(sandbox.godmom(&format!("diff --trace '{trace}' --json")).exits(0).json()["steps"], 46);
+
+    // Long enough to lose a life, which writes a file.
+    let more = "down Right\nsteps 400";
+    sandbox.write("more.keys", more).write("both.keys", format!("{WALK}{more}"));
+    let options = format!("--script more.keys --load-state '{state}' --screenshot resumed.png --dir .");
+    sandbox.godmom(&format!("run --headless {options}")).exits(0);
+    sandbox.godmom("run --demo --headless --script both.keys --screenshot whole.png").exits(0);
+    assert!(sandbox.read("resumed.png") == sandbox.read("whole.png"));
+    assert_eq!(sandbox.read("FIREFLY.HI").len(), 2);
 }
 
 fn a_rewrite_in_another_process_follows_a_trace() {
