@@ -8,6 +8,7 @@ mod original;
 mod peer;
 mod play;
 mod run;
+mod shortcuts;
 mod support;
 mod traces;
 mod unpack;
@@ -23,6 +24,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(peer::trials());
     trials.extend(play::trials());
     trials.extend(run::trials());
+    trials.extend(shortcuts::trials());
     trials.extend(traces::trials());
     trials.extend(drive::trials());
     trials.extend(unpack::trials());

@@ -10,8 +10,10 @@
 //! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
 //!   than the fetch would have.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::cpu::END_OF_TIME;
 use crate::{BusCycle, CycleKind, Observer, QueueOp, linear};
 
 pub(crate) const QUEUE_BYTES: u8 = 6;
@@ -71,6 +73,21 @@ impl BusUnit {
         };
         queued.iter().take(QUEUE_BYTES.into()).for_each(|&byte| unit.push(byte));
         unit
+    }
+
+    /// Reads a stored unit, refusing one that no run could have left between two instructions.
+    pub fn deserialize_checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let unit = Self::deserialize(deserializer)?;
+        let is_near = |time: u64| time <= unit.clock + CYCLE;
+        let possible = unit.clock < END_OF_TIME + END_OF_TIME / 2
+            && [unit.free_at, unit.settled, unit.scheduled.unwrap_or(0)].into_iter().all(is_near)
+            && unit.length <= QUEUE_BYTES
+            && unit.arriving <= unit.length.min(2);
+        if possible {
+            Ok(unit)
+        } else {
+            Err(D::Error::custom("the processor's bus unit is in an impossible state"))
+        }
     }
 
     /// A unit in `phase` at `clock`, whose queue holds what is in memory at `segment:offset`.

@@ -8,7 +8,7 @@ use crate::execute::{Signal, Vector};
 use crate::register_file::RegisterFile;
 use crate::{AddressSet, Bus, Cache, Observer, Registers, flag};
 
-/// No wait goes past this clock, thousands of years in, so that sums of clocks cannot overflow.
+/// No wait goes past this clock, centuries in at any speed, so that sums of clocks cannot overflow.
 pub(crate) const END_OF_TIME: u64 = 1 << 62;
 
 /// Why [`Cpu::run`] returned.
@@ -55,6 +55,7 @@ impl PartialEq for BreakpointReported {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cpu {
     pub(crate) registers: RegisterFile,
+    #[serde(deserialize_with = "BusUnit::deserialize_checked")]
     pub(crate) bus_unit: BusUnit,
     pub(crate) shadow: Shadow,
     /// The trap flag was set when the last instruction began.

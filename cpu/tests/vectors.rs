@@ -1,4 +1,5 @@
-//! Every hardware trace, one test for each file.
+//! Every hardware trace, one test for each file: clock by clock on the plain path, and by its outcome
+//! on the fast one.
 //!
 //! The traces are looked for in `$GODMOM_VECTORS`, else in `../shared/cpu/vectors` beside the checkout.
 
@@ -9,7 +10,9 @@ mod replay;
 
 use std::path::{Path, PathBuf};
 
+use godmom_cpu::{Bus, Cache, Cpu, MEMORY_SIZE, Memory, linear};
 use libtest_mimic::{Arguments, Failed, Trial};
+use moo::Trace;
 use replay::{Mismatch, Rig};
 
 fn main() {
@@ -29,11 +32,48 @@ fn main() {
 fn trial(path: PathBuf) -> Trial {
     let name = format!("hardware_traces::{}", path.file_name().unwrap_or_default().display());
     Trial::test(name, move || {
-        let mut rig = Rig::new();
+        let (mut rig, mut cache) = (Rig::new(), Cache::default());
+        let mut ram = Ram(vec![0; MEMORY_SIZE].try_into().expect("the length is right"));
         moo::read(&path)?.iter().enumerate().try_for_each(|(index, trace)| {
-            rig.replay(trace).map_err(|(Mismatch::State(why) | Mismatch::Cycles(why))| {
-                Failed::from(format!("test {index}, `{}`: {why}", trace.name))
-            })
+            let plain = rig.replay(trace).map_err(|(Mismatch::State(why) | Mismatch::Cycles(why))| why);
+            let both = plain.and_then(|()| run_as_a_block(trace, &mut ram, &mut cache));
+            both.map_err(|why| Failed::from(format!("test {index}, `{}`: {why}", trace.name)))
         })
     })
+}
+
+struct Ram(Box<Memory>);
+
+impl Bus for Ram {
+    fn memory(&self) -> &Memory {
+        &self.0
+    }
+
+    fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.0
+    }
+}
+
+/// A breakpoint on the next instruction leaves the traced one in a block of its own.
+fn run_as_a_block(trace: &Trace, ram: &mut Ram, cache: &mut Cache<Ram>) -> Result<(), String> {
+    let (before, after) = (&trace.before, &trace.after);
+    for &(address, byte) in &before.memory {
+        ram.0[address as usize] = byte;
+    }
+    let mut cpu = Cpu::with_queue(&before.registers, &before.queue);
+    let next = [linear(after.registers.cs, after.registers.ip)].into();
+    // A jump to itself is at the breakpoint before it has run.
+    while cpu.clock() == 0 {
+        cpu.run(ram, 1_000_000, &next, cache);
+    }
+    let (chip, ours) = ((trace.clocks.len() as u64, after.registers), (cpu.clock(), cpu.registers()));
+    if chip != ours {
+        return Err(format!(
+            "on the fast path, clocks or registers differ\n  chip {chip:04X?}\n  ours {ours:04X?}"
+        ));
+    }
+    match after.memory.iter().find(|&&(address, byte)| ram.0[address as usize] != byte) {
+        Some((address, _)) => Err(format!("on the fast path, memory at {address:05X} differs")),
+        None => Ok(()),
+    }
 }

@@ -142,3 +142,16 @@ fn a_segment_full_of_prefixes_still_reaches_the_deadline() {
     let stop = Cpu::new(&registers).run(&mut board, 1000, &Default::default(), &mut Default::default());
     assert_eq!(stop, crate::Stop::Deadline);
 }
+
+#[test]
+fn a_stored_processor_with_an_impossible_bus_unit_is_refused() {
+    let stored = serde_json::to_value(Cpu::new(&Registers::default())).unwrap();
+    for (field, value) in [("length", 7), ("arriving", 1), ("free_at", 1000), ("clock", u64::MAX)] {
+        let mut damaged = stored.clone();
+        damaged["bus_unit"][field] = value.into();
+        assert!(
+            serde_json::from_value::<Cpu>(damaged).unwrap_err().to_string().contains("impossible"),
+            "{field}"
+        );
+    }
+}
