@@ -22,16 +22,19 @@ const THING_WEIGHTS: [u32; 7] = [16, 5, 1, 6, 5, 1, 30];
 /// All the levels of a game. The last is a hall of doors.
 pub(super) fn levels(seed: u64) -> Vec<Level> {
     let mut random = Pcg32::seed_from_u64(seed);
-    let mut levels: Vec<_> = (1..Level::COUNT).map(|_| level(&mut random)).collect();
-    let mut hall = level(&mut random);
+    let mut levels: Vec<_> = (1..Level::COUNT)
+        .map(|_| if random.random_bool(0.6) { range(&mut random) } else { jumble(&mut random) })
+        .collect();
+    let mut hall = jumble(&mut random);
     for _ in 0..random.random_range(1..30) {
-        put(&mut hall, Object::DOOR, &mut random, (0, 0), Level::COLUMNS);
+        put(&mut hall, Object::DOOR, &mut random, (0, Level::ROWS - 1));
     }
     levels.push(hall);
     levels
 }
 
-fn level(random: &mut Pcg32) -> Level {
+/// Storeys of whatever comes.
+fn jumble(random: &mut Pcg32) -> Level {
     let mut weigh = |most: &[u32]| {
         // The last weight is never 0, so there is always something to draw.
         let weights =
@@ -52,28 +55,65 @@ fn level(random: &mut Pcg32) -> Level {
 
     let fairy =
         (random.random_range(0..Level::COLUMNS), Level::ROWS - 1 - storey * random.random_range(0..3));
-    if random.random_bool(0.4) {
-        // Seven pennies at her feet, so that the door and the coin come into play.
-        let first = fairy.0.saturating_sub(4).min(Level::COLUMNS - 8);
-        (first..first + 8).for_each(|column| level.set_tile(column, fairy.1, Object::PENNY));
+    if random.random_bool(0.25) {
+        // Pennies at her feet, so that the door and the coin come into play.
+        let first = fairy.0.saturating_sub(3).min(Level::COLUMNS - 7);
+        (first..first + 7).for_each(|column| level.set_tile(column, fairy.1, Object::PENNY));
     }
     level.set_tile(fairy.0, fairy.1, Object::FAIRY);
     // Now and then there is a fourth crab, or no door or coin.
     let crabs = [0, 1, 2, 2, 3, 3, 3, 3, 3, 4][random.random_range(0..10)];
-    let reach = random.random_range(3..10);
     for object in std::iter::repeat_n(Object::CRAB, crabs).chain([Object::DOOR, Object::LIFE_COIN]) {
         if random.random_bool(0.95) {
-            put(&mut level, object, random, fairy, reach);
+            put(&mut level, object, random, fairy);
         }
     }
     level
 }
 
-/// Puts `object` within `reach` columns of a tile, most often on its row, but never on the fairy.
-fn put(level: &mut Level, object: Object, random: &mut Pcg32, near: (usize, usize), reach: usize) {
-    let column = random.random_range(near.0.saturating_sub(reach)..Level::COLUMNS.min(near.0 + reach + 1));
-    let row = if random.random_bool(0.6) { near.1 } else { random.random_range(0..Level::ROWS) };
-    if level.tile(column, row) != Object::FAIRY {
+/// A shooting range. She has a bridge to herself, and beyond a gap at each end, which no crab will cross, are things
+/// to scan and crabs to hit. What falls into a gap lands on a floor like it.
+fn range(random: &mut Pcg32) -> Level {
+    const TARGETS: [Object; 7] = [
+        Object::PENNY,
+        Object::PENNY,
+        Object::KEY,
+        Object::WARP_KEY,
+        Object::BRICK,
+        Object::LADDER,
+        Object::EMPTY,
+    ];
+    let mut level = Level::empty();
+    let gaps = [random.random_range(3..6), random.random_range(13..16)];
+    for column in 0..Level::COLUMNS {
+        if !gaps.contains(&column) {
+            level.set_tile(column, 7, [Object::IRON_WALL, Object::BRICK][random.random_range(0..2)]);
+        }
+        for row in [6, 8] {
+            let on_bridge = (gaps[0]..=gaps[1]).contains(&column);
+            if random.random_bool(if on_bridge { 0.45 } else { 0.6 }) {
+                level.set_tile(column, row, TARGETS[random.random_range(0..TARGETS.len())]);
+            }
+        }
+    }
+    for _ in 0..3 {
+        let column = [random.random_range(0..gaps[0]), random.random_range(gaps[1] + 1..Level::COLUMNS)];
+        level.set_tile(column[random.random_range(0..2)], random.random_range(5..=6), Object::CRAB);
+    }
+    let fairy = (Level::COLUMNS / 2, 6);
+    level.set_tile(fairy.0, fairy.1, Object::FAIRY);
+    for object in [Object::DOOR, Object::LIFE_COIN] {
+        put(&mut level, object, random, fairy);
+    }
+    level
+}
+
+/// Puts `object` on the fairy's row, or less often anywhere. A crab keeps its distance, or she would do nothing but die.
+fn put(level: &mut Level, object: Object, random: &mut Pcg32, fairy: (usize, usize)) {
+    let column = random.random_range(0..Level::COLUMNS);
+    let row = if random.random_bool(0.6) { fairy.1 } else { random.random_range(0..Level::ROWS) };
+    let too_near = object == Object::CRAB && column.abs_diff(fairy.0) < 5;
+    if !too_near && level.tile(column, row) != Object::FAIRY {
         level.set_tile(column, row, object);
     }
 }
