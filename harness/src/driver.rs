@@ -103,7 +103,10 @@ impl Driver<'_> {
                 }
                 Status::Ended => break,
             }
-            window.show(self.subject.panels())?;
+            match self.subject.new_panels() {
+                Some(panels) => window.show(panels)?,
+                None => window.keep()?,
+            }
             for event in window.events() {
                 self.handle(event, look)?;
             }

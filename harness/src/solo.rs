@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use dos::{Event, Wave};
+use dos::{Event, Frame, Wave};
 
 use crate::host_drive::HostDrive;
 use crate::input::Input;
@@ -27,6 +27,7 @@ pub(crate) struct Solo {
     pub slot: Option<Slot>,
     listening: bool,
     sound: Vec<(u64, Wave)>,
+    shown: Frame,
     pub exit_code: Option<u8>,
     /// How many changes to drive C: the host refused.
     pub unsaved: usize,
@@ -34,7 +35,16 @@ pub(crate) struct Solo {
 
 impl Solo {
     pub fn new(session: Session, drive: Option<Arc<HostDrive>>) -> Solo {
-        Solo { session, drive, slot: None, listening: false, sound: Vec::new(), exit_code: None, unsaved: 0 }
+        Solo {
+            session,
+            drive,
+            slot: None,
+            listening: false,
+            sound: Vec::new(),
+            shown: Frame::default(),
+            exit_code: None,
+            unsaved: 0,
+        }
     }
 
     fn pass_on_events(&mut self) -> Result<()> {
@@ -104,6 +114,11 @@ impl Subject for Solo {
 
     fn picture(&self) -> Picture {
         (&self.session.machine.frame()).into()
+    }
+
+    fn new_panels(&mut self) -> Option<Vec<Picture>> {
+        let before = std::mem::replace(&mut self.shown, self.session.machine.frame());
+        (before != self.shown).then(|| vec![(&self.shown).into()])
     }
 
     fn has_steps(&self) -> bool {

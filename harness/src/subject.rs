@@ -41,6 +41,11 @@ pub(crate) trait Subject {
         vec![self.picture()]
     }
 
+    /// The panels, or `None` where they are known to be as at the last call.
+    fn new_panels(&mut self) -> Option<Vec<Picture>> {
+        Some(self.panels())
+    }
+
     fn has_steps(&self) -> bool;
 
     /// Asks for the speaker's line to be kept for [`Subject::take_sound`].

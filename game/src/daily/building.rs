@@ -31,7 +31,7 @@ impl Style {
             Style::Tree => vec![5 + size.min(1) - rise * 5 / 6..=MIDDLE],
             Style::Towers if storey == size.min(top - 1) => vec![0..=MIDDLE],
             Style::Towers => vec![0..=4 + size % 2],
-            Style::Terraces if (storey + size) % 2 == 0 => vec![0..=4, 7..=MIDDLE],
+            Style::Terraces if (storey + size).is_multiple_of(2) => vec![0..=4, 7..=MIDDLE],
             Style::Terraces => vec![2..=7],
             Style::Arena if storey == top => vec![0..=1, 4 + size..=MIDDLE],
             Style::Arena => vec![0..=7 - rise * 2 / 3],

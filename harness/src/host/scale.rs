@@ -34,7 +34,7 @@ fn taps(from: usize, to: usize) -> Vec<(usize, u32)> {
 }
 
 fn blend(a: u32, b: u32, share: u32) -> u32 {
-    let mix = |mask: u32| ((a & mask) * (WHOLE - share) + (b & mask) * share) / WHOLE & mask;
+    let mix = |mask: u32| (((a & mask) * (WHOLE - share) + (b & mask) * share) / WHOLE) & mask;
     mix(0xFF_00_FF) | mix(0x00_FF_00)
 }
 

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use minifb::{InputCallback, MouseButton, MouseMode, WindowOptions};
+use minifb::{InputCallback, MouseButton, MouseMode, ScaleMode, WindowOptions};
 
 use super::keyboard::{self, Keyboard};
 use super::scale::{self, Area};
@@ -54,7 +54,9 @@ impl InputCallback for Forward {
 impl Window {
     pub fn open(title: &str, panels: usize) -> Result<Window> {
         let (width, height) = if panels == 1 { SINGLE_SIZE } else { (PANEL_SIZE.0 * panels, PANEL_SIZE.1) };
-        let options = WindowOptions { resize: true, ..WindowOptions::default() };
+        // The canvas has the window's size, so minifb need only copy it.
+        let options =
+            WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
         let mut window = minifb::Window::new(title, width, height, options)
             .map_err(|error| anyhow!("cannot open a window ({error}); use --headless to run without one"))?;
         window.set_target_fps(0);
@@ -98,6 +100,15 @@ impl Window {
         self.window
             .update_with_buffer(&self.canvas, size.0, size.1)
             .map_err(|error| anyhow!("window: {error}"))
+    }
+
+    /// As [`Window::show`] with the same frames again, but cheaper.
+    pub fn keep(&mut self) -> Result<()> {
+        if self.window.get_size() != self.size || self.sent.elapsed() >= REFRESH {
+            return self.show(self.shown.clone());
+        }
+        self.window.update();
+        Ok(())
     }
 
     /// What the user did before the last [`Window::show`].

@@ -67,6 +67,7 @@ pub(crate) struct Lockstep {
     factory: Factory,
     /// Both frames at the last point, kept only for a window: between points the original is half drawn.
     shown: Option<[Picture; 2]>,
+    newly_shown: bool,
     exited: bool,
 }
 
@@ -123,7 +124,7 @@ impl Lockstep {
             history: rewrite.fork().is_none().then(Vec::new),
             session,
         };
-        Ok(Lockstep { reference, rewrite, factory, shown: None, exited: false })
+        Ok(Lockstep { reference, rewrite, factory, shown: None, newly_shown: false, exited: false })
     }
 
     /// For coming back to the start, or to the end of a step.
@@ -172,7 +173,7 @@ impl Lockstep {
 
     /// Makes [`Subject::panels`] show only frames at which the two sides met.
     pub fn hold_frames(&mut self) {
-        self.shown = Some(self.frames());
+        (self.shown, self.newly_shown) = (Some(self.frames()), true);
     }
 
     fn frames(&self) -> [Picture; 2] {
@@ -312,6 +313,10 @@ impl Subject for Lockstep {
         let [original, rewrite] = self.shown.clone().unwrap_or_else(|| self.frames());
         let difference = compare::highlight(&original, &rewrite, &self.reference.ignored);
         vec![original, rewrite, difference]
+    }
+
+    fn new_panels(&mut self) -> Option<Vec<Picture>> {
+        std::mem::take(&mut self.newly_shown).then(|| self.panels())
     }
 
     fn has_steps(&self) -> bool {
