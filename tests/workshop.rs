@@ -58,7 +58,7 @@ fn a_bad_level_is_named_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox
         .write("a.txt", grid().replace('K', "."))
-        .write("b.txt", grid().replace('+', "?"))
+        .write("b.txt", grid().replace('+', "\0"))
         .write("c.dat", [30; 99]);
     assert_eq!(sandbox.godmom("level check a.txt").exits(1).stdout, "level 1: there is no key\n");
     sandbox.godmom("level convert b.txt c.dat").fails(2, &["b.txt: line 7", "row 6, column 5"]);

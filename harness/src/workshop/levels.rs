@@ -10,10 +10,10 @@ use crate::program::MAX_LEVEL_FILE_BYTES;
 
 pub(crate) const EDITOR_FILE: &str = "FGSCREEN.DAT";
 
-/// The game's own files number their tiles with control characters, which tells them from text.
+/// The game's own files consist mostly of control characters, which tells them from text.
 pub(crate) fn parse(file: &[u8]) -> Result<LevelSet> {
     let text = encoding_rs::UTF_8.decode(file).0;
-    let is_binary = text.contains(|it: char| it.is_control() && !it.is_whitespace());
+    let is_binary = text.matches(|it: char| it.is_control() && !it.is_whitespace()).count() > file.len() / 4;
     Ok(if is_binary { LevelSet::from_binary(file) } else { LevelSet::from_text(&text) }?)
 }
 
