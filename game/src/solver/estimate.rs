@@ -3,6 +3,7 @@
 //! On this map she can go anywhere, but each trick with the wand that it would take has a price, in steps.
 
 use super::dice::Dice;
+use super::moves::Heading;
 use super::stage::{Stage, Tiles, tile_of};
 use crate::rules::{HALL_OF_DOORS, PENNIES_FOR_DOOR, TILE, World};
 use crate::{Level, Object};
@@ -10,7 +11,7 @@ use crate::{Level, Object};
 const ROWS: usize = Level::ROWS;
 const WALK: u16 = TILE as u16;
 const FAR: u16 = 10_000;
-const HEADINGS: [(isize, isize); 8] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+const HEADINGS: [Heading; 8] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
 
 /// The cost of the way from each tile to one place.
 type Distances = [u16; Level::TILES];
@@ -40,11 +41,12 @@ impl Prices {
     }
 
     /// The cost of going from one tile to its neighbour.
-    fn of_move(&self, tiles: &Tiles, from: usize, to: usize, (dx, dy): (isize, isize)) -> u16 {
+    fn of_move(&self, tiles: &Tiles, from: usize, to: usize, (dx, dy): Heading) -> u16 {
         let (here, there) = (tiles[from], tiles[to]);
         if dx != 0 && dy != 0 {
             let is_open = |tile: usize| !tiles[tile].is_wall();
-            let clear = is_open(from.wrapping_add_signed(dy)) && is_open(to.wrapping_add_signed(-dy));
+            let clear =
+                is_open(from.wrapping_add_signed(dy.into())) && is_open(to.wrapping_add_signed((-dy).into()));
             return if here.is_ladder() && there.is_ladder() && clear { WALK } else { FAR };
         }
         let below = if from % ROWS == ROWS - 1 { Object::IRON_WALL } else { tiles[from + 1] };
@@ -65,6 +67,12 @@ impl Prices {
         };
         WALK + (u32::from(footing + entry) * u32::from(self.0[to]) / 100) as u16
     }
+}
+
+fn neighbour(tile: usize, (dx, dy): Heading) -> Option<usize> {
+    let column = (tile / ROWS).checked_add_signed(dx.into()).filter(|&column| column < Level::COLUMNS)?;
+    let row = (tile % ROWS).checked_add_signed(dy.into()).filter(|&row| row < ROWS)?;
+    Some(column * ROWS + row)
 }
 
 struct Item {
@@ -97,9 +105,16 @@ impl Chart {
         Self { items: items.collect(), door, tours: [None; Level::TILES], pennies_wanted, wants_key }
     }
 
-    /// The cost of finishing the level from where she is.
-    pub fn estimate(&mut self, world: &World) -> u16 {
-        let tile = tile_of(world.fairy.body.at);
+    /// The way to the neighbouring tile with the lowest estimate, of those that take no trick.
+    pub fn downhill(&mut self, tiles: &Tiles, from: usize, prices: &Prices) -> Option<Heading> {
+        let is_easy = |&(heading, to): &(Heading, usize)| prices.of_move(tiles, from, to, heading) == WALK;
+        let ways = HEADINGS.into_iter().filter_map(|heading| Some((heading, neighbour(from, heading)?)));
+        let (heading, best) = ways.filter(is_easy).min_by_key(|&(_, to)| self.estimate(to))?;
+        (self.estimate(best) < self.estimate(from)).then_some(heading)
+    }
+
+    /// The cost of finishing the level from `tile`.
+    pub fn estimate(&mut self, tile: usize) -> u16 {
         let tour = self.tours[tile].unwrap_or_else(|| self.tour(tile));
         self.tours[tile] = Some(tour);
         tour
@@ -141,12 +156,9 @@ impl Ways {
     fn new(tiles: &Tiles, prices: &Prices) -> Self {
         Self(std::array::from_fn(|to| {
             let (mut ways, mut count) = ([(0, 0); HEADINGS.len()], 0);
-            for (dx, dy) in &HEADINGS[..if tiles[to].is_ladder() { 8 } else { 4 }] {
-                let (column, row) =
-                    ((to / ROWS).wrapping_add_signed(-dx), (to % ROWS).wrapping_add_signed(-dy));
-                if column < Level::COLUMNS && row < ROWS {
-                    let from = column * ROWS + row;
-                    ways[count] = (from as u8, prices.of_move(tiles, from, to, (*dx, *dy)));
+            for &(dx, dy) in &HEADINGS[..if tiles[to].is_ladder() { 8 } else { 4 }] {
+                if let Some(from) = neighbour(to, (-dx, -dy)) {
+                    ways[count] = (from as u8, prices.of_move(tiles, from, to, (dx, dy)));
                     count += usize::from(ways[count].1 < FAR);
                 }
             }

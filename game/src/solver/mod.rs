@@ -3,7 +3,6 @@
 mod archive;
 mod dice;
 mod estimate;
-mod guide;
 mod moves;
 mod play;
 mod round;
@@ -50,8 +49,8 @@ pub struct Solution {
     pub keys: Vec<Keys>,
     /// The steps of play that were tried up to the first solution.
     pub searched: u64,
-    /// How many implosions it has. The original takes longer than a step to draw one while its timers run on, so
-    /// only a solution with none is sure to work there as it is.
+    /// How many implosions it has. On a slow PC the original takes longer than a step to draw one while its timers
+    /// run on, so only a solution with none is sure to work there as it is.
     pub implosions: u32,
     /// As the last step leaves it.
     pub world: World,
@@ -66,7 +65,7 @@ pub struct GaveUp {
 }
 
 impl Solver {
-    pub const DEFAULT_BUDGET: u64 = 50_000_000;
+    pub const DEFAULT_BUDGET: u64 = 30_000_000;
 
     /// For `tiles` as level `number`, counted from 0, of a new game whose first step begins with `seed`.
     pub fn for_level(number: u8, tiles: &Level, seed: u32) -> Self {

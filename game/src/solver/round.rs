@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::archive::{ByHash, Effort, KINDS, Position, Rating, Trail, View};
 use super::dice::{Dice, hash};
 use super::estimate::{Chart, Prices};
+use super::moves::Heading;
 use super::play::Play;
 use super::stage::{Stage, Tiles, tile_of};
 use crate::Object;
@@ -34,13 +35,8 @@ pub(super) struct Style {
 }
 
 impl Style {
-    pub fn usual() -> Self {
-        Self { haste: 4, tidiness: 10, greed: 2, impatience: [8, 6, 4, 4], spread: 30 }
-    }
-
-    pub fn hurried() -> Self {
-        Self { haste: 12, greed: 4, ..Self::usual() }
-    }
+    pub const USUAL: Self = Self { haste: 8, tidiness: 10, greed: 2, impatience: [8, 6, 4, 4], spread: 30 };
+    pub const HURRIED: Self = Self { haste: 26, greed: 4, impatience: [16, 12, 8, 8], ..Self::USUAL };
 
     pub fn random(dice: &mut Dice) -> Self {
         let impatience = dice.pick(&[1, 1, 2, 4]);
@@ -48,7 +44,7 @@ impl Style {
             haste: dice.pick(&[0, 1, 2, 4]),
             tidiness: dice.pick(&[0, 5, 10, 30]),
             greed: dice.pick(&[0, 1, 2, 4]),
-            impatience: Self::usual().impatience.map(|charge| charge * impatience),
+            impatience: Self::USUAL.impatience.map(|charge| charge * impatience),
             spread: dice.pick(&[30, 60, 90]),
         }
     }
@@ -84,6 +80,12 @@ impl Round {
         self.views[dice.below(VIEWS)].pick(&mut self.effort)
     }
 
+    /// Which way to walk, if the chart knows.
+    pub fn downhill(&mut self, play: &Play, stage: &Stage) -> Option<Heading> {
+        let (chart, _) = self.charts.get_mut(&stage.id)?;
+        chart.downhill(&stage.tiles, tile_of(play.world.fairy.body.at), &self.prices)
+    }
+
     /// Offers a position to every view. `trail` is called only if one of them keeps it.
     pub fn offer(&mut self, play: &Play, stage: &Stage, mut trail: impl FnMut() -> Rc<Trail>) {
         if self.charts.len() == MAX_CHARTS {
@@ -95,7 +97,7 @@ impl Round {
                 Rebuilding::between(&self.first_tiles, &stage.tiles),
             )
         });
-        let estimate = i32::from(chart.estimate(&play.world));
+        let estimate = i32::from(chart.estimate(tile_of(play.world.fairy.body.at)));
         let charges = rebuilding.tiles * self.style.tidiness
             + pending(&play.world).count() as i32 * PENDING
             + pending(&play.world).next().map_or(0, |oldest| play.steps_since(oldest.since) / TILE)

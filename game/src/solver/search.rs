@@ -5,33 +5,33 @@ use std::rc::Rc;
 use super::Progress;
 use super::archive::Trail;
 use super::dice::Dice;
-use super::guide::Guide;
 use super::moves::Move;
 use super::play::{Input, Play};
 use super::round::{Round, Style};
-use super::shorten::{Route, shorten};
+use super::shorten::shorten;
 use super::stage::Stage;
-use crate::rules::PENNIES_FOR_DOOR;
+use crate::rules::{PENNIES_FOR_DOOR, TILE};
 
 /// The longest solution that is looked for: about a quarter of an hour of play.
 const MAX_STEPS: usize = 8000;
-/// In steps of search, as is the next.
+/// In steps of search, as are the next two.
 const FIRST_ROUND: u64 = 1_000_000;
+const SHORTEST_POLISH: u64 = 300_000;
 const REPORT_EVERY: u64 = 50_000;
 const MOVES_IN_AN_EXCURSION: usize = 12;
+/// An excursion takes one of these as the percentage of its moves that follow the estimate downhill.
+const PURPOSE: [usize; 4] = [0, 0, 60, 90];
 
 pub(super) struct Search<'a> {
     uses_wand: bool,
     dice: Dice,
     report: &'a mut dyn FnMut(Progress),
     progress: Progress,
-    /// The shortest solution so far.
-    guide: Option<Guide>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(uses_wand: bool, dice: Dice, report: &'a mut dyn FnMut(Progress)) -> Self {
-        Self { uses_wand, dice, report, progress: Progress::default(), guide: None }
+        Self { uses_wand, dice, report, progress: Progress::default() }
     }
 
     pub fn progress(&self) -> Progress {
@@ -42,9 +42,9 @@ impl<'a> Search<'a> {
     ///
     /// The first does without implosions, whose timing on the original depends on the speed of the PC.
     pub fn find(&mut self, start: &Play, budget: u64) -> Option<Vec<Input>> {
-        let mut round = Round::new(&start.with_most_implosions(0), Style::usual(), &mut self.dice);
+        let mut round = Round::new(&start.with_most_implosions(0), Style::USUAL, &mut self.dice);
         let mut found = self.explore(&mut round, FIRST_ROUND.min(budget - budget / 3));
-        let (mut style, mut length) = (Style::usual(), FIRST_ROUND);
+        let (mut style, mut length) = (Style::USUAL, FIRST_ROUND);
         while found.is_none() && self.progress.searched < budget {
             length = length.saturating_add(length / 3);
             round = Round::new(start, style, &mut self.dice);
@@ -54,23 +54,28 @@ impl<'a> Search<'a> {
         found
     }
 
-    /// Looks for ever shorter solutions than `best` with no more implosions, in a round that minds every step.
+    /// Looks for ever shorter solutions than `best` with no more implosions, in rounds that mind every step.
     pub fn polish(&mut self, start: &Play, mut best: Vec<Input>, budget: u64) -> Vec<Input> {
         let end = self.progress.searched.saturating_add(budget);
         let mut played = start.clone();
         played.perform(&best);
         let start = &start.with_most_implosions(played.implosions);
-        let mut round = Round::new(start, Style::hurried(), &mut self.dice);
-        loop {
-            self.progress.shortest = Some(best.len());
-            (self.report)(self.progress);
-            let guide = self.guide.insert(Guide::new(start, Route::of(start, best.clone())));
-            guide.follow(0, start.clone(), Rc::default(), &mut round, &mut self.progress.searched);
-            match self.explore(&mut round, end) {
-                Some(shorter) => best = shorter,
-                None => return shorten(start, best),
+        let length = self.progress.searched.saturating_mul(3).max(SHORTEST_POLISH);
+        self.note_solution(&best);
+        while self.progress.searched < end {
+            let mut round = Round::new(start, Style::HURRIED, &mut self.dice);
+            let end = end.min(self.progress.searched.saturating_add(length));
+            while let Some(shorter) = self.explore(&mut round, end) {
+                self.note_solution(&shorter);
+                best = shorter;
             }
         }
+        shorten(start, best)
+    }
+
+    fn note_solution(&mut self, inputs: &[Input]) {
+        self.progress.shortest = Some(inputs.len());
+        (self.report)(self.progress);
     }
 
     fn explore(&mut self, round: &mut Round, end: u64) -> Option<Vec<Input>> {
@@ -92,8 +97,13 @@ impl<'a> Search<'a> {
         let (mut play, mut before) = (from.play.clone(), from.play.clone());
         let (mut trail, mut inputs) = (Rc::clone(&from.trail), Vec::new());
         let (mut stage, mut heading) = (Stage::of(&play.world), (0, 0));
+        let purpose = self.dice.pick(&PURPOSE);
         for _ in 0..MOVES_IN_AN_EXCURSION {
-            let chosen = Move::random(&play.world, heading, self.uses_wand, &mut self.dice);
+            let downhill = self.dice.percent(purpose).then(|| round.downhill(&play, &stage)).flatten();
+            let chosen = match downhill {
+                Some(heading) => Move::Go { heading, cells: TILE as u8 },
+                None => Move::random(&play.world, heading, self.uses_wand, &mut self.dice),
+            };
             let kept = inputs.len();
             let made = chosen.make(&mut play, &mut inputs);
             self.progress.searched += (inputs.len() - kept) as u64;
@@ -115,12 +125,6 @@ impl<'a> Search<'a> {
                 self.note(&stage);
             }
             round.offer(&play, &stage, || Trail::extend(&mut trail, &mut inputs));
-            if let Some(guide) = &mut self.guide
-                && let Some(next) = guide.shortcut(&play, &stage, &mut self.dice)
-            {
-                let trail = Trail::extend(&mut trail, &mut inputs);
-                return guide.follow(next, play, trail, round, &mut self.progress.searched);
-            }
             before.clone_from(&play);
         }
         None

@@ -17,7 +17,7 @@ pub(super) fn shorten(start: &Play, inputs: Vec<Input>) -> Vec<Input> {
         let spell = route.inputs[first..].iter().take_while(|input| matches!(input, Input::Cast(_))).count();
         let stand_in = (spell > 0 && !play.is_casting()).then_some((spell, first + spell));
         let wins = |&(rests, next): &(usize, usize)| {
-            rehearse(play.clone(), repeat_n((Input::REST, at), rests).chain(route.from(next))).is_won()
+            rehearse(play.clone(), repeat_n((Input::REST, at), rests).chain(route.onward(next))).is_won()
         };
         if let Some((rests, next)) = cuts.chain(stand_in).find(wins) {
             route.inputs.splice(first..next, repeat_n(Input::REST, rests));
@@ -40,15 +40,15 @@ fn rehearse(mut play: Play, route: impl Iterator<Item = (Input, Cell)>) -> Play 
     play
 }
 
-pub(super) struct Route {
-    pub inputs: Vec<Input>,
+struct Route {
+    inputs: Vec<Input>,
     /// Where she is after each.
     places: Vec<Cell>,
 }
 
 impl Route {
     /// Up to the end of the level.
-    pub fn of(start: &Play, mut inputs: Vec<Input>) -> Self {
+    fn of(start: &Play, mut inputs: Vec<Input>) -> Self {
         let (mut play, mut places) = (start.clone(), Vec::new());
         while places.len() < inputs.len() && !play.is_over() {
             play.step(inputs[places.len()]);
@@ -58,7 +58,7 @@ impl Route {
         Self { inputs, places }
     }
 
-    pub fn from(&self, next: usize) -> impl Iterator<Item = (Input, Cell)> {
+    fn onward(&self, next: usize) -> impl Iterator<Item = (Input, Cell)> {
         self.inputs[next..].iter().copied().zip(self.places[next..].iter().copied())
     }
 }
