@@ -9,6 +9,7 @@ mod peer;
 mod play;
 mod run;
 mod shortcuts;
+mod solve;
 mod support;
 mod traces;
 mod unpack;
@@ -30,5 +31,6 @@ fn main() -> std::process::ExitCode {
     trials.extend(unpack::trials());
     trials.extend(whole_game::trials());
     trials.extend(workshop::trials());
+    trials.extend(solve::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -2,40 +2,25 @@
 
 use super::*;
 use crate::Object;
+use crate::level_file::LevelSet;
 use play::Input;
 use stage::Stage;
 
 const BUDGET: u64 = 300_000;
 
-const STROLL: &[&str] = &["...K.ooo..", "...H######", "F..H.oooo.D"];
-const TUNNEL: &[&str] = &["############", "Fooooooo=K.D"];
+const STROLL: &[&str] = &["...K.ooo..", "...HXXXXXX", "F..H.oooo.D"];
+const TUNNEL: &[&str] = &["XXXXXXXXXXXX", "Fooooooo#K.D"];
 /// The only wooden ladder has to be carried, as a penny, to the foot of the iron one.
 const REMOVAL: &[&str] =
-    &["..............K", "..............I", "..............I", "###########....", "#Hoooooo.F.oD.."];
-/// Only an implosion opens the iron wall, and it takes a crab in front of something.
-const DEMOLITION: &[&str] = &["###################", "#=Fooooooo...CH#K.D"];
+    &["..............K", "..............I", "..............I", "XXXXXXXXXXX....", "XHoooooo.F.oD.."];
+/// Only an implosion opens the iron floor, and it takes a crab in front of something.
+const DEMOLITION: &[&str] = &["XXXXXXXXXXXXXXXX", "X#Fooooooo..H.CX", "XXXXXXXXXXXXXXXX", ".....K.D"];
 
 /// The rows lie at the bottom left of the screen.
 fn level(rows: &[&str]) -> Level {
-    let legend = [
-        ('F', Object::FAIRY),
-        ('C', Object::CRAB),
-        ('=', Object::BRICK),
-        ('#', Object::IRON_WALL),
-        ('H', Object::LADDER),
-        ('I', Object::IRON_LADDER),
-        ('o', Object::PENNY),
-        ('K', Object::KEY),
-        ('D', Object::DOOR),
-    ];
-    let mut level = Level::empty();
-    for (row, text) in (Level::ROWS - rows.len()..).zip(rows) {
-        for (column, letter) in text.chars().enumerate() {
-            let object = legend.iter().find(|(known, _)| *known == letter);
-            level.set_tile(column, row, object.map_or(Object::EMPTY, |(_, object)| *object));
-        }
-    }
-    level
+    let padded = std::iter::repeat_n(&"", Level::ROWS - rows.len()).chain(rows);
+    let grid: Vec<String> = padded.map(|row| format!("{row:.<0$}", Level::COLUMNS)).collect();
+    LevelSet::from_text(&grid.join("\n")).unwrap().levels()[0].clone()
 }
 
 fn solver(rows: &[&str]) -> Solver {
@@ -83,16 +68,16 @@ fn iron_is_blasted_with_a_crab() {
 
 #[test]
 fn a_missing_penny_is_forged() {
-    solved(&solver(&["FKoooooo.D="]));
+    solved(&solver(&["FKoooooo.D#"]));
 }
 
 #[test]
 fn crabs_are_got_past_whatever_the_seed() {
     let tiles = level(&[
         "..oo.K..C..oo.",
-        "I######I######I",
+        "IXXXXXXIXXXXXXI",
         "I..o...I..o...I",
-        "I######I######I",
+        "IXXXXXXIXXXXXXI",
         "IF..o..I..C.D.I",
     ]);
     for seed in 0..5 {
@@ -130,7 +115,7 @@ fn shortening_drops_detours_and_idle_spells() {
 #[test]
 fn the_budget_is_kept_and_progress_is_reported() {
     let mut reports = Vec::new();
-    let walled_in = solver(&["####", "Foo#K.D"]).budget(120_000);
+    let walled_in = solver(&["XXXX", "FooXK.D"]).budget(120_000);
     let progress = walled_in.solve_with(|progress| reports.push(progress.searched)).unwrap_err().progress;
     assert!((120_000..121_000).contains(&progress.searched), "{progress:?}");
     assert_eq!((progress.pennies, progress.key), (2, false));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use game::rules::{HALL_OF_DOORS, Keys, PENNIES_FOR_DOOR, Settings, World};
 use game::solver::{GaveUp, Progress, Solution, Solver};
-use game::{Assets, Level};
+use game::{Assets, Level, level_file};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -102,6 +102,13 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         ensure!(exists, "{}: there is no such folder for the script", folder.display());
     }
     let (levels, mut clock) = args.set_up()?;
+    for (number, level) in (1..).zip(&levels).take(last.into()).skip(usize::from(args.level) - 1) {
+        ensure!(*level != Level::empty(), "level {number} is blank");
+        // None of these rules a solution out: the wand can make pennies and keys that last long enough.
+        for problem in level_file::check(number, level) {
+            eprintln!("godmom: level {number}: {problem}");
+        }
+    }
 
     let mut script = Script::new(Some(args.level), Some(args.seed));
     let mut tally = Tally { tried_on_original: matches!(clock, Clock::Original(_)), ..Tally::default() };
