@@ -10,9 +10,8 @@ const LEVELS: u8 = 50;
 
 const TUNNEL: &[&str] = &["XXXXXXXXXXXX", "Fooooooo#K.D"];
 const WALLED_IN: &[&str] = &["XXXX", "FooXoooooK.D"];
-/// It takes an implosion, and then the crab comes back at the door.
-const DEMOLITION: &[&str] =
-    &["XXXXXXXXXXXXXXXX", "X#Fooooooo..H.CX", "XXXXXXXXXXXXXXXX", "K.......H.........D"];
+/// Only an implosion opens the iron floor, and then the crab comes back between her and the door.
+const DEMOLITION: &[&str] = &["XXXXXXXXXXXXXXX", "X#F...H.CXXXXXX", "XXXXXXXXXXXXXXX", "Kooooooo..H.D.X"];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![

@@ -14,7 +14,7 @@ const TUNNEL: &[&str] = &["XXXXXXXXXXXX", "Fooooooo#K.D"];
 const REMOVAL: &[&str] =
     &["..............K", "..............I", "..............I", "XXXXXXXXXXX....", "XHoooooo.F.oD.."];
 /// Only an implosion opens the iron floor, and it takes a crab in front of something.
-const DEMOLITION: &[&str] = &["XXXXXXXXXXXXXXXX", "X#Fooooooo..H.CX", "XXXXXXXXXXXXXXXX", ".....K.D"];
+const DEMOLITION: &[&str] = &["XXXXXXXXXXXXXXX", "X#F...H.CXXXXXX", "XXXXXXXXXXXXXXX", "Kooooooo..H.D.X"];
 
 /// The rows lie at the bottom left of the screen.
 fn level(rows: &[&str]) -> Level {
