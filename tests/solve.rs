@@ -26,7 +26,7 @@ pub fn trials() -> Vec<Trial> {
     ]);
     trials.extend((1..=LEVELS).map(|level| {
         let test = move || {
-            let outcome = replay(&format!("solutions/level-{level:02}.keys"), "");
+            let outcome = replay(&Sandbox::with_game(), &format!("solutions/level-{level:02}.keys"), "");
             assert_eq!(outcome["finished"], json!([level]));
             Ok(())
         };
@@ -43,10 +43,10 @@ fn grids(levels: &[&[&str]]) -> String {
 }
 
 /// Compares the two sides on a script of the project's, and returns the outcome if they agree.
-fn replay(script: &str, options: &str) -> Value {
+fn replay(sandbox: &Sandbox, script: &str, options: &str) -> Value {
     let script = project_file(script);
     let script = shlex::try_quote(&script).unwrap();
-    diff(&Sandbox::with_game(), &format!("--script {script} {options}"))
+    diff(sandbox, &format!("--script {script} {options}"))
 }
 
 fn diff(sandbox: &Sandbox, options: &str) -> Value {
@@ -114,6 +114,11 @@ fn an_implosion_is_planned_for_on_a_slow_pc() {
 }
 
 fn one_script_plays_the_whole_game_to_the_dance() {
-    let outcome = replay("solutions/whole-game.keys", "");
+    let sandbox = Sandbox::with_game();
+    let outcome = replay(&sandbox, "solutions/whole-game.keys", "--record game.trace");
     assert_eq!(outcome["finished"], json!((1..=LEVELS).collect::<Vec<_>>()));
+    // There are a little over nine steps to a second.
+    let near_the_end = outcome["steps"].as_u64().unwrap() / 9;
+    let marks = sandbox.godmom(&format!("trace export game.trace --jsonl - --from {near_the_end}")).exits(0);
+    assert!(marks.stdout.contains(r#""point":"dance""#));
 }
