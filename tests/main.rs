@@ -1,6 +1,8 @@
 //! End-to-end tests of the `godmom` binary. Those that need the original game are ignored without it.
 
 mod borland;
+mod debug;
+mod debug_gdb;
 mod demo;
 mod drive;
 mod fuzz;
@@ -19,6 +21,8 @@ mod workshop;
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
     trials.extend(borland::trials());
+    trials.extend(debug::trials());
+    trials.extend(debug_gdb::trials());
     trials.extend(demo::trials());
     trials.extend(fuzz::trials());
     trials.extend(original::trials());

@@ -100,6 +100,10 @@ impl Debugger {
         let after = self.scope_at(span[1], &mut || false)?;
         let new = region.and_then(|region| reading(region, event, &after));
         let what = match (event.kind, [old, new]) {
+            // The machine is never seen just before a poke.
+            (Kind::Write, [_, Some((name, new))]) if event.agent == Agent::Poke => {
+                format!("{name} set to {new}")
+            }
             (Kind::Write, [Some((name, old)), Some((_, new))]) => format!("{name} written, {old} -> {new},"),
             (Kind::Read, [_, Some((name, value))]) => format!("{name} read as {value}"),
             _ => deed(event, &after),
@@ -121,7 +125,7 @@ fn reading(region: &Region, event: &Event, scope: &Scope) -> Option<(String, Str
 }
 
 fn byte_name(address: u32, scope: &Scope) -> String {
-    let at = scope.names.address(scope.names.far(address));
+    let at = scope.address(address);
     scope.names.data(address).map_or(at.clone(), |name| format!("{at} {name}"))
 }
 

@@ -27,7 +27,7 @@ impl Place {
             return Place::in_segment(segment, offset, shift, scope);
         }
         let at = if anchor.starts_with("0x") {
-            scope.names.far(hex(anchor, MEMORY_SIZE as u32 - 1)?)
+            scope.far(hex(anchor, MEMORY_SIZE as u32 - 1)?)
         } else if scope.has_field(anchor) {
             scope.field_type(anchor)?;
             return Ok(Place::Field { path: anchor.to_owned(), shift });
@@ -65,7 +65,7 @@ impl Place {
                 let start = base.map_or(0, |base| base.get(registers));
                 Far { segment: segment.get(registers), offset: start }.plus(*offset)
             }
-            Place::Field { path, shift } => scope.names.far(scope.field(path)?.1).plus(*shift),
+            Place::Field { path, shift } => scope.far(scope.field(path)?.1).plus(*shift),
         })
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
-use dos::{Machine, Registers};
+use dos::{Machine, Registers, linear};
 use serde_json::Value;
 
-use super::names::Names;
+use super::names::{Far, Names};
 use super::timeline::{Edge, Mark, Tape};
 use crate::profile::Profile;
 use crate::profile::address::{Address, displaced};
@@ -14,6 +14,8 @@ use crate::profile::layout::{Type, View};
 use crate::profile::path::{self, Part};
 
 const FAR_POINTER_BYTES: i64 = 4;
+/// Addresses within this many bytes above SP are shown in the stack segment.
+const DEEPEST_LOCAL: u16 = 0x400;
 
 /// Linear addresses, in order and not touching.
 pub(super) type Extent = Vec<RangeInclusive<u32>>;
@@ -30,7 +32,7 @@ impl Knowledge {
     pub fn scope<'a>(&'a self, machine: &'a Machine, tape: &Tape) -> Scope<'a> {
         let mark = tape.mark_at(machine.clock()).or(self.opening.as_ref());
         let frame = match self.profile.has_steps() {
-            true => mark.map(|mark| mark.registers),
+            true => mark.or(tape.marks.first()).map(|mark| mark.registers),
             false => Some(machine.registers()),
         };
         Scope { machine, profile: &self.profile, names: &self.names, edge: mark.map(|mark| mark.edge), frame }
@@ -50,6 +52,20 @@ pub(super) struct Scope<'a> {
 impl Scope<'_> {
     pub fn steps_finished(&self) -> u64 {
         self.edge.map_or(0, Edge::steps_finished)
+    }
+
+    /// A linear address in the segment that it most likely belongs to.
+    pub fn far(&self, address: u32) -> Far {
+        let segment = self.machine.registers().ss;
+        let in_stack = u16::try_from(address.wrapping_sub(linear(segment, 0))).ok();
+        let sp = self.frame.map_or(0, |frame| frame.sp).min(self.machine.registers().sp);
+        let is_local = |offset: &u16| offset.checked_sub(sp).is_some_and(|depth| depth < DEEPEST_LOCAL);
+        in_stack.filter(is_local).map_or_else(|| self.names.far(address), |offset| Far { segment, offset })
+    }
+
+    /// A linear address as it would be typed.
+    pub fn address(&self, address: u32) -> String {
+        self.names.address(self.far(address))
     }
 
     pub fn has_field(&self, path: &str) -> bool {

@@ -75,9 +75,10 @@ impl Trap {
             return if sighting.next == Some(address) { judge(None) } else { None };
         }
         let filters = self.trigger.filters();
-        let mut events =
-            sighting.events.iter().filter(|event| filters.iter().any(|filter| filter.matches(event)));
-        events.find_map(|event| judge(Some(*event)))
+        let seen = sighting.events.iter().filter(|event| filters.iter().any(|filter| filter.matches(event)));
+        // Of an instruction that reads a byte and writes it back, the write says more.
+        let (reads, others): (Vec<&Event>, Vec<_>) = seen.partition(|event| event.kind == Kind::Read);
+        others.into_iter().chain(reads).find_map(|event| judge(Some(*event)))
     }
 }
 

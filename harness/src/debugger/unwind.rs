@@ -10,7 +10,9 @@ use super::disassemble::Decoded;
 use super::names::Far;
 
 const MOST_FRAMES: usize = 64;
-const MOST_INSTRUCTIONS: usize = 20_000;
+const MOST_INSTRUCTIONS: usize = 40_000;
+/// Where a loop pushes, SP depends on its turns, so an instruction is tried with several values.
+const MOST_VISITS: usize = 4;
 /// How many calls deep to look for what a routine removes from the stack.
 const CALL_DEPTH: u8 = 1;
 /// From `call bx` to `call far [es:bx+1234h]`.
@@ -72,7 +74,9 @@ fn returns(machine: &Machine, start: Path, depth: u8) -> impl Iterator<Item = (P
     let (mut paths, mut seen) = (VecDeque::from([start]), BTreeSet::new());
     std::iter::from_fn(move || {
         while let Some(path) = paths.pop_front().filter(|_| seen.len() < MOST_INSTRUCTIONS) {
-            if !seen.insert(path.at.linear()) {
+            let address = path.at.linear();
+            let visits = seen.range((address, 0)..=(address, u16::MAX)).count();
+            if visits == MOST_VISITS || !seen.insert((address, path.sp)) {
                 continue;
             }
             let decoded = Decoded::at(machine, path.at);

@@ -67,12 +67,11 @@ fn breakpoint(text: &str, scope: &Scope) -> Result<Trigger> {
 }
 
 fn describe(number: u64, trap: &Trap, scope: &Scope) -> String {
-    let address = |address| scope.names.address(scope.names.far(address));
     let place = match &trap.trigger {
-        Trigger::Address(at) => format!("  (at {})", address(*at)),
+        Trigger::Address(at) => format!("  (at {})", scope.address(*at)),
         Trigger::Memory(_, region) => match (region.addresses().next(), region.addresses().count()) {
-            (Some(at), 1) => format!("  (1 byte at {})", address(at)),
-            (at, count) => format!("  ({count} bytes from {})", address(at.unwrap_or(0))),
+            (Some(at), 1) => format!("  (1 byte at {})", scope.address(at)),
+            (at, count) => format!("  ({count} bytes from {})", scope.address(at.unwrap_or(0))),
         },
         Trigger::Events(_) => String::new(),
     };

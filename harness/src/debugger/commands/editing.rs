@@ -73,7 +73,7 @@ fn set(call: &mut Call) -> Result<()> {
         Expression::Field(path) => {
             let (kind, address) = scope.field(&path)?;
             let plus = if let Type::Integer { plus, .. } = kind { *plus } else { 0 };
-            (scope.names.far(address), kind.size() as u16, value.saturating_sub(plus))
+            (scope.far(address), kind.size() as u16, value.saturating_sub(plus))
         }
         _ => bail!("`{}` cannot be set", target.trim()),
     };

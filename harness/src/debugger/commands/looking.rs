@@ -82,7 +82,7 @@ fn memory(call: &mut Call) -> Result<()> {
     // The segment that was typed reads best.
     let typed = text.split(' ').next().and_then(|word| word.split("..").next());
     let typed = typed.and_then(|word| Place::parse(word, &scope).and_then(|place| place.far(&scope)).ok());
-    let start = typed.filter(|at| at.linear() == first).unwrap_or_else(|| scope.names.far(first));
+    let start = typed.filter(|at| at.linear() == first).unwrap_or_else(|| scope.far(first));
     let has_length = region.path.is_some() || text.contains(' ') || text.contains("..");
     show(call, &View::Memory { start, length: has_length.then_some(last - first + 1) })
 }

@@ -116,7 +116,7 @@ fn report(call: &mut Call, mut addresses: Vec<u32>, test: &Test) -> Result<()> {
             Test::Change(then, _) => format!("{:02X} -> ", then.peek(*address)),
             Test::Pattern(_) => String::new(),
         };
-        let at = scope.names.address(scope.names.far(*address));
+        let at = scope.address(*address);
         let line = format!("{at:>10}  {old}{:02X}  {}", now.peek(*address), name.unwrap_or_default());
         call.console.print(line.trim_end())?;
     }

@@ -31,7 +31,7 @@ impl Idling {
 
     /// Something has happened that does not belong in such a loop.
     pub fn disturb(&mut self) {
-        self.anchor = None;
+        (self.anchor, self.patience) = (None, 0);
         self.writes.clear();
     }
 

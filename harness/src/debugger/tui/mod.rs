@@ -1,13 +1,14 @@
 //! The debugger in a terminal, with the program's window beside it.
 
 mod prompt;
-mod screen;
+pub(super) mod screen;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ratatui::DefaultTerminal;
+use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
@@ -55,6 +56,8 @@ struct Tui {
     typed: VecDeque<KeyEvent>,
     /// Releases in the window that the program could not be given yet.
     held_back: Vec<Input>,
+    /// What the terminal and the window show, for keeping them alive during a search.
+    shown: (Buffer, Picture),
     printed: usize,
     drawn: Instant,
     polled: Instant,
@@ -66,12 +69,26 @@ pub(crate) fn run(mut debugger: Debugger, title: Option<&str>, commands: &[Strin
     let window = title.filter(|_| window::has_display()).map(|title| Window::open(title, 1)).transpose()?;
     let terminal = ratatui::try_init().context("cannot use the terminal")?;
     let (screen, now) = (Screen::new(&debugger, terminal.size().unwrap_or_default().width), Instant::now());
-    let (typed, held_back) = Default::default();
-    let mut tui =
-        Tui { terminal, screen, window, typed, held_back, printed: 0, drawn: now, polled: now, paced: now };
+    let (typed, held_back, shown) = Default::default();
+    let mut tui = Tui {
+        terminal,
+        screen,
+        window,
+        typed,
+        held_back,
+        shown,
+        printed: 0,
+        drawn: now,
+        polled: now,
+        paced: now,
+    };
     let outcome = tui.converse(&mut debugger, commands);
     ratatui::restore();
     outcome
+}
+
+fn is_control(key: &KeyEvent, letter: char) -> bool {
+    key.code == KeyCode::Char(letter) && key.modifiers.contains(KeyModifiers::CONTROL)
 }
 
 /// Whether an input presses or releases something.
@@ -87,6 +104,7 @@ impl Tui {
     fn converse(&mut self, debugger: &mut Debugger, commands: &[String]) -> Result<()> {
         self.print(&debugger.position())?;
         self.draw(debugger)?;
+        self.update_picture(debugger);
         commands.iter().try_for_each(|line| self.obey(debugger, line))?;
         while !debugger.has_quit {
             if self.typed.is_empty() {
@@ -103,9 +121,9 @@ impl Tui {
     /// Keeps the window alive meanwhile.
     fn await_event(&mut self, debugger: &Debugger) -> Result<()> {
         const IDLE: Duration = Duration::from_millis(50);
-        let picture = self.window.as_ref().map(|_| self.picture(debugger)).unwrap_or_default();
+        self.update_picture(debugger);
         loop {
-            let inputs = self.show_window(&picture)?;
+            let inputs = self.show_window()?;
             self.hold_back_releases(inputs);
             if event::poll(IDLE)? {
                 return self.read_events();
@@ -136,7 +154,7 @@ impl Tui {
             KeyCode::F(number @ 1..) => {
                 line = SHORTCUTS.get(usize::from(number) - 1).map(|it| (*it).to_owned())
             }
-            KeyCode::Char('d') if key.modifiers.contains(KeyModifiers::CONTROL) => debugger.has_quit = true,
+            _ if is_control(&key, 'd') => debugger.has_quit = true,
             KeyCode::Tab if !screen.prompt.is_empty() => self.complete(debugger),
             KeyCode::Tab | KeyCode::BackTab => screen.turn(key.code == KeyCode::Tab),
             KeyCode::PageUp | KeyCode::PageDown => screen.page(key.code == KeyCode::PageDown, debugger),
@@ -182,24 +200,46 @@ impl Tui {
     }
 
     fn draw(&mut self, debugger: &mut Debugger) -> Result<()> {
-        self.terminal
-            .draw(|frame| self.screen.draw(frame, debugger))
-            .context("cannot write to the terminal")?;
+        let drawn = self.terminal.draw(|frame| self.screen.draw(frame, debugger));
+        self.shown.0 = drawn.context("cannot write to the terminal")?.buffer.clone();
         self.drawn = Instant::now();
         Ok(())
     }
 
-    fn picture(&self, debugger: &Debugger) -> Picture {
-        let machine = debugger.timeline.machine();
-        let layer = self.screen.layer().and_then(|layer| layer.picture(machine).ok());
-        layer.unwrap_or_else(|| (&machine.frame()).into())
+    /// A search or a jump has no machine to show on the way.
+    fn show_that_it_works(&mut self) -> Result<()> {
+        if self.drawn.elapsed() < 2 * REDRAW {
+            return Ok(());
+        }
+        self.terminal.draw(|frame| {
+            if frame.area() == self.shown.0.area {
+                frame.buffer_mut().clone_from(&self.shown.0);
+            }
+            let row = frame.area().rows().next_back().unwrap_or_default();
+            frame.render_widget(
+                Line::from(format!("{:1$}", "Working; Esc stops", row.width.into())).yellow(),
+                row,
+            );
+        })?;
+        self.drawn = Instant::now();
+        let inputs = self.show_window()?;
+        self.hold_back_releases(inputs);
+        Ok(())
+    }
+
+    fn update_picture(&mut self, debugger: &Debugger) {
+        if self.window.is_some() {
+            let machine = debugger.timeline.machine();
+            let layer = self.screen.layer().and_then(|layer| layer.picture(machine).ok());
+            self.shown.1 = layer.unwrap_or_else(|| (&machine.frame()).into());
+        }
     }
 
     /// Gives what the user did in the window. Closing it leaves the terminal.
-    fn show_window(&mut self, picture: &Picture) -> Result<Vec<Input>> {
+    fn show_window(&mut self) -> Result<Vec<Input>> {
         self.window.take_if(|window| !window.is_open());
         let Some(window) = &mut self.window else { return Ok(Vec::new()) };
-        window.show(vec![picture.clone()])?;
+        window.show(vec![self.shown.1.clone()])?;
         let input = |event| if let window::Event::Input(input) = event { Some(input) } else { None };
         Ok(window.events().into_iter().filter_map(input).collect())
     }
@@ -217,12 +257,10 @@ impl Console for Tui {
             return false;
         }
         self.polled = Instant::now();
-        let has_gone = self.read_events().is_err();
-        let stops = |key: &KeyEvent| {
-            key.code == KeyCode::Esc
-                || key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
-        };
-        has_gone || self.typed.iter().position(stops).map(|index| self.typed.drain(..=index)).is_some()
+        let has_gone = self.read_events().and_then(|()| self.show_that_it_works()).is_err();
+        let stop = self.typed.iter().position(|key| key.code == KeyCode::Esc || is_control(key, 'c'));
+        let stops = stop.map(|index| self.typed.drain(..=index)).is_some();
+        has_gone || stops || self.typed.iter().any(|key| is_control(key, 'd'))
     }
 
     fn show(&mut self, view: &View) -> bool {
@@ -235,6 +273,11 @@ impl Console for Tui {
     }
 
     fn running(&mut self, debugger: &mut Debugger, is_live: bool) -> Result<()> {
+        let is_tab = |key: &KeyEvent| matches!(key.code, KeyCode::Tab | KeyCode::BackTab);
+        while let Some(key) = self.typed.front().copied().filter(is_tab) {
+            self.typed.pop_front();
+            self.screen.turn(key.code == KeyCode::Tab);
+        }
         let is_due = self.drawn.elapsed() >= REDRAW;
         if is_due {
             self.draw(debugger)?;
@@ -247,7 +290,8 @@ impl Console for Tui {
         if self.window.is_none() || !is_live && !is_due {
             return Ok(());
         }
-        let inputs = self.show_window(&self.picture(debugger))?;
+        self.update_picture(debugger);
+        let inputs = self.show_window()?;
         // While the past is being run again, only a press starts a new future.
         let takes_over = inputs.iter().any(|input| direction(input) == Some(true));
         let is_latest = debugger.timeline.is_at_latest();

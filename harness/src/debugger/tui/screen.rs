@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Position, Rect};
-use ratatui::style::Stylize;
+use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Borders, Paragraph, Tabs};
 
@@ -19,7 +19,7 @@ use crate::debugger::{Debugger, narrate};
 const WIDE: u16 = 140;
 const SIDE_WIDTH: u16 = 34;
 const VIEW_WIDTH: u16 = 80;
-const REGISTER_ROWS: u16 = 8;
+const REGISTER_ROWS: u16 = 9;
 const MOST_OUTPUT_LINES: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +37,8 @@ enum Tab {
 const TABS: [Tab; 8] =
     [Tab::Code, Tab::Memory, Tab::State, Tab::Map, Tab::Video, Tab::Devices, Tab::Services, Tab::Output];
 
-pub(super) struct Screen {
-    pub prompt: Prompt,
+pub(in crate::debugger) struct Screen {
+    pub(super) prompt: Prompt,
     pub is_running: bool,
     tab: Tab,
     /// The tab that long output has covered, until the next command.
@@ -187,10 +187,9 @@ impl Screen {
 
         let (scope, state) = (debugger.scope(), if self.is_running { "running" } else { "stopped" });
         let place = scope.names.code(Far::code(&scope.machine.registers()));
-        frame.render_widget(
-            Line::from(format!(" {state}  {place}  {}", narrate::time(&scope))).reversed(),
-            status,
-        );
+        frame.render_widget(Line::from(format!(" {state}  {place}  {}", narrate::time(&scope))), status);
+
+        frame.buffer_mut().set_style(status, Style::new().reversed());
 
         let before = Line::from(format!("> {}", self.prompt.before));
         let cursor = u16::try_from(before.width()).unwrap_or(u16::MAX);
@@ -232,7 +231,7 @@ impl Screen {
     /// The code, the registers and the call stack: with the last two beside it, or else `stacked` below it.
     fn draw_processor(&self, frame: &mut Frame, debugger: &mut Debugger, area: Rect, stacked: bool) {
         let (code, registers, stack) = if stacked {
-            let [code, below] = Layout::vertical([Fill(1), Length(REGISTER_ROWS + 3)]).areas(area);
+            let [code, below] = Layout::vertical([Fill(1), Length(REGISTER_ROWS + 2)]).areas(area);
             let [registers, stack] = Layout::horizontal([Length(SIDE_WIDTH), Fill(1)]).areas(below);
             (code, bordered(frame, registers, Borders::TOP, "Registers"), stack)
         } else {
@@ -267,7 +266,7 @@ fn render(debugger: &mut Debugger, view: &View, area: Rect) -> Vec<Line<'static>
 
 /// Draws a border, and gives the room inside it.
 fn bordered(frame: &mut Frame, area: Rect, borders: Borders, title: &str) -> Rect {
-    let block = Block::new().borders(borders).border_style(ratatui::style::Style::new().dim());
+    let block = Block::new().borders(borders).border_style(Style::new().dim());
     let block = if title.is_empty() { block } else { block.title(title) };
     frame.render_widget(&block, area);
     block.inner(area)

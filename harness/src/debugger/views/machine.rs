@@ -75,9 +75,10 @@ pub(super) fn registers(scope: &Scope, previous: &Machine, comes_first: Option<&
         format!("queue {}", if queue.is_empty() { "empty".to_owned() } else { queue.join(" ") }).into(),
     );
     let passed = i128::from(machine.clock()) - i128::from(previous.clock());
-    lines.push(format!("clock {} ({passed:+})", machine.clock()).into());
+    lines.push(format!("clock {}", machine.clock()).into());
+    lines.push(format!("moved {passed:+}").into());
     let seconds = machine.clock() as f64 / machine.clock_hz() as f64;
-    lines.push(format!("time  {seconds:.6} s {}", comes_first.unwrap_or_default()).into());
+    lines.push(format!("time  {seconds:.4} s {}", comes_first.unwrap_or_default()).into());
     lines
 }
 
