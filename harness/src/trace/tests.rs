@@ -202,7 +202,8 @@ fn each_kind_of_difference_is_found_at_its_step() {
     let fixture = Fixture::new(7);
     let (trace, _) = fixture.record("trace", "steps 9", true);
     let other_lives = |mark: &mut Mark| Arc::make_mut(mark.state.as_mut().unwrap())["lives"] = json!(9);
-    let changes: [(Kind, &str, fn(&mut Mark)); 3] = [
+    type Change = fn(&mut Mark);
+    let changes: [(_, _, Change); 3] = [
         (Kind::State, "lives", other_lives),
         (Kind::Pixels, "frame", |mark| mark.frame.as_mut().unwrap().2 ^= 1),
         (Kind::Sound, "tones", |mark| mark.tones.push((0, Some(440)))),
