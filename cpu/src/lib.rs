@@ -1,4 +1,29 @@
 //! An Intel 8086 that is exact to the clock.
+//!
+//! A board implements [`Bus`]. [`Cpu::step`] runs an instruction while an [`Observer`] watches each bus
+//! cycle, and [`Cpu::run`] gets the same result much faster.
+//!
+//! ```
+//! use godmom_cpu::{Bus, Cpu, MEMORY_SIZE, Memory, Registers};
+//!
+//! struct Ram(Box<Memory>);
+//!
+//! impl Bus for Ram {
+//!     fn memory(&self) -> &Memory {
+//!         &self.0
+//!     }
+//!
+//!     fn memory_mut(&mut self) -> &mut Memory {
+//!         &mut self.0
+//!     }
+//! }
+//!
+//! const INC_AX: u8 = 0x40;
+//! let mut ram = Ram(vec![INC_AX; MEMORY_SIZE].try_into().unwrap());
+//! let mut cpu = Cpu::with_queue(&Registers::default(), &[INC_AX; 6]);
+//! cpu.step(&mut ram, u64::MAX, &mut ());
+//! assert_eq!((cpu.registers().ax, cpu.clock()), (1, 2));
+//! ```
 
 mod address;
 mod alu;

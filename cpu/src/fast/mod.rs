@@ -1,7 +1,7 @@
 //! The fast way to execute: decoded blocks, whose timing is remembered rather than worked out.
 //!
-//! A [block](block) runs on an [untimed](untimed) core, which does the work and notes in a
-//! [signature](signature) whatever the timing depends on: odd addresses, devices, branches. The same
+//! A [`block`] runs on an [`untimed`] core, which does the work and notes in a
+//! [`signature`] whatever the timing depends on: odd addresses, devices, branches. The same
 //! block, from the same bus phase, with the same signature, always takes the same clocks. So the first
 //! time it is [rehearsed](rehearsal) against the real bus unit, and after that [looked up](timing).
 //!

@@ -5,7 +5,7 @@ use iced_x86::code_asm::*;
 use super::board::{Board, DEVICE_SEGMENT, IRET, SERVICE_VECTOR, TIMER_VECTOR, handler};
 use super::fast_path::{run_until, step_until};
 use super::sequences::assemble;
-use crate::{AddressSet, Cache, Cpu, flag};
+use crate::{AddressSet, Cache, Cpu, Stop, flag};
 
 const TICK: u64 = 500_003;
 const DEADLINE: u64 = 4 * TICK + 12_345;
@@ -128,5 +128,46 @@ fn loops_that_touch_a_device_are_not_skipped() {
     assert_eq!(percent_skipped(|a| each_tick(a, read_device)), 0);
     for port in [0, 8] {
         assert_eq!(percent_skipped(|a| each_tick(a, |a| a.out(port, al))), 0);
+    }
+}
+
+#[test]
+fn a_request_that_comes_while_a_turn_has_it_masked_is_not_skipped_over() {
+    const END: u64 = 100_000;
+    let (mut board, registers) = Board::with_code(&assemble(|a| {
+        let (mut top, mut masked) = (a.create_label(), a.create_label());
+        a.set_label(&mut top)?;
+        a.sti()?;
+        a.mov(ax, 290)?;
+        a.cli()?;
+        a.set_label(&mut masked)?;
+        a.dec(ax)?;
+        a.jnz(masked)?;
+        a.jmp(top)
+    }));
+    for request in (0..END / 4).step_by(499) {
+        board.timer = (request, u64::MAX);
+        let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+        run_until(&mut fast, &mut board.clone(), END, &AddressSet::new(), &mut Cache::default());
+        step_until(&mut plain, &mut board.clone(), END, &AddressSet::new());
+        assert_eq!(fast, plain, "INTR at {request}");
+    }
+}
+
+#[test]
+fn a_loop_is_not_skipped_if_its_service_counts_in_memory_or_is_not_vouched_for() {
+    const COUNTER: u32 = 0x5000;
+    for counts in [true, false] {
+        let (mut board, registers) = Board::with_code(&[0xCD, SERVICE_VECTOR, 0xEB, 0xFC]);
+        board.memory[COUNTER as usize] = 0;
+        let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
+        // Too few turns for the byte to come round.
+        while let Stop::Trap(_) = cpu.run(&mut board, 20_000, &AddressSet::new(), &mut cache) {
+            if counts {
+                board.memory[COUNTER as usize] += 1;
+                cache.service_was_repeatable(&[(COUNTER, board.memory[COUNTER as usize] - 1)]);
+            }
+        }
+        assert_eq!(cache.clocks_skipped(), 0);
     }
 }
