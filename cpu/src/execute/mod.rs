@@ -86,7 +86,7 @@ pub(crate) enum Signal {
 /// Executes an instruction whose bytes are still in the queue or yet to be fetched.
 ///
 /// `form` repeats `instruction.form` so that a caller can pass a constant, and get only that code.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn execute<C: Core>(core: &mut C, form: Form, instruction: &Instruction) {
     for _ in 0..instruction.prefixes {
         core.take_first();
@@ -109,7 +109,7 @@ pub(crate) fn execute<C: Core>(core: &mut C, form: Form, instruction: &Instructi
 /// The opcode map. `W` is what bit 0 of the opcode says, for the instructions that listen to it.
 ///
 /// The chip has no invalid opcodes: the gaps in Intel's table are aliases, as it ignores some bits.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, o: Operands) {
     use {arithmetic as math, transfer as mov};
     let (row, column) = (opcode >> 3, Reg::general(opcode));
