@@ -6,7 +6,7 @@ use dos::Machine;
 use super::disassemble::Decoded;
 use super::names::Far;
 use super::place::Region;
-use super::timeline::{Agent, Edge, Event, Interest, Kind, Sighting, Tape};
+use super::timeline::{Agent, Edge, Event, Interest, Interruption, Kind, Sighting, Tape};
 use super::traps::Trigger;
 use super::{Console, Debugger, Stopped, unwind};
 
@@ -52,7 +52,7 @@ impl Debugger {
             if !awaits_input && clock > last_step.max(tape.input_ends.unwrap_or(0)) + patience {
                 break;
             }
-            ensure!(!console.interrupted(), super::timeline::Interruption);
+            ensure!(!console.interrupted(), Interruption);
             known = self.timeline.cover(clock + self.timeline.slice());
         }
         let tape = self.timeline.tape();

@@ -5,7 +5,7 @@ use dos::Registers;
 
 use super::disassemble::Decoded;
 use super::names::Far;
-use super::timeline::{Edge, Interest, Sighting};
+use super::timeline::{Edge, Interest, Sighting, Tape};
 use super::{Console, Debugger, Stopped, unwind};
 
 pub(super) const FRAMES_A_SECOND: u64 = 60;
@@ -62,7 +62,7 @@ impl Debugger {
         let limit = self.patience.filter(|_| goal.clock.is_none()).map(|clocks| start + clocks);
         loop {
             let (now, tape) = (self.timeline.clock(), self.timeline.tape());
-            let landmarks = |tape: &super::timeline::Tape| {
+            let landmarks = |tape: &Tape| {
                 let edge = goal.edge.and_then(|edge| tape.mark_from(edge)).map(|mark| mark.clock);
                 let input_ends = tape.input_ends.filter(|end| goal.end_of_input && *end > start);
                 [

@@ -1,15 +1,17 @@
 //! A server for GDB's remote protocol. GDB knows no segments, so all addresses are linear, `eip` too.
 
-use std::io::{self, BufWriter, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+mod arch;
+mod link;
+
+use std::io::{self, BufWriter, Write};
+use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use cpu::MEMORY_SIZE;
 use dos::{Registers, linear};
-use gdbstub::arch::Arch;
 use gdbstub::common::Signal;
-use gdbstub::conn::{Connection, ConnectionExt};
+use gdbstub::conn::ConnectionExt;
 use gdbstub::stub::run_blocking::{BlockingEventLoop, Event, WaitForStopReasonError};
 use gdbstub::stub::{GdbStub, SingleThreadStopReason as Reason};
 use gdbstub::target::ext::base::BaseOps;
@@ -30,8 +32,10 @@ use gdbstub::target::{Target, TargetError, TargetResult};
 use super::forward::Goal;
 use super::place::Region;
 use super::timeline::{Interruption, Kind};
-use super::traps::{Trap, Trigger};
+use super::traps::{Hit, Trap, Trigger};
 use super::{Console, Debugger, Stopped};
+use arch::{EIP, I8086, Words};
+use link::Link;
 
 /// How often a run looks for GDB's interrupt.
 const POLL: Duration = Duration::from_millis(20);
@@ -50,74 +54,6 @@ pub(crate) fn serve(debugger: Debugger, port: u16) -> Result<()> {
         Ok(_) => Ok(()),
         Err(error) if error.is_connection_error() => Err(anyhow!("GDB has gone without detaching")),
         Err(error) => Err(anyhow!("GDB: {error}")),
-    }
-}
-
-/// gdbstub writes a byte at a time.
-struct Link(BufWriter<TcpStream>);
-
-impl Connection for Link {
-    type Error = io::Error;
-
-    fn write(&mut self, byte: u8) -> io::Result<()> {
-        self.0.write_all(&[byte])
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-}
-
-impl ConnectionExt for Link {
-    fn read(&mut self) -> io::Result<u8> {
-        let mut byte = [0];
-        self.0.flush()?;
-        self.0.get_mut().set_nonblocking(false)?;
-        self.0.get_mut().read_exact(&mut byte).map(|()| byte[0])
-    }
-
-    fn peek(&mut self) -> io::Result<Option<u8>> {
-        self.0.flush()?;
-        let byte = ConnectionExt::peek(self.0.get_mut());
-        self.0.get_mut().set_nonblocking(false)?;
-        byte
-    }
-}
-
-enum I8086 {}
-
-/// eax, ecx, edx, ebx, esp, ebp, esi, edi, eip, eflags, cs, ss, ds, es, fs, gs.
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Words([u32; 16]);
-
-const EIP: usize = 8;
-
-impl Arch for I8086 {
-    type Usize = u32;
-    type Registers = Words;
-    type BreakpointKind = usize;
-    type RegId = ();
-
-    fn target_description_xml() -> Option<&'static str> {
-        Some(r#"<target version="1.0"><architecture>i8086</architecture></target>"#)
-    }
-}
-
-impl gdbstub::arch::Registers for Words {
-    type ProgramCounter = u32;
-
-    fn pc(&self) -> u32 {
-        self.0[EIP]
-    }
-
-    fn gdb_serialize(&self, write: impl FnMut(Option<u8>)) {
-        self.0.iter().flat_map(|word| word.to_le_bytes()).map(Some).for_each(write);
-    }
-
-    fn gdb_deserialize(&mut self, bytes: &[u8]) -> Result<(), ()> {
-        let words = bytes.as_chunks().0.first_chunk().ok_or(())?;
-        self.0 = words.map(u32::from_le_bytes);
-        Ok(())
     }
 }
 
@@ -165,9 +101,7 @@ impl Server {
     fn reason(&self, stopped: &Stopped) -> Reason<u32> {
         match stopped {
             Stopped::Hits { hits, .. } => {
-                let own = |hit: &super::traps::Hit| {
-                    Some((self.owned.iter().find(|it| it.1 == hit.number)?.0, hit.event))
-                };
+                let own = |hit: &Hit| Some((self.owned.iter().find(|it| it.1 == hit.number)?.0, hit.event));
                 match hits.iter().filter_map(own).max_by_key(|(_, event)| event.is_some()) {
                     Some(((.., Some(kind)), Some(event))) => {
                         Reason::Watch { tid: (), kind, addr: event.address }
