@@ -4,28 +4,22 @@
 
 mod art;
 pub mod mazes;
-mod program;
 mod tunes;
 pub mod twin;
 
 /// What the program is called on drive C:.
 pub const FILE_NAME: &str = "FIREFLY.COM";
 /// Where the program keeps its best score, as one little-endian word.
-pub const BEST_FILE: &str = "FIREFLY.HI";
+pub const BEST_FILE: &str = env!("BEST_FILE");
 /// An input script that clears the first maze and loses a life on the way.
 pub const SCRIPT: &str = include_str!("../assets/demo.keys");
 
 /// The .COM file.
 pub fn program() -> &'static [u8] {
-    &program::ASSEMBLED.image
+    include_bytes!(concat!(env!("OUT_DIR"), "/program"))
 }
 
 /// The program's profile, as TOML text.
 pub fn profile() -> String {
-    use sha2::{Digest, Sha256};
-
-    let hash = Sha256::digest(program());
-    let symbols = program::ASSEMBLED.symbols.iter().map(|(name, at)| format!("{name} = \"0000:{at:04X}\"\n"));
-    let written = include_str!("../assets/profile.toml");
-    format!("sha256 = \"{hash:x}\"\n{written}\n[symbols]\n{}", symbols.collect::<String>())
+    include_str!(concat!(env!("OUT_DIR"), "/profile.toml")).to_owned()
 }
