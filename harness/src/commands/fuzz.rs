@@ -78,7 +78,7 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let Tally { steps, levels, generated_levels, covered, findings } = tally?;
     let (levels, divergences) = (levels.len(), findings.len());
     let reports = args.report(&campaign, findings)?;
-    let rule_code = campaign.rule_code(&covered)?;
+    let rule_code = campaign.rule_code(covered)?;
     let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
 
     if args.json {

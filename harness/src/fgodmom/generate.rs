@@ -100,11 +100,14 @@ fn range(random: &mut Pcg32) -> Level {
         let column = [random.random_range(0..gaps[0]), random.random_range(gaps[1] + 1..Level::COLUMNS)];
         level.set_tile(column[random.random_range(0..2)], random.random_range(5..=6), Object::CRAB);
     }
-    let fairy = (Level::COLUMNS / 2, 6);
-    level.set_tile(fairy.0, fairy.1, Object::FAIRY);
+    let (middle, bridge) = (Level::COLUMNS / 2, 6);
     for object in [Object::DOOR, Object::LIFE_COIN] {
-        put(&mut level, object, random, fairy);
+        put(&mut level, object, random, (middle, bridge));
     }
+    // Random play seldom collects seven pennies, so she often falls through six on her way to the bridge.
+    let start = if random.random_bool(0.6) { 0 } else { bridge };
+    (start..=bridge).for_each(|row| level.set_tile(middle, row, Object::PENNY));
+    level.set_tile(middle, start, Object::FAIRY);
     level
 }
 

@@ -133,10 +133,13 @@ impl Campaign {
     }
 
     /// The original's rule code, found in its memory as the first step begins.
-    pub fn rule_code(&self, covered: &BTreeSet<u32>) -> Result<RuleCode> {
-        let mut session = self.plain.warm.clone();
+    /// What runs on the way there has run for every job, and is added to `covered`.
+    pub fn rule_code(&self, mut covered: BTreeSet<u32>) -> Result<RuleCode> {
+        let mut session = self.plain.contest.power_on(self.plain.warm.conditions().clone())?;
+        session.machine.note_coverage(true);
         session.start_up()?;
-        Ok(RuleCode::survey(&session.profile, &session.machine, covered))
+        covered.extend(session.machine.covered());
+        Ok(RuleCode::survey(&session.profile, &session.machine, &covered))
     }
 }
 
