@@ -107,7 +107,7 @@ impl Solver {
 
     /// Whether holding these keys, one set a step, finishes the level.
     pub fn is_solved_by(&self, keys: &[Keys]) -> bool {
-        self.start.clone().is_won_by(keys)
+        self.start.clone().wins_with(keys)
     }
 
     pub fn solve(&self) -> Result<Solution, GaveUp> {

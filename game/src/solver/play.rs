@@ -90,7 +90,7 @@ impl Play {
     }
 
     /// Whether holding these keys, one set a step, wins the level by the last step.
-    pub fn is_won_by(mut self, keys: &[Keys]) -> bool {
+    pub fn wins_with(mut self, keys: &[Keys]) -> bool {
         let ends = |&keys: &Keys| {
             self.press(keys);
             self.is_over()
