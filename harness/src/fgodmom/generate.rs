@@ -96,6 +96,11 @@ fn range(random: &mut Pcg32) -> Level {
             }
         }
     }
+    if random.random_bool(0.35) {
+        // Enough for the door and the coin, whichever way she goes.
+        (gaps[0]..=gaps[1]).for_each(|column| level.set_tile(column, 6, Object::PENNY));
+        (0..Level::COLUMNS).for_each(|column| level.set_tile(column, 8, Object::PENNY));
+    }
     for _ in 0..3 {
         let column = [random.random_range(0..gaps[0]), random.random_range(gaps[1] + 1..Level::COLUMNS)];
         level.set_tile(column[random.random_range(0..2)], random.random_range(5..=6), Object::CRAB);
