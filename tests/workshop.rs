@@ -92,7 +92,9 @@ fn extract_writes_the_games_levels() {
 
 fn assets_come_back_unchanged_unless_edited() {
     let sandbox = Sandbox::with_game();
-    sandbox.write("walk.keys", "down Right\nsteps 12").write("dance.keys", "wait 2\nkey Space\nwait 8");
+    sandbox
+        .write("walk.keys", "down Right\nsteps 12")
+        .write("dance.keys", "wait 2\nkey Space\n".repeat(2) + "wait 8");
     sandbox.godmom("extract --out out").exits(0);
     let play = |options: &str| {
         sandbox.godmom(&format!("play --headless --screenshot a.png --wav a.wav {options}")).exits(0);
