@@ -47,6 +47,7 @@ fn a_poked_cell_differs_in_state() {
     let difference = difference_after("283E:B074 FF");
     assert_eq!([&difference["kind"], &difference["fields"][0]["field"]], ["state", "grid[40][0]"]);
     assert_eq!(difference["step"], 4);
+    assert_eq!(difference["fields"][0]["before"], difference["fields"][0]["rewrite"]);
 }
 
 fn a_poked_sprite_differs_in_pixels() {

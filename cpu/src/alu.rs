@@ -137,6 +137,19 @@ impl Shift {
         flags.set_overflow((value ^ result) & W::SIGN != 0);
         result
     }
+
+    /// Applies the operation `count` times. Of a shift, only the last time leaves anything in the flags.
+    #[inline(always)]
+    pub fn repeat<W: Width>(self, flags: &mut Flags, value: u16, count: u16) -> u16 {
+        let Some(earlier) = count.checked_sub(1).map(|times| times.min(16)) else { return value };
+        let before_last = match self {
+            Self::Shl => u32::from(value) << earlier,
+            Self::Shr => u32::from(value) >> earlier,
+            Self::Sar => (W::signed(value) >> earlier) as u32,
+            _ => return (0..count).fold(value, |value, _| self.apply::<W>(flags, value)),
+        };
+        self.apply::<W>(flags, before_last as u16 & W::MASK)
+    }
 }
 
 fn low_digit_needs_adjusting(flags: &Flags, al: u16) -> bool {
@@ -161,4 +174,31 @@ pub(crate) fn ascii_adjust(flags: &mut Flags, after: Binary, al: u16) -> u16 {
     flags.set_auxiliary(adjust);
     flags.carry = adjust;
     result & 0xF
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::width::Word;
+
+    /// The traces go no further than 63.
+    #[test]
+    fn a_shift_by_any_count_is_that_many_by_one() {
+        fn check<W: Width>(op: Shift, value: u16, flags: u16) {
+            let (mut slow, mut expected) = (Flags::from_word(flags), value);
+            for count in 0..=255 {
+                let mut quick = Flags::from_word(flags);
+                assert_eq!((op.repeat::<W>(&mut quick, value, count), quick.word()), (expected, slow.word()));
+                expected = op.apply::<W>(&mut slow, expected);
+            }
+        }
+        for op in (0..8).map(Shift::from_field) {
+            for (value, flags) in
+                [(0, 0xFFFF), (1, 0), (0x8080, 0), (0xFFFF, 0), (0x5A3C, 0xFFFF), (0xA5C3, 1)]
+            {
+                check::<Byte>(op, value & 0xFF, flags);
+                check::<Word>(op, value, flags);
+            }
+        }
+    }
 }

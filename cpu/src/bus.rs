@@ -73,6 +73,13 @@ pub trait Bus {
         false
     }
 
+    /// Whether `port` and `port | 1` are [timeless](Bus::is_timeless), and written often enough to be worth
+    /// a quicker path. Ruling out the rare ones here lets the optimiser drop their code from that path.
+    #[inline(always)]
+    fn is_usual_port(&self, port: u16) -> bool {
+        Self::is_timeless(port) && Self::is_timeless(port | 1)
+    }
+
     /// How slow the devices are.
     fn wait_states(&self) -> WaitStates {
         WaitStates::default()

@@ -53,7 +53,7 @@ pub(crate) struct BusUnit {
 }
 
 /// All that decides a settled unit's timing from here on, whatever the clock and the bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Phase(pub u16);
 
 impl BusUnit {

@@ -198,7 +198,7 @@ impl Cpu {
         let (deadline, mut plain_until) = (deadline.min(END_OF_TIME), 0);
         while self.clock() < deadline {
             if self.clock() >= plain_until && self.is_undisturbed() {
-                plain_until = cache.run_blocks(self, bus, deadline);
+                plain_until = cache.follow_routes(self, bus, deadline);
                 if self.clock() >= deadline {
                     break;
                 }
@@ -206,7 +206,7 @@ impl Cpu {
             let address = self.address();
             let executes = self.instruction_is_next(bus);
             let reported = self.breakpoint_reported.0 || self.trap_reported;
-            if executes && !reported && breakpoints.contains(&address) {
+            if executes && !reported && breakpoints.contains(address) {
                 self.breakpoint_reported.0 = true;
                 return Stop::Breakpoint(address);
             }

@@ -1,6 +1,6 @@
 //! Splits an instruction's bytes into fields. When they leave the queue is up to [`crate::execute`].
 
-use crate::register_file::Reg;
+use crate::register_file::{Reg, RegisterFile};
 
 /// A whole segment of prefixes never reaches an opcode; decoding gives up just short of that.
 const MAX_PREFIXES: u16 = u16::MAX - 8;
@@ -46,6 +46,15 @@ pub(crate) struct Instruction {
     pub next: u16,
 }
 
+impl Instruction {
+    /// The effective address of an operand in memory.
+    #[inline(always)]
+    pub fn offset(&self, registers: &RegisterFile) -> u16 {
+        let (base, index) = (registers.word(self.base), registers.word(self.index));
+        base.wrapping_add(index).wrapping_add(self.displacement)
+    }
+}
+
 #[inline(always)]
 pub(crate) const fn has_modrm(opcode: u8) -> bool {
     matches!(opcode, 0x00..=0x3F if opcode & 4 == 0)
@@ -62,6 +71,11 @@ pub(crate) const fn is_later_opcode(opcode: u8) -> bool {
 #[inline(always)]
 pub(crate) const fn is_group(opcode: u8) -> bool {
     matches!(opcode, 0x80..=0x83 | 0xD0..=0xD3 | 0xF6 | 0xF7 | 0xFE | 0xFF)
+}
+
+/// For a form with a ModR/M byte. With a few exceptions, bit 0 of the opcode tells.
+fn has_byte_operands(Form { opcode, extension, .. }: Form) -> bool {
+    opcode & 1 == 0 && !matches!((opcode, extension), (0x8C | 0x8E | 0xC4 | 0xD8..=0xDF, _) | (0xFE, 2..))
 }
 
 fn immediate_bytes(Form { opcode, extension, .. }: Form) -> u8 {
@@ -120,8 +134,10 @@ pub(crate) fn decode(ip: u16, byte_at: impl Fn(u16) -> u8) -> Instruction {
         let modrm = reader.byte();
         form.extension = if is_group(opcode) { modrm >> 3 & 7 } else { 0 };
         form.memory = modrm < 0xC0;
-        reg = Reg::general(modrm >> 3);
-        (base, index, displacement_bytes) = addressing(modrm);
+        let register = if has_byte_operands(form) { Reg::byte } else { Reg::general };
+        reg = if matches!(opcode, 0x8C | 0x8E) { Reg::segment(modrm >> 3) } else { register(modrm >> 3) };
+        (base, index, displacement_bytes) =
+            if form.memory { addressing(modrm) } else { (register(modrm), Reg::None, 0) };
     }
     let mut displacement = reader.number(displacement_bytes);
     let immediate_bytes = immediate_bytes(form);
@@ -152,7 +168,6 @@ fn addressing(modrm: u8) -> (Reg, Reg, u8) {
     const SUMS: [(Reg, Reg); 8] =
         [(Bx, Si), (Bx, Di), (Bp, Si), (Bp, Di), (Si, None), (Di, None), (Bp, None), (Bx, None)];
     match (modrm >> 6, modrm & 7) {
-        (3, rm) => (Reg::general(rm), None, 0),
         (0, 6) => (None, None, 2),
         (mode, rm) => (SUMS[usize::from(rm)].0, SUMS[usize::from(rm)].1, mode),
     }

@@ -144,7 +144,7 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
     #[inline]
     fn in_memory(&self, segment: Reg, offset: u16) -> ([u32; 2], [u16; 2]) {
         let addresses =
-            [offset, offset.wrapping_add(1)].map(|offset| linear(self.cpu.registers[segment], offset));
+            [offset, offset.wrapping_add(1)].map(|offset| linear(self.cpu.registers.word(segment), offset));
         let device = self.bus.wait_states().device;
         (addresses, addresses.map(|address| if B::region(address) == Region::Device { device } else { 0 }))
     }
@@ -231,14 +231,14 @@ impl<B: Bus, O: Observer + ?Sized> Core for Exact<'_, B, O> {
 
     fn flush(&mut self, ip: u16) {
         self.cpu.registers.ip = ip;
-        self.cpu.bus_unit.flush(self.cpu.registers[Reg::Cs], ip, self.observer);
+        self.cpu.bus_unit.flush(self.cpu.registers.word(Reg::Cs), ip, self.observer);
     }
 
     fn signal(&mut self, signal: Signal) {
         self.cpu.shadow = Shadow::after(signal);
         match signal {
             Signal::SegmentLoaded(Reg::Cs) => {
-                self.cpu.bus_unit.change_segment(self.cpu.registers[Reg::Cs], self.bus, self.observer);
+                self.cpu.bus_unit.change_segment(self.cpu.registers.word(Reg::Cs), self.bus, self.observer);
             }
             Signal::Interrupt(vector) => self.observer.interrupt(vector, &self.cpu.registers.into()),
             Signal::Halt => {

@@ -1,40 +1,44 @@
 //! The registers as the execution unit holds them: an array that instruction fields index.
 
-use std::ops::{Index, IndexMut};
-
 use serde::{Deserialize, Serialize};
 
 use crate::flags::Flags;
 use crate::width::Width;
 use crate::{Registers, linear};
 
-/// A word register, in the order of the instruction encoding.
+/// A register, numbered by its first byte in the file. As bytes, AX to BX are AL to BL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reg {
     Ax,
-    Cx,
-    Dx,
-    Bx,
-    Sp,
-    Bp,
-    Si,
-    Di,
-    Es,
-    Cs,
-    Ss,
-    Ds,
+    Ah,
+    Cx = 4,
+    Ch,
+    Dx = 8,
+    Dh,
+    Bx = 12,
+    Bh,
+    Sp = 16,
+    Bp = 20,
+    Si = 24,
+    Di = 28,
+    Es = 32,
+    Cs = 36,
+    Ss = 40,
+    Ds = 44,
     /// Always zero, so that every effective address is base + index + displacement.
-    None,
+    None = 48,
 }
 
 impl Reg {
-    /// AH, when used as a byte register: those are numbered AL CL DL BL AH CH DH BH.
-    pub const AH: Self = Self::Sp;
+    #[inline(always)]
+    pub fn byte(field: u8) -> Self {
+        use Reg::*;
+        [Ax, Cx, Dx, Bx, Ah, Ch, Dh, Bh][usize::from(field & 7)]
+    }
 
     #[inline(always)]
     pub fn general(field: u8) -> Self {
-        use Reg::*;
-        [Ax, Cx, Dx, Bx, Sp, Bp, Si, Di][usize::from(field & 7)]
+        WORDS[usize::from(field & 7)]
     }
 
     /// Only two bits of the field count (traces).
@@ -45,10 +49,20 @@ impl Reg {
     }
 }
 
+const WORDS: [Reg; 12] = {
+    use Reg::*;
+    [Ax, Cx, Dx, Bx, Sp, Bp, Si, Di, Es, Cs, Ss, Ds]
+};
+
+/// Each register has four bytes, of which the upper two stay zero. Hosts pass a 32-bit value from a store
+/// to the next load sooner than a 16-bit one.
+const SLOT: usize = 4;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(from = "Registers", into = "Registers")]
+#[repr(C, align(4))]
 pub(crate) struct RegisterFile {
-    words: [u16; Reg::None as usize + 1],
+    bytes: [u8; Reg::None as usize + SLOT],
     pub ip: u16,
     pub flags: Flags,
 }
@@ -56,79 +70,67 @@ pub(crate) struct RegisterFile {
 impl RegisterFile {
     #[inline(always)]
     pub fn get<W: Width>(&self, reg: Reg) -> u16 {
-        if W::WORD {
-            return self[reg];
-        }
-        let (word, shift) = Self::half(reg);
-        self.words[word] >> shift & 0xFF
+        // A host stalls on loading a word just after storing half of it. Written so, it loads two bytes.
+        let byte = |half: usize| u16::from(self.bytes[reg as usize ^ half]);
+        if W::WORD { byte(0) | byte(1) << 8 } else { byte(0) }
+    }
+
+    /// Quicker than [`Self::get`] for a register that is seldom set by halves.
+    #[inline(always)]
+    pub fn word(&self, reg: Reg) -> u16 {
+        u16::from_le_bytes([self.bytes[reg as usize], self.bytes[reg as usize + 1]])
     }
 
     #[inline(always)]
     pub fn set<W: Width>(&mut self, reg: Reg, value: u16) {
         if W::WORD {
-            self[reg] = value;
+            self.set_word(reg, value);
         } else {
-            let (word, shift) = Self::half(reg);
-            self.words[word] = self.words[word] & !(0xFF << shift) | (value & 0xFF) << shift;
+            self.bytes[reg as usize] = value as u8;
         }
     }
 
     #[inline(always)]
-    fn half(reg: Reg) -> (usize, usize) {
-        (reg as usize & 3, (reg as usize & 4) * 2)
+    pub fn set_word(&mut self, reg: Reg, value: u16) {
+        self.bytes[reg as usize..][..SLOT].copy_from_slice(&u32::from(value).to_le_bytes());
     }
 
     /// Adds to a word register, wrapping and leaving the flags alone. Returns the sum.
     #[inline(always)]
     pub fn advance(&mut self, reg: Reg, by: u16) -> u16 {
-        self[reg] = self[reg].wrapping_add(by);
-        self[reg]
+        let sum = self.word(reg).wrapping_add(by);
+        self.set_word(reg, sum);
+        sum
     }
 
     /// A quick look at everything but IP and the flags.
     #[inline(always)]
     pub fn same_words(&self, other: &Self) -> bool {
         // Word by word: a wide load would have to wait for the narrow stores just before it.
-        self.words.iter().zip(&other.words).all(|(ours, theirs)| ours == theirs)
+        WORDS.iter().all(|&reg| self.word(reg) == other.word(reg))
     }
 
     /// The linear address of CS:IP.
     #[inline(always)]
     pub fn address(&self) -> u32 {
-        linear(self[Reg::Cs], self.ip)
-    }
-}
-
-impl Index<Reg> for RegisterFile {
-    type Output = u16;
-
-    #[inline(always)]
-    fn index(&self, reg: Reg) -> &u16 {
-        &self.words[reg as usize]
-    }
-}
-
-impl IndexMut<Reg> for RegisterFile {
-    #[inline(always)]
-    fn index_mut(&mut self, reg: Reg) -> &mut u16 {
-        &mut self.words[reg as usize]
+        linear(self.word(Reg::Cs), self.ip)
     }
 }
 
 impl From<Registers> for RegisterFile {
     fn from(registers: Registers) -> Self {
         let Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags } = registers;
-        Self {
-            words: [ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, 0],
-            ip,
-            flags: Flags::from_word(flags),
+        let mut file = Self { bytes: [0; Reg::None as usize + SLOT], ip, flags: Flags::from_word(flags) };
+        for (reg, value) in WORDS.into_iter().zip([ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds]) {
+            file.set_word(reg, value);
         }
+        file
     }
 }
 
 impl From<RegisterFile> for Registers {
     fn from(file: RegisterFile) -> Self {
-        let [ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, _] = file.words;
+        let [ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds] = WORDS.map(|reg| file.word(reg));
         Self { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip: file.ip, flags: file.flags.word() }
     }
 }

@@ -36,7 +36,8 @@ fn trial(path: PathBuf) -> Trial {
         let mut ram = Ram(vec![0; MEMORY_SIZE].try_into().expect("the length is right"));
         moo::read(&path)?.iter().enumerate().try_for_each(|(index, trace)| {
             let plain = rig.replay(trace).map_err(|(Mismatch::State(why) | Mismatch::Cycles(why))| why);
-            let both = plain.and_then(|()| run_as_a_block(trace, &mut ram, &mut cache));
+            // The first run surveys a route, and the second follows it.
+            let both = plain.and_then(|()| (0..2).try_for_each(|_| run_fast(trace, &mut ram, &mut cache)));
             both.map_err(|why| Failed::from(format!("test {index}, `{}`: {why}", trace.name)))
         })
     })
@@ -54,14 +55,14 @@ impl Bus for Ram {
     }
 }
 
-/// A breakpoint on the next instruction leaves the traced one in a block of its own.
-fn run_as_a_block(trace: &Trace, ram: &mut Ram, cache: &mut Cache<Ram>) -> Result<(), String> {
+/// A breakpoint on the next instruction leaves the traced one on a route of its own.
+fn run_fast(trace: &Trace, ram: &mut Ram, cache: &mut Cache<Ram>) -> Result<(), String> {
     let (before, after) = (&trace.before, &trace.after);
     for &(address, byte) in &before.memory {
         ram.0[address as usize] = byte;
     }
     let mut cpu = Cpu::with_queue(&before.registers, &before.queue);
-    let next = [linear(after.registers.cs, after.registers.ip)].into();
+    let next = [linear(after.registers.cs, after.registers.ip)].into_iter().collect();
     // A jump to itself is at the breakpoint before it has run.
     while cpu.clock() == 0 {
         cpu.run(ram, 1_000_000, &next, cache);

@@ -4,6 +4,8 @@ use cpu::{Bus, Memory, Region, WaitStates};
 
 use crate::bios::rom;
 use crate::board::{Board, VIDEO_MEMORY, port};
+use crate::video::Video;
+use crate::video::ega::registers::port as ega_port;
 
 impl Bus for Board {
     #[inline(always)]
@@ -27,7 +29,7 @@ impl Bus for Board {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_device(&mut self, address: u32) -> u8 {
         self.video.read(address)
     }
@@ -36,7 +38,7 @@ impl Bus for Board {
         self.video.peek(address)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_device(&mut self, address: u32, value: u8) {
         self.video.write(address, value);
     }
@@ -45,7 +47,7 @@ impl Bus for Board {
         Board::input(self, port, clock)
     }
 
-    #[inline]
+    #[inline(always)]
     fn output(&mut self, port: u16, value: u8, clock: u64) {
         Board::output(self, port, value, clock);
     }
@@ -53,6 +55,12 @@ impl Bus for Board {
     #[inline(always)]
     fn is_timeless(port: u16) -> bool {
         (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port)
+    }
+
+    #[inline(always)]
+    fn is_usual_port(&self, port: u16) -> bool {
+        matches!(self.video, Video::Ega(_))
+            && matches!(port & !1, ega_port::GRAPHICS_INDEX | ega_port::SEQUENCER_INDEX)
     }
 
     fn wait_states(&self) -> WaitStates {

@@ -31,4 +31,4 @@ pub use kernel::LoadError;
 pub use machine::Machine;
 pub use observe::{Access, Observer, ServiceCall};
 pub use run::{Breakpoints, Stop};
-pub use video::Frame;
+pub use video::{Frame, Monitor};

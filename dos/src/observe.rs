@@ -87,6 +87,7 @@ impl Machine {
         if let Some(code) = self.exit_code {
             return Stop::Exited(code);
         }
+        self.board.host_writes.lose_track();
         let stop = loop {
             if self.clock() >= deadline {
                 break Stop::Deadline;

@@ -26,7 +26,12 @@ impl Machine {
         if let Some(code) = self.exit_code {
             return Stop::Exited(code);
         }
+        let mut repeatable = None;
         let stop = loop {
+            self.board.host_writes.declare(&mut self.cache.0);
+            if let Some(overwritten) = repeatable.as_deref() {
+                self.cache.0.service_was_repeatable(overwritten);
+            }
             match self.cpu.run(&mut self.board, deadline, breakpoints, &mut self.cache.0) {
                 cpu::Stop::Deadline => break Stop::Deadline,
                 cpu::Stop::Breakpoint(address) => break Stop::Breakpoint(address),
@@ -35,9 +40,7 @@ impl Machine {
                     if let Some(stop) = served.stop {
                         break stop;
                     }
-                    if let Some(overwritten) = served.repeatable {
-                        self.cache.0.service_was_repeatable(&overwritten);
-                    }
+                    repeatable = served.repeatable;
                 }
             }
         };
@@ -64,7 +67,7 @@ impl Machine {
 
     /// The linear addresses of the instructions that ran while coverage was noted.
     pub fn covered(&self) -> impl Iterator<Item = u32> {
-        self.cache.0.covered().iter().copied()
+        self.cache.0.covered().iter()
     }
 
     pub fn covered_count(&self) -> usize {

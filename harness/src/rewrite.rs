@@ -26,6 +26,12 @@ pub trait Rewrite: Send {
     /// The fields of the profile's `[state]`, as a JSON object. Asked for where a step ends.
     fn state(&self) -> Value;
 
+    /// Optional, for speed: those fields of [`Rewrite::state`] that may have changed since the last call.
+    /// The others are taken to be as they were. The first call must give them all.
+    fn changed_state(&mut self) -> Option<Value> {
+        None
+    }
+
     /// The screen, or `None` from a rewrite that draws nothing.
     fn frame(&self) -> Option<Screen<'_>> {
         None

@@ -68,8 +68,9 @@ pub(super) fn test_immediate<C: Core, W: Width>(c: &mut C, o: Operands) {
 #[inline(always)]
 pub(super) fn step_register(c: &mut impl Core, reg: Reg, op: Unary) {
     let registers = c.registers();
-    let value = registers[reg];
-    registers[reg] = op.apply::<Word>(&mut registers.flags, value);
+    let value = registers.word(reg);
+    let result = op.apply::<Word>(&mut registers.flags, value);
+    registers.set_word(reg, result);
 }
 
 /// `INC`, `DEC`, `NOT` and `NEG r/m`.
@@ -94,8 +95,7 @@ pub(super) fn shift_once<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
 pub(super) fn shift_by_cl<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
     let (place, value) = o.load::<W>(c);
     let count = c.registers().get::<Byte>(Reg::Cx);
-    let flags = &mut c.registers().flags;
-    let result = (0..count).fold(value, |value, _| op.apply::<W>(flags, value));
+    let result = op.repeat::<W>(&mut c.registers().flags, value, count);
     c.work(6 + 4 * u32::from(count));
     place.store::<W>(c, 1, result);
 }
@@ -130,15 +130,17 @@ pub(super) fn ascii_adjust(c: &mut impl Core, after: Binary) {
 #[inline(always)]
 pub(super) fn byte_to_word(c: &mut impl Core) {
     let registers = c.registers();
-    registers[Reg::Ax] = Byte::signed(registers[Reg::Ax]) as u16;
+    let result = Byte::signed(registers.word(Reg::Ax)) as u16;
+    registers.set_word(Reg::Ax, result);
 }
 
 /// `CWD`.
 #[inline(always)]
 pub(super) fn word_to_double(c: &mut impl Core) {
-    let negative = c.registers()[Reg::Ax] & Word::SIGN != 0;
+    let negative = c.registers().word(Reg::Ax) & Word::SIGN != 0;
     c.idle(3);
-    c.registers()[Reg::Dx] = spread(c, negative);
+    let result = spread(c, negative);
+    c.registers().set_word(Reg::Dx, result);
 }
 
 /// `SALC`, undocumented.

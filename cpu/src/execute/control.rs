@@ -73,7 +73,7 @@ pub(super) fn loop_while(c: &mut impl Core, o: Operands, zero: bool) {
 /// `JCXZ`.
 #[inline(always)]
 pub(super) fn jump_if_cx_zero(c: &mut impl Core, o: Operands) {
-    let count = c.registers()[Reg::Cx];
+    let count = c.registers().word(Reg::Cx);
     c.idle(2);
     o.take_immediate::<Word>(c);
     jump_relative_if(c, o, count == 0, 1);
@@ -94,7 +94,7 @@ pub(super) fn jump_far(c: &mut impl Core, o: Operands) {
     c.take(4);
     c.suspend();
     c.idle(1);
-    c.registers()[Reg::Cs] = o.displacement;
+    c.registers().set_word(Reg::Cs, o.displacement);
     c.flush(o.immediate);
 }
 
@@ -104,7 +104,8 @@ pub(super) fn jump_far_indirect(c: &mut impl Core, o: Operands) {
     let (place, target) = o.load::<Word>(c);
     c.idle(1);
     c.suspend();
-    c.registers()[Reg::Cs] = place.read_segment(c);
+    let segment = place.read_segment(c);
+    c.registers().set_word(Reg::Cs, segment);
     c.flush(target);
 }
 
@@ -119,9 +120,9 @@ fn enter(c: &mut impl Core, target: u16) {
 
 #[inline(always)]
 fn enter_far(c: &mut impl Core, segment: u16, target: u16) {
-    let back = c.registers()[Reg::Cs];
+    let back = c.registers().word(Reg::Cs);
     push(c, back);
-    c.registers()[Reg::Cs] = segment;
+    c.registers().set_word(Reg::Cs, segment);
     c.idle(4);
     enter(c, target);
 }
@@ -198,7 +199,8 @@ fn leave(c: &mut impl Core, far: bool) {
     c.idle(1);
     if far {
         c.idle(1);
-        c.registers()[Reg::Cs] = pop(c);
+        let segment = pop(c);
+        c.registers().set_word(Reg::Cs, segment);
     }
     c.flush(target);
 }

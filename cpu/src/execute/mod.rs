@@ -25,6 +25,7 @@ use strings::StringOp;
 ///
 /// Whatever makes an instruction's time depend on its data must pass through here, as an address, a
 /// [`Core::branch`] or a [`Core::work`]. That lets a core remember timing instead of working it out.
+/// The defaults are for a core that keeps no time.
 pub(crate) trait Core {
     fn registers(&mut self) -> &mut RegisterFile;
 
@@ -32,38 +33,51 @@ pub(crate) trait Core {
     fn ip(&self) -> u16;
 
     /// Takes a prefix or an opcode from the queue.
-    fn take_first(&mut self);
+    #[inline(always)]
+    fn take_first(&mut self) {}
 
     /// Takes further bytes from the queue, one a clock.
-    fn take(&mut self, bytes: u8);
+    #[inline(always)]
+    fn take(&mut self, _bytes: u8) {}
 
     /// Spends a fixed number of clocks.
-    fn idle(&mut self, clocks: u32);
+    #[inline(always)]
+    fn idle(&mut self, _clocks: u32) {}
 
     /// Spends a number of clocks that depends on data.
     fn work(&mut self, clocks: u32);
 
     /// Passes on a condition that the instruction's time depends on.
-    fn branch(&mut self, condition: bool) -> bool;
+    #[inline(always)]
+    fn branch(&mut self, condition: bool) -> bool {
+        condition
+    }
 
     fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16;
 
     fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16);
 
-    fn input<W: Width>(&mut self, port: u16) -> u16;
+    fn input<W: Width>(&mut self, _port: u16) -> u16 {
+        unreachable!("only the exact core knows the clock that IN needs")
+    }
 
     fn output<W: Width>(&mut self, port: u16, value: u16);
 
     /// Stops prefetching, ahead of a jump.
-    fn suspend(&mut self);
+    #[inline(always)]
+    fn suspend(&mut self) {}
 
     /// Jumps to `ip` in the present CS, emptying the queue.
     fn flush(&mut self, ip: u16);
 
-    fn signal(&mut self, signal: Signal);
+    #[inline(always)]
+    fn signal(&mut self, _signal: Signal) {}
 
     /// Whether a repeated string instruction should make way for an interrupt.
-    fn interrupt_waiting(&mut self) -> bool;
+    #[inline(always)]
+    fn interrupt_waiting(&mut self) -> bool {
+        false
+    }
 
     /// Ends a turn of a repeated string instruction that will go round again. Once the queue is full,
     /// `steady` gives the turn's clocks, odd addresses and wait states aside.
@@ -156,7 +170,7 @@ fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, 
         0xAA | 0xAB => strings::run::<C, W>(c, o, StringOp::Store),
         0xAC | 0xAD => strings::run::<C, W>(c, o, StringOp::Load),
         0xAE | 0xAF => strings::run::<C, W>(c, o, StringOp::Scan),
-        0xB0..=0xB7 => mov::load_immediate::<C, Byte>(c, o, column),
+        0xB0..=0xB7 => mov::load_immediate::<C, Byte>(c, o, Reg::byte(opcode)),
         0xB8..=0xBF => mov::load_immediate::<C, Word>(c, o, column),
         0xC0 | 0xC2 => control::return_releasing(c, o, false),
         0xC1 | 0xC3 => control::return_near(c),

@@ -13,7 +13,7 @@ use crate::width::{Byte, Width};
 
 /// The register that holds the upper half of a product or dividend.
 fn upper<W: Width>() -> Reg {
-    if W::WORD { Reg::Dx } else { Reg::AH }
+    if W::WORD { Reg::Dx } else { Reg::Ah }
 }
 
 fn is_negative<W: Width>(value: u16) -> bool {
@@ -66,25 +66,29 @@ struct Division {
     clocks: u32,
 }
 
-/// The shift-and-subtract loop, unless the quotient would not fit.
+/// What the shift-and-subtract loop comes to, unless the quotient would not fit.
 #[inline(always)]
 fn long_division<W: Width>(flags: &mut Flags, high: u16, low: u16, divisor: u16) -> Option<Division> {
     alu::subtract::<W>(flags, high, divisor, false);
     if !flags.carry {
         return None;
     }
-    let (mut remainder, mut quotient) = (u32::from(high), 0);
-    let (mut compared, mut clocks) = (high, 8 * W::BITS);
-    for bit in (0..W::BITS).rev() {
-        remainder = remainder << 1 | u32::from(low >> bit & 1);
-        // A bit shifted out of the remainder proves that the divisor goes in, and saves the comparison.
-        let compares = remainder <= u32::from(W::MASK);
-        let goes_in = remainder >= u32::from(divisor);
-        compared = if compares { remainder as u16 } else { compared };
-        remainder -= if goes_in { u32::from(divisor) } else { 0 };
-        quotient = quotient << 1 | u16::from(goes_in);
-        clocks += u32::from(compares & goes_in);
+    let (dividend, divisor_32) = (u32::from(high) << W::BITS | u32::from(low), u32::from(divisor));
+    let (quotient, remainder) = ((dividend / divisor_32) as u16, dividend % divisor_32);
+    // A bit shifted out of the remainder proves that the divisor goes in, and saves the comparison.
+    // That takes a divisor with its top bit set.
+    let (mut compared, mut subtractions) =
+        (remainder + divisor_32 * u32::from(quotient & 1), quotient.count_ones());
+    if is_negative::<W>(divisor) {
+        (compared, subtractions) = (high.into(), 0);
+        for bit in (0..W::BITS).rev() {
+            let partial = (dividend >> bit) - divisor_32 * (u32::from(quotient) >> bit & !1);
+            if partial <= u32::from(W::MASK) {
+                (compared, subtractions) = (partial, subtractions + u32::from(quotient >> bit & 1));
+            }
+        }
     }
+    let (compared, clocks) = (compared as u16, 8 * W::BITS + subtractions);
     alu::subtract::<W>(flags, compared, divisor, false);
     flags.carry = !is_negative::<W>(quotient);
     Some(Division { quotient, remainder: remainder as u16, clocks: clocks + 2 * u32::from(quotient & 1) })
@@ -145,7 +149,8 @@ pub(super) fn split_digits(c: &mut impl Core, o: Operands) {
     let division = long_division::<Byte>(&mut registers.flags, 0, al, base);
     let mut clocks = 5;
     if let Some(Division { quotient, remainder, clocks: looping }) = division {
-        registers[Reg::Ax] = quotient << 8 | alu::logic::<Byte>(&mut registers.flags, remainder);
+        let result = quotient << 8 | alu::logic::<Byte>(&mut registers.flags, remainder);
+        registers.set_word(Reg::Ax, result);
         clocks += looping + 4;
     }
     finish_division(c, clocks, division.is_none());
@@ -156,7 +161,49 @@ pub(super) fn split_digits(c: &mut impl Core, o: Operands) {
 pub(super) fn join_digits(c: &mut impl Core, o: Operands) {
     let base = o.take_immediate::<Byte>(c);
     let registers = c.registers();
-    let (ah, al) = (registers.get::<Byte>(Reg::AH), registers.get::<Byte>(Reg::Ax));
-    registers[Reg::Ax] = alu::add::<Byte>(&mut registers.flags, al, (ah * base) & Byte::MASK, false);
+    let (ah, al) = (registers.get::<Byte>(Reg::Ah), registers.get::<Byte>(Reg::Ax));
+    let result = alu::add::<Byte>(&mut registers.flags, al, (ah * base) & Byte::MASK, false);
+    registers.set_word(Reg::Ax, result);
     c.work(7 + multiply_clocks::<Byte>(base));
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::tests::programs::config;
+    use crate::width::Word;
+
+    /// Does what the microcode does, one bit at a time.
+    fn check<W: Width>(high: u16, low: u16, divisor: u16) {
+        let (mut remainder, mut quotient, mut compared, mut clocks) = (u32::from(high), 0, high, 8 * W::BITS);
+        for bit in (0..W::BITS).rev() {
+            remainder = remainder << 1 | u32::from(low >> bit & 1);
+            let (compares, goes_in) = (remainder <= W::MASK.into(), remainder >= divisor.into());
+            compared = if compares { remainder as u16 } else { compared };
+            remainder -= if goes_in { divisor.into() } else { 0 };
+            quotient = quotient << 1 | u16::from(goes_in);
+            clocks += u32::from(compares & goes_in);
+        }
+        let (mut expected, mut flags) = (Flags::from_word(0), Flags::from_word(0));
+        alu::subtract::<W>(&mut expected, compared, divisor, false);
+        expected.carry = !is_negative::<W>(quotient);
+        let ours = long_division::<W>(&mut flags, high, low, divisor).unwrap();
+        assert_eq!(
+            (ours.quotient, ours.remainder, ours.clocks, flags.word()),
+            (quotient, remainder as u16, clocks + 2 * u32::from(quotient & 1), expected.word())
+        );
+    }
+
+    proptest! {
+        #![proptest_config(config(20_000))]
+
+        #[test]
+        fn division_is_as_if_done_bit_by_bit(high: u16, low: u16, divisor in 1..=u16::MAX) {
+            check::<Word>(high % divisor, low, divisor);
+            let divisor = divisor % 255 + 1;
+            check::<Byte>(high % divisor, low & 0xFF, divisor);
+        }
+    }
 }

@@ -88,8 +88,7 @@ impl<'a> Operands<'a> {
             take_padded(c, self.displacement_bytes);
             c.idle(if self.base == Reg::None { 1 } else { 2 });
         }
-        let registers = c.registers();
-        registers[self.base].wrapping_add(registers[self.index]).wrapping_add(self.displacement)
+        self.offset(c.registers())
     }
 }
 
@@ -126,7 +125,7 @@ pub(super) fn push(c: &mut impl Core, value: u16) {
 
 #[inline(always)]
 pub(super) fn pop(c: &mut impl Core) -> u16 {
-    let top = c.registers()[Reg::Sp];
+    let top = c.registers().word(Reg::Sp);
     c.registers().advance(Reg::Sp, 2);
     c.read::<Word>(Reg::Ss, top)
 }

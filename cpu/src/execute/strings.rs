@@ -37,7 +37,7 @@ pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
         element::<C, W>(c, o, op);
         return;
     }
-    let turns = c.registers()[Reg::Cx];
+    let turns = c.registers().word(Reg::Cx);
     c.idle(4);
     if c.branch(turns == 0) {
         return;
@@ -117,22 +117,23 @@ fn compare<C: Core, W: Width>(c: &mut C, left: u16) {
 
 #[inline(always)]
 fn read<C: Core, W: Width>(c: &mut C, segment: Reg, pointer: Reg) -> u16 {
-    let offset = advance::<C, W>(c, pointer);
-    c.read::<W>(segment, offset)
+    let offset = c.registers().word(pointer);
+    let value = c.read::<W>(segment, offset);
+    advance::<C, W>(c, pointer);
+    value
 }
 
 #[inline(always)]
 fn write<C: Core, W: Width>(c: &mut C, value: u16) {
-    let offset = advance::<C, W>(c, Reg::Di);
+    let offset = c.registers().word(Reg::Di);
     c.write::<W>(Reg::Es, offset, value);
+    advance::<C, W>(c, Reg::Di);
 }
 
-/// Moves SI or DI on by one element, and returns where it was.
+/// Moves SI or DI on by one element.
 #[inline(always)]
-fn advance<C: Core, W: Width>(c: &mut C, pointer: Reg) -> u16 {
+fn advance<C: Core, W: Width>(c: &mut C, pointer: Reg) {
     let registers = c.registers();
-    let offset = registers[pointer];
     let backward = registers.flags.control(flag::DIRECTION);
     registers.advance(pointer, if backward { W::BYTES.wrapping_neg() } else { W::BYTES });
-    offset
 }

@@ -25,20 +25,20 @@ pub(super) fn store_register<C: Core, W: Width>(c: &mut C, o: Operands) {
 #[inline(always)]
 pub(super) fn load_segment(c: &mut impl Core, o: Operands) {
     let (_, value) = o.load::<Word>(c);
-    set_segment(c, Reg::segment(o.reg as u8), value);
+    set_segment(c, o.reg, value);
 }
 
 /// `MOV r/m, sreg`.
 #[inline(always)]
 pub(super) fn store_segment(c: &mut impl Core, o: Operands) {
     let place = o.locate(c);
-    let value = c.registers()[Reg::segment(o.reg as u8)];
+    let value = c.registers().word(o.reg);
     place.store::<Word>(c, 1, value);
 }
 
 #[inline(always)]
 fn set_segment(c: &mut impl Core, segment: Reg, value: u16) {
-    c.registers()[segment] = value;
+    c.registers().set_word(segment, value);
     c.signal(Signal::SegmentLoaded(segment));
 }
 
@@ -88,14 +88,17 @@ pub(super) fn exchange<C: Core, W: Width>(c: &mut C, o: Operands) {
 #[inline(always)]
 pub(super) fn exchange_accumulator(c: &mut impl Core, reg: Reg) {
     let registers = c.registers();
-    (registers[Reg::Ax], registers[reg]) = (registers[reg], registers[Reg::Ax]);
+    let (ours, theirs) = (registers.word(Reg::Ax), registers.word(reg));
+    registers.set_word(Reg::Ax, theirs);
+    registers.set_word(reg, ours);
     c.idle(1);
 }
 
 /// `LEA`.
 #[inline(always)]
 pub(super) fn load_address(c: &mut impl Core, o: Operands) {
-    c.registers()[o.reg] = o.locate(c).offset;
+    let result = o.locate(c).offset;
+    c.registers().set_word(o.reg, result);
 }
 
 /// `LES` and `LDS`.
@@ -103,15 +106,16 @@ pub(super) fn load_address(c: &mut impl Core, o: Operands) {
 pub(super) fn load_pointer(c: &mut impl Core, o: Operands, segment: Reg) {
     let (place, offset) = o.load::<Word>(c);
     c.idle(2);
-    c.registers()[segment] = place.read_segment(c);
-    c.registers()[o.reg] = offset;
+    let base = place.read_segment(c);
+    c.registers().set_word(segment, base);
+    c.registers().set_word(o.reg, offset);
 }
 
 /// `XLAT`.
 #[inline(always)]
 pub(super) fn translate(c: &mut impl Core, o: Operands) {
     let registers = c.registers();
-    let offset = registers[Reg::Bx].wrapping_add(registers.get::<Byte>(Reg::Ax));
+    let offset = registers.word(Reg::Bx).wrapping_add(registers.get::<Byte>(Reg::Ax));
     c.idle(3);
     let value = c.read::<Byte>(o.segment, offset);
     c.registers().set::<Byte>(Reg::Ax, value);
@@ -126,7 +130,7 @@ pub(super) fn escape(c: &mut impl Core, o: Operands) {
 /// `PUSH reg`. `PUSH SP` stores the value after the decrement.
 #[inline(always)]
 pub(super) fn push_register(c: &mut impl Core, reg: Reg) {
-    let value = c.registers()[reg].wrapping_sub(if reg == Reg::Sp { 2 } else { 0 });
+    let value = c.registers().word(reg).wrapping_sub(if reg == Reg::Sp { 2 } else { 0 });
     c.idle(3);
     push(c, value);
 }
@@ -151,7 +155,8 @@ pub(super) fn push_flags(c: &mut impl Core) {
 /// `POP reg`.
 #[inline(always)]
 pub(super) fn pop_register(c: &mut impl Core, reg: Reg) {
-    c.registers()[reg] = pop(c);
+    let value = pop(c);
+    c.registers().set_word(reg, value);
 }
 
 /// `POP sreg`. `POP CS` exists, and does not empty the queue.
@@ -182,7 +187,7 @@ pub(super) fn pop_flags(c: &mut impl Core) {
 #[inline(always)]
 pub(super) fn flags_from_ah(c: &mut impl Core) {
     let registers = c.registers();
-    registers.flags = Flags::from_word(registers.flags.word() & 0xFF00 | registers.get::<Byte>(Reg::AH));
+    registers.flags = Flags::from_word(registers.flags.word() & 0xFF00 | registers.get::<Byte>(Reg::Ah));
     c.idle(2);
 }
 
@@ -190,7 +195,7 @@ pub(super) fn flags_from_ah(c: &mut impl Core) {
 #[inline(always)]
 pub(super) fn flags_to_ah(c: &mut impl Core) {
     let registers = c.registers();
-    registers.set::<Byte>(Reg::AH, registers.flags.word());
+    registers.set::<Byte>(Reg::Ah, registers.flags.word());
 }
 
 /// `IN AX, imm`.
@@ -204,7 +209,7 @@ pub(super) fn input_fixed<C: Core, W: Width>(c: &mut C, o: Operands) {
 /// `IN AX, DX`.
 #[inline(always)]
 pub(super) fn input_dx<C: Core, W: Width>(c: &mut C) {
-    let port = c.registers()[Reg::Dx];
+    let port = c.registers().word(Reg::Dx);
     let value = c.input::<W>(port);
     c.registers().set::<W>(Reg::Ax, value);
 }
@@ -219,7 +224,7 @@ pub(super) fn output_fixed<C: Core, W: Width>(c: &mut C, o: Operands) {
 /// `OUT DX, AX`.
 #[inline(always)]
 pub(super) fn output_dx<C: Core, W: Width>(c: &mut C) {
-    let port = c.registers()[Reg::Dx];
+    let port = c.registers().word(Reg::Dx);
     output::<C, W>(c, port);
 }
 

@@ -1,13 +1,12 @@
-//! Upper bounds on clocks, which tell whether a block must end before the next interrupt.
+//! Upper bounds on clocks, which tell whether a route must end before the next interrupt.
 //!
 //! They allow for an empty queue and for every word being at an odd address. A loose bound costs only
-//! speed; one too tight is caught by an assertion in every rehearsal of a debug build.
+//! speed; one too tight is caught by an assertion wherever a route is left, in a debug build.
 
 use crate::WaitStates;
 use crate::decode::{Form, Instruction};
 
-pub(super) const MOST_INSTRUCTIONS: usize = 32;
-/// What a conditional jump adds when it is taken, which ends the block.
+/// What a conditional jump adds when it is taken.
 pub(super) const MOST_CLOCKS_JUMPING: u64 = 24;
 
 const PER_PREFIX: u64 = 8;
@@ -46,8 +45,10 @@ pub(super) fn most_clocks_per_turn(waits: WaitStates) -> u64 {
     PER_TURN + 4 * u64::from(waits.device)
 }
 
-pub(super) fn most_clocks_of_any_block(waits: WaitStates) -> u64 {
-    MOST_INSTRUCTIONS as u64 * (SHIFTING + MOST_BYTES_MOVED * u64::from(waits.slowest()))
+/// Whether the instruction may spend clocks that its signature does not show: a shift by CL, a
+/// multiplication or a division.
+pub(super) fn works_with_data(Form { opcode, extension, .. }: Form) -> bool {
+    matches!((opcode, extension), (0xD2..=0xD5, _) | (0xF6 | 0xF7, 4..))
 }
 
 #[cfg(test)]

@@ -2,58 +2,125 @@
 //! every other form's code. Each ends by calling the next, which optimised builds turn into a jump.
 
 use super::bounds::most_clocks_per_turn;
-use super::signature::Signature;
+use super::lane::{self, DEVICE, Lane, TAKEN, USUAL};
+use super::narrow::Narrow;
+use super::signature::Outcome;
 use super::untimed::{Run, Untimed};
 use crate::Bus;
-use crate::decode::{Form, Instruction, Repeat, has_modrm, is_group};
+use crate::decode::{Form, Instruction, Repeat, decode, has_modrm, is_group};
 use crate::execute::execute;
 use crate::register_file::Reg;
 
-/// Runs `ops[0]` and what follows it.
-pub(super) type Handler<B> = fn(&mut Run<B>, &[Op<B>], Signature) -> Exit;
+/// Runs `ops[0]`, and goes on while each op has the outcome that it expects. It leaves its [`Exit`] in the
+/// run, since the compiler turns a call into a jump reliably only if it returns nothing.
+type Handler<B> = fn(&mut Run<B>, &[Op<B>]);
 
 pub(super) struct Op<B> {
     pub instruction: Instruction,
     /// The offset of the instruction.
-    pub ip: u16,
-    /// The handler of the op after this one.
-    pub then: Handler<B>,
+    ip: u16,
+    expected: Outcome,
+    handler: Handler<B>,
+    /// The junction that the last pass to end here took.
+    pub junction: u16,
 }
 
-/// How a pass through a block ended.
-#[derive(Clone, Copy)]
+impl<B: Bus> Op<B> {
+    pub fn new(instruction: Instruction, ip: u16, expected: Outcome, lane: Lane) -> Self {
+        Self::with(handler(instruction.form, lane), instruction, ip, expected)
+    }
+
+    /// The op that closes a route. Its instruction never runs.
+    pub fn end(ip: u16) -> Self {
+        Self::with(stop_before, decode(ip, |_| 0), ip, Outcome::NOT_RUN)
+    }
+
+    fn with(handler: Handler<B>, instruction: Instruction, ip: u16, expected: Outcome) -> Self {
+        Self { instruction, ip, expected, handler, junction: u16::MAX }
+    }
+}
+
+/// The op at which a pass ended, and what came of that op.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Exit {
-    pub signature: Signature,
-    /// How many of the block's ops did not run.
+    pub outcome: Outcome,
+    /// Including that op.
     pub ops_left: usize,
 }
 
-fn handle<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(
-    run: &mut Run<B>,
-    ops: &[Op<B>],
-    signature: Signature,
-) -> Exit {
-    let [op, rest @ ..] = ops else { return Exit { signature, ops_left: 0 } };
-    if needs_plain_path::<B, OPCODE>(run, &op.instruction) {
-        run.attention = true;
-        return stop_before(run, ops, signature);
+impl Exit {
+    /// Whether the op ran, with another outcome than it expected.
+    pub fn strayed(self) -> bool {
+        self.outcome != Outcome::NOT_RUN
     }
-    let mut core = Untimed::new(run, signature, op.instruction.next);
-    execute(&mut core, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }, &op.instruction);
-    let Untimed { signature, ip, signed, leave, .. } = core;
-    if leave || signed && !signature.has_room_for_an_instruction() {
-        run.registers.ip = ip;
-        return Exit { signature, ops_left: rest.len() };
+
+    #[inline(always)]
+    pub fn of<B>(run: &mut Run<B>, ops: &[Op<B>]) -> Self {
+        (ops[0].handler)(run, ops);
+        run.exit
     }
-    (op.then)(run, rest, signature)
 }
 
-/// Ends a pass. It is the handler of the op that closes every block.
-pub(super) fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>], signature: Signature) -> Exit {
-    if let Some(op) = ops.first() {
-        run.registers.ip = op.ip;
+#[inline(never)]
+fn general<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(
+    run: &mut Run<B>,
+    ops: &[Op<B>],
+) {
+    let [op, next, ..] = ops else { return stop_before(run, ops) };
+    if needs_plain_path::<B, OPCODE>(run, &op.instruction) {
+        run.attention = true;
+        return stop_before(run, ops);
     }
-    Exit { signature, ops_left: ops.len() }
+    let mut core = Untimed::new(run, op.instruction.next);
+    execute(&mut core, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }, &op.instruction);
+    let Untimed { signature, ip, signed, jumped, leave, .. } = core;
+    let target = (jumped && !holds_its_target(OPCODE)).then(|| (run.registers.word(Reg::Cs), ip));
+    let outcome = Outcome::new(signature, target);
+    if leave || (signed || jumped) && outcome != op.expected {
+        return leave_at(ip, outcome, run, ops);
+    }
+    (next.handler)(run, &ops[1..]);
+}
+
+/// The lane was chosen for the signature that the op expects, so only a return can turn out otherwise.
+fn narrow<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool, const LANE: Lane>(
+    run: &mut Run<B>,
+    ops: &[Op<B>],
+) {
+    let [op, next, ..] = ops else { return stop_before(run, ops) };
+    let form = Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY };
+    if !lane::admits::<B, LANE>(run, form, &op.instruction) {
+        return general::<B, OPCODE, EXTENSION, MEMORY>(run, ops);
+    }
+    let mut core = Narrow::<B, LANE> { run, ip: op.instruction.next };
+    execute(&mut core, form, &Instruction { repeat: Repeat::Never, ..op.instruction });
+    if matches!(OPCODE, 0xC2 | 0xC3 | 0xCA | 0xCB) {
+        let ip = core.ip;
+        let outcome = Outcome::new(op.expected.signature(), Some((run.registers.word(Reg::Cs), ip)));
+        if outcome != op.expected {
+            return leave_at(ip, outcome, run, ops);
+        }
+    }
+    (next.handler)(run, &ops[1..]);
+}
+
+/// Ends a pass. It is the handler of the op that closes every route.
+#[inline(never)]
+fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
+    if let Some(op) = ops.first() {
+        leave_at(op.ip, Outcome::NOT_RUN, run, ops);
+    }
+}
+
+#[inline(always)]
+fn leave_at<B>(ip: u16, outcome: Outcome, run: &mut Run<B>, ops: &[Op<B>]) {
+    (run.registers.ip, run.exit) = (ip, Exit { outcome, ops_left: ops.len() });
+}
+
+/// Whether the instruction's own bytes say where it jumps to.
+#[inline(always)]
+fn holds_its_target(opcode: u8) -> bool {
+    matches!(opcode, 0x70..=0x7F | 0x9A | 0xE0..=0xE3 | 0xE8..=0xEB)
 }
 
 /// The cases that show only at run time: a port that needs the exact clock, and a repeat that an
@@ -64,16 +131,16 @@ fn needs_plain_path<B: Bus, const OPCODE: u8>(run: &Run<B>, instruction: &Instru
         |port: u16| !B::is_timeless(port) || OPCODE & 1 != 0 && !B::is_timeless(port.wrapping_add(1));
     match OPCODE {
         0xE6 | 0xE7 => is_timed(instruction.immediate & 0xFF),
-        0xEE | 0xEF => is_timed(run.registers[Reg::Dx]),
+        0xEE | 0xEF => is_timed(run.registers.word(Reg::Dx)),
         0xA4..=0xA7 | 0xAA..=0xAF if instruction.repeat != Repeat::Never => {
-            run.clock + u64::from(run.registers[Reg::Cx]) * most_clocks_per_turn(run.wait_states)
+            run.clock + u64::from(run.registers.word(Reg::Cx)) * most_clocks_per_turn(run.wait_states)
                 > run.repeat_limit
         }
         _ => false,
     }
 }
 
-pub(super) fn handler<B: Bus>(form: Form) -> Handler<B> {
+fn handler<B: Bus>(form: Form, lane: Lane) -> Handler<B> {
     macro_rules! by_opcode {
         ($($row:literal)*) => {
             match form.opcode >> 4 {
@@ -82,30 +149,42 @@ pub(super) fn handler<B: Bus>(form: Form) -> Handler<B> {
             }
         };
         (@row $row:literal: $($column:literal)*) => {
-            [$(for_opcode::<B, { 16 * $row + $column }>),*][usize::from(form.opcode & 15)](form)
+            [$(for_opcode::<B, { 16 * $row + $column }>),*][usize::from(form.opcode & 15)](form, lane)
         };
     }
     by_opcode!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
 }
 
 /// The `const` conditions keep the compiler from making handlers for forms that do not exist.
-fn for_opcode<B: Bus, const OPCODE: u8>(form: Form) -> Handler<B> {
+fn for_opcode<B: Bus, const OPCODE: u8>(form: Form, lane: Lane) -> Handler<B> {
     macro_rules! by_extension {
         ($($extension:literal)*) => {
-            [$(for_extension::<B, OPCODE, $extension>),*][usize::from(form.extension)](form)
+            [$(for_extension::<B, OPCODE, $extension>),*][usize::from(form.extension)](form, lane)
         };
     }
     if const { is_group(OPCODE) } {
         by_extension!(0 1 2 3 4 5 6 7)
     } else {
-        for_extension::<B, OPCODE, 0>(form)
+        for_extension::<B, OPCODE, 0>(form, lane)
     }
 }
 
-fn for_extension<B: Bus, const OPCODE: u8, const EXTENSION: u8>(form: Form) -> Handler<B> {
+fn for_extension<B: Bus, const OPCODE: u8, const EXTENSION: u8>(form: Form, lane: Lane) -> Handler<B> {
     if const { has_modrm(OPCODE) } && form.memory {
-        handle::<B, OPCODE, EXTENSION, true>
+        for_lane::<B, OPCODE, EXTENSION, true>(lane)
     } else {
-        handle::<B, OPCODE, EXTENSION, false>
+        for_lane::<B, OPCODE, EXTENSION, false>(lane)
     }
+}
+
+fn for_lane<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(lane: Lane) -> Handler<B> {
+    macro_rules! among {
+        ($($lane:ident)*) => {$(
+            if const { lane::exists($lane, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }) } && lane == $lane {
+                return narrow::<B, OPCODE, EXTENSION, MEMORY, $lane>;
+            }
+        )*};
+    }
+    among!(USUAL DEVICE TAKEN);
+    general::<B, OPCODE, EXTENSION, MEMORY>
 }

@@ -1,36 +1,41 @@
-//! The fast way to execute: decoded blocks, whose timing is remembered rather than worked out.
+//! The fast way to execute: routes through the code, whose timing is remembered rather than worked out.
 //!
-//! A [`block`] runs on an [`untimed`] core, which does the work and notes in a
-//! [`signature`] whatever the timing depends on: odd addresses, devices, branches. The same
-//! block, from the same bus phase, with the same signature, always takes the same clocks. So the first
-//! time it is [rehearsed](rehearsal) against the real bus unit, and after that [looked up](timing).
+//! Instructions run on an [`untimed`] core, which does the work and notes in a [`signature`] whatever
+//! the timing depends on: odd addresses, devices, branches. The same instruction, from the same bus
+//! phase, with the same signature, always takes the same clocks. So the first pass is a [`survey`], which
+//! [rehearses](rehearsal) each instruction on the real bus unit and keeps them as a [`route`]. Later
+//! passes only check the signatures. Where one differs, a junction in the [`atlas`] leads to another route.
 //!
-//! A block runs only if it must end before the next interrupt or deadline. Near one, and for whatever
-//! else is awkward, the [plain path](crate::exact) takes over. Loops that only wait are
+//! A route is followed only if it must end before the next interrupt or deadline. Near one, and for
+//! whatever else is awkward, the [plain path](crate::exact) takes over. Loops that only wait are
 //! [skipped](waiting).
 
-mod block;
+mod atlas;
 mod bounds;
 mod handlers;
+mod lane;
+mod narrow;
 mod rehearsal;
+mod route;
 mod signature;
-mod timing;
+mod survey;
+mod travel;
 mod untimed;
 mod waiting;
 mod watch;
 
 use std::fmt;
+use std::mem::{replace, take};
 
-use crate::bus_unit::{BusUnit, Phase};
+use crate::bus_unit::BusUnit;
 use crate::cpu::Cpu;
 use crate::register_file::Reg;
 use crate::{
     AddressSet, Bus, BusCycle, CycleKind, MEMORY_SIZE, Observer, Region, Registers, WaitStates, flag,
 };
-use block::{Block, Blocks};
-use handlers::Exit;
-use rehearsal::{Rehearsal, Take};
-use timing::{Key, Timing, Timings};
+use atlas::Atlas;
+use route::Place;
+use travel::Traveller;
 use untimed::Run;
 use waiting::Probe;
 use watch::Watch;
@@ -44,15 +49,17 @@ pub struct Cache<B> {
 }
 
 struct Tables<B> {
-    blocks: Blocks<B>,
-    timings: Timings,
+    atlas: Atlas<B>,
     watch: Watch,
     probe: Probe,
     wait_states: WaitStates,
     /// Where instructions have run, if anybody wants to know.
     covered: Option<AddressSet>,
-    /// The host has changed nothing but registers since the last run.
-    vouched_for: bool,
+    /// What the host has declared since the last run.
+    writes_declared: bool,
+    service_repeatable: bool,
+    /// One of those writes was to code.
+    suspect: bool,
 }
 
 impl<B> Default for Cache<B> {
@@ -84,24 +91,32 @@ impl<B: Bus> Cache<B> {
         self.tables.as_ref().map_or(0, |tables| tables.probe.clocks_skipped)
     }
 
+    /// Declares that since the last run the host has changed no memory but at `addresses`. That saves
+    /// the next run from comparing all the code that it knows with memory.
+    pub fn host_wrote_only(&mut self, addresses: impl IntoIterator<Item = u32>) {
+        let tables = self.tables();
+        tables.writes_declared = true;
+        tables.suspect |= addresses.into_iter().any(|address| tables.watch.is_code(address));
+    }
+
     /// Declares that the service just provided would do the same again given the same registers and
     /// memory, and that it changed only registers, the clock and the bytes of RAM in `overwritten`,
     /// listed with their old values. A loop that calls it may then be skipped.
     pub fn service_was_repeatable(&mut self, overwritten: &[(u32, u8)]) {
+        self.host_wrote_only(overwritten.iter().map(|&(address, _)| address % MEMORY_SIZE as u32));
         let tables = self.tables();
-        tables.vouched_for = true;
+        tables.service_repeatable = true;
         for &(address, old) in overwritten.iter().filter(|&&(address, _)| B::region(address) == Region::Ram) {
             tables.watch.before_write(address % MEMORY_SIZE as u32, old, true);
         }
     }
 
     /// Starts noting afresh where [`Cpu::run`] executes instructions, or stops. It costs next to nothing,
-    /// because a pass through a block is looked at only when its timing is first worked out.
+    /// because an instruction is looked at only when it is first put on a route.
     pub fn note_coverage(&mut self, on: bool) {
         let tables = self.tables();
         tables.covered = on.then(AddressSet::new);
-        tables.timings = Timings::new();
-        tables.watch.stop_logging();
+        tables.forget();
     }
 
     /// The linear addresses of the instructions that have run while coverage was noted.
@@ -113,13 +128,14 @@ impl<B: Bus> Cache<B> {
     fn tables(&mut self) -> &mut Tables<B> {
         self.tables.get_or_insert_with(|| {
             Box::new(Tables {
-                blocks: Blocks::new(),
-                timings: Timings::new(),
+                atlas: Atlas::new(),
                 watch: Watch::new(),
                 probe: Probe::new(),
                 wait_states: WaitStates::default(),
                 covered: None,
-                vouched_for: false,
+                writes_declared: false,
+                service_repeatable: false,
+                suspect: false,
             })
         })
     }
@@ -127,13 +143,19 @@ impl<B: Bus> Cache<B> {
     /// Allows for whatever the host has done since the last run.
     pub(crate) fn begin(&mut self, bus: &B, breakpoints: &AddressSet) {
         let tables = self.tables();
-        if tables.wait_states != bus.wait_states() {
-            tables.wait_states = bus.wait_states();
+        let suspect = !take(&mut tables.writes_declared) | take(&mut tables.suspect);
+        tables.allow_for_patches(bus);
+        if suspect && tables.watch.is_any_outdated(bus.memory()) {
+            // It may be another program altogether.
+            tables.atlas.forget_patches();
             tables.forget();
         }
-        tables.blocks.stop_before(breakpoints);
-        if !std::mem::take(&mut tables.vouched_for) {
-            tables.watch.distrust_code();
+        let new_stops = tables.atlas.stop_before(breakpoints);
+        let waits_differ = replace(&mut tables.wait_states, bus.wait_states()) != bus.wait_states();
+        if waits_differ || new_stops.into_iter().any(|address| tables.watch.is_code(address)) {
+            tables.forget();
+        }
+        if !take(&mut tables.service_repeatable) {
             tables.watch.stop_logging();
         }
     }
@@ -148,11 +170,11 @@ impl<B: Bus> Cache<B> {
         tables
     }
 
-    /// Runs blocks until the next step needs the plain path. Returns a clock before which there is no
+    /// Follows routes until the next step needs the plain path. Returns a clock before which there is no
     /// point in trying again.
-    pub(crate) fn run_blocks(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64) -> u64 {
+    pub(crate) fn follow_routes(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64) -> u64 {
         let skip_waits = self.skip_waits;
-        self.tables().run_blocks(cpu, bus, deadline, skip_waits)
+        self.tables().follow_routes(cpu, bus, deadline, skip_waits)
     }
 }
 
@@ -181,108 +203,56 @@ impl<B: Bus> Observer for &mut Tables<B> {
 
 impl<B: Bus> Tables<B> {
     fn forget(&mut self) {
-        self.blocks.forget();
-        self.timings = Timings::new();
-        self.watch = Watch::new();
+        self.atlas.forget_routes();
+        self.watch.forget_code();
+        self.watch.stop_logging();
     }
 
-    fn run_blocks(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64, skip_waits: bool) -> u64 {
+    /// Routes share instructions freely, so a change to any drops them all. An instruction that keeps
+    /// changing is then left to the plain path.
+    fn allow_for_patches(&mut self, bus: &B) {
+        let patches = self.watch.take_patches(bus.memory());
+        if !patches.is_empty() {
+            patches.into_iter().for_each(|address| self.atlas.note_patch(address));
+            self.forget();
+        }
+    }
+
+    fn follow_routes(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64, skip_waits: bool) -> u64 {
         let clock = cpu.clock();
         let requested = bus.interrupt_requested(clock);
         if requested && cpu.registers.flags.control(flag::INTERRUPT) {
             return 0;
         }
         let quiet_until = if requested { u64::MAX } else { bus.next_event() };
-        let limit = deadline.min(quiet_until);
-        if self.blocks.is_worn_out() {
+        self.allow_for_patches(bus);
+        if self.atlas.is_full() {
             self.forget();
         }
 
-        // Blocks know only the phase of the bus unit, so its queue must hold what memory does.
+        // Routes know only the phase of the bus unit, so its queue must hold what memory does.
+        let unit_at = |Place { cs, ip, phase }, clock, bus: &B| BusUnit::in_phase(phase, clock, cs, ip, bus);
         let mut unit = cpu.bus_unit;
         unit.settle(bus, &mut ());
-        let mut phase = unit.phase();
-        if unit != BusUnit::in_phase(phase, clock, cpu.registers[Reg::Cs], cpu.registers.ip, bus) {
+        let start = Place { cs: cpu.registers.word(Reg::Cs), ip: cpu.registers.ip, phase: unit.phase() };
+        if unit != unit_at(start, clock, bus) {
             return 0;
         }
 
-        let Self { blocks, timings, watch, probe, covered, wait_states, .. } = self;
+        let Self { atlas, watch, probe, covered, wait_states, .. } = self;
         probe.expect_quiet_until(quiet_until, watch);
+        let limit = deadline.min(quiet_until);
         let mut run = Run::new(cpu.registers, bus, watch, clock, limit, requested, *wait_states);
-        let mut shadow = cpu.shadow;
-        let mut stale_queue = None;
-        let mut look_up_at = if skip_waits { limit.min(probe.next_anchor) } else { limit };
-        let plain_until = loop {
-            let block = blocks.at(&mut run);
-            if run.clock + block.most_clocks > look_up_at {
-                if block.is_empty() {
-                    break 0;
-                } else if run.clock + block.most_clocks > limit {
-                    break limit;
-                }
-                probe.drop_anchor(block.serial, phase, &mut run);
-                look_up_at = limit.min(probe.next_anchor);
-            } else if block.serial == probe.block && probe.skip_turns(phase, &mut run) {
-                continue;
-            }
-
-            let exit = block.run(&mut run);
-            let key = Key::new(block.serial, phase, exit);
-            if let Some(timing) = timings.recent(key).filter(|timing| !(timing.countdown | run.attention)) {
-                run.clock += u64::from(timing.clocks);
-                (phase, shadow) = (timing.phase, timing.shadow);
-                continue;
-            }
-
-            let timing = if run.overwritten.is_empty() {
-                timings.get_or_insert(key, || rehearse(block, phase, exit, &mut run, covered).0)
-            } else {
-                let (timing, unit) = rehearse(block, phase, exit, &mut run, covered);
-                stale_queue = Some(unit);
-                timing
-            };
-            run.clock += u64::from(timing.clocks);
-            (phase, shadow) = (timing.phase, timing.shadow);
-            if run.attention {
-                break 0;
-            } else if timing.countdown && skip_waits {
-                probe.skip_countdown(timing.clocks, &mut run);
-            }
-        };
+        let mut traveller = Traveller::new(start, atlas, skip_waits.then_some(probe), covered);
+        let plain_until = traveller.travel(&mut run);
+        let end = traveller.here;
 
         if run.clock > clock {
-            let Run { registers, clock, bus, .. } = run;
-            let clean_queue = || BusUnit::in_phase(phase, clock, registers[Reg::Cs], registers.ip, bus);
-            cpu.bus_unit = stale_queue.map_or_else(clean_queue, |unit| unit.moved_to(clock));
-            (cpu.registers, cpu.shadow) = (registers, shadow);
+            let Run { registers, clock, bus, stale_unit, .. } = run;
+            cpu.bus_unit =
+                stale_unit.map_or_else(|| unit_at(end.place, clock, bus), |unit| unit.moved_to(clock));
+            (cpu.registers, cpu.shadow) = (registers, end.shadow);
         }
         plain_until
     }
-}
-
-/// Works out the timing of the pass through `block` that has just ended, and the bus unit after it.
-#[cold]
-fn rehearse<B: Bus>(
-    block: &Block<B>,
-    phase: Phase,
-    exit: Exit,
-    run: &mut Run<B>,
-    covered: &mut Option<AddressSet>,
-) -> (Timing, BusUnit) {
-    let instructions = block.instructions(exit);
-    let mut rehearsal = Rehearsal::new(block.start(), phase, exit.signature, run);
-    for (address, instruction) in instructions {
-        cover(covered, address);
-        rehearsal.execute(instruction);
-    }
-    let Take { unit, shadow, used_device } = rehearsal.finish();
-    debug_assert!(unit.clock <= block.most_clocks);
-    let came_round = block.start() == (run.registers[Reg::Cs], run.registers.ip) && unit.phase() == phase;
-    let countdown = came_round && !used_device && block.counts_down(exit);
-    (Timing { clocks: unit.clock as u32, phase: unit.phase(), shadow, countdown }, unit)
-}
-
-/// An array made on the heap, as some are too large to pass through the stack.
-fn boxed_array<T: Clone, const N: usize>(fill: T) -> Box<[T; N]> {
-    vec![fill; N].try_into().unwrap_or_else(|_| unreachable!("the vector has N elements"))
 }

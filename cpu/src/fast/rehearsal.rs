@@ -1,9 +1,10 @@
 //! The opposite of the untimed core: it does an instruction's timing and none of its work, taking
 //! every decision from a signature.
 
+use super::route::{Milestone, Place};
 use super::signature::{Reader, Signature, WORK_BITS};
 use super::untimed::Run;
-use crate::bus_unit::{BusUnit, CYCLE, Phase};
+use crate::bus_unit::{BusUnit, CYCLE};
 use crate::cpu::Shadow;
 use crate::decode::Instruction;
 use crate::execute::{Core, Signal, execute};
@@ -11,51 +12,66 @@ use crate::register_file::{Reg, RegisterFile};
 use crate::width::Width;
 use crate::{Bus, QueueOp, Registers};
 
-/// How a rehearsal ended. The unit's clock counts from its start.
-pub(super) struct Take {
-    pub unit: BusUnit,
-    pub shadow: Shadow,
-    pub used_device: bool,
+/// What was out of the ordinary in an instruction.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Remarks {
+    pub device: bool,
+    pub split: bool,
+    pub jumped: bool,
 }
 
-pub(super) struct Rehearsal<'r, 'a, B> {
-    /// As the real pass left it.
+/// Works out the milestone after the instruction that has just run from `before`.
+pub(super) fn rehearse<B: Bus>(
+    before: Milestone,
+    instruction: &Instruction,
+    signature: Signature,
+    run: &mut Run<B>,
+) -> (Milestone, Remarks) {
+    // Writes near the queue are undone and done again, so that each fetch sees memory as it then was.
+    for write in run.overwritten.iter().rev() {
+        run.bus.memory_mut()[write.address as usize] = write.old;
+    }
+    let Place { cs, ip, phase } = before.place;
+    let mut rehearsal = Rehearsal {
+        unit: BusUnit::in_phase(phase, before.clocks.into(), cs, ip, run.bus),
+        run,
+        signature: Reader::new(signature),
+        props: Registers::default().into(),
+        shadow: Shadow::None,
+        remarks: Remarks::default(),
+    };
+    execute(&mut rehearsal, instruction.form, instruction);
+    let Rehearsal { mut unit, shadow, remarks, .. } = rehearsal;
+    unit.await_byte(run.bus, &mut ());
+    if !run.overwritten.is_empty() {
+        run.stale_unit = Some(unit);
+    }
+    let place = Place { cs: run.registers.word(Reg::Cs), ip: run.registers.ip, phase: unit.phase() };
+    let used_device = before.used_device || remarks.device;
+    (Milestone { place, shadow, used_device, clocks: unit.clock as u32 }, remarks)
+}
+
+struct Rehearsal<'r, 'a, B> {
+    /// As the real instruction left it.
     run: &'r mut Run<'a, B>,
     signature: Reader,
-    /// Something for the instructions to work on. Its values decide nothing.
+    /// Something for the instruction to work on. Its values decide nothing.
     props: RegisterFile,
-    take: Take,
+    unit: BusUnit,
+    shadow: Shadow,
+    remarks: Remarks,
 }
 
-impl<'r, 'a, B: Bus> Rehearsal<'r, 'a, B> {
-    /// Undoes the writes near the queue, so that each fetch sees memory as it was at the time.
-    pub fn new((cs, ip): (u16, u16), phase: Phase, signature: Signature, run: &'r mut Run<'a, B>) -> Self {
-        for write in run.overwritten.iter().rev() {
-            run.bus.memory_mut()[write.address as usize] = write.old;
-        }
-        let unit = BusUnit::in_phase(phase, 0, cs, ip, run.bus);
-        let take = Take { unit, shadow: Shadow::None, used_device: false };
-        Self { run, signature: Reader::new(signature), props: Registers::default().into(), take }
-    }
-
-    pub fn execute(&mut self, instruction: &Instruction) {
-        self.take.shadow = Shadow::None;
-        execute(self, instruction.form, instruction);
-        self.take.unit.await_byte(self.run.bus, &mut ());
-    }
-
-    pub fn finish(self) -> Take {
-        self.take
-    }
-
+impl<B: Bus> Rehearsal<'_, '_, B> {
     fn transfer(&mut self, split: bool, wait_states: u64, write: bool) {
+        self.remarks.split |= split;
         let clocks = CYCLE * (1 + u64::from(split)) + wait_states;
-        self.take.unit.transfer(clocks, write, self.run.bus, &mut ());
+        self.unit.transfer(clocks, write, self.run.bus, &mut ());
     }
 
     fn memory_access(&mut self, word: bool, write: bool) {
         let access = self.signature.access(word);
-        self.take.used_device |= access.device_bytes > 0;
+        self.remarks.device |= access.device_bytes > 0;
         self.transfer(
             access.split,
             u64::from(access.device_bytes) * u64::from(self.run.wait_states.device),
@@ -80,12 +96,12 @@ impl<B: Bus> Core for Rehearsal<'_, '_, B> {
     #[inline(never)]
     fn take(&mut self, bytes: u8) {
         for _ in 0..bytes {
-            self.take.unit.take(QueueOp::Subsequent, self.run.bus, &mut ());
+            self.unit.take(QueueOp::Subsequent, self.run.bus, &mut ());
         }
     }
 
     fn idle(&mut self, clocks: u32) {
-        self.take.unit.clock += u64::from(clocks);
+        self.unit.clock += u64::from(clocks);
     }
 
     fn work(&mut self, _: u32) {
@@ -111,30 +127,22 @@ impl<B: Bus> Core for Rehearsal<'_, '_, B> {
         }
     }
 
-    fn input<W: Width>(&mut self, _: u16) -> u16 {
-        unreachable!("blocks hold no IN")
-    }
-
     fn output<W: Width>(&mut self, _: u16, _: u16) {
         let split = W::WORD && self.signature.bit();
         self.transfer(split, u64::from(W::BYTES) * u64::from(self.run.wait_states.port), true);
     }
 
     fn suspend(&mut self) {
-        self.take.unit.suspend(self.run.bus, &mut ());
+        self.unit.suspend(self.run.bus, &mut ());
     }
 
-    /// A jump ends its block, so the real target is where the real pass ended.
+    /// The real target is where the real instruction went.
     fn flush(&mut self, _: u16) {
-        self.signature.bit();
-        self.take.unit.flush(self.run.registers[Reg::Cs], self.run.registers.ip, &mut ());
+        self.remarks.jumped = true;
+        self.unit.flush(self.run.registers.word(Reg::Cs), self.run.registers.ip, &mut ());
     }
 
     fn signal(&mut self, signal: Signal) {
-        self.take.shadow = Shadow::after(signal);
-    }
-
-    fn interrupt_waiting(&mut self) -> bool {
-        false
+        self.shadow = Shadow::after(signal);
     }
 }

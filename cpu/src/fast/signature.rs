@@ -1,14 +1,35 @@
-//! A record, in one word, of everything that made a block's timing what it was.
+//! A record, in one word, of everything that made an instruction's timing what it was.
 
-/// A stream of bits, oldest highest, under a leading one.
+/// A stream of bits, oldest highest, under a leading one. The longest, a repeated compare of device
+/// words, has 25.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Signature(pub u64);
+pub(super) struct Signature(u32);
+
+/// An instruction's signature, and the target of a jump that depends on data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Outcome(u64);
+
+impl Outcome {
+    pub const NOT_RUN: Self = Self(0);
+    /// Of an instruction whose timing depends on nothing.
+    pub const PLAIN: Self = Self::new(Signature::EMPTY, None);
+
+    #[inline(always)]
+    pub const fn new(signature: Signature, target: Option<(u16, u16)>) -> Self {
+        match target {
+            Some((cs, ip)) => Self((cs as u64) << 48 | (ip as u64) << 32 | signature.0 as u64),
+            None => Self(signature.0 as u64),
+        }
+    }
+
+    pub fn signature(self) -> Signature {
+        Signature(self.0 as u32)
+    }
+}
 
 /// After this many clocks of work the queue is full and the bus idle, so more clocks merely add.
 pub(super) const SETTLING_CLOCKS: u32 = (1 << WORK_BITS) - 1;
 pub(super) const WORK_BITS: u32 = 5;
-/// More than any one instruction adds: a repeated compare of device words.
-const BITS_PER_INSTRUCTION: u32 = 32;
 
 /// What a memory access's timing depends on.
 #[derive(Clone, Copy)]
@@ -23,7 +44,7 @@ impl Signature {
     pub const EMPTY: Self = Self(1);
 
     #[inline(always)]
-    pub fn push(&mut self, value: u64, bits: u32) {
+    pub fn push(&mut self, value: u32, bits: u32) {
         self.0 = (self.0 << bits) + value;
     }
 
@@ -37,11 +58,6 @@ impl Signature {
                 self.push((access.device_bytes == 2).into(), 1);
             }
         }
-    }
-
-    #[inline(always)]
-    pub fn has_room_for_an_instruction(self) -> bool {
-        self.0 >> (u64::BITS - BITS_PER_INSTRUCTION) == 0
     }
 
     pub fn len(self) -> u32 {
@@ -62,7 +78,7 @@ impl Reader {
 
     pub fn bits(&mut self, bits: u32) -> u32 {
         self.position += bits;
-        (self.signature.0 >> (self.signature.len() - self.position)) as u32 & ((1 << bits) - 1)
+        (self.signature.0 >> (self.signature.len() - self.position)) & ((1 << bits) - 1)
     }
 
     pub fn bit(&mut self) -> bool {

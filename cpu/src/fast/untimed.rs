@@ -1,10 +1,10 @@
-//! The core that blocks run on. It does an instruction's work and none of its timing, but writes down
+//! The core that routes run on. It does an instruction's work and none of its timing, but writes down
 //! what the timing depends on.
 
-use super::bounds::most_clocks_of_any_block;
-use super::signature::{Access, SETTLING_CLOCKS, Signature, WORK_BITS};
+use super::handlers::Exit;
+use super::signature::{Access, Outcome, SETTLING_CLOCKS, Signature, WORK_BITS};
 use super::watch::Watch;
-use crate::bus_unit::{CYCLE, QUEUE_BYTES};
+use crate::bus_unit::{BusUnit, CYCLE, QUEUE_BYTES};
 use crate::exact::{read_byte, write_byte};
 use crate::execute::{Core, Signal};
 use crate::register_file::{Reg, RegisterFile};
@@ -25,16 +25,24 @@ fn is_split<W: Width>(offset: u16) -> bool {
     W::WORD && offset & 1 != 0
 }
 
-/// The processor's state while it runs blocks.
+/// The address of an access, if no wrapping comes into it.
+#[inline(always)]
+fn flat_address<W: Width>(segment: u16, offset: u16) -> Option<usize> {
+    let address = 16 * usize::from(segment) + usize::from(offset);
+    let wraps = W::WORD && offset == u16::MAX || address + usize::from(W::BYTES) > MEMORY_SIZE;
+    (!wraps).then_some(address)
+}
+
+/// The processor's state while it follows routes.
 pub(super) struct Run<'a, B> {
     pub registers: RegisterFile,
     pub bus: &'a mut B,
     pub watch: &'a mut Watch,
-    /// The clock at the start of the block, plus those clocks so far that are not in its signature.
+    /// The clock at the start of the pass, plus those clocks so far that are in no signature.
     pub clock: u64,
     /// Neither an interrupt nor the deadline comes before this clock.
     pub limit: u64,
-    /// What a repeated instruction must end by, leaving time for the rest of its block.
+    /// What a repeated instruction must end by, leaving time for the rest of its route.
     pub repeat_limit: u64,
     pub wait_states: WaitStates,
     /// Wait states charged for memory since a repeat's turn began.
@@ -43,7 +51,11 @@ pub(super) struct Run<'a, B> {
     requested: bool,
     /// Something happened that needs the plain path next.
     pub attention: bool,
+    /// How the last pass ended.
+    pub exit: Exit,
     pub overwritten: Vec<Overwrite>,
+    /// The bus unit after those writes, whose queue may hold what memory no longer does.
+    pub stale_unit: Option<BusUnit>,
 }
 
 impl<'a, B: Bus> Run<'a, B> {
@@ -56,21 +68,38 @@ impl<'a, B: Bus> Run<'a, B> {
         requested: bool,
         wait_states: WaitStates,
     ) -> Self {
-        let repeat_limit = limit.saturating_sub(most_clocks_of_any_block(wait_states));
-        let overwritten = Vec::new();
         Self {
             registers,
             bus,
             watch,
             clock,
             limit,
-            repeat_limit,
+            repeat_limit: 0,
             wait_states,
             waited: 0,
             requested,
             attention: false,
-            overwritten,
+            exit: Exit { outcome: Outcome::NOT_RUN, ops_left: 0 },
+            overwritten: Vec::new(),
+            stale_unit: None,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_ram<W: Width>(address: usize) -> bool {
+        [address, address + usize::from(W::WORD)].iter().all(|&byte| B::region(byte as u32) == Region::Ram)
+    }
+
+    #[inline(always)]
+    pub fn read_ram<W: Width>(&self, address: usize) -> u16 {
+        let memory = self.bus.memory();
+        u16::from_le_bytes([memory[address], memory[address + usize::from(W::WORD)]]) & W::MASK
+    }
+
+    #[inline(always)]
+    pub fn write_ram<W: Width>(&mut self, address: usize, value: u16) {
+        let bytes = usize::from(W::BYTES);
+        self.bus.memory_mut()[address..address + bytes].copy_from_slice(&value.to_le_bytes()[..bytes]);
     }
 
     #[inline(always)]
@@ -133,7 +162,7 @@ impl<'a, B: Bus> Run<'a, B> {
     fn before_ram_write(&mut self, address: u32, new: u8, so_far: Signature) {
         let old = self.bus.memory()[address as usize];
         self.attention |= self.watch.before_write(address, old, old != new);
-        let (cs, ip) = (self.registers[Reg::Cs], self.registers.ip);
+        let (cs, ip) = (self.registers.word(Reg::Cs), self.registers.ip);
         let in_segment = address.wrapping_sub(linear(cs, 0)) % MEMORY_SIZE as u32;
         let in_reach =
             u16::try_from(in_segment).is_ok_and(|offset| offset.wrapping_sub(ip) < QUEUE_BYTES.into());
@@ -148,25 +177,26 @@ impl<'a, B: Bus> Run<'a, B> {
 pub(super) struct Untimed<'r, 'a, B> {
     pub run: &'r mut Run<'a, B>,
     pub signature: Signature,
-    /// Stored in the registers only when the block ends.
+    /// Stored in the registers only when the pass ends.
     pub ip: u16,
     /// The signature has grown.
     pub signed: bool,
-    /// The block ends with this instruction.
+    /// The pass ends with this instruction.
     pub leave: bool,
-    jumped: bool,
+    pub jumped: bool,
     /// The signature when this turn of a repeat began, and the clocks that odd addresses have added.
     turn: (Signature, u64),
 }
 
 impl<'r, 'a, B: Bus> Untimed<'r, 'a, B> {
     #[inline(always)]
-    pub fn new(run: &'r mut Run<'a, B>, signature: Signature, ip: u16) -> Self {
+    pub fn new(run: &'r mut Run<'a, B>, ip: u16) -> Self {
+        let signature = Signature::EMPTY;
         Self { run, signature, ip, signed: false, leave: false, jumped: false, turn: (signature, 0) }
     }
 
     #[inline(always)]
-    fn sign(&mut self, value: u64, bits: u32) {
+    fn sign(&mut self, value: u32, bits: u32) {
         self.signature.push(value, bits);
         self.signed = true;
     }
@@ -181,16 +211,14 @@ impl<'r, 'a, B: Bus> Untimed<'r, 'a, B> {
     fn begin_access<W: Width>(&mut self, segment: Reg, offset: u16) -> (u16, Option<usize>) {
         self.signed = true;
         self.turn.1 += CYCLE * u64::from(is_split::<W>(offset));
-        let segment = self.run.registers[segment];
-        let address = 16 * usize::from(segment) + usize::from(offset);
-        let wraps = W::WORD && offset == u16::MAX || address + usize::from(W::BYTES) > MEMORY_SIZE;
-        (segment, (!wraps).then_some(address))
+        let segment = self.run.registers.word(segment);
+        (segment, flat_address::<W>(segment, offset))
     }
 
-    /// A call pushes just after fetching from its target, which no block may have marked yet.
+    /// A call pushes just after fetching from its target, which no route may have marked yet.
     #[inline(always)]
     fn may_hit_jump_target(&self, address: usize) -> bool {
-        let target = linear(self.run.registers[Reg::Cs], self.ip) as usize;
+        let target = linear(self.run.registers.word(Reg::Cs), self.ip) as usize;
         self.jumped && (address + 1).wrapping_sub(target) <= QUEUE_BYTES.into()
     }
 }
@@ -207,21 +235,9 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
     }
 
     #[inline(always)]
-    fn take_first(&mut self) {}
-
-    #[inline(always)]
-    fn take(&mut self, _: u8) {}
-
-    #[inline(always)]
-    fn idle(&mut self, _: u32) {}
-
-    #[inline(always)]
-    fn suspend(&mut self) {}
-
-    #[inline(always)]
     fn work(&mut self, clocks: u32) {
         let settling = clocks.min(SETTLING_CLOCKS);
-        self.sign(settling.into(), WORK_BITS);
+        self.sign(settling, WORK_BITS);
         self.run.clock += u64::from(clocks - settling);
     }
 
@@ -234,42 +250,33 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
     #[inline(always)]
     fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16 {
         let (segment, address) = self.begin_access::<W>(segment, offset);
-        let is_ram = |address: usize| B::region(address as u32) == Region::Ram;
-        match address.map(|first| (first, first + usize::from(W::WORD))) {
-            Some((first, last)) if is_ram(first) && is_ram(last) => {
+        let value;
+        match address {
+            Some(first) if Run::<B>::is_ram::<W>(first) => {
                 self.sign_ram_access::<W>(offset);
-                let memory = self.run.bus.memory();
-                u16::from_le_bytes([memory[first], memory[last]]) & W::MASK
+                value = self.run.read_ram::<W>(first);
             }
-            _ => {
-                let value;
-                (value, self.signature) = self.run.read_slowly::<W>(segment, offset, self.signature);
-                value
-            }
+            _ => (value, self.signature) = self.run.read_slowly::<W>(segment, offset, self.signature),
         }
+        value
     }
 
     #[inline(always)]
     fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16) {
-        match self.begin_access::<W>(segment, offset) {
-            (_, Some(address))
+        let (segment, address) = self.begin_access::<W>(segment, offset);
+        match address {
+            Some(address)
                 if self.run.watch.is_plain(address, W::WORD) && !self.may_hit_jump_target(address) =>
             {
                 self.sign_ram_access::<W>(offset);
-                let bytes = usize::from(W::BYTES);
-                self.run.bus.memory_mut()[address..address + bytes]
-                    .copy_from_slice(&value.to_le_bytes()[..bytes]);
+                self.run.write_ram::<W>(address, value);
             }
-            (segment, _) => {
+            _ => {
                 self.run.registers.ip = self.ip;
                 self.signature = self.run.write_slowly::<W>(segment, offset, value, self.signature);
                 self.leave |= self.run.attention;
             }
         }
-    }
-
-    fn input<W: Width>(&mut self, _: u16) -> u16 {
-        unreachable!("blocks hold no IN")
     }
 
     #[inline(always)]
@@ -285,8 +292,7 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
 
     #[inline(always)]
     fn flush(&mut self, ip: u16) {
-        self.sign((ip & 1).into(), 1);
-        (self.ip, self.jumped, self.leave) = (ip, true, true);
+        (self.ip, self.jumped) = (ip, true);
     }
 
     #[inline(always)]
@@ -297,11 +303,6 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
                 (self.run.attention, self.leave) = (true, true);
             }
         }
-    }
-
-    #[inline(always)]
-    fn interrupt_waiting(&mut self) -> bool {
-        false
     }
 
     /// Steady turns leave the bus as they found it, so they are counted instead of signed.

@@ -8,6 +8,7 @@
 //! Such loops are found by Brent's method: remember one state, the anchor; watch for it to come round;
 //! and if it does not, try a later one for twice as long.
 
+use super::route::{Route, UNKNOWN};
 use super::untimed::Run;
 use super::watch::Watch;
 use crate::Bus;
@@ -20,6 +21,8 @@ const SHORTEST_WINDOW: u64 = 1 << 13;
 const ACCESSES_PER_WINDOW: u64 = 512;
 /// How much longer to leave a program alone after seeing it write a lot.
 const BUSY_BACK_OFF: u64 = 8;
+/// The most windows to leave a program alone for after seeing it use a device.
+const MOST_PATIENCE: u64 = 4;
 const LONGEST_WINDOW: u64 = 1 << 32;
 
 struct Anchor {
@@ -29,8 +32,10 @@ struct Anchor {
 }
 
 pub(super) struct Probe {
-    /// The serial number of the block that the anchor is at the start of.
-    pub block: u32,
+    /// The number of the route that the anchor is at the start of.
+    route: u32,
+    /// How many windows the next anchor gets, if this one sees a device used.
+    patience: u64,
     anchor: Option<Anchor>,
     /// The clock at which to give up on this anchor.
     pub next_anchor: u64,
@@ -45,7 +50,8 @@ pub(super) struct Probe {
 impl Probe {
     pub fn new() -> Self {
         Self {
-            block: 0,
+            route: UNKNOWN,
+            patience: 1,
             anchor: None,
             next_anchor: 0,
             window: SHORTEST_WINDOW,
@@ -59,7 +65,7 @@ impl Probe {
     pub fn start_over(&mut self, watch: &mut Watch) {
         watch.stop_logging();
         watch.overflowed = false;
-        (self.window, self.next_anchor) = (self.first_window, 0);
+        (self.window, self.next_anchor, self.patience) = (self.first_window, 0, 1);
     }
 
     /// A turn during which INTR changed says nothing about the next.
@@ -69,40 +75,50 @@ impl Probe {
         }
     }
 
-    #[cold]
-    pub fn drop_anchor<B: Bus>(&mut self, block: u32, phase: Phase, run: &mut Run<B>) {
+    /// Looks at the route that is next, and returns whether it has skipped some turns.
+    pub fn visit<B: Bus>(&mut self, number: u32, route: &Route<B>, run: &mut Run<B>) -> bool {
+        let phase = route.start.phase;
+        if number == self.route && self.skip_turns(phase, run) {
+            return true;
+        } else if run.clock + route.most_clocks > self.next_anchor {
+            self.drop_anchor(number, phase, run);
+        }
+        false
+    }
+
+    fn drop_anchor<B: Bus>(&mut self, number: u32, phase: Phase, run: &mut Run<B>) {
+        let mut windows = 1;
         if run.watch.overflowed {
             self.window *= BUSY_BACK_OFF;
         } else if run.watch.is_logging() {
             self.window *= 2;
         } else {
             // It was busy with a device, and may be about to wait.
-            self.window = self.first_window;
+            (self.window, windows) = (self.first_window, self.patience);
+            self.patience = MOST_PATIENCE.min(2 * self.patience);
         }
         self.window = self.window.min(LONGEST_WINDOW);
-        self.block = block;
+        self.route = number;
         self.anchor = Some(Anchor { registers: run.registers, phase, clock: run.clock });
-        self.next_anchor =
-            run.clock + self.window + ACCESSES_PER_WINDOW * u64::from(run.wait_states.slowest());
+        let window = self.window + ACCESSES_PER_WINDOW * u64::from(run.wait_states.slowest());
+        self.next_anchor = run.clock + windows * window;
         run.watch.start_logging();
     }
 
-    /// At the anchor's block: if the whole state has come round, skips all the turns that fit.
+    /// A quick look at whether a route needs a [visit](Self::visit) before the anchor's time is up.
     #[inline(always)]
-    pub fn skip_turns<B: Bus>(&mut self, phase: Phase, run: &mut Run<B>) -> bool {
-        let same = |anchor: &&Anchor| anchor.registers.same_words(&run.registers);
-        run.watch.is_logging()
-            && self.anchor.as_ref().filter(same).is_some()
-            && self.skip_turns_if_all_same(phase, run)
+    pub fn wants_to_see<B: Bus>(&self, number: u32, run: &Run<B>) -> bool {
+        let same = |anchor: &Anchor| anchor.registers.same_words(&run.registers);
+        number == self.route && run.watch.is_logging() && self.anchor.as_ref().is_some_and(same)
     }
 
-    #[cold]
-    fn skip_turns_if_all_same<B: Bus>(&mut self, phase: Phase, run: &mut Run<B>) -> bool {
+    /// At the anchor's route: if the whole state has come round, skips all the turns that fit.
+    fn skip_turns<B: Bus>(&mut self, phase: Phase, run: &mut Run<B>) -> bool {
         let came_round = |anchor: &mut Anchor| {
             anchor.clock < run.clock
                 && anchor.phase == phase
-                && run.watch.is_unchanged(run.bus.memory())
                 && anchor.registers == run.registers
+                && run.watch.is_unchanged(run.bus.memory())
         };
         let Some(anchor) = self.anchor.take_if(came_round) else { return false };
         let period = run.clock - anchor.clock;
@@ -114,8 +130,8 @@ impl Probe {
 
     /// After a turn of a loop that changes nothing but CX: skips all that fit but the last.
     pub fn skip_countdown<B: Bus>(&mut self, period: u32, run: &mut Run<B>) {
-        let turns = self.skip(u64::from(run.registers[Reg::Cx]) - 1, period.into(), run);
-        run.registers[Reg::Cx] -= turns as u16;
+        let turns = self.skip(u64::from(run.registers.word(Reg::Cx)) - 1, period.into(), run);
+        run.registers.advance(Reg::Cx, (turns as u16).wrapping_neg());
     }
 
     fn skip<B: Bus>(&mut self, most: u64, period: u64, run: &mut Run<B>) -> u64 {

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::Memory;
+use crate::bus_unit::QUEUE_BYTES;
+use crate::{MEMORY_SIZE, Memory, linear};
 
 /// Set by the first write, so that the memory map need not be asked again.
 const RAM: u8 = 1;
@@ -23,8 +24,11 @@ pub(super) struct Watch {
     marks: Box<Memory>,
     /// The mark of a byte that can simply be written, in both halves.
     plain: [u8; 2],
-    /// Goes up whenever code may have changed. A block checks its bytes once in each epoch.
-    pub epoch: u64,
+    /// The addresses that are marked as code or prefetched, and what the code was when it was decoded.
+    code: Vec<u32>,
+    decoded: Box<Memory>,
+    /// Bytes of code that the program has written to.
+    patches: Vec<u32>,
     /// The bytes written since logging began, with what they held then.
     log: Vec<(u32, u8)>,
     /// The last log was abandoned for being too long.
@@ -33,7 +37,9 @@ pub(super) struct Watch {
 
 impl Watch {
     pub fn new() -> Self {
-        Self { marks: super::boxed_array(0), plain: [RAM; 2], epoch: 0, log: Vec::new(), overflowed: false }
+        let (marks, decoded) = (zeroed(), zeroed());
+        let (code, patches, log) = Default::default();
+        Self { marks, plain: [RAM; 2], code, decoded, patches, log, overflowed: false }
     }
 
     #[inline(always)]
@@ -58,37 +64,68 @@ impl Watch {
                 self.stop_logging();
             }
         }
-        changes && self.unmark_code(address)
+        changes && self.note_patch(address)
     }
 
     /// Notes a write that has already happened.
     pub fn written_unseen(&mut self, address: u32, bytes: u8) {
         for address in address..address + u32::from(bytes) {
-            self.unmark_code(address);
+            self.note_patch(address);
         }
     }
 
-    /// If the byte is still code, the next block to check itself will say so again.
-    fn unmark_code(&mut self, address: u32) -> bool {
+    fn note_patch(&mut self, address: u32) -> bool {
+        let is_code = self.is_code(address);
+        if is_code && !self.patches.contains(&address) {
+            self.patches.push(address);
+        }
+        is_code
+    }
+
+    pub fn is_code(&self, address: u32) -> bool {
+        self.marks.get(address as usize).is_some_and(|mark| mark & CODE != 0)
+    }
+
+    /// Whether the byte is code, and no longer what was decoded.
+    pub fn is_outdated(&self, address: u32, memory: &Memory) -> bool {
+        self.is_code(address) && self.decoded[address as usize] != memory[address as usize]
+    }
+
+    pub fn is_any_outdated(&self, memory: &Memory) -> bool {
+        self.code.iter().any(|&address| self.is_outdated(address, memory))
+    }
+
+    /// The bytes of code that the program has changed since the last call.
+    pub fn take_patches(&mut self, memory: &Memory) -> Vec<u32> {
+        let mut patches = std::mem::take(&mut self.patches);
+        patches.retain(|&address| self.is_outdated(address, memory));
+        patches
+    }
+
+    pub fn mark_code(&mut self, bytes: Range<u32>, memory: &Memory) {
+        for address in bytes {
+            self.decoded[address as usize] = memory[address as usize];
+            self.mark(address, CODE);
+        }
+    }
+
+    /// Marks what the queue holds when the instruction at `cs:ip` is next.
+    pub fn mark_prefetched(&mut self, cs: u16, ip: u16) {
+        (0..QUEUE_BYTES).for_each(|ahead| self.mark(linear(cs, ip.wrapping_add(ahead.into())), PREFETCHED));
+    }
+
+    fn mark(&mut self, address: u32, kind: u8) {
         let mark = &mut self.marks[address as usize];
-        let was_code = *mark & CODE != 0;
-        if was_code {
-            *mark = *mark & !CODE | PREFETCHED;
-            self.distrust_code();
+        if *mark & (CODE | PREFETCHED) == 0 {
+            self.code.push(address);
         }
-        was_code
+        *mark |= kind;
     }
 
-    pub fn distrust_code(&mut self) {
-        self.epoch += 1;
-    }
-
-    pub fn mark_code(&mut self, bytes: Range<usize>) {
-        self.marks[bytes].iter_mut().for_each(|mark| *mark |= CODE);
-    }
-
-    pub fn mark_prefetched(&mut self, bytes: Range<usize>) {
-        self.marks[bytes].iter_mut().for_each(|mark| *mark |= PREFETCHED);
+    pub fn forget_code(&mut self) {
+        for address in self.code.drain(..) {
+            self.marks[address as usize] &= !(CODE | PREFETCHED);
+        }
     }
 
     #[inline(always)]
@@ -122,4 +159,9 @@ impl Watch {
     pub fn is_unchanged(&self, memory: &Memory) -> bool {
         self.is_logging() && self.log.iter().all(|&(address, old)| memory[address as usize] == old)
     }
+}
+
+/// Made on the heap, being too large to pass through the stack. Pages that stay untouched cost nothing.
+fn zeroed() -> Box<Memory> {
+    vec![0; MEMORY_SIZE].try_into().expect("the vector has MEMORY_SIZE bytes")
 }

@@ -18,7 +18,7 @@ pub fn step_until(
     let (mut hits, mut executed, mut served) = (Vec::new(), AddressSet::new(), false);
     while cpu.clock() < deadline {
         if cpu.instruction_is_next(board) && !served {
-            hits.extend(breakpoints.get(&cpu.address()).map(|&address| (cpu.clock(), address)));
+            hits.extend(breakpoints.contains(cpu.address()).then(|| (cpu.clock(), cpu.address())));
             executed.insert(cpu.address());
         }
         served = cpu.step(board, deadline, &mut ()).is_some();
@@ -56,8 +56,9 @@ proptest! {
     fn running_equals_stepping(
         program in program(),
         slices in prop::collection::vec(prop_oneof![1..300u64, 1000..80_000u64], 1..6),
-        breakpoints in prop::collection::btree_set((0..200u16).prop_map(|ip| linear(CODE_SEGMENT, ip)), 0..3),
+        breakpoints in prop::collection::vec(0..200u16, 0..3),
     ) {
+        let breakpoints = breakpoints.into_iter().map(|ip| linear(CODE_SEGMENT, ip)).collect();
         let (mut fast, mut fast_board) = program.boot();
         let (mut plain, mut plain_board) = program.boot();
         let (mut cache, mut hits, mut deadline) = (Cache::default(), Vec::new(), 0);
@@ -92,6 +93,10 @@ proptest! {
 
 #[test]
 fn code_that_the_host_changes_between_runs_is_noticed() {
+    [false, true].into_iter().for_each(change_code_between_runs);
+}
+
+fn change_code_between_runs(declared: bool) {
     const INC_AX: u8 = 0x40;
     const INC_BX: u8 = 0x43;
     let (mut board, registers) = Board::with_code(&[INC_AX, 0xEB, 0xFD]);
@@ -99,6 +104,9 @@ fn code_that_the_host_changes_between_runs_is_noticed() {
     cpu.run(&mut board, 10_000, &none, &mut cache);
     let counted = cpu.registers().ax;
     board.load(linear(CODE_SEGMENT, 0), &[INC_BX]);
+    if declared {
+        cache.host_wrote_only([linear(CODE_SEGMENT, 0)]);
+    }
     cpu.run(&mut board, 20_000, &none, &mut cache);
     let registers = cpu.registers();
     assert!(registers.ax - counted <= 1, "only a queued INC AX may still run");
@@ -119,12 +127,41 @@ fn a_call_that_pushes_onto_its_target_runs_the_bytes_fetched_first() {
 }
 
 #[test]
-fn a_breakpoint_set_inside_a_cached_block_is_hit() {
+fn a_later_call_that_pushes_onto_its_target_runs_the_bytes_fetched_first() {
+    // A stack that grows through the code: CALL ahead; there, INC AX twice and JMP back.
+    let ahead = [&[0xE8, 29, 0], &[NOP; 29][..], &[0x40, 0x40, 0xEB, 0xDC]].concat();
+    let (board, mut registers) = Board::with_code(&ahead);
+    registers.sp = 60;
+    let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+    run_until(&mut fast, &mut board.clone(), 5000, &AddressSet::new(), &mut Cache::default());
+    step_until(&mut plain, &mut board.clone(), 5000, &AddressSet::new());
+    assert_eq!(fast, plain);
+}
+
+#[test]
+fn a_return_goes_to_more_places_than_a_route_has_junctions_for() {
+    const CALLS: u16 = 600;
+    // Each call is followed by an IN, which no route goes past. The subroutine begins with one too.
+    let call = |index: u16| [&[0xE8], &(5 * (CALLS - index)).to_le_bytes()[..], &[0xE4, 0]].concat();
+    let back = (5 * CALLS + 3).wrapping_neg().to_le_bytes();
+    let code: Vec<u8> =
+        (0..CALLS).flat_map(call).chain([0xE9, back[0], back[1], 0xE4, 0, 0x43, 0xC3]).collect();
+    let (board, registers) = Board::with_code(&code);
+    let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+    run_until(&mut fast, &mut board.clone(), 200_000, &AddressSet::new(), &mut Cache::default());
+    step_until(&mut plain, &mut board.clone(), 200_000, &AddressSet::new());
+    assert!(plain.registers().bx > 3 * CALLS);
+    assert_eq!(fast, plain);
+}
+
+#[test]
+fn a_breakpoint_set_inside_a_route_is_hit() {
     let (mut board, registers) = Board::with_code(&[0x40, 0x43, 0x41, 0xEB, 0xFB]);
     let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
     cpu.run(&mut board, 10_000, &AddressSet::new(), &mut cache);
     let address = linear(CODE_SEGMENT, 1);
-    let mut hit = || (cpu.run(&mut board, u64::MAX, &[address].into(), &mut cache), cpu.registers().bx);
+    let mut hit =
+        || (cpu.run(&mut board, u64::MAX, &AddressSet::from_iter([address]), &mut cache), cpu.registers().bx);
     let (first, second) = (hit(), hit());
     assert_eq!((first.0, second), (Stop::Breakpoint(address), (Stop::Breakpoint(address), first.1 + 1)));
 }

@@ -5,6 +5,6 @@ mod fast_path;
 mod interrupts;
 mod lengths;
 mod oracle;
-mod programs;
+pub(crate) mod programs;
 mod sequences;
 mod waiting;

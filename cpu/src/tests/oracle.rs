@@ -95,7 +95,7 @@ impl Oracle {
     }
 
     fn begin_fetch(&mut self) {
-        let address = linear(self.registers[Reg::Cs], self.fetch_offset);
+        let address = linear(self.registers.word(Reg::Cs), self.fetch_offset);
         self.arriving = (address..=address | 1).map(|address| self.board.byte(address)).collect();
         let (bytes, data) = (self.arriving.len() as u8, word_of(&self.arriving));
         self.fetch_offset = self.fetch_offset.wrapping_add(bytes.into());
@@ -151,7 +151,7 @@ impl Oracle {
     }
 
     fn addresses(&self, segment: Reg, offset: u16) -> [u32; 2] {
-        [offset, offset.wrapping_add(1)].map(|offset| linear(self.registers[segment], offset))
+        [offset, offset.wrapping_add(1)].map(|offset| linear(self.registers.word(segment), offset))
     }
 
     fn await_byte(&mut self) {
@@ -168,7 +168,7 @@ impl Oracle {
 
     /// Executes an instruction, unless it is HLT.
     fn instruction(&mut self) -> bool {
-        let (cs, ip) = (self.registers[Reg::Cs], self.registers.ip);
+        let (cs, ip) = (self.registers.word(Reg::Cs), self.registers.ip);
         let instruction = decode(ip, |offset| {
             let queued = self.queue.iter().chain(&self.arriving).nth(offset.wrapping_sub(ip).into());
             queued.copied().unwrap_or_else(|| self.board.byte(linear(cs, offset)))

@@ -3,6 +3,7 @@
 //! Devices are lazy. They catch up when a port is accessed and when [`Board::next_event`] is due,
 //! and at no other time, so the state depends on the clock alone and not on how a run was sliced.
 
+mod host_writes;
 mod outbox;
 mod ports;
 mod speaker;
@@ -26,6 +27,7 @@ use crate::time::Timebase;
 use crate::video::Video;
 use crate::{Config, PIT_HZ};
 
+use host_writes::HostWrites;
 pub(crate) use outbox::Outbox;
 pub(crate) use ports::port;
 
@@ -73,6 +75,8 @@ pub(crate) struct Board {
     /// The PIT clock of timer 0's next rising edge.
     next_tick: Option<u64>,
     pub outbox: Outbox,
+    #[serde(skip)]
+    pub host_writes: HostWrites,
 }
 
 impl Board {
@@ -100,6 +104,7 @@ impl Board {
             next_event: u64::MAX,
             next_tick: None,
             outbox: Outbox::default(),
+            host_writes: HostWrites::default(),
         }
     }
 
@@ -129,9 +134,12 @@ impl Board {
         if VIDEO_MEMORY.contains(&address) { self.video.read(address) } else { self.peek(address) }
     }
 
+    /// Writes for a service or the host, not for the CPU.
     pub fn write(&mut self, address: u32, value: u8) {
         if address < VIDEO_MEMORY.start {
-            self.ram[address as usize] = value;
+            if std::mem::replace(&mut self.ram[address as usize], value) != value {
+                self.host_writes.note(address);
+            }
         } else if address < VIDEO_MEMORY.end {
             self.video.write(address, value);
         }

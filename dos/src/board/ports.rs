@@ -43,7 +43,7 @@ impl Board {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn output(&mut self, port: u16, value: u8, clock: u64) {
         if (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port) {
             self.video.output(port, value);

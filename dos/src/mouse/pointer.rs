@@ -21,16 +21,20 @@ pub(super) const ARROW: [u16; 2 * SIZE] = [
 impl Board {
     /// The screen with the pointer on it.
     pub fn frame(&self, clock: u64) -> Frame {
-        let (settings, screen) = (&self.mouse.settings, Screen::of(self));
-        let ([x, y], [left, top, right, bottom]) = (settings.position, settings.exclusion);
-        let excluded = (left..=right).contains(&x) && (top..=bottom).contains(&y);
-        if settings.times_hidden != 0 || excluded {
+        let screen = Screen::of(self);
+        if !self.shows_pointer() {
             self.video.frame(self.time, clock)
         } else if screen.mode.layout == Layout::Text {
             self.frame_with_text_pointer(&screen, clock)
         } else {
             self.frame_with_graphics_pointer(&screen, clock)
         }
+    }
+
+    pub fn shows_pointer(&self) -> bool {
+        let settings = &self.mouse.settings;
+        let ([x, y], [left, top, right, bottom]) = (settings.position, settings.exclusion);
+        settings.times_hidden == 0 && !((left..=right).contains(&x) && (top..=bottom).contains(&y))
     }
 
     fn frame_with_text_pointer(&self, screen: &Screen, clock: u64) -> Frame {

@@ -57,10 +57,12 @@ pub(crate) struct Cga {
 }
 
 impl Cga {
+    #[inline(always)]
     pub fn read(&self, address: u32) -> u8 {
         if address >= WINDOW_START { self.memory[address as usize % MEMORY_SIZE] } else { 0xFF }
     }
 
+    #[inline(always)]
     pub fn write(&mut self, address: u32, value: u8) {
         if address >= WINDOW_START {
             self.memory[address as usize % MEMORY_SIZE] = value;
@@ -76,6 +78,7 @@ impl Cga {
         }
     }
 
+    #[inline(never)]
     pub fn output(&mut self, port: u16, value: u8) {
         match (decode(port), usize::from(self.crtc_index)) {
             (CRTC_INDEX, _) => self.crtc_index = value & 0x1F,
@@ -117,10 +120,10 @@ impl Cga {
         let style = TextStyle::new(self.mode & MODE_BLINK != 0, frame_number);
         for (y, row) in frame.pixels.chunks_exact_mut(frame.width).enumerate() {
             let (first, line) = self.row_start(y);
-            for (address, cell) in (first..).zip(row.chunks_exact_mut(cell_width)) {
-                if graphics {
-                    self.paint_graphics(cell, address, line);
-                } else {
+            if graphics {
+                self.paint_graphics(row, first, line);
+            } else {
+                for (address, cell) in (first..).zip(row.chunks_exact_mut(cell_width)) {
                     self.paint_text(cell, address, line, &style);
                 }
             }
@@ -152,13 +155,18 @@ impl Cga {
         }
     }
 
-    fn paint_graphics(&self, cell: &mut [u8], address: usize, line: usize) {
-        let at = self.offset(address, line);
-        let bytes = [self.memory[at], self.memory[at + 1]];
+    fn paint_graphics(&self, row: &mut [u8], first: usize, line: usize) {
+        let start = self.offset(first, line);
+        let bank = &self.memory.as_chunks::<BANK_SIZE>().0[start / BANK_SIZE];
+        let bytes = (start..).map(|at| bank[at % BANK_SIZE]);
         if self.mode & MODE_640_DOTS != 0 {
-            cell.copy_from_slice(bytes.map(|byte| planar_pixels([byte])).as_flattened());
+            row.as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(bytes)
+                .for_each(|(dots, byte)| *dots = planar_pixels([byte]));
         } else {
-            cell.copy_from_slice(bytes.map(packed_pixels).as_flattened());
+            row.as_chunks_mut().0.iter_mut().zip(bytes).for_each(|(dots, byte)| *dots = packed_pixels(byte));
         }
     }
 

@@ -38,5 +38,6 @@ pub(super) fn planar_pixels<const PLANES: usize>(planes: [u8; PLANES]) -> [u8; 8
 /// The four two-bit pixels of a byte.
 #[inline]
 pub(super) fn packed_pixels(byte: u8) -> [u8; 4] {
-    [6, 4, 2, 0].map(|shift| byte >> shift & 3)
+    // The product has copies of the byte ten bits apart, which brings each pair to a byte of its own.
+    (((u64::from(byte) * 0x4010_0401) >> 6) as u32 & 0x0303_0303).to_le_bytes()
 }

@@ -4,6 +4,7 @@ pub(crate) mod cga;
 pub(crate) mod colour;
 pub(crate) mod ega;
 mod frame;
+mod monitor;
 mod raster;
 mod text;
 
@@ -15,6 +16,7 @@ use cga::Cga;
 use ega::Ega;
 
 pub use frame::Frame;
+pub use monitor::Monitor;
 
 /// The ports and CRT controller registers that all the adapters have.
 pub(crate) mod common {
@@ -89,7 +91,7 @@ impl Video {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, address: u32) -> u8 {
         match self {
             Self::Cga(cga) => cga.read(address),
@@ -97,7 +99,7 @@ impl Video {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, address: u32, value: u8) {
         match self {
             Self::Cga(cga) => cga.write(address, value),
@@ -112,7 +114,7 @@ impl Video {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn output(&mut self, port: u16, value: u8) {
         match self {
             Self::Cga(cga) => cga.output(port, value),
@@ -122,9 +124,15 @@ impl Video {
 
     /// The picture as memory and registers now stand. `clock` sets only the phase of blinking.
     pub fn frame(&self, time: Timebase, clock: u64) -> Frame {
+        let mut monitor = Monitor::default();
+        self.draw(&mut monitor, time, clock);
+        monitor.frame
+    }
+
+    fn draw(&self, monitor: &mut Monitor, time: Timebase, clock: u64) {
         match self {
-            Self::Cga(cga) => cga.frame(cga.raster().beam(time, clock).frame),
-            Self::Ega(ega) => ega.frame(ega.raster().beam(time, clock).frame),
+            Self::Cga(cga) => *monitor = Monitor::showing(cga.frame(cga.raster().beam(time, clock).frame)),
+            Self::Ega(ega) => ega.draw(monitor, ega.raster().beam(time, clock).frame),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Whatever a program does, the machine neither panics nor hangs, and is the same however it is run.
 
-use godmom_dos::{Breakpoints, Machine, Observer, Registers, Stop};
+use godmom_dos::{Breakpoints, Machine, Monitor, Observer, Registers, Stop};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -43,6 +43,20 @@ fn action() -> impl Strategy<Value = Action> {
         1 => any::<(u8, bool)>().prop_map(|(key, pressed)| Action::Key(key, pressed)),
         1 => (coordinate(), coordinate(), 0..5usize, any::<bool>()).prop_map(|(x, y, n, down)| Action::Mouse(x, y, n, down)),
     ]
+}
+
+/// Something that bears on the picture, and a byte of video memory to write.
+fn change_of_picture() -> impl Strategy<Value = (Action, u32, u8)> {
+    // The start address, the pitch, the addressing and the split; the planes shown and the panning.
+    let crtc = (select(&[0x0C, 0x0D, 0x13, 0x17, 0x18]), any::<u8>());
+    let action = prop_oneof![
+        4 => crtc.prop_map(|(index, value)| Action::Output(0x3D4, u16::from_le_bytes([index, value]))),
+        4 => (0x12..0x14u16, 0..16u16).prop_map(|(index, value)| Action::Call(0x10, [0x1000, value << 8 | index, 0, 0, 0, 0, 0, 0])),
+        1 => (1..3u16).prop_map(|show_or_hide| Action::Call(0x33, [show_or_hide; 8])),
+        1 => select(&[0x83, 0x84, 0x8D, 0x8E]).prop_map(Action::SetMode),
+        2 => Just(Action::Input(0x3DA)),
+    ];
+    (action, 0..400u32, any::<u8>())
 }
 
 fn perform(pc: &mut Pc, action: &Action) {
@@ -112,6 +126,17 @@ proptest! {
             } else {
                 pc.machine.run(pc.machine.clock() + 2_000, &Breakpoints::new());
             }
+        }
+    }
+
+    #[test]
+    fn a_monitor_shows_what_is_drawn_afresh(adapter in select(&ADAPTERS), changes in vec(change_of_picture(), 12)) {
+        let (mut pc, mut monitor) = (Pc::in_mode(adapter, 0x0D), Monitor::default());
+        for (action, offset, byte) in changes {
+            pc.poke(0xA_0000 + offset, &[byte]);
+            perform(&mut pc, &action);
+            pc.wait_us(300);
+            prop_assert!(*monitor.show(&pc.machine) == pc.machine.frame());
         }
     }
 

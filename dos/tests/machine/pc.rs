@@ -61,7 +61,8 @@ impl Pc {
 
     /// Whether the CPU arrives at `end` within a second.
     pub fn reaches(&mut self, end: u32) -> bool {
-        self.machine.run(self.machine.clock() + CLOCK_HZ, &Breakpoints::from([end])) == Stop::Breakpoint(end)
+        self.machine.run(self.machine.clock() + CLOCK_HZ, &Breakpoints::from_iter([end]))
+            == Stop::Breakpoint(end)
     }
 
     pub fn execute(&mut self, code: &[u8], registers: Registers) -> Registers {

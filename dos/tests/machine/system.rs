@@ -1,6 +1,6 @@
 //! The small services, the joystick, and what the machine does not have.
 
-use godmom_dos::{Adapter, Breakpoints, Registers, Stop, flag};
+use godmom_dos::{Adapter, Breakpoints, Machine, Registers, Stop, flag};
 use iced_x86::code_asm::*;
 
 use crate::pc::{CLOCK_HZ, DATA, HANDLER, Pc, assemble, boot};
@@ -99,4 +99,33 @@ fn video_memory_is_slower_than_ram() {
     };
     // Two waits at 4.77 MHz are four clocks at 10.
     assert_eq!([clocks(0x8000), clocks(0xA000)], [10, 14]);
+}
+
+#[test]
+fn code_that_has_run_is_noticed_to_change_however_that_happens() {
+    const INC_BX: u8 = 0x43;
+    type Change = fn(&mut Machine, u32);
+    let changes: [Change; 3] = [
+        |machine, at| machine.poke(at, INC_BX),
+        |machine, at| {
+            // Too many for the machine to keep a list of.
+            (0x5_0000..0x6_0000).for_each(|address| machine.poke(address, 1));
+            machine.poke(at, INC_BX);
+        },
+        |machine, at| {
+            let mut snapshot = machine.clone();
+            snapshot.poke(at, INC_BX);
+            snapshot.run(snapshot.clock() + 1, &Breakpoints::new());
+            machine.restore(&snapshot);
+        },
+    ];
+    for change in changes {
+        let mut pc = Pc::new(Adapter::Ega);
+        // INC AX, and a jump back to it.
+        let start = pc.begin(&[0x40, 0xEB, 0xFD], pc.registers([])) - 3;
+        pc.wait_us(1000);
+        change(&mut pc.machine, start);
+        pc.wait_us(1000);
+        assert!(pc.machine.registers().bx > 100);
+    }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use game::rules::World;
 use game::{Assets, Checkpoint, Game, Reading, Wait};
 use serde_json::Value;
 
@@ -18,6 +19,8 @@ struct Adapter {
     game: Game,
     /// The timer count at the last point.
     ticks: u32,
+    /// As it was when its changes were last asked for.
+    reported: Option<World>,
 }
 
 pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
@@ -40,7 +43,7 @@ pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
     }
     game.reseed(start.seed);
     game.take_tones(start.ticks);
-    Ok(Box::new(Adapter { game, ticks: start.ticks }))
+    Ok(Box::new(Adapter { game, ticks: start.ticks, reported: None }))
 }
 
 impl Rewrite for Adapter {
@@ -66,7 +69,12 @@ impl Rewrite for Adapter {
     }
 
     fn state(&self) -> Value {
-        state::fields(self.game.world())
+        state::fields(self.game.world(), None)
+    }
+
+    fn changed_state(&mut self) -> Option<Value> {
+        let earlier = self.reported.replace(self.game.world().clone());
+        Some(state::fields(self.game.world(), earlier.as_ref()))
     }
 
     /// A comparison that visits the registration pages thus reports that it did not compare all pixels.

@@ -7,29 +7,36 @@ use serde_json::{Value, json};
 /// The original's pattern of a wand that has scanned nothing.
 const NO_PATTERN: u8 = 255;
 
-pub(super) fn fields(world: &World) -> Value {
-    let column = |cells: &[Object]| cells.iter().map(|object| object.0).collect::<Value>();
+/// Leaves out the larger fields that are as they were in an `earlier` world.
+pub(super) fn fields(world: &World, earlier: Option<&World>) -> Value {
     let mut fields = json!({
         "level": world.level + 1,
         "seed": world.random.seed,
-        "fairy": fairy(&world.fairy),
-        "wand": wand(&world.wand),
-        "requests": requests(world.requests),
-        "crabs": world.crabs.iter().map(crab).collect::<Value>(),
-        "queue": world.queue.iter().map(transformation).collect::<Value>(),
-        "off_grid": world.grid.off_grid().map(place).collect::<Value>(),
-        "door": place(world.door),
-        "coin": place(world.coin),
         "coin_to_place": if world.coin_given { Object::EMPTY.0 } else { Object::LIFE_COIN.0 },
         "second_foot": world.fairy.second_foot,
         "crabs_flee": world.settings.crabs_flee,
         "slow_crabs": world.settings.slow_crabs,
         "transformation_time": world.settings.transformation_time,
         "crab_absence": world.settings.crab_absence,
-        "finished": world.finished[..],
     });
-    // `json!` would copy it.
-    fields["grid"] = world.grid.columns().map(column).collect();
+    macro_rules! add {
+        ($name:literal, $part:ident, $value:expr) => {
+            if earlier.is_none_or(|earlier| earlier.$part != world.$part) {
+                fields[$name] = $value;
+            }
+        };
+    }
+    let column = |cells: &[Object]| cells.iter().map(|object| object.0).collect::<Value>();
+    add!("fairy", fairy, fairy(&world.fairy));
+    add!("wand", wand, wand(&world.wand));
+    add!("requests", requests, requests(world.requests));
+    add!("crabs", crabs, world.crabs.iter().map(crab).collect());
+    add!("queue", queue, world.queue.iter().map(transformation).collect());
+    add!("door", door, place(world.door));
+    add!("coin", coin, place(world.coin));
+    add!("finished", finished, world.finished[..].into());
+    add!("off_grid", grid, world.grid.off_grid().map(place).collect());
+    add!("grid", grid, world.grid.columns().map(column).collect());
     fields
 }
 

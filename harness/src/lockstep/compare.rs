@@ -1,7 +1,7 @@
 //! Finds where two states or two frames differ.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::picture::Picture;
 use crate::rewrite::Screen;
@@ -33,6 +33,15 @@ pub(crate) fn fields(original: &Value, rewrite: &Value, before: &Value) -> Vec<M
     let mut found = Vec::new();
     descend("", original, Some(rewrite), before, &mut found);
     found
+}
+
+/// Whether two states that were equal still are. Of `original`, only the fields in `replaced` may have
+/// changed, from the values there; of the other, only those in `changes`, to the values there.
+pub(crate) fn changed_alike(original: &Value, replaced: &Map<String, Value>, changes: &Value) -> bool {
+    let agrees = |(name, ours): (&String, &Value)| {
+        changes.get(name).or_else(|| replaced.get(name)).is_none_or(|theirs| theirs == ours)
+    };
+    changes.is_object() && original.as_object().is_some_and(|fields| fields.iter().all(agrees))
 }
 
 fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value, found: &mut Vec<Mismatch>) {
@@ -77,6 +86,9 @@ pub(crate) fn pixels(original: Screen, rewrite: Screen, ignored: &[Rect]) -> Vec
     let (ours, theirs) = (original.colours(), rewrite.colours());
     let same_palette = ours == theirs;
     let mut found = Vec::new();
+    if same_palette && original.pixels == rewrite.pixels {
+        return found;
+    }
     let rows = original.pixels.chunks(original.width).zip(rewrite.pixels.chunks(original.width)).enumerate();
     for (y, (a, b)) in rows.filter(|(_, (a, b))| !same_palette || a != b) {
         let differs =
@@ -115,6 +127,19 @@ mod tests {
             Mismatch::new("door", Value::Null, MISSING),
         ];
         assert_eq!(fields(&original, &rewrite, &before), expected);
+    }
+
+    #[test]
+    fn a_change_on_either_side_alone_is_a_difference() {
+        let alike = |replaced: Value, changes| {
+            changed_alike(&json!({"x": 2, "y": 5}), replaced.as_object().unwrap(), &changes)
+        };
+        assert!(alike(json!({}), json!({})));
+        assert!(alike(json!({"x": 1, "y": 5}), json!({"x": 2})));
+        assert!(!alike(json!({"x": 1}), json!({})));
+        assert!(!alike(json!({}), json!({"y": 6})));
+        assert!(!alike(json!({"x": 1}), json!({"x": 3})));
+        assert!(!alike(json!({}), Value::Null));
     }
 
     #[test]

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use dos::{Config, Event, Wave};
+use dos::{Config, Event, Monitor, Wave};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::input::Input;
 use crate::picture::Picture;
+use crate::profile::tracker::Tracker;
 use crate::profile::{Condition, Role};
 use crate::rewrite::{END, EXIT, Rewrite, Screen, Start, Turn};
 use crate::script::Script;
@@ -49,7 +50,9 @@ pub(crate) struct Reference {
     start: Arc<Start>,
     ignored: Vec<Rect>,
     /// The original's state after its last finished step.
-    pub state: Arc<Value>,
+    pub tracker: Tracker,
+    /// Whether the rewrite has yet been seen to have that state.
+    agreed: bool,
     outcome: Outcome,
     transcript: Transcript,
     last_step_ended: Duration,
@@ -65,6 +68,7 @@ pub(crate) struct Lockstep {
     pub reference: Reference,
     rewrite: Box<dyn Rewrite>,
     factory: Factory,
+    monitor: Monitor,
     /// Both frames at the last point, kept only for a window: between points the original is half drawn.
     shown: Option<[Picture; 2]>,
     newly_shown: bool,
@@ -114,7 +118,8 @@ impl Lockstep {
         let reference = Reference {
             start: Arc::new(start),
             ignored: profile.ignored(config.adapter),
-            state: Arc::new(session.state()),
+            tracker: Tracker::new(profile.view(&session.machine, &session.machine.registers())),
+            agreed: false,
             outcome: Outcome::default(),
             transcript: Transcript::default(),
             last_step_ended: session.now(),
@@ -124,7 +129,15 @@ impl Lockstep {
             history: rewrite.fork().is_none().then(Vec::new),
             session,
         };
-        Ok(Lockstep { reference, rewrite, factory, shown: None, newly_shown: false, exited: false })
+        Ok(Lockstep {
+            reference,
+            rewrite,
+            factory,
+            monitor: Monitor::default(),
+            shown: None,
+            newly_shown: false,
+            exited: false,
+        })
     }
 
     /// For coming back to the start, or to the end of a step.
@@ -152,8 +165,12 @@ impl Lockstep {
     }
 
     pub fn outcome(&self) -> Outcome {
-        let Reference { session, state, outcome, .. } = &self.reference;
-        Outcome { steps: session.course.steps, summary: session.profile.summary(state), ..outcome.clone() }
+        let Reference { session, tracker, outcome, .. } = &self.reference;
+        Outcome {
+            steps: session.course.steps,
+            summary: session.profile.summary(tracker.state()),
+            ..outcome.clone()
+        }
     }
 
     /// A script that repeats the run so far.
@@ -201,26 +218,35 @@ impl Lockstep {
         }
     }
 
-    /// Notes what a point means for the transcript and the outcome.
-    fn note(&mut self, role: Role) {
+    /// Notes what a point means for the transcript and the outcome. Returns the old values of the fields of
+    /// the state that it has read again.
+    fn note(&mut self, role: Role) -> Map<String, Value> {
         let reference = &mut self.reference;
-        let session = &reference.session;
+        let (session, mut replaced) = (&reference.session, Map::new());
         match role {
             Role::StepBegins if !reference.polled => {
                 reference.transcript.align_keys(session.waiting_keys(), session.course.steps);
             }
             Role::StepEnds => {
-                reference.state = Arc::new(session.state());
-                reference.outcome.finished.extend(session.profile.finished_level(&reference.state));
+                replaced = reference
+                    .tracker
+                    .update(session.profile.view(&session.machine, &session.machine.registers()));
+                reference.outcome.finished.extend(session.profile.finished_level(reference.tracker.state()));
                 (reference.last_step_ended, reference.polled) = (session.now(), false);
             }
             Role::Poll => reference.polled |= !session.is_passing(),
             Role::StepBegins | Role::Plain => {}
         }
+        replaced
     }
 
     /// Brings the rewrite to the point that the original has reached, and compares them there.
-    fn meet(&mut self, point: &str, compare_frame: bool, before: &Value) -> Result<Option<Difference>> {
+    fn meet(
+        &mut self,
+        point: &str,
+        compare_frame: bool,
+        replaced: Map<String, Value>,
+    ) -> Result<Option<Difference>> {
         let reference = &mut self.reference;
         let course = &reference.session.course;
         let step = course.steps + u64::from(course.in_step);
@@ -232,7 +258,7 @@ impl Lockstep {
             history.push(Arc::new(turn));
         }
         if point == END {
-            fields.extend(compare::fields(&reference.state, &self.rewrite.state(), before));
+            fields.extend(self.compare_states(replaced));
         }
         let mut difference = Difference::of(step, point, Kind::State, fields);
         if difference.is_none() && compare_frame {
@@ -245,6 +271,22 @@ impl Lockstep {
         Ok(difference.or_else(|| Difference::of(step, point, Kind::Sound, Vec::from_iter(sound))))
     }
 
+    fn compare_states(&mut self, replaced: Map<String, Value>) -> Vec<Mismatch> {
+        let (ours, agreed) =
+            (self.reference.tracker.state(), std::mem::replace(&mut self.reference.agreed, true));
+        let changes = self.rewrite.changed_state().filter(|_| agreed);
+        if changes.is_some_and(|changes| compare::changed_alike(ours, &replaced, &changes)) {
+            return Vec::new();
+        }
+        let theirs = self.rewrite.state();
+        if compare::fields(ours, &theirs, &Value::Null).is_empty() {
+            return Vec::new();
+        }
+        let mut before = ours.clone();
+        replaced.into_iter().for_each(|(name, old)| before[name] = old);
+        compare::fields(ours, &theirs, &before)
+    }
+
     fn compare_frames(&mut self, step: u64, point: &str) -> Result<Option<Difference>> {
         let Some(rewrite) = self.rewrite.frame() else {
             self.note_reported(Kind::Pixels, false);
@@ -253,8 +295,8 @@ impl Lockstep {
         let Screen { width, height, pixels, .. } = rewrite;
         let whole = width > 0 && width.checked_mul(height) == Some(pixels.len());
         ensure!(whole, "the rewrite's {width}x{height} frame has {} pixels in step {step}", pixels.len());
-        let original = self.reference.session.machine.frame();
-        Ok(Difference::of_frames(step, point, (&original).into(), rewrite, &self.reference.ignored))
+        let original = self.monitor.show(&self.reference.session.machine);
+        Ok(Difference::of_frames(step, point, original.into(), rewrite, &self.reference.ignored))
     }
 
     fn note_reported(&mut self, kind: Kind, reported: bool) {
@@ -275,7 +317,6 @@ impl Subject for Lockstep {
         while !self.exited && self.reference.outcome.diverged.is_none() {
             let halt = self.reference.session.run(until)?;
             self.collect_events();
-            let before = self.reference.state.clone();
             let (name, role, compare_frame) = match halt {
                 Halt::Time | Halt::NeedsInput => return Ok(Progress::Time),
                 Halt::Exited(_) => (EXIT, Role::Plain, false),
@@ -285,8 +326,8 @@ impl Subject for Lockstep {
                 }
             };
             self.exited = matches!(halt, Halt::Exited(_));
-            self.note(role);
-            self.reference.outcome.diverged = self.meet(name, compare_frame, &before)?;
+            let replaced = self.note(role);
+            self.reference.outcome.diverged = self.meet(name, compare_frame, replaced)?;
             let diverged = self.reference.outcome.diverged.is_some();
             if self.shown.is_some() && (compare_frame || diverged) {
                 self.hold_frames();

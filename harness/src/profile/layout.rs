@@ -1,5 +1,6 @@
 //! Typed views of a program's memory.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -59,6 +60,22 @@ impl Type {
                 members.iter().map(|member| member.at + member.kind.size()).max().unwrap_or(0)
             }
             Type::Array { length, stride, .. } => *length as i64 * stride.abs(),
+        }
+    }
+
+    /// The bytes that it is read from, counted from its address. `None` if it follows pointers.
+    fn extent(&self) -> Option<Range<i64>> {
+        match self {
+            Type::Integer { .. } | Type::Bool => Some(0..self.size()),
+            Type::Far { .. } | Type::List { .. } => None,
+            Type::Record(members) => members.iter().try_fold(0..0, |all, member| {
+                let own = member.kind.extent()?;
+                Some(all.start.min(member.at + own.start)..all.end.max(member.at + own.end))
+            }),
+            Type::Array { element, length, stride } => {
+                let (first, last) = (element.extent()?, length.saturating_sub(1) as i64 * stride);
+                Some(first.start + last.min(0)..first.end + last.max(0))
+            }
         }
     }
 
@@ -145,6 +162,18 @@ impl View<'_> {
         self.read_fields(self.state, |at| self.resolve(*at))
     }
 
+    /// One field of the state.
+    pub fn read_top(&self, field: &Field<Address>) -> Value {
+        self.read_among(field, self.state, |at| self.resolve(*at))
+    }
+
+    /// The memory that a field of the state is read from, unless it depends on more than one piece.
+    pub fn bytes_behind(&self, field: &Field<Address>) -> Option<&[u8]> {
+        let (start, extent) = (i64::from(self.resolve(field.at)), field.kind.extent()?);
+        let bytes = usize::try_from(start + extent.start).ok()?..usize::try_from(start + extent.end).ok()?;
+        self.memory.get(bytes).filter(|_| field.only_if.is_none())
+    }
+
     /// The field at `path`, and its linear address.
     pub fn locate(&self, path: &str) -> Result<(&Type, u32)> {
         let (kind, top, offset) = find(self.state, path)?;
@@ -184,16 +213,18 @@ impl View<'_> {
     fn read_fields<At>(&self, fields: &[Field<At>], place: impl Fn(&At) -> u32) -> Value {
         let mut object = Map::with_capacity(fields.len());
         for field in fields.iter().filter(|field| self.skipped_too || field.skip.is_none()) {
-            let guard =
-                field.only_if.as_ref().and_then(|name| fields.iter().find(|other| other.name == *name));
-            let absent = guard.is_some_and(|guard| {
-                let value = self.read(&guard.kind, place(&guard.at));
-                value == 0 || value == false
-            });
-            let value = if absent { Value::Null } else { self.read(&field.kind, place(&field.at)) };
-            object.insert(field.name.clone(), value);
+            object.insert(field.name.clone(), self.read_among(field, fields, &place));
         }
         Value::Object(object)
+    }
+
+    fn read_among<At>(&self, field: &Field<At>, fields: &[Field<At>], place: impl Fn(&At) -> u32) -> Value {
+        let guard = field.only_if.as_ref().and_then(|name| fields.iter().find(|other| other.name == *name));
+        let absent = guard.is_some_and(|guard| {
+            let value = self.read(&guard.kind, place(&guard.at));
+            value == 0 || value == false
+        });
+        if absent { Value::Null } else { self.read(&field.kind, place(&field.at)) }
     }
 
     fn read_far(&self, at: u32, into: Option<&str>) -> Value {

@@ -8,6 +8,7 @@ pub(crate) mod path;
 mod schema;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tracker;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -92,3 +92,24 @@ fn built_in_profiles_can_be_extended() {
         assert!(extended.has_steps() && extended.sha256 == base.sha256);
     }
 }
+
+#[test]
+fn a_tracker_keeps_up_with_a_change_to_any_byte_or_to_the_frame() {
+    let profile =
+        Profile::parse("", &format!("{SAMPLE}local = {{ at = \"ss:bp+8\", type = \"crab\" }}\n")).unwrap();
+    let (mut memory, mut registers) = (vec![0; 0x200], Registers::default());
+    fn view<'a>(profile: &'a Profile, memory: &'a [u8], registers: &'a Registers) -> View<'a> {
+        View { state: &profile.state, memory, load_segment: 0x10, registers, skipped_too: false }
+    }
+    let mut tracker = tracker::Tracker::new(view(&profile, &memory, &registers));
+    for turn in 0..3 * memory.len() {
+        memory[turn % 0x200] += 1;
+        registers.bp = turn as u16 / 16;
+        let (view, mut before) = (view(&profile, &memory, &registers), tracker.state().clone());
+        for (name, old) in tracker.update(view) {
+            assert_eq!(before[&name], old);
+            before[&name] = tracker.state()[&name].clone();
+        }
+        assert_eq!([tracker.state(), &before], [&view.read_state(); 2]);
+    }
+}

@@ -5,10 +5,10 @@ use std::ops::{Range, RangeInclusive};
 use super::memory::fill_planes;
 use super::registers::{attribute, crtc, graphics, misc, sequencer};
 use super::{Ega, FONT_PLANE, GLYPH_STRIDE, PLANE_SIZE, font_offset};
-use crate::video::colour;
 use crate::video::common::{self, *};
-use crate::video::frame::{Frame, packed_pixels, planar_pixels};
+use crate::video::frame::{packed_pixels, planar_pixels};
 use crate::video::text::{TextStyle, split_cursor_covers};
+use crate::video::{Monitor, colour};
 
 /// The box-drawing characters, whose eighth dot is repeated as the ninth.
 const LINE_GRAPHICS: RangeInclusive<u8> = 0xC0..=0xDF;
@@ -45,19 +45,38 @@ impl Ega {
         [self.columns() * cell_width, self.lines_shown().div_ceil(self.line_repeats())]
     }
 
-    pub(in crate::video) fn frame(&self, frame_number: u64) -> Frame {
+    pub(in crate::video) fn draw(&self, monitor: &mut Monitor, frame_number: u64) {
         let (format, repeats, [width, height]) = (self.format(), self.line_repeats(), self.size());
-        let mut frame = Frame::blank(width, height, self.palette(format));
+        monitor.tune([width, height], self.palette(format));
         let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
         // Two more cells than are shown, for panning to slide into.
         let mut cells = vec![0; width + 2 * width / self.columns()];
-        for (y, row) in frame.pixels.chunks_exact_mut(width).enumerate() {
+        let rows = monitor.frame.pixels.chunks_exact_mut(width).zip(&mut monitor.sources);
+        for (y, (row, painted_from)) in rows.enumerate() {
             let source = self.source(y * repeats);
-            self.paint_line(&mut cells, &source, format, &style);
             let pan = if source.panned { self.panning(format) } else { 0 };
+            let settings = [pan as u8, self.attribute.values[attribute::PLANE_ENABLE]];
+            let planes = self.planes_in_a_row(&source, format);
+            if planes.is_some_and(|planes| painted_from.strip_suffix(&settings) == Some(planes)) {
+                continue;
+            }
+            painted_from.clear();
+            if let Some(planes) = planes {
+                painted_from.extend_from_slice(planes);
+                painted_from.extend(settings);
+            }
+            self.paint_line(&mut cells, &source, format, &style);
             row.copy_from_slice(&cells[pan..][..width]);
         }
-        frame
+    }
+
+    /// The memory behind a line of planar graphics, if it is all in one piece.
+    fn planes_in_a_row(&self, source: &Source, format: Format) -> Option<&[u8]> {
+        let (offset, last) = (self.addressing(source.line), self.columns() + 1);
+        let first = offset(source.address);
+        // No mode of addressing leaves a gap that a later step back makes up for exactly.
+        let in_order = format == Format::Planar && offset(source.address + last) == first + last;
+        self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..4 * (last + 1)).filter(|_| in_order)
     }
 
     pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {

@@ -10,6 +10,7 @@ use super::{Ega, PLANE_SIZE};
 /// The addresses that each setting of the memory map answers at.
 static WINDOWS: [Range<u32>; 4] =
     [0xA_0000..0xC_0000, 0xA_0000..0xB_0000, 0xB_0000..0xB_8000, 0xB_8000..0xC_0000];
+const WINDOW_64K_END: u32 = 0xB_0000;
 const EVEN_PLANES: u8 = 0b0101;
 
 /// The same byte in every plane.
@@ -20,19 +21,27 @@ pub(crate) const fn in_every_plane(byte: u8) -> u32 {
 
 /// FFh in each plane whose bit is set.
 #[inline(always)]
-pub(crate) const fn fill_planes(bits: u8) -> u32 {
-    // The product puts bit n at bit 8n.
-    (((bits as u32 & 15) * 0x0020_4081) & 0x0101_0101) * 0xFF
+pub(crate) fn fill_planes(bits: u8) -> u32 {
+    const FILLED: [u32; 256] = {
+        let (mut table, mut bits) = ([0; 256], 0);
+        while bits < 256 {
+            // The product puts bit n at bit 8n.
+            table[bits] = (((bits as u32 & 15) * 0x0020_4081) & 0x0101_0101) * 0xFF;
+            bits += 1;
+        }
+        table
+    };
+    FILLED[usize::from(bits)]
 }
 
 impl Ega {
-    #[inline]
+    #[inline(always)]
     pub fn planes(&self, offset: usize) -> u32 {
         u32::from_le_bytes(self.memory.as_chunks().0[offset % PLANE_SIZE])
     }
 
     /// Replaces the bits that are set in `mask`.
-    #[inline]
+    #[inline(always)]
     pub fn merge_planes(&mut self, offset: usize, planes: u32, mask: u32) {
         let merged = self.planes(offset) & !mask | planes & mask;
         self.memory.as_chunks_mut().0[offset % PLANE_SIZE] = merged.to_le_bytes();
@@ -42,15 +51,49 @@ impl Ega {
         self.fetch(address).map_or(0xFF, |(_, value)| value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, address: u32) -> u8 {
+        if !self.is_plain(address, [(graphics::MODE, graphics::READ_COMPARES)]) {
+            return self.read_in_any_mode(address);
+        }
+        self.latches = self.planes(address as usize);
+        (self.latches >> (8 * (self.graphics.values[graphics::READ_MAP] & 3))) as u8
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, address: u32, value: u8) {
+        use graphics::{ENABLE_SET_RESET, MODE, ROTATE};
+        if !self.is_plain(address, [(MODE, 3), (ROTATE, 7), (ENABLE_SET_RESET, 15)]) {
+            return self.write_in_any_mode(address, value);
+        }
+        let planes = self.mix(in_every_plane(value), self.graphics.values[graphics::BIT_MASK]);
+        self.merge_planes(address as usize, planes, fill_planes(self.sequencer.values[sequencer::MAP_MASK]));
+    }
+
+    /// Whether `address` is simply an offset in every plane, as in all the 16-colour modes, and the
+    /// graphics controller has none of the bits in `unused` set. Most accesses can take that short cut.
+    #[inline(always)]
+    fn is_plain<const N: usize>(&self, address: u32, unused: [(usize, u8); N]) -> bool {
+        use {graphics::*, sequencer::*};
+        let place = |register: usize, bits: u8| u64::from(bits) << (8 * register);
+        let tested = unused
+            .iter()
+            .fold(place(MISC, MEMORY_MAP | CHAIN_ODD_EVEN), |all, &(at, bits)| all | place(at, bits));
+        let [registers @ .., _] = self.graphics.values;
+        u64::from_le_bytes(registers) & tested == place(MISC, MAP_64K_AT_A000)
+            && self.sequencer.values[MEMORY_MODE] & (SEQUENTIAL | CHAIN_4) == SEQUENTIAL
+            && address < WINDOW_64K_END
+    }
+
+    #[inline(never)]
+    fn read_in_any_mode(&mut self, address: u32) -> u8 {
         let Some((planes, value)) = self.fetch(address) else { return 0xFF };
         self.latches = planes;
         value
     }
 
-    #[inline]
-    pub fn write(&mut self, address: u32, value: u8) {
+    #[inline(never)]
+    fn write_in_any_mode(&mut self, address: u32, value: u8) {
         let Some(offset) = self.offset_in_window(address) else { return };
         let (offset, reached) = if self.chains_four() {
             (offset & !3, 1 << (offset & 3))
@@ -102,11 +145,18 @@ impl Ega {
             // IBM calls mode 3 invalid on the EGA; it is given the VGA's meaning there too.
             _ => (set_reset, bit_mask & rotated),
         };
-        let result = match registers[graphics::ROTATE] >> 3 & 3 {
-            0 => data,
-            1 => data & self.latches,
-            2 => data | self.latches,
-            _ => data ^ self.latches,
+        self.mix(data, bit_mask)
+    }
+
+    /// Applies the logical function and the bit mask.
+    #[inline(always)]
+    fn mix(&self, data: u32, bit_mask: u8) -> u32 {
+        let function = |bit| self.graphics.has(graphics::ROTATE, bit);
+        let result = match (function(graphics::OR), function(graphics::AND)) {
+            (false, false) => data,
+            (false, true) => data & self.latches,
+            (true, false) => data | self.latches,
+            (true, true) => data ^ self.latches,
         };
         let mask = in_every_plane(bit_mask);
         result & mask | self.latches & !mask

@@ -118,17 +118,20 @@ impl Ega {
         }
     }
 
-    #[inline]
+    /// Drawing code writes these two for almost every byte, so they are tested for first.
+    #[inline(always)]
     pub fn output(&mut self, port: u16, value: u8) {
-        match port {
-            port::SEQUENCER_INDEX => self.sequencer.index = value & 7,
-            port::SEQUENCER_DATA => self.sequencer.write(value),
+        let is_data = port & 1 != 0;
+        match port & !1 {
+            port::GRAPHICS_INDEX if is_data => self.graphics.write(value),
             port::GRAPHICS_INDEX => self.graphics.index = value & 15,
-            port::GRAPHICS_DATA => self.graphics.write(value),
+            port::SEQUENCER_INDEX if is_data => self.sequencer.write(value),
+            port::SEQUENCER_INDEX => self.sequencer.index = value & 7,
             _ => self.output_to_display(port, value),
         }
     }
 
+    #[inline(never)]
     fn output_to_display(&mut self, port: u16, value: u8) {
         match self.decode(port) {
             port::ATTRIBUTE => self.write_attribute(value),

@@ -48,7 +48,12 @@ pub(crate) mod graphics {
     pub const SET_RESET: usize = 0;
     pub const ENABLE_SET_RESET: usize = 1;
     pub const COLOUR_COMPARE: usize = 2;
+
     pub const ROTATE: usize = 3;
+    /// Both together mean XOR.
+    pub const AND: u8 = 0x08;
+    pub const OR: u8 = 0x10;
+
     pub const READ_MAP: usize = 4;
 
     pub const MODE: usize = 5;
@@ -58,6 +63,8 @@ pub(crate) mod graphics {
 
     pub const MISC: usize = 6;
     pub const CHAIN_ODD_EVEN: u8 = 0x02;
+    pub const MEMORY_MAP: u8 = 0x0C;
+    pub const MAP_64K_AT_A000: u8 = 0x04;
 
     pub const COLOUR_CARE: usize = 7;
     pub const BIT_MASK: usize = 8;

@@ -119,7 +119,7 @@ impl<'a> Lookout<'a> {
         self.interest.every_move
             || !self.sighting.events.is_empty()
             || self.logs.as_ref().is_some_and(|logs| logs.is_full())
-            || next.is_some_and(|address| self.interest.addresses.contains(&address))
+            || next.is_some_and(|address| self.interest.addresses.contains(address))
     }
 }
 

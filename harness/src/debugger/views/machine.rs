@@ -28,7 +28,7 @@ pub(super) fn code(
         let address = decoded.at.linear();
         lines.extend(scope.names.label(address).map(|label| Line::styled(format!("{label}:"), HEADING)));
         let is_next = address == here.linear();
-        let marks = [if stops.contains(&address) { '*' } else { ' ' }, if is_next { '>' } else { ' ' }];
+        let marks = [if stops.contains(address) { '*' } else { ' ' }, if is_next { '>' } else { ' ' }];
         let bytes = if width >= WIDTH_WITH_BYTES { format!(" {:12}", decoded.hex()) } else { String::new() };
         let (at, text) = (scope.names.address(decoded.at), decoded.text(scope.names, registers.ds));
         let style = if is_next { Style::new().add_modifier(Modifier::REVERSED) } else { Style::new() };

@@ -116,7 +116,7 @@ impl Scene {
             world.move_figures(&mut host);
             world.settle(&mut host);
             host.readings.clear();
-            let differences = compare::fields(&original, &super::state::fields(&world), &Value::Null);
+            let differences = compare::fields(&original, &super::state::fields(&world, None), &Value::Null);
             assert!(differences.is_empty(), "step {}: {differences:#?}", steps.len() + 1);
             steps.push(world.clone());
             self.go_on(&mut world);
