@@ -21,7 +21,7 @@ pub(super) struct Op<B> {
     ip: u16,
     expected: Outcome,
     handler: Handler<B>,
-    /// The junction that the last pass to end here took.
+    /// The junction to try first for a pass that ends here.
     pub junction: u16,
 }
 
@@ -61,40 +61,59 @@ impl Exit {
     }
 }
 
+/// Handlers that make accesses have a twin for when notes are being taken, so as to be spared the code.
 #[inline(never)]
-fn general<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(
+fn general<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool, const NOTING: bool>(
     run: &mut Run<B>,
     ops: &[Op<B>],
 ) {
+    if const { !NOTING && makes_accesses(OPCODE, EXTENSION, MEMORY) } && run.notebook.is_some() {
+        seldom();
+        return general::<B, OPCODE, EXTENSION, MEMORY, true>(run, ops);
+    }
     let [op, next, ..] = ops else { return stop_before(run, ops) };
     if needs_plain_path::<B, OPCODE>(run, &op.instruction) {
         run.attention = true;
         return stop_before(run, ops);
     }
-    let mut core = Untimed::new(run, op.instruction.next);
+    let returns = NOTING && ends_the_call(OPCODE, run);
+    run.has_returned |= returns;
+    let mut core = Untimed::<B, NOTING>::new(run, op.instruction.next);
     execute(&mut core, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }, &op.instruction);
     let Untimed { signature, ip, signed, jumped, leave, .. } = core;
     let target = (jumped && !holds_its_target(OPCODE)).then(|| (run.registers.word(Reg::Cs), ip));
     let outcome = Outcome::new(signature, target);
-    if leave || (signed || jumped) && outcome != op.expected {
+    if leave || returns || (signed || jumped) && outcome != op.expected {
         return leave_at(ip, outcome, run, ops);
     }
     (next.handler)(run, &ops[1..]);
 }
 
 /// The lane was chosen for the signature that the op expects, so only a return can turn out otherwise.
-fn narrow<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool, const LANE: Lane>(
+#[inline(never)]
+fn narrow<
+    B: Bus,
+    const OPCODE: u8,
+    const EXTENSION: u8,
+    const MEMORY: bool,
+    const LANE: Lane,
+    const NOTING: bool,
+>(
     run: &mut Run<B>,
     ops: &[Op<B>],
 ) {
+    if const { !NOTING && makes_accesses(OPCODE, EXTENSION, MEMORY) } && run.notebook.is_some() {
+        seldom();
+        return narrow::<B, OPCODE, EXTENSION, MEMORY, LANE, true>(run, ops);
+    }
     let [op, next, ..] = ops else { return stop_before(run, ops) };
     let form = Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY };
-    if !lane::admits::<B, LANE>(run, form, &op.instruction) {
-        return general::<B, OPCODE, EXTENSION, MEMORY>(run, ops);
+    if !lane::admits::<B, LANE>(run, form, &op.instruction) || NOTING && ends_the_call(OPCODE, run) {
+        return general::<B, OPCODE, EXTENSION, MEMORY, NOTING>(run, ops);
     }
-    let mut core = Narrow::<B, LANE> { run, ip: op.instruction.next };
+    let mut core = Narrow::<B, LANE, NOTING> { run, ip: op.instruction.next };
     execute(&mut core, form, &Instruction { repeat: Repeat::Never, ..op.instruction });
-    if matches!(OPCODE, 0xC2 | 0xC3 | 0xCA | 0xCB) {
+    if is_return(OPCODE) {
         let ip = core.ip;
         let outcome = Outcome::new(op.expected.signature(), Some((run.registers.word(Reg::Cs), ip)));
         if outcome != op.expected {
@@ -115,6 +134,36 @@ fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
 #[inline(always)]
 fn leave_at<B>(ip: u16, outcome: Outcome, run: &mut Run<B>, ops: &[Op<B>]) {
     (run.registers.ip, run.exit) = (ip, Exit { outcome, ops_left: ops.len() });
+}
+
+/// Has the compiler lay the branch that calls it out of the way.
+#[cold]
+fn seldom() {}
+
+/// All but the instructions that are sure to keep to the registers.
+const fn makes_accesses(opcode: u8, extension: u8, memory: bool) -> bool {
+    match (opcode, extension) {
+        // A division may end in an interrupt.
+        (0x8F | 0xC4 | 0xC5, _) | (0xF6 | 0xF7, 6..) | (0xFE | 0xFF, 2..) => true,
+        _ if has_modrm(opcode) => memory,
+        (0x00..=0x3F, _) => opcode < 0x20 && opcode & 6 == 6,
+        (
+            0x40..=0x4F | 0x70..=0x7F | 0x90..=0x99 | 0xA8 | 0xA9 | 0xB0..=0xBF | 0xE0..=0xE3 | 0xF5..=0xFD,
+            _,
+        ) => false,
+        _ => true,
+    }
+}
+
+#[inline(always)]
+fn is_return(opcode: u8) -> bool {
+    matches!(opcode, 0xC2 | 0xC3 | 0xCA | 0xCB)
+}
+
+/// Whether this is the return from the call that notes are being taken of.
+#[inline(always)]
+fn ends_the_call<B>(opcode: u8, run: &Run<B>) -> bool {
+    is_return(opcode) && run.callers_sp == Some(run.registers.word(Reg::Sp))
 }
 
 /// Whether the instruction's own bytes say where it jumps to.
@@ -181,10 +230,10 @@ fn for_lane<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(l
     macro_rules! among {
         ($($lane:ident)*) => {$(
             if const { lane::exists($lane, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }) } && lane == $lane {
-                return narrow::<B, OPCODE, EXTENSION, MEMORY, $lane>;
+                return narrow::<B, OPCODE, EXTENSION, MEMORY, $lane, false>;
             }
         )*};
     }
     among!(USUAL DEVICE TAKEN);
-    general::<B, OPCODE, EXTENSION, MEMORY>
+    general::<B, OPCODE, EXTENSION, MEMORY, false>
 }

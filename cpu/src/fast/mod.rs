@@ -8,17 +8,20 @@
 //!
 //! A route is followed only if it must end before the next interrupt or deadline. Near one, and for
 //! whatever else is awkward, the [plain path](crate::exact) takes over. Loops that only wait are
-//! [skipped](waiting).
+//! [skipped](waiting), and calls that are bound to do what they did before are run as [`errands`].
 
 mod atlas;
 mod bounds;
+mod errands;
 mod handlers;
 mod lane;
 mod narrow;
+mod notes;
 mod rehearsal;
 mod route;
 mod signature;
 mod survey;
+mod taint;
 mod travel;
 mod untimed;
 mod waiting;
@@ -34,6 +37,7 @@ use crate::{
     AddressSet, Bus, BusCycle, CycleKind, MEMORY_SIZE, Observer, Region, Registers, WaitStates, flag,
 };
 use atlas::Atlas;
+use errands::Errands;
 use route::Place;
 use travel::Traveller;
 use untimed::Run;
@@ -50,6 +54,7 @@ pub struct Cache<B> {
 
 struct Tables<B> {
     atlas: Atlas<B>,
+    errands: Errands,
     watch: Watch,
     probe: Probe,
     wait_states: WaitStates,
@@ -91,6 +96,12 @@ impl<B: Bus> Cache<B> {
         self.tables.as_ref().map_or(0, |tables| tables.probe.clocks_skipped)
     }
 
+    /// The clocks that have passed in calls that were done from memory.
+    #[cfg(test)]
+    pub(crate) fn clocks_recalled(&self) -> u64 {
+        self.tables.as_ref().map_or(0, |tables| tables.errands.clocks_recalled)
+    }
+
     /// Declares that since the last run the host has changed no memory but at `addresses`. That saves
     /// the next run from comparing all the code that it knows with memory.
     pub fn host_wrote_only(&mut self, addresses: impl IntoIterator<Item = u32>) {
@@ -129,6 +140,7 @@ impl<B: Bus> Cache<B> {
         self.tables.get_or_insert_with(|| {
             Box::new(Tables {
                 atlas: Atlas::new(),
+                errands: Errands::default(),
                 watch: Watch::new(),
                 probe: Probe::new(),
                 wait_states: WaitStates::default(),
@@ -204,6 +216,7 @@ impl<B: Bus> Observer for &mut Tables<B> {
 impl<B: Bus> Tables<B> {
     fn forget(&mut self) {
         self.atlas.forget_routes();
+        self.errands.forget();
         self.watch.forget_code();
         self.watch.stop_logging();
     }
@@ -239,11 +252,11 @@ impl<B: Bus> Tables<B> {
             return 0;
         }
 
-        let Self { atlas, watch, probe, covered, wait_states, .. } = self;
+        let Self { atlas, errands, watch, probe, covered, wait_states, .. } = self;
         probe.expect_quiet_until(quiet_until, watch);
         let limit = deadline.min(quiet_until);
         let mut run = Run::new(cpu.registers, bus, watch, clock, limit, requested, *wait_states);
-        let mut traveller = Traveller::new(start, atlas, skip_waits.then_some(probe), covered);
+        let mut traveller = Traveller::new(start, atlas, errands, skip_waits.then_some(probe), covered);
         let plain_until = traveller.travel(&mut run);
         let end = traveller.here;
 

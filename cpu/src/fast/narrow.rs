@@ -7,12 +7,12 @@ use crate::register_file::{Reg, RegisterFile};
 use crate::width::Width;
 use crate::{Bus, Region, linear};
 
-pub(super) struct Narrow<'r, 'a, B, const LANE: Lane> {
+pub(super) struct Narrow<'r, 'a, B, const LANE: Lane, const NOTING: bool> {
     pub run: &'r mut Run<'a, B>,
     pub ip: u16,
 }
 
-impl<B: Bus, const LANE: Lane> Narrow<'_, '_, B, LANE> {
+impl<B: Bus, const LANE: Lane, const NOTING: bool> Narrow<'_, '_, B, LANE, NOTING> {
     #[inline(always)]
     fn address<W: Width>(&self, segment: Reg, offset: u16) -> u32 {
         let address = linear(self.run.registers.word(segment), offset);
@@ -23,7 +23,7 @@ impl<B: Bus, const LANE: Lane> Narrow<'_, '_, B, LANE> {
     }
 }
 
-impl<B: Bus, const LANE: Lane> Core for Narrow<'_, '_, B, LANE> {
+impl<B: Bus, const LANE: Lane, const NOTING: bool> Core for Narrow<'_, '_, B, LANE, NOTING> {
     #[inline(always)]
     fn registers(&mut self) -> &mut RegisterFile {
         &mut self.run.registers
@@ -38,27 +38,27 @@ impl<B: Bus, const LANE: Lane> Core for Narrow<'_, '_, B, LANE> {
     fn read<W: Width>(&mut self, segment: Reg, offset: u16) -> u16 {
         let address = self.address::<W>(segment, offset);
         if LANE == DEVICE {
-            return self.run.bus.read_device(address).into();
+            return self.run.read_device::<NOTING>(address);
         }
-        self.run.read_ram::<W>(address as usize)
+        self.run.read_ram::<W, NOTING>(address as usize)
     }
 
     #[inline(always)]
     fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16) {
         let address = self.address::<W>(segment, offset);
         if LANE == DEVICE {
-            return self.run.bus.write_device(address, value as u8);
+            return self.run.write_device::<NOTING>(address, value);
         }
         debug_assert!(self.run.watch.is_plain(address as usize, W::WORD));
-        self.run.write_ram::<W>(address as usize, value);
+        self.run.write_ram::<W, NOTING>(address as usize, value);
     }
 
     #[inline(always)]
     fn output<W: Width>(&mut self, port: u16, value: u16) {
-        let ([low, high], clock) = (value.to_le_bytes(), self.run.clock);
-        self.run.bus.output(port, low, clock);
+        let [low, high] = value.to_le_bytes();
+        self.run.output::<NOTING>(port, low);
         if W::WORD {
-            self.run.bus.output(port | 1, high, clock);
+            self.run.output::<NOTING>(port | 1, high);
         }
     }
 

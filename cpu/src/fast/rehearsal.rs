@@ -16,6 +16,7 @@ use crate::{Bus, QueueOp, Registers};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Remarks {
     pub device: bool,
+    pub read_device: bool,
     pub split: bool,
     pub jumped: bool,
 }
@@ -48,7 +49,9 @@ pub(super) fn rehearse<B: Bus>(
     }
     let place = Place { cs: run.registers.word(Reg::Cs), ip: run.registers.ip, phase: unit.phase() };
     let used_device = before.used_device || remarks.device;
-    (Milestone { place, shadow, used_device, clocks: unit.clock as u32 }, remarks)
+    let taint = before.taint.after(instruction, remarks.read_device);
+    let called = matches!((instruction.form.opcode, instruction.form.extension), (0xFF, 2 | 3));
+    (Milestone { place, shadow, used_device, taint, called, clocks: unit.clock as u32 }, remarks)
 }
 
 struct Rehearsal<'r, 'a, B> {
@@ -72,6 +75,7 @@ impl<B: Bus> Rehearsal<'_, '_, B> {
     fn memory_access(&mut self, word: bool, write: bool) {
         let access = self.signature.access(word);
         self.remarks.device |= access.device_bytes > 0;
+        self.remarks.read_device |= access.device_bytes > 0 && !write;
         self.transfer(
             access.split,
             u64::from(access.device_bytes) * u64::from(self.run.wait_states.device),

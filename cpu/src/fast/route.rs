@@ -5,6 +5,7 @@
 
 use super::handlers::{Exit, Op};
 use super::rehearsal::rehearse;
+use super::taint::Taint;
 use super::untimed::Run;
 use crate::Bus;
 use crate::bus_unit::Phase;
@@ -32,13 +33,23 @@ pub(super) struct Milestone {
     pub shadow: Shadow,
     /// Whether the pass has touched device memory.
     pub used_device: bool,
+    pub taint: Taint,
+    /// The last instruction was a call through a pointer.
+    pub called: bool,
     /// Since the pass began, without those that the [untimed](super::untimed) core counts.
     pub clocks: u32,
 }
 
 impl Milestone {
     pub fn start(place: Place) -> Self {
-        Self { place, shadow: Shadow::None, used_device: false, clocks: 0 }
+        Self {
+            place,
+            shadow: Shadow::None,
+            used_device: false,
+            taint: Taint::default(),
+            called: false,
+            clocks: 0,
+        }
     }
 }
 
@@ -92,11 +103,12 @@ impl<B: Bus> Route<B> {
         self.milestones.last().is_none_or(|(end, _)| end.clocks == 0)
     }
 
-    /// The junction for `exit`, if it is the one that the last pass to end at that op took.
+    /// The junction for `exit`, if there is one yet.
     #[inline(always)]
-    pub fn usual_junction(&self, exit: Exit) -> Option<&Junction> {
-        let number = self.ops.get(self.ops.len() - exit.ops_left)?.junction;
-        self.junctions.get(usize::from(number)).filter(|junction| junction.exit.outcome == exit.outcome)
+    pub fn known_junction(&self, exit: Exit) -> Option<&Junction> {
+        let usual = self.junctions.get(usize::from(self.ops.get(self.ops.len() - exit.ops_left)?.junction));
+        let fits = |junction: &&Junction| junction.exit == exit;
+        usual.filter(fits).or_else(|| self.junctions.iter().find(fits))
     }
 
     /// The junction for the pass that has just ended. It is rehearsed if it is new.
@@ -106,10 +118,9 @@ impl<B: Bus> Route<B> {
             let end = self.end_of_pass(exit, run);
             let done = self.ops.len() - exit.ops_left + usize::from(exit.strayed());
             let countdown = is_countdown(self.start, &self.ops[..done], end);
-            let early = exit.ops_left > 1 || self.generation == 0;
+            let early = !end.called && (exit.ops_left > 1 || self.generation == 0);
             if self.junctions.len() == MOST_JUNCTIONS {
                 self.junctions.clear();
-                self.ops.iter_mut().for_each(|op| op.junction = u16::MAX);
             }
             self.junctions.push(Junction { exit, end, onward: UNKNOWN, countdown, early });
             self.junctions.len() - 1
@@ -118,10 +129,10 @@ impl<B: Bus> Route<B> {
         &mut self.junctions[number]
     }
 
-    /// Says where the junction that [`Self::junction`] has just given leads.
-    pub fn link(&mut self, exit: Exit, onward: u32) {
+    /// The junction that [`Self::junction`] has just given.
+    pub fn last_junction(&mut self, exit: Exit) -> &mut Junction {
         let number = self.ops[self.ops.len() - exit.ops_left].junction;
-        self.junctions[usize::from(number)].onward = onward;
+        &mut self.junctions[usize::from(number)]
     }
 
     /// The milestone that the pass which has just ended came to.

@@ -69,7 +69,11 @@ pub(super) fn survey<B: Bus>(
         here = after;
 
         let long_enough = length >= if generation == 0 { FIRST_LENGTH } else { LENGTH };
-        if run.attention || remarks.jumped && (long_enough || is_countdown(start, &ops, here)) {
+        if run.attention
+            || run.has_returned
+            || here.called
+            || remarks.jumped && (long_enough || is_countdown(start, &ops, here))
+        {
             break;
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::atlas::Atlas;
+use super::errands::{Call, Errands};
 use super::handlers::Exit;
 use super::route::{Milestone, Place, UNKNOWN};
 use super::survey::survey;
@@ -17,6 +18,7 @@ pub(super) struct Traveller<'t, B> {
     /// Where the last pass ended.
     pub here: Milestone,
     atlas: &'t mut Atlas<B>,
+    errands: &'t mut Errands,
     /// `None` if wait loops are not to be skipped.
     probe: Option<&'t mut Probe>,
     covered: &'t mut Option<AddressSet>,
@@ -26,29 +28,29 @@ impl<'t, B: Bus> Traveller<'t, B> {
     pub fn new(
         start: Place,
         atlas: &'t mut Atlas<B>,
+        errands: &'t mut Errands,
         probe: Option<&'t mut Probe>,
         covered: &'t mut Option<AddressSet>,
     ) -> Self {
-        Self { here: Milestone::start(start), atlas, probe, covered }
+        Self { here: Milestone::start(start), atlas, errands, probe, covered }
     }
 
     /// Returns a clock before which it is no use trying again.
     pub fn travel(&mut self, run: &mut Run<B>) -> u64 {
         let mut number = self.atlas.route_from(self.here.place);
-        loop {
-            let next = match self.prepare(number, run) {
-                Some(next) => next,
-                None => {
-                    let (last, exit) = self.speed(number, run);
-                    self.turn_off(last, exit, run)
-                }
-            };
+        let plain_until = loop {
+            let next = self.prepare(number, run).unwrap_or_else(|| {
+                let (last, exit) = self.speed(number, run);
+                self.turn_off(last, exit, run)
+            });
             match next {
-                Break(plain_until) => return plain_until,
-                Continue(_) if run.attention || self.atlas.is_full() => return 0,
+                Break(plain_until) => break plain_until,
+                Continue(_) if run.attention || self.atlas.is_full() => break 0,
                 Continue(onward) => number = onward,
             }
-        }
+        };
+        self.errands.give_up(run);
+        plain_until
     }
 
     /// Deals with whatever keeps a route from simply being followed.
@@ -80,12 +82,13 @@ impl<'t, B: Bus> Traveller<'t, B> {
     #[inline(never)]
     fn speed(&mut self, mut number: u32, run: &mut Run<B>) -> (u32, Exit) {
         let probe = self.probe.as_deref();
-        let look_up_at = probe.map_or(u64::MAX, |probe| probe.next_anchor).min(run.limit);
+        let next_anchor = probe.map_or(u64::MAX, |probe| probe.next_anchor);
+        let look_up_at = if run.notebook.is_some() { 0 } else { next_anchor.min(run.limit) };
         let routes = &mut self.atlas.routes[..];
         loop {
             let route = &routes[number as usize];
             let exit = route.follow(run);
-            let Some(junction) = route.usual_junction(exit) else { return (number, exit) };
+            let Some(junction) = route.known_junction(exit) else { return (number, exit) };
             let (clock, onward, early) =
                 (run.clock + u64::from(junction.end.clocks), junction.onward, junction.early);
             let is_clear = routes
@@ -93,6 +96,7 @@ impl<'t, B: Bus> Traveller<'t, B> {
                 .is_some_and(|next| clock + next.most_clocks <= look_up_at && next.patience > 0);
             if !is_clear
                 || junction.countdown
+                || junction.end.called
                 || run.attention
                 || probe.is_some_and(|probe| probe.wants_to_see(onward, run))
             {
@@ -112,11 +116,21 @@ impl<'t, B: Bus> Traveller<'t, B> {
         route.patience = route.patience.saturating_sub((junction.early && !junction.countdown).into());
         if junction.onward == UNKNOWN {
             junction.onward = self.atlas.route_from(junction.end.place);
-            self.atlas.routes[number as usize].link(exit, junction.onward);
+            self.atlas.routes[number as usize].last_junction(exit).onward = junction.onward;
         }
         self.arrive(junction.end, run);
         if let Some(probe) = self.probe.as_mut().filter(|_| junction.countdown && !run.attention) {
             probe.skip_countdown(junction.end.clocks, run);
+        }
+        if junction.end.called && !run.attention {
+            match self.errands.call(junction.end.place, run) {
+                Call::Done(end) => {
+                    self.arrive(end, run);
+                    return Continue(self.atlas.route_from(end.place));
+                }
+                Call::MustRun => {}
+                Call::Hopeless => self.atlas.routes[number as usize].last_junction(exit).end.called = false,
+            }
         }
         Continue(junction.onward)
     }
@@ -134,6 +148,7 @@ impl<'t, B: Bus> Traveller<'t, B> {
         debug_assert!(run.clock <= run.limit || end.clocks == 0);
         if end.clocks > 0 {
             self.here = end;
+            self.errands.passed(end, run);
         }
         end.clocks > 0
     }

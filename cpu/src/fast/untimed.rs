@@ -2,13 +2,14 @@
 //! what the timing depends on.
 
 use super::handlers::Exit;
+use super::notes::{Notebook, OUTPUT, READ, WRITE};
 use super::signature::{Access, Outcome, SETTLING_CLOCKS, Signature, WORK_BITS};
 use super::watch::Watch;
 use crate::bus_unit::{BusUnit, CYCLE, QUEUE_BYTES};
 use crate::exact::{read_byte, write_byte};
 use crate::execute::{Core, Signal};
 use crate::register_file::{Reg, RegisterFile};
-use crate::width::Width;
+use crate::width::{Byte, Width};
 use crate::{Bus, MEMORY_SIZE, Region, WaitStates, flag, linear};
 
 /// A write to a byte that may have been in the queue. Only the bus unit can tell whether it was.
@@ -48,7 +49,7 @@ pub(super) struct Run<'a, B> {
     /// Wait states charged for memory since a repeat's turn began.
     waited: u64,
     /// INTR is high, so enabling interrupts needs the plain path.
-    requested: bool,
+    pub requested: bool,
     /// Something happened that needs the plain path next.
     pub attention: bool,
     /// How the last pass ended.
@@ -56,6 +57,11 @@ pub(super) struct Run<'a, B> {
     pub overwritten: Vec<Overwrite>,
     /// The bus unit after those writes, whose queue may hold what memory no longer does.
     pub stale_unit: Option<BusUnit>,
+    /// While notes are taken of a call: the notebook, and SP as the subroutine began.
+    pub notebook: Option<Box<Notebook>>,
+    pub callers_sp: Option<u16>,
+    /// That subroutine has returned, which ends the pass.
+    pub has_returned: bool,
 }
 
 impl<'a, B: Bus> Run<'a, B> {
@@ -82,6 +88,9 @@ impl<'a, B: Bus> Run<'a, B> {
             exit: Exit { outcome: Outcome::NOT_RUN, ops_left: 0 },
             overwritten: Vec::new(),
             stale_unit: None,
+            notebook: None,
+            callers_sp: None,
+            has_returned: false,
         }
     }
 
@@ -90,16 +99,49 @@ impl<'a, B: Bus> Run<'a, B> {
         [address, address + usize::from(W::WORD)].iter().all(|&byte| B::region(byte as u32) == Region::Ram)
     }
 
+    /// `NOTING` is false in a handler that has found that there is no notebook.
     #[inline(always)]
-    pub fn read_ram<W: Width>(&self, address: usize) -> u16 {
-        let memory = self.bus.memory();
-        u16::from_le_bytes([memory[address], memory[address + usize::from(W::WORD)]]) & W::MASK
+    fn note<W: Width, const NOTING: bool>(&mut self, kind: u32, address: u32, value: u16) {
+        debug_assert!(NOTING || self.notebook.is_none());
+        if NOTING && let Some(notebook) = &mut self.notebook {
+            for (byte, value) in (0..W::BYTES).zip(value.to_le_bytes()) {
+                notebook.note(kind, address + u32::from(byte), value);
+            }
+        }
     }
 
     #[inline(always)]
-    pub fn write_ram<W: Width>(&mut self, address: usize, value: u16) {
+    pub fn read_ram<W: Width, const NOTING: bool>(&mut self, address: usize) -> u16 {
+        let memory = self.bus.memory();
+        let value = u16::from_le_bytes([memory[address], memory[address + usize::from(W::WORD)]]) & W::MASK;
+        self.note::<W, NOTING>(READ, address as u32, value);
+        value
+    }
+
+    #[inline(always)]
+    pub fn write_ram<W: Width, const NOTING: bool>(&mut self, address: usize, value: u16) {
         let bytes = usize::from(W::BYTES);
         self.bus.memory_mut()[address..address + bytes].copy_from_slice(&value.to_le_bytes()[..bytes]);
+        self.note::<W, NOTING>(WRITE, address as u32, value);
+    }
+
+    #[inline(always)]
+    pub fn read_device<const NOTING: bool>(&mut self, address: u32) -> u16 {
+        self.note::<Byte, NOTING>(READ, address, 0);
+        self.bus.read_device(address).into()
+    }
+
+    #[inline(always)]
+    pub fn write_device<const NOTING: bool>(&mut self, address: u32, value: u16) {
+        self.note::<Byte, NOTING>(WRITE, address, value & 0xFF);
+        self.bus.write_device(address, value as u8);
+    }
+
+    /// The port is timeless.
+    #[inline(always)]
+    pub fn output<const NOTING: bool>(&mut self, port: u16, value: u8) {
+        self.note::<Byte, NOTING>(OUTPUT, port.into(), value.into());
+        self.bus.output(port, value, self.clock);
     }
 
     #[inline(always)]
@@ -123,12 +165,19 @@ impl<'a, B: Bus> Run<'a, B> {
     #[inline(never)]
     fn read_slowly<W: Width>(&mut self, segment: u16, offset: u16, so_far: Signature) -> (u16, Signature) {
         let (first, second) = (linear(segment, offset), linear(segment, offset.wrapping_add(1)));
-        let (mut value, mut device_bytes) = (u16::from(read_byte(self.bus, first)), self.touch(first));
+        let (mut value, mut device_bytes) = (self.read_byte(first), self.touch(first));
         if W::WORD {
-            value |= u16::from(read_byte(self.bus, second)) << 8;
+            value |= self.read_byte(second) << 8;
             device_bytes += self.touch(second);
         }
         (value, self.sign::<W>(so_far, offset, device_bytes))
+    }
+
+    #[inline(always)]
+    fn read_byte(&mut self, address: u32) -> u16 {
+        let value = read_byte(self.bus, address).into();
+        self.note::<Byte, true>(READ, address, value);
+        value
     }
 
     /// Writes to anything but plain RAM, and signs the access.
@@ -155,6 +204,7 @@ impl<'a, B: Bus> Run<'a, B> {
             self.before_ram_write(address, value, so_far);
         }
         write_byte(self.bus, address, value);
+        self.note::<Byte, true>(WRITE, address, value.into());
         self.touch(address)
     }
 
@@ -166,6 +216,9 @@ impl<'a, B: Bus> Run<'a, B> {
         let in_segment = address.wrapping_sub(linear(cs, 0)) % MEMORY_SIZE as u32;
         let in_reach =
             u16::try_from(in_segment).is_ok_and(|offset| offset.wrapping_sub(ip) < QUEUE_BYTES.into());
+        if let Some(notebook) = &mut self.notebook {
+            notebook.wrote_near_queue |= in_reach;
+        }
         if in_reach && old != new {
             self.overwritten.push(Overwrite { position: so_far.len(), address, old, new });
             self.attention = true;
@@ -174,7 +227,7 @@ impl<'a, B: Bus> Run<'a, B> {
 }
 
 /// One instruction's view of a [`Run`]. Once inlined, its fields are host registers or constants.
-pub(super) struct Untimed<'r, 'a, B> {
+pub(super) struct Untimed<'r, 'a, B, const NOTING: bool> {
     pub run: &'r mut Run<'a, B>,
     pub signature: Signature,
     /// Stored in the registers only when the pass ends.
@@ -188,7 +241,7 @@ pub(super) struct Untimed<'r, 'a, B> {
     turn: (Signature, u64),
 }
 
-impl<'r, 'a, B: Bus> Untimed<'r, 'a, B> {
+impl<'r, 'a, B: Bus, const NOTING: bool> Untimed<'r, 'a, B, NOTING> {
     #[inline(always)]
     pub fn new(run: &'r mut Run<'a, B>, ip: u16) -> Self {
         let signature = Signature::EMPTY;
@@ -223,7 +276,7 @@ impl<'r, 'a, B: Bus> Untimed<'r, 'a, B> {
     }
 }
 
-impl<B: Bus> Core for Untimed<'_, '_, B> {
+impl<B: Bus, const NOTING: bool> Core for Untimed<'_, '_, B, NOTING> {
     #[inline(always)]
     fn registers(&mut self) -> &mut RegisterFile {
         &mut self.run.registers
@@ -254,7 +307,7 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
         match address {
             Some(first) if Run::<B>::is_ram::<W>(first) => {
                 self.sign_ram_access::<W>(offset);
-                value = self.run.read_ram::<W>(first);
+                value = self.run.read_ram::<W, NOTING>(first);
             }
             _ => (value, self.signature) = self.run.read_slowly::<W>(segment, offset, self.signature),
         }
@@ -269,7 +322,7 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
                 if self.run.watch.is_plain(address, W::WORD) && !self.may_hit_jump_target(address) =>
             {
                 self.sign_ram_access::<W>(offset);
-                self.run.write_ram::<W>(address, value);
+                self.run.write_ram::<W, NOTING>(address, value);
             }
             _ => {
                 self.run.registers.ip = self.ip;
@@ -283,7 +336,7 @@ impl<B: Bus> Core for Untimed<'_, '_, B> {
     fn output<W: Width>(&mut self, port: u16, value: u16) {
         self.run.watch.stop_logging();
         for (byte, value) in (0..W::BYTES).zip(value.to_le_bytes()) {
-            self.run.bus.output(port.wrapping_add(byte), value, self.run.clock);
+            self.run.output::<NOTING>(port.wrapping_add(byte), value);
         }
         if W::WORD {
             self.sign((port & 1).into(), 1);

@@ -28,13 +28,21 @@ pub struct Board {
     pub timer: (u64, u64),
     /// A running hash of everything that the devices were told, and when.
     pub history: u64,
+    /// What is read from device memory depends on that history.
+    pub reads_differ: bool,
 }
 
 impl Board {
     /// `code` at `CODE_SEGMENT:0`, among NOPs, with every segment register pointing there.
     pub fn with_code(code: &[u8]) -> (Self, Registers) {
         let memory = vec![NOP; MEMORY_SIZE].try_into().unwrap();
-        let mut board = Self { memory, wait_states: WaitStates::default(), timer: (u64::MAX, 0), history: 0 };
+        let mut board = Self {
+            memory,
+            wait_states: WaitStates::default(),
+            timer: (u64::MAX, 0),
+            history: 0,
+            reads_differ: false,
+        };
         for vector in 0..=u8::MAX {
             board.load(4 * u32::from(vector), &handler(vector).to_le_bytes());
             board.load(handler(vector), &[IRET]);
@@ -78,7 +86,7 @@ impl Bus for Board {
 
     fn read_device(&mut self, address: u32) -> u8 {
         self.remember(address.into());
-        self.peek_device(address)
+        self.peek_device(address) ^ if self.reads_differ { self.history as u8 } else { 0 }
     }
 
     fn peek_device(&self, address: u32) -> u8 {

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::board::{Board, CODE_SEGMENT, DEVICE_SEGMENT, NOP, SERVICE_VECTOR, STACK_TOP};
 use crate::decode::decode;
-use crate::{Cpu, Registers, WaitStates, flag};
+use crate::{Cpu, Registers, WaitStates, flag, linear};
 
 /// The same cases on every run. `PROPTEST_CASES` asks for more.
 pub fn config(cases: u32) -> ProptestConfig {
@@ -34,7 +34,28 @@ impl Program {
         let (mut board, _) = Board::with_code(&code);
         board.wait_states = self.wait_states;
         board.timer = (self.timer_period, self.timer_period);
+        board.reads_differ = true;
         (Cpu::new(&self.registers), board)
+    }
+
+    /// With the first few instructions as a subroutine, which is called through a pointer for ever, with
+    /// the same registers.
+    pub fn boot_as_a_subroutine(&self) -> (Cpu, Board) {
+        const CALLER: u16 = 0x2000;
+        const POINTER: u16 = 0x2100;
+        let (_, mut board) = self.boot();
+        let body = self.instructions[..self.instructions.len().div_ceil(6)].concat();
+        board.load(linear(CODE_SEGMENT, 0), &[&body[..], &[0xC3]].concat());
+        let Registers { ax, cx, dx, bx, sp, bp, si, di, .. } = self.registers;
+        let loads = (0xB8..).zip([ax, cx, dx, bx, sp, bp, si, di]);
+        let mut caller: Vec<u8> =
+            loads.flat_map(|(opcode, value)| [opcode, value as u8, (value >> 8) as u8]).collect();
+        // CMP AX, AX; CALL [CS:POINTER]; and back.
+        caller.extend([0x39, 0xC0, 0x2E, 0xFF, 0x16, POINTER as u8, (POINTER >> 8) as u8]);
+        caller.extend([0xEB, (caller.len() as u8 + 2).wrapping_neg()]);
+        board.load(linear(CODE_SEGMENT, CALLER), &caller);
+        board.load(linear(CODE_SEGMENT, POINTER), &[0, 0]);
+        (Cpu::new(&Registers { ip: CALLER, ..self.registers }), board)
     }
 }
 

@@ -52,11 +52,12 @@ impl Ega {
         // Two more cells than are shown, for panning to slide into.
         let mut cells = vec![0; width + 2 * width / self.columns()];
         let rows = monitor.frame.pixels.chunks_exact_mut(width).zip(&mut monitor.sources);
+        let (pan, enabled) = (self.panning(format), self.attribute.values[attribute::PLANE_ENABLE]);
+        let source_of = self.sources();
         for (y, (row, painted_from)) in rows.enumerate() {
-            let source = self.source(y * repeats);
-            let pan = if source.panned { self.panning(format) } else { 0 };
-            let settings = [pan as u8, self.attribute.values[attribute::PLANE_ENABLE]];
-            let planes = self.planes_in_a_row(&source, format);
+            let source = source_of(y * repeats);
+            let pan = if source.panned { pan } else { 0 };
+            let (planes, settings) = (self.planes_in_a_row(&source, format), [pan as u8, enabled]);
             if planes.is_some_and(|planes| painted_from.strip_suffix(&settings) == Some(planes)) {
                 continue;
             }
@@ -80,7 +81,7 @@ impl Ega {
     }
 
     pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {
-        let (format, source) = (self.format(), self.source(y * self.line_repeats()));
+        let (format, source) = (self.format(), self.sources()(y * self.line_repeats()));
         let x = x + if source.panned { self.panning(format) } else { 0 };
         let cell_width = self.size()[0] / self.columns();
         let offset = self.addressing(source.line)(source.address + x / cell_width) % PLANE_SIZE;
@@ -120,22 +121,22 @@ impl Ega {
         self.doubling() * if lines_differ { 1 } else { self.cell_height() }
     }
 
-    fn source(&self, scan_line: usize) -> Source {
+    /// Maps a scan line to where it comes from.
+    fn sources(&self) -> impl Fn(usize) -> Source {
         let preset = self.crtc.values[crtc::PRESET_ROW_SCAN];
         let byte_panning = if self.is_vga { usize::from(preset >> 5 & 3) } else { 0 };
-        let (start, lines, panned) = match scan_line.checked_sub(self.line_compare() + 1) {
-            Some(below_split) => {
-                let held = self.is_vga && self.attribute.has(attribute::MODE, attribute::SPLIT_STOPS_PANNING);
-                (0, below_split / self.doubling(), !held)
-            }
-            None => {
-                let lines = scan_line / self.doubling() + usize::from(preset & SCAN_LINE_BITS);
-                (common::address(&self.crtc.values, START_ADDRESS) + byte_panning, lines, true)
-            }
-        };
+        let top = common::address(&self.crtc.values, START_ADDRESS) + byte_panning;
+        let held = self.is_vga && self.attribute.has(attribute::MODE, attribute::SPLIT_STOPS_PANNING);
+        let (split, doubled, cell_height) =
+            (self.line_compare() + 1, self.doubling() - 1, self.cell_height());
         let pitch = 2 * usize::from(self.crtc.values[crtc::OFFSET]);
-        let (row, line) = (lines / self.cell_height(), lines % self.cell_height());
-        Source { address: start + row * pitch, line: line as u8, panned }
+        move |scan_line| {
+            let (start, lines, panned) = match scan_line.checked_sub(split) {
+                Some(below_split) => (0, below_split >> doubled, !held),
+                None => (top, (scan_line >> doubled) + usize::from(preset & SCAN_LINE_BITS), true),
+            };
+            Source { address: start + lines / cell_height * pitch, line: (lines % cell_height) as u8, panned }
+        }
     }
 
     fn panning(&self, format: Format) -> usize {
