@@ -1,6 +1,6 @@
 //! Tells the crate whether it is being optimised.
 //!
-//! The fast path inlines the whole opcode map into some 400 handlers, and relies on the optimiser to
+//! The fast path inlines the whole opcode map into hundreds of handlers, and relies on the optimiser to
 //! drop all but one instruction from each. With no optimiser, that would take gigabytes to compile.
 
 fn main() {
