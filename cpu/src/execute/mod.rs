@@ -12,6 +12,7 @@ mod strings;
 mod transfer;
 
 pub(crate) use control::{Vector, interrupt};
+pub(crate) use strings::TURNS_TO_FILL_QUEUE;
 
 use crate::alu::{Binary, Shift, Unary};
 use crate::decode::{Form, Instruction, has_modrm};

@@ -16,7 +16,7 @@ pub(super) enum StringOp {
 }
 
 /// Turns after which the queue is full whatever it began with, so that only data is on the bus.
-const TURNS_TO_FILL_QUEUE: u16 = 2;
+pub(crate) const TURNS_TO_FILL_QUEUE: u16 = 2;
 
 impl StringOp {
     const fn steady_clocks(self) -> u32 {

@@ -18,14 +18,15 @@ pub(super) struct Atlas<B> {
     /// Those of the last run, and every address that has been one.
     breakpoints: AddressSet,
     stops: AddressSet,
-    /// The bytes of code that the program has changed, and whether it has done so again.
-    patched: FxHashMap<u32, bool>,
+    /// The bytes of code that the program has changed, and those that it has changed again.
+    patched: AddressSet,
+    restless: AddressSet,
 }
 
 impl<B: Bus> Atlas<B> {
     pub fn new() -> Self {
-        let (routes, by_start, ops, breakpoints, stops, patched) = Default::default();
-        Self { routes, by_start, ops, breakpoints, stops, patched }
+        let (routes, by_start, ops, breakpoints, stops, patched, restless) = Default::default();
+        Self { routes, by_start, ops, breakpoints, stops, patched, restless }
     }
 
     pub fn route_from(&self, place: Place) -> u32 {
@@ -44,7 +45,7 @@ impl<B: Bus> Atlas<B> {
 
     /// Whether routes keep clear of the instruction in `bytes`: it is a breakpoint, or keeps changing.
     pub fn avoids(&self, mut bytes: Range<u32>) -> bool {
-        self.stops.contains(bytes.start) || bytes.any(|address| self.patched.get(&address) == Some(&true))
+        self.stops.contains(bytes.start) || bytes.any(|address| self.restless.contains(address))
     }
 
     /// Keeps these addresses off routes from now on. Returns those that are new.
@@ -59,11 +60,11 @@ impl<B: Bus> Atlas<B> {
     }
 
     pub fn note_patch(&mut self, address: u32) {
-        self.patched.entry(address).and_modify(|again| *again = true).or_insert(false);
+        if self.patched.contains(address) { &mut self.restless } else { &mut self.patched }.insert(address);
     }
 
     pub fn forget_patches(&mut self) {
-        self.patched.clear();
+        (self.patched, self.restless) = Default::default();
     }
 
     pub fn is_full(&self) -> bool {

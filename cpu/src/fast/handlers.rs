@@ -2,68 +2,25 @@
 //! every other form's code. Each ends by calling the next, which optimised builds turn into a jump.
 
 use super::bounds::most_clocks_per_turn;
-use super::lane::{self, DEVICE, Lane, TAKEN, USUAL};
+use super::lane::{self, Lane};
 use super::narrow::Narrow;
+use super::op::{Exit, Op};
 use super::signature::Outcome;
 use super::untimed::{Run, Untimed};
 use crate::Bus;
-use crate::decode::{Form, Instruction, Repeat, decode, has_modrm, is_group};
+use crate::decode::{Form, Instruction, Repeat, has_modrm};
 use crate::execute::execute;
 use crate::register_file::Reg;
 
-/// Runs `ops[0]`, and goes on while each op has the outcome that it expects. It leaves its [`Exit`] in the
-/// run, since the compiler turns a call into a jump reliably only if it returns nothing.
-type Handler<B> = fn(&mut Run<B>, &[Op<B>]);
-
-pub(super) struct Op<B> {
-    pub instruction: Instruction,
-    /// The offset of the instruction.
-    ip: u16,
-    expected: Outcome,
-    handler: Handler<B>,
-    /// The junction to try first for a pass that ends here.
-    pub junction: u16,
-}
-
-impl<B: Bus> Op<B> {
-    pub fn new(instruction: Instruction, ip: u16, expected: Outcome, lane: Lane) -> Self {
-        Self::with(handler(instruction.form, lane), instruction, ip, expected)
-    }
-
-    /// The op that closes a route. Its instruction never runs.
-    pub fn end(ip: u16) -> Self {
-        Self::with(stop_before, decode(ip, |_| 0), ip, Outcome::NOT_RUN)
-    }
-
-    fn with(handler: Handler<B>, instruction: Instruction, ip: u16, expected: Outcome) -> Self {
-        Self { instruction, ip, expected, handler, junction: u16::MAX }
-    }
-}
-
-/// The op at which a pass ended, and what came of that op.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Exit {
-    pub outcome: Outcome,
-    /// Including that op.
-    pub ops_left: usize,
-}
-
-impl Exit {
-    /// Whether the op ran, with another outcome than it expected.
-    pub fn strayed(self) -> bool {
-        self.outcome != Outcome::NOT_RUN
-    }
-
-    #[inline(always)]
-    pub fn of<B>(run: &mut Run<B>, ops: &[Op<B>]) -> Self {
-        (ops[0].handler)(run, ops);
-        run.exit
-    }
-}
-
 /// Handlers that make accesses have a twin for when notes are being taken, so as to be spared the code.
 #[inline(never)]
-fn general<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool, const NOTING: bool>(
+pub(super) fn general<
+    B: Bus,
+    const OPCODE: u8,
+    const EXTENSION: u8,
+    const MEMORY: bool,
+    const NOTING: bool,
+>(
     run: &mut Run<B>,
     ops: &[Op<B>],
 ) {
@@ -91,7 +48,7 @@ fn general<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool, co
 
 /// The lane was chosen for the signature that the op expects, so only a return can turn out otherwise.
 #[inline(never)]
-fn narrow<
+pub(super) fn narrow<
     B: Bus,
     const OPCODE: u8,
     const EXTENSION: u8,
@@ -125,7 +82,7 @@ fn narrow<
 
 /// Ends a pass. It is the handler of the op that closes every route.
 #[inline(never)]
-fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
+pub(super) fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
     if let Some(op) = ops.first() {
         leave_at(op.ip, Outcome::NOT_RUN, run, ops);
     }
@@ -187,53 +144,4 @@ fn needs_plain_path<B: Bus, const OPCODE: u8>(run: &Run<B>, instruction: &Instru
         }
         _ => false,
     }
-}
-
-fn handler<B: Bus>(form: Form, lane: Lane) -> Handler<B> {
-    macro_rules! by_opcode {
-        ($($row:literal)*) => {
-            match form.opcode >> 4 {
-                $($row => by_opcode!(@row $row: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15),)*
-                _ => unreachable!("a nibble has 16 values"),
-            }
-        };
-        (@row $row:literal: $($column:literal)*) => {
-            [$(for_opcode::<B, { 16 * $row + $column }>),*][usize::from(form.opcode & 15)](form, lane)
-        };
-    }
-    by_opcode!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
-}
-
-/// The `const` conditions keep the compiler from making handlers for forms that do not exist.
-fn for_opcode<B: Bus, const OPCODE: u8>(form: Form, lane: Lane) -> Handler<B> {
-    macro_rules! by_extension {
-        ($($extension:literal)*) => {
-            [$(for_extension::<B, OPCODE, $extension>),*][usize::from(form.extension)](form, lane)
-        };
-    }
-    if const { is_group(OPCODE) } {
-        by_extension!(0 1 2 3 4 5 6 7)
-    } else {
-        for_extension::<B, OPCODE, 0>(form, lane)
-    }
-}
-
-fn for_extension<B: Bus, const OPCODE: u8, const EXTENSION: u8>(form: Form, lane: Lane) -> Handler<B> {
-    if const { has_modrm(OPCODE) } && form.memory {
-        for_lane::<B, OPCODE, EXTENSION, true>(lane)
-    } else {
-        for_lane::<B, OPCODE, EXTENSION, false>(lane)
-    }
-}
-
-fn for_lane<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(lane: Lane) -> Handler<B> {
-    macro_rules! among {
-        ($($lane:ident)*) => {$(
-            if const { lane::exists($lane, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }) } && lane == $lane {
-                return narrow::<B, OPCODE, EXTENSION, MEMORY, $lane, false>;
-            }
-        )*};
-    }
-    among!(USUAL DEVICE TAKEN);
-    general::<B, OPCODE, EXTENSION, MEMORY, false>
 }

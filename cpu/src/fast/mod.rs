@@ -12,11 +12,13 @@
 
 mod atlas;
 mod bounds;
+mod choice;
 mod errands;
 mod handlers;
 mod lane;
 mod narrow;
 mod notes;
+mod op;
 mod rehearsal;
 mod route;
 mod signature;

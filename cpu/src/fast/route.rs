@@ -3,7 +3,8 @@
 //! A route starts from one phase of the bus unit, and each instruction on it expects the outcome that it
 //! had the first time. So as long as a pass stays on the route, its clocks are known in advance.
 
-use super::handlers::{Exit, Op};
+use super::bounds::most_clocks_per_turn;
+use super::op::{Exit, Op};
 use super::rehearsal::rehearse;
 use super::taint::Taint;
 use super::untimed::Run;
@@ -11,6 +12,7 @@ use crate::Bus;
 use crate::bus_unit::Phase;
 use crate::cpu::Shadow;
 use crate::decode::{Form, Instruction, Repeat};
+use crate::execute::TURNS_TO_FILL_QUEUE;
 use crate::register_file::Reg;
 
 /// The number of a route or a junction that is not there.
@@ -142,9 +144,14 @@ impl<B: Bus> Route<B> {
         if exit.strayed() {
             (end, _) = rehearse(end, &self.ops[position].instruction, exit.outcome.signature(), run);
         }
-        let repeats = || self.ops.iter().any(|op| op.instruction.repeat != Repeat::Never);
-        debug_assert!(u64::from(end.clocks) <= self.most_clocks || repeats());
+        debug_assert!(u64::from(end.clocks) <= self.most_clocks + self.most_clocks_in_first_turns(run));
         end
+    }
+
+    /// The turns of a repeat that come before its steady ones are rehearsed, and so count in milestones.
+    fn most_clocks_in_first_turns(&self, run: &Run<B>) -> u64 {
+        let repeats = self.ops.iter().filter(|op| op.instruction.repeat != Repeat::Never).count() as u64;
+        repeats * u64::from(TURNS_TO_FILL_QUEUE) * most_clocks_per_turn(run.wait_states)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::atlas::Atlas;
 use super::bounds::{MOST_CLOCKS_JUMPING, most_clocks, works_with_data};
-use super::handlers::{Exit, Op};
 use super::lane::{self, GENERAL};
+use super::op::{Exit, Op};
 use super::rehearsal::rehearse;
 use super::route::{Milestone, Place, Route, is_countdown};
 use super::signature::Outcome;

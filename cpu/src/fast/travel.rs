@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::atlas::Atlas;
 use super::errands::{Call, Errands};
-use super::handlers::Exit;
+use super::op::Exit;
 use super::route::{Milestone, Place, UNKNOWN};
 use super::survey::survey;
 use super::untimed::Run;

@@ -1,8 +1,8 @@
 //! The core that routes run on. It does an instruction's work and none of its timing, but writes down
 //! what the timing depends on.
 
-use super::handlers::Exit;
 use super::notes::{Notebook, OUTPUT, READ, WRITE};
+use super::op::Exit;
 use super::signature::{Access, Outcome, SETTLING_CLOCKS, Signature, WORK_BITS};
 use super::watch::Watch;
 use crate::bus_unit::{BusUnit, CYCLE, QUEUE_BYTES};
