@@ -106,7 +106,7 @@ pub(crate) struct ClockPoint {
     pub name: String,
     pub at: Location,
     pub value: ClockValue,
-    /// Taken by a loop whose passes change nothing while the reading stays the same.
+    /// Opens the passes of a loop, which change nothing while their readings stay the same.
     pub in_loop: bool,
 }
 

@@ -216,16 +216,19 @@ impl Session {
         let (profile, base) = (self.profile.clone(), self.machine.load_segment());
         self.set_up(address)?;
         if self.lull.until() == Some(address) {
-            self.end_lull();
+            self.lull.tick();
+            self.arm();
         }
         if self.course.mode != Mode::Free {
             for point in profile.clock.iter().filter(|point| point.at.linear(base) == address) {
                 let reading = self.reading(point)?;
-                self.recording.note(|recorder| recorder.note_reading(&reading));
-                if point.in_loop && self.lull.begins(&reading, &self.machine) {
+                for reading in self.lull.take(address, reading, point.in_loop, &self.machine) {
+                    self.recording.note(|recorder| recorder.note_reading(&reading));
+                    self.turn.readings.push(reading);
+                }
+                if self.lull.until().is_some() {
                     self.arm();
                 }
-                self.turn.readings.push(reading);
             }
         }
         let found = profile.points.iter().enumerate().find(|(_, point)| point.at.linear(base) == address);
@@ -290,16 +293,12 @@ impl Session {
             course.idle_poll != Some(*index) && (course.mode != Mode::Free || point.role != Role::Plain)
         };
         let points = profile.points.iter().enumerate().filter(wanted).map(|(_, point)| point.at);
-        let lull = self.lull.until();
-        let noted = |clock: &&ClockPoint| course.mode != Mode::Free && !(clock.in_loop && lull.is_some());
-        let clocks = profile.clock.iter().filter(noted).map(|clock| clock.at);
+        let base = self.machine.load_segment();
+        let clocks = profile.clock.iter().map(|clock| clock.at.linear(base));
+        let clocks = clocks.filter(|&address| course.mode != Mode::Free && !self.lull.leaves_out(address));
         let setup = self.pending_setup().map(|(_, setup)| setup.at);
-        self.stops = points
-            .chain(clocks)
-            .chain(setup)
-            .map(|at| at.linear(self.machine.load_segment()))
-            .chain(lull)
-            .collect();
+        self.stops =
+            points.chain(setup).map(|at| at.linear(base)).chain(clocks).chain(self.lull.until()).collect();
     }
 
     fn reading(&self, point: &ClockPoint) -> Result<Reading> {
