@@ -202,12 +202,11 @@ fn cover(covered: &mut Option<AddressSet>, address: u32) {
 impl<B: Bus> Observer for &mut Tables<B> {
     fn bus_cycle(&mut self, cycle: &BusCycle) {
         match cycle.kind {
-            CycleKind::Fetch => return,
-            CycleKind::MemoryRead if B::region(cycle.address) != Region::Device => return,
+            CycleKind::Fetch => {}
+            CycleKind::MemoryRead if B::region(cycle.address) != Region::Device => {}
             CycleKind::MemoryWrite => self.watch.written_unseen(cycle.address, cycle.bytes),
-            _ => {}
+            _ => self.watch.stop_logging(),
         }
-        self.watch.stop_logging();
     }
 
     fn interrupt(&mut self, _: u8, _: &Registers) {

@@ -67,10 +67,13 @@ impl Watch {
         changes && self.note_patch(address)
     }
 
-    /// Notes a write that has already happened.
+    /// Notes a write that has already happened. What the bytes held is lost, unless the log has it.
     pub fn written_unseen(&mut self, address: u32, bytes: u8) {
         for address in address..address + u32::from(bytes) {
             self.note_patch(address);
+            if self.marks.get(address as usize).is_none_or(|mark| mark & LOGGED == 0) {
+                self.stop_logging();
+            }
         }
     }
 

@@ -81,6 +81,22 @@ fn a_loop_that_masks_interrupts_for_part_of_each_turn_is_skipped() {
 }
 
 #[test]
+fn a_write_on_the_plain_path_is_allowed_for() {
+    // So many prefixes keep an instruction off the routes.
+    let off_the_routes = |a: &mut CodeAssembler| a.db(&[0x3E; 4]);
+    let scratch = |a: &mut CodeAssembler| {
+        a.push(ax)?;
+        a.pop(ax)?;
+        off_the_routes(a)?;
+        a.push(bx)?;
+        a.pop(bx)
+    };
+    assert!(percent_skipped(|a| each_tick(a, scratch)) > 80);
+    let count = |a: &mut CodeAssembler| off_the_routes(a).and_then(|()| a.inc(word_ptr(0x5000)));
+    assert_eq!(percent_skipped(|a| each_tick(a, count)), 0);
+}
+
+#[test]
 fn a_counted_delay_is_skipped_and_still_sees_the_tick() {
     let delay = |a: &mut CodeAssembler| {
         let (mut start, mut again) = (a.create_label(), a.create_label());
