@@ -215,7 +215,8 @@ impl World {
         if self.level == HALL_OF_DOORS {
             let corners = self.fairy.body.at.corners();
             let door = corners.into_iter().rfind(|&corner| self.grid.at(corner) == Object::DOOR);
-            return Some(level_behind(self.grid.corner_of(door.unwrap_or(corners[0]))));
+            // By now the original has forgotten which objects are off the tiles, so the door's own corner is lost.
+            return Some(level_behind(door.unwrap_or(corners[0])));
         }
         (1..HALL_OF_DOORS)
             .map(|ahead| (self.level + ahead) % HALL_OF_DOORS)

@@ -164,6 +164,15 @@ fn the_next_level_is_the_next_unfinished_one_and_the_last_wins_the_game() {
 }
 
 #[test]
+fn a_door_between_two_tiles_of_the_hall_leads_where_the_right_hand_one_would() {
+    let mut world = World::new(Settings::default(), 1);
+    world.start_level(HALL_OF_DOORS, &Level::empty());
+    world.fairy.body.at = Cell { x: 47, y: 32 };
+    world.grid.place(world.fairy.body.at, Object::DOOR);
+    assert_eq!(world.finish_level(), Some(46));
+}
+
+#[test]
 fn every_pose_has_its_own_picture() {
     for picture in (0..Object::CRAB.0).map(Object) {
         assert_eq!(Pose::of_picture(picture).map(Pose::picture), Some(picture));
