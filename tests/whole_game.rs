@@ -131,6 +131,8 @@ fn the_last_life() {
     let sandbox = Sandbox::with_game();
     sandbox.write("crab.dat", levels(&[Object::FAIRY, Object::EMPTY, Object::CRAB]));
     ends_with(&sandbox, "1: 80s", "--levels crab.dat --mhz 25", "lives", 0);
+    // The game will not end while a key is down, and this script does not let go.
+    ends_with(&sandbox, &"+Up 1: ".repeat(400), "--levels crab.dat --mhz 25", "lives", 0);
 }
 
 fn the_ending() {

@@ -65,6 +65,8 @@ pub(crate) struct Point {
     pub outside_steps: bool,
     /// The key events that get through the pause which starts here.
     pub pass: Vec<KeyEvent>,
+    /// Whether the harness lets go of the held keys here.
+    pub release: bool,
     pub compare_frame: bool,
 }
 

@@ -250,6 +250,7 @@ impl Source<'_> {
                     role,
                     outside_steps: false,
                     pass: Vec::new(),
+                    release: false,
                     compare_frame,
                 });
             }
@@ -269,6 +270,7 @@ impl Source<'_> {
                 role: if point.poll { Role::Poll } else { Role::Plain },
                 outside_steps: point.outside_steps,
                 pass: pass.collect::<Result<_>>()?,
+                release: point.release,
                 compare_frame: point.skip.is_none(),
             };
             profile.points.push(point);

@@ -71,6 +71,8 @@ pub(super) struct Point {
     pub poll: bool,
     #[serde(default)]
     pub pass: Vec<Text>,
+    #[serde(default)]
+    pub release: bool,
     pub skip: Option<String>,
 }
 

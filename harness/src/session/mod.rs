@@ -243,6 +243,9 @@ impl Session {
         if !point.pass.is_empty() && self.course.mode != Mode::Free {
             self.course.keys.pass(&point.pass);
         }
+        if point.release && self.course.mode == Mode::Stepping && self.waiting_keys() == 0 {
+            self.release_keys();
+        }
         self.wake_poll(None);
         self.end_lull();
         self.course.at_point = Some(index);
