@@ -140,7 +140,7 @@ fn the_ending() {
     sandbox.write("easy.dat", easy_levels());
     let words = format!("1: {} +Right 6s -Right 1s x 2s x 22s x 30s s 1s s", "+Right 38: -Right ".repeat(49));
     // With FST the dance does not wait, so many of its moves fall within one tick.
-    for options in ["--mhz 25", "--mhz 50 -- FST"] {
+    for options in ["--mhz 25".into(), format!("--mhz 50 -- {} FST", keyword())] {
         for result in same(&sandbox, &words, &format!("--levels easy.dat {options}")) {
             assert_eq!(result["finished"].as_array().unwrap().len(), 50);
         }
