@@ -9,7 +9,7 @@ use crate::width::Width;
 use crate::{Bus, BusCycle, CycleKind, MEMORY_SIZE, Observer, QueueOp, Region, flag, linear};
 
 /// From a cycle's T1 to its T3, when data moves.
-const T1_TO_T3: u64 = 2;
+pub(crate) const T1_TO_T3: u64 = 2;
 
 impl<B: Bus> Code for B {
     #[inline(always)]

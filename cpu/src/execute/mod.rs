@@ -58,9 +58,7 @@ pub(crate) trait Core {
 
     fn write<W: Width>(&mut self, segment: Reg, offset: u16, value: u16);
 
-    fn input<W: Width>(&mut self, _port: u16) -> u16 {
-        unreachable!("only the exact core knows the clock that IN needs")
-    }
+    fn input<W: Width>(&mut self, port: u16) -> u16;
 
     fn output<W: Width>(&mut self, port: u16, value: u16);
 

@@ -35,7 +35,7 @@ pub(super) fn general<
     }
     let returns = NOTING && ends_the_call(OPCODE, run);
     run.has_returned |= returns;
-    let mut core = Untimed::<B, NOTING>::new(run, op.instruction.next);
+    let mut core = Untimed::<B, NOTING>::new(run, op);
     execute(&mut core, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }, &op.instruction);
     let Untimed { signature, ip, signed, jumped, leave, .. } = core;
     let target = (jumped && !holds_its_target(OPCODE)).then(|| (run.registers.word(Reg::Cs), ip));
@@ -129,15 +129,15 @@ fn holds_its_target(opcode: u8) -> bool {
     matches!(opcode, 0x70..=0x7F | 0x9A | 0xE0..=0xE3 | 0xE8..=0xEB)
 }
 
-/// The cases that show only at run time: a port that needs the exact clock, and a repeat that an
-/// interrupt might cut short.
+/// The cases that show only at run time: a port that needs the clock, in a word or where notes are being
+/// taken, and a repeat that an interrupt might cut short.
 #[inline(always)]
 fn needs_plain_path<B: Bus, const OPCODE: u8>(run: &Run<B>, instruction: &Instruction) -> bool {
-    let is_timed =
-        |port: u16| !B::is_timeless(port) || OPCODE & 1 != 0 && !B::is_timeless(port.wrapping_add(1));
+    let port = if OPCODE & 8 == 0 { instruction.immediate & 0xFF } else { run.registers.word(Reg::Dx) };
     match OPCODE {
-        0xE6 | 0xE7 => is_timed(instruction.immediate & 0xFF),
-        0xEE | 0xEF => is_timed(run.registers.word(Reg::Dx)),
+        0xE4 | 0xEC => run.notebook.is_some(),
+        0xE6 | 0xEE => run.notebook.is_some() && !B::is_timeless(port),
+        0xE7 | 0xEF => !B::is_timeless(port) || !B::is_timeless(port.wrapping_add(1)),
         0xA4..=0xA7 | 0xAA..=0xAF if instruction.repeat != Repeat::Never => {
             run.clock + u64::from(run.registers.word(Reg::Cx)) * most_clocks_per_turn(run.wait_states)
                 > run.repeat_limit

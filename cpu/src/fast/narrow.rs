@@ -53,6 +53,10 @@ impl<B: Bus, const LANE: Lane, const NOTING: bool> Core for Narrow<'_, '_, B, LA
         self.run.write_ram::<W, NOTING>(address as usize, value);
     }
 
+    fn input<W: Width>(&mut self, _: u16) -> u16 {
+        unreachable!("IN has no narrow handler")
+    }
+
     #[inline(always)]
     fn output<W: Width>(&mut self, port: u16, value: u16) {
         let [low, high] = value.to_le_bytes();

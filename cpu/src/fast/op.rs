@@ -20,6 +20,8 @@ pub(super) struct Op<B> {
     pub handler: Handler<B>,
     /// The junction to try first for a pass that ends here.
     pub junction: u16,
+    /// For IN or OUT of a byte: the clock of the access, counted as in a milestone.
+    pub port_clock: u16,
 }
 
 impl<B: Bus> Op<B> {
@@ -33,7 +35,7 @@ impl<B: Bus> Op<B> {
     }
 
     fn with(handler: Handler<B>, instruction: Instruction, ip: u16, expected: Outcome) -> Self {
-        Self { instruction, ip, expected, handler, junction: u16::MAX }
+        Self { instruction, ip, expected, handler, junction: u16::MAX, port_clock: 0 }
     }
 }
 

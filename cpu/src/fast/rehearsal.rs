@@ -7,6 +7,7 @@ use super::untimed::Run;
 use crate::bus_unit::{BusUnit, CYCLE};
 use crate::cpu::Shadow;
 use crate::decode::Instruction;
+use crate::exact::T1_TO_T3;
 use crate::execute::{Core, Signal, execute};
 use crate::register_file::{Reg, RegisterFile};
 use crate::width::Width;
@@ -19,6 +20,8 @@ pub(super) struct Remarks {
     pub read_device: bool,
     pub split: bool,
     pub jumped: bool,
+    /// The clock of an access to a port, counted as in a milestone.
+    pub port_clock: u64,
 }
 
 /// Works out the milestone after the instruction that has just run from `before`.
@@ -66,10 +69,16 @@ struct Rehearsal<'r, 'a, B> {
 }
 
 impl<B: Bus> Rehearsal<'_, '_, B> {
-    fn transfer(&mut self, split: bool, wait_states: u64, write: bool) {
+    fn transfer(&mut self, split: bool, wait_states: u64, write: bool) -> u64 {
         self.remarks.split |= split;
         let clocks = CYCLE * (1 + u64::from(split)) + wait_states;
-        self.unit.transfer(clocks, write, self.run.bus, &mut ());
+        self.unit.transfer(clocks, write, self.run.bus, &mut ())
+    }
+
+    fn port_access<W: Width>(&mut self, write: bool) {
+        let split = W::WORD && self.signature.bit();
+        let wait_states = u64::from(W::BYTES) * u64::from(self.run.wait_states.port);
+        self.remarks.port_clock = self.transfer(split, wait_states, write) + T1_TO_T3;
     }
 
     fn memory_access(&mut self, word: bool, write: bool) {
@@ -131,9 +140,13 @@ impl<B: Bus> Core for Rehearsal<'_, '_, B> {
         }
     }
 
+    fn input<W: Width>(&mut self, _: u16) -> u16 {
+        self.port_access::<W>(false);
+        0
+    }
+
     fn output<W: Width>(&mut self, _: u16, _: u16) {
-        let split = W::WORD && self.signature.bit();
-        self.transfer(split, u64::from(W::BYTES) * u64::from(self.run.wait_states.port), true);
+        self.port_access::<W>(true);
     }
 
     fn suspend(&mut self) {

@@ -6,7 +6,7 @@ use super::lane::{self, GENERAL};
 use super::op::{Exit, Op};
 use super::rehearsal::rehearse;
 use super::route::{Milestone, Place, Route, is_countdown};
-use super::signature::Outcome;
+use super::signature::{Outcome, Signature};
 use super::untimed::Run;
 use crate::bus_unit::{Code, QUEUE_BYTES};
 use crate::cpu::END_OF_TIME;
@@ -47,11 +47,13 @@ pub(super) fn survey<B: Bus>(
         if !can_be_on_a_route::<B>(&instruction, here.place) || atlas.avoids(bytes.clone()) {
             break;
         }
+        let Some(port_clock) = port_clock(here, &instruction, run) else { break };
+        let op = |expected, lane| Op { port_clock, ..Op::new(instruction, ip, expected, lane) };
         let bound = most_clocks(&instruction, run.wait_states);
         let reach = u64::from(here.clocks) + bound + MOST_CLOCKS_JUMPING;
         run.watch.mark_code(bytes, run.bus.memory());
         run.watch.mark_prefetched(cs, instruction.next);
-        let Some(outcome) = run_alone(instruction, ip, reach, run) else {
+        let Some(outcome) = run_alone(op(Outcome::NOT_RUN, GENERAL), reach, run) else {
             cut_short = true;
             break;
         };
@@ -61,7 +63,7 @@ pub(super) fn survey<B: Bus>(
             run.watch.mark_prefetched(after.place.cs, after.place.ip);
         }
         if !only_takes_time(&instruction) {
-            ops.push(Op::new(instruction, ip, outcome, lane::choose(&instruction, remarks)));
+            ops.push(op(outcome, lane::choose(&instruction, remarks)));
             milestones.push((here, most as u32));
         }
         most = most.max(reach + most_work);
@@ -90,25 +92,34 @@ pub(super) fn survey<B: Bus>(
     (Some(Route { most_clocks, patience, generation, ops, junctions: Vec::new(), start, milestones }), here)
 }
 
-/// Executes an instruction that will be over `reach` clocks after `run.clock`, unless that is too late or
-/// it turns out to need the plain path.
-fn run_alone<B: Bus>(instruction: Instruction, ip: u16, reach: u64, run: &mut Run<B>) -> Option<Outcome> {
+/// IN and OUT of a byte always take the same time, so they can be rehearsed before they run.
+fn port_clock<B: Bus>(before: Milestone, instruction: &Instruction, run: &mut Run<B>) -> Option<u16> {
+    match instruction.form.opcode {
+        0xE4 | 0xE6 | 0xEC | 0xEE => {
+            rehearse(before, instruction, Signature::EMPTY, run).1.port_clock.try_into().ok()
+        }
+        _ => Some(0),
+    }
+}
+
+/// Executes an op that will be over `reach` clocks after `run.clock`, unless that is too late or it turns out
+/// to need the plain path. Expecting nothing, it reports any outcome but the plain one.
+fn run_alone<B: Bus>(op: Op<B>, reach: u64, run: &mut Run<B>) -> Option<Outcome> {
     run.repeat_limit = run.limit.checked_sub(reach).filter(|&latest| run.clock <= latest)?;
-    // Expecting nothing, it reports any outcome but the plain one.
-    let ops = [Op::new(instruction, ip, Outcome::NOT_RUN, GENERAL), Op::end(instruction.next)];
-    let exit = Exit::of(run, &ops);
+    let end = Op::end(op.instruction.next);
+    let exit = Exit::of(run, &[op, end]);
     match exit.ops_left {
         1 => Some(Outcome::PLAIN),
         _ => Some(exit.outcome).filter(|&outcome| outcome != Outcome::NOT_RUN),
     }
 }
 
-/// IN needs the exact clock, HLT waits, and loading CS leaves a queue that memory does not explain.
+/// IN of a word may need two clocks, HLT waits, and loading CS leaves a queue that memory does not explain.
 /// The board is told of later processors' opcodes.
 fn can_be_on_a_route<B: Bus>(instruction: &Instruction, Place { cs, ip, .. }: Place) -> bool {
     let is_simple = match instruction.form.opcode {
         opcode if is_later_opcode(opcode) => false,
-        0xE4 | 0xE5 | 0xEC | 0xED | 0xF4 => false,
+        0xE5 | 0xED | 0xF4 => false,
         0x8E if instruction.reg == Reg::Cs => false,
         _ => instruction.prefixes <= MOST_PREFIXES,
     };

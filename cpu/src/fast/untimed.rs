@@ -2,7 +2,7 @@
 //! what the timing depends on.
 
 use super::notes::{Notebook, OUTPUT, READ, WRITE};
-use super::op::Exit;
+use super::op::{Exit, Op};
 use super::signature::{Access, Outcome, SETTLING_CLOCKS, Signature, WORK_BITS};
 use super::watch::Watch;
 use crate::bus_unit::{BusUnit, CYCLE, QUEUE_BYTES};
@@ -144,6 +144,17 @@ impl<'a, B: Bus> Run<'a, B> {
         self.bus.output(port, value, self.clock);
     }
 
+    /// Makes an access that needs its clock. Whatever that does to INTR before the limit needs attention.
+    #[inline(never)]
+    fn use_port<T>(&mut self, port_clock: u16, access: impl FnOnce(&mut B, u64) -> T) -> T {
+        debug_assert!(self.notebook.is_none());
+        let clock = self.clock + u64::from(port_clock);
+        let result = access(self.bus, clock);
+        let requested = self.bus.interrupt_requested(clock);
+        self.attention |= requested != self.requested || !requested && self.bus.next_event() < self.limit;
+        result
+    }
+
     #[inline(always)]
     fn touch(&mut self, address: u32) -> u8 {
         let device = B::region(address) == Region::Device;
@@ -232,6 +243,7 @@ pub(super) struct Untimed<'r, 'a, B, const NOTING: bool> {
     pub signature: Signature,
     /// Stored in the registers only when the pass ends.
     pub ip: u16,
+    port_clock: u16,
     /// The signature has grown.
     pub signed: bool,
     /// The pass ends with this instruction.
@@ -243,9 +255,18 @@ pub(super) struct Untimed<'r, 'a, B, const NOTING: bool> {
 
 impl<'r, 'a, B: Bus, const NOTING: bool> Untimed<'r, 'a, B, NOTING> {
     #[inline(always)]
-    pub fn new(run: &'r mut Run<'a, B>, ip: u16) -> Self {
-        let signature = Signature::EMPTY;
-        Self { run, signature, ip, signed: false, leave: false, jumped: false, turn: (signature, 0) }
+    pub fn new(run: &'r mut Run<'a, B>, op: &Op<B>) -> Self {
+        let (signature, ip, port_clock) = (Signature::EMPTY, op.instruction.next, op.port_clock);
+        Self {
+            run,
+            signature,
+            ip,
+            port_clock,
+            signed: false,
+            leave: false,
+            jumped: false,
+            turn: (signature, 0),
+        }
     }
 
     #[inline(always)]
@@ -333,8 +354,21 @@ impl<B: Bus, const NOTING: bool> Core for Untimed<'_, '_, B, NOTING> {
     }
 
     #[inline(always)]
+    fn input<W: Width>(&mut self, port: u16) -> u16 {
+        debug_assert!(!W::WORD);
+        self.run.watch.stop_logging();
+        let value = self.run.use_port(self.port_clock, |bus, clock| bus.input(port, clock));
+        self.leave |= self.run.attention;
+        value.into()
+    }
+
+    #[inline(always)]
     fn output<W: Width>(&mut self, port: u16, value: u16) {
         self.run.watch.stop_logging();
+        if !W::WORD && !B::is_timeless(port) {
+            self.run.use_port(self.port_clock, |bus, clock| bus.output(port, value as u8, clock));
+            return self.leave |= self.run.attention;
+        }
         for (byte, value) in (0..W::BYTES).zip(value.to_le_bytes()) {
             self.run.output::<NOTING>(port.wrapping_add(byte), value);
         }

@@ -8,6 +8,8 @@ use crate::{
 pub const CODE_SEGMENT: u16 = 0x1000;
 pub const DEVICE_SEGMENT: u16 = 0xA000;
 pub const TIMER_VECTOR: u8 = 8;
+const TIMER_PORT: u16 = 15;
+pub const NO_TIMER: (u64, u64) = (u64::MAX, 0);
 /// Vector `n` leads to an IRET at `HANDLERS + 16 * n` in segment 0.
 pub const HANDLERS: u16 = 0x1000;
 /// The handler of this vector is a trap.
@@ -39,7 +41,7 @@ impl Board {
         let mut board = Self {
             memory,
             wait_states: WaitStates::default(),
-            timer: (u64::MAX, 0),
+            timer: NO_TIMER,
             history: 0,
             reads_differ: false,
         };
@@ -60,6 +62,13 @@ impl Board {
         u16::from_le_bytes(
             [0, 1].map(|byte| self.memory[linear(segment, offset.wrapping_add(byte)) as usize]),
         )
+    }
+
+    /// This may raise INTR at once, withdraw it, or move its next rise either way.
+    fn set_timer(&mut self, port: u16, delay: u8, clock: u64) {
+        if port == TIMER_PORT && self.timer != NO_TIMER {
+            self.timer.0 = clock + u64::from(delay / 16).pow(3);
+        }
     }
 
     fn remember(&mut self, event: u64) {
@@ -99,12 +108,14 @@ impl Bus for Board {
 
     fn input(&mut self, port: u16, clock: u64) -> u8 {
         self.remember(clock << 16 | u64::from(port));
+        self.set_timer(port, self.history as u8, clock);
         self.history as u8
     }
 
     fn output(&mut self, port: u16, value: u8, clock: u64) {
         let clock = if Self::is_timeless(port) { 0 } else { clock };
         self.remember(clock << 24 | u64::from(port) << 8 | u64::from(value));
+        self.set_timer(port, value, clock);
     }
 
     fn is_timeless(port: u16) -> bool {

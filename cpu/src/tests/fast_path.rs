@@ -141,11 +141,11 @@ fn a_later_call_that_pushes_onto_its_target_runs_the_bytes_fetched_first() {
 #[test]
 fn a_return_goes_to_more_places_than_a_route_has_junctions_for() {
     const CALLS: u16 = 600;
-    // Each call is followed by an IN, which no route goes past. The subroutine begins with one too.
-    let call = |index: u16| [&[0xE8], &(5 * (CALLS - index)).to_le_bytes()[..], &[0xE4, 0]].concat();
+    // Each call is followed by an IN of a word, which no route goes past. The subroutine begins with one too.
+    let call = |index: u16| [&[0xE8], &(5 * (CALLS - index)).to_le_bytes()[..], &[0xE5, 0]].concat();
     let back = (5 * CALLS + 3).wrapping_neg().to_le_bytes();
     let code: Vec<u8> =
-        (0..CALLS).flat_map(call).chain([0xE9, back[0], back[1], 0xE4, 0, 0x43, 0xC3]).collect();
+        (0..CALLS).flat_map(call).chain([0xE9, back[0], back[1], 0xE5, 0, 0x43, 0xC3]).collect();
     let (board, registers) = Board::with_code(&code);
     let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
     run_until(&mut fast, &mut board.clone(), 200_000, &AddressSet::new(), &mut Cache::default());

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use proptest::prelude::*;
 
-use super::board::{Board, Log};
+use super::board::{Board, Log, NO_TIMER};
 use super::programs::{config, program};
 use crate::bus_unit::Code;
 use crate::decode::decode;
@@ -266,7 +266,7 @@ proptest! {
     fn the_bus_unit_agrees_with_one_that_ticks(program in program()) {
         const CLOCKS: u64 = 4000;
         let (mut cpu, mut board) = program.boot();
-        board.timer = (u64::MAX, 0);
+        board.timer = NO_TIMER;
         let mut oracle = Oracle {
             registers: cpu.registers,
             board: board.clone(),

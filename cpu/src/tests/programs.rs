@@ -14,6 +14,8 @@ pub fn config(cases: u32) -> ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(8086),
         failure_persistence: None,
+        // The default is a total, which a long run reaches.
+        max_local_rejects: u32::MAX,
         ..ProptestConfig::default()
     }
 }
@@ -91,9 +93,9 @@ fn instruction() -> impl Strategy<Value = Vec<u8>> {
         1 => Just(vec![0xCD, SERVICE_VECTOR]),
         // Finds its own address in DI, and flips NOP to XCHG and back a few bytes on, in or near the queue.
         2 => (0..8u8).prop_map(|ahead| [&[0xE8, 0, 0, 0x5F, 0x2E, 0x80, 0x75, 6 + ahead, 3], &[NOP; 8][..]].concat()),
-        // STI, and OUT with either kind of port.
+        // STI, and IN or OUT with each kind of port.
         2 => Just(vec![0xFB]),
-        2 => (0..16u8, 0xE6..=0xE7u8).prop_map(|(port, opcode)| vec![opcode, port]),
+        4 => (prop_oneof![0..16u8, 14..16u8], 0xE4..=0xE7u8).prop_map(|(port, opcode)| vec![opcode, port]),
     ]
 }
 
