@@ -9,6 +9,9 @@ use crate::{AddressSet, Bus};
 
 /// Some 15 MB.
 const MOST_OPS: usize = 1 << 18;
+/// Code that was copied over a few times, as overlays are, must not stay slow for good. This many plain steps
+/// take far longer than making the routes again.
+const MOST_DETOURS: u32 = if cfg!(test) { 500 } else { 1 << 20 };
 
 pub(super) struct Atlas<B> {
     /// A route keeps its number when it is surveyed again.
@@ -21,12 +24,13 @@ pub(super) struct Atlas<B> {
     /// The bytes of code that the program has changed, and those that it has changed again.
     patched: AddressSet,
     restless: AddressSet,
+    detours: u32,
 }
 
 impl<B: Bus> Atlas<B> {
     pub fn new() -> Self {
-        let (routes, by_start, ops, breakpoints, stops, patched, restless) = Default::default();
-        Self { routes, by_start, ops, breakpoints, stops, patched, restless }
+        let (routes, by_start, ops, breakpoints, stops, patched, restless, detours) = Default::default();
+        Self { routes, by_start, ops, breakpoints, stops, patched, restless, detours }
     }
 
     pub fn route_from(&self, place: Place) -> u32 {
@@ -44,8 +48,12 @@ impl<B: Bus> Atlas<B> {
     }
 
     /// Whether routes keep clear of the instruction in `bytes`: it is a breakpoint, or keeps changing.
-    pub fn avoids(&self, mut bytes: Range<u32>) -> bool {
-        self.stops.contains(bytes.start) || bytes.any(|address| self.restless.contains(address))
+    pub fn avoids(&self, bytes: Range<u32>) -> bool {
+        self.stops.contains(bytes.start) || self.keeps_changing(bytes)
+    }
+
+    pub fn keeps_changing(&self, mut bytes: Range<u32>) -> bool {
+        bytes.any(|address| self.restless.contains(address))
     }
 
     /// Keeps these addresses off routes from now on. Returns those that are new.
@@ -64,7 +72,13 @@ impl<B: Bus> Atlas<B> {
     }
 
     pub fn forget_patches(&mut self) {
-        (self.patched, self.restless) = Default::default();
+        (self.patched, self.restless, self.detours) = Default::default();
+    }
+
+    /// Counts a return from the plain path. Returns whether restless code is due for another chance.
+    pub fn may_have_settled(&mut self) -> bool {
+        self.detours += u32::from(!self.restless.is_empty());
+        self.detours >= MOST_DETOURS
     }
 
     pub fn is_full(&self) -> bool {

@@ -2,15 +2,16 @@
 //! every other form's code. Each ends by calling the next, which optimised builds turn into a jump.
 
 use super::bounds::most_clocks_per_turn;
+use super::choice::handler;
 use super::lane::{self, Lane};
 use super::narrow::Narrow;
 use super::op::{Exit, Op};
 use super::signature::Outcome;
 use super::untimed::{Run, Untimed};
-use crate::Bus;
-use crate::decode::{Form, Instruction, Repeat, has_modrm};
+use crate::decode::{Form, Instruction, Repeat, decode, has_modrm};
 use crate::execute::execute;
 use crate::register_file::Reg;
+use crate::{Bus, linear};
 
 /// Handlers that make accesses have a twin for when notes are being taken, so as to be spared the code.
 #[inline(never)]
@@ -80,6 +81,30 @@ pub(super) fn narrow<
     (next.handler)(run, &ops[1..]);
 }
 
+/// For an instruction whose displacement or immediate the program keeps changing. Its timing does not.
+#[inline(never)]
+pub(super) fn reread<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
+    let [op, next, ..] = ops else { return stop_before(run, ops) };
+    // Notes would not say that the call depends on those bytes.
+    if run.notebook.is_some() {
+        run.attention = true;
+        return stop_before(run, ops);
+    }
+    if !goes_on_as_it_is_now(op, run) {
+        return run.exit.ops_left = ops.len();
+    }
+    (next.handler)(run, &ops[1..]);
+}
+
+/// Apart from [`reread`], whose last call can be a jump only if nothing points into its frame.
+#[inline(never)]
+fn goes_on_as_it_is_now<B: Bus>(op: &Op<B>, run: &mut Run<B>) -> bool {
+    let start = linear(run.registers.word(Reg::Cs), op.ip) as usize;
+    let instruction = decode(op.ip, |offset| run.bus.memory()[start + usize::from(offset - op.ip)]);
+    let now = Op { instruction, handler: handler(instruction.form, lane::GENERAL), ..*op };
+    Exit::of(run, &[now, Op::end(instruction.next)]).ops_left == 1
+}
+
 /// Ends a pass. It is the handler of the op that closes every route.
 #[inline(never)]
 pub(super) fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
@@ -125,7 +150,7 @@ fn ends_the_call<B>(opcode: u8, run: &Run<B>) -> bool {
 
 /// Whether the instruction's own bytes say where it jumps to.
 #[inline(always)]
-fn holds_its_target(opcode: u8) -> bool {
+pub(super) fn holds_its_target(opcode: u8) -> bool {
     matches!(opcode, 0x70..=0x7F | 0x9A | 0xE0..=0xE3 | 0xE8..=0xEB)
 }
 

@@ -67,6 +67,8 @@ struct Tables<B> {
     service_repeatable: bool,
     /// One of those writes was to code.
     suspect: bool,
+    #[cfg(test)]
+    plain_steps: u64,
 }
 
 impl<B> Default for Cache<B> {
@@ -102,6 +104,11 @@ impl<B: Bus> Cache<B> {
     #[cfg(test)]
     pub(crate) fn clocks_recalled(&self) -> u64 {
         self.tables.as_ref().map_or(0, |tables| tables.errands.clocks_recalled)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn take_plain_steps(&mut self) -> u64 {
+        take(&mut self.tables().plain_steps)
     }
 
     /// Declares that since the last run the host has changed no memory but at `addresses`. That saves
@@ -150,6 +157,8 @@ impl<B: Bus> Cache<B> {
                 writes_declared: false,
                 service_repeatable: false,
                 suspect: false,
+                #[cfg(test)]
+                plain_steps: 0,
             })
         })
     }
@@ -161,8 +170,7 @@ impl<B: Bus> Cache<B> {
         tables.allow_for_patches(bus);
         if suspect && tables.watch.is_any_outdated(bus.memory()) {
             // It may be another program altogether.
-            tables.atlas.forget_patches();
-            tables.forget();
+            tables.start_over();
         }
         let new_stops = tables.atlas.stop_before(breakpoints);
         let waits_differ = replace(&mut tables.wait_states, bus.wait_states()) != bus.wait_states();
@@ -177,6 +185,8 @@ impl<B: Bus> Cache<B> {
     /// The observer for a step on the plain path, given the address of the instruction it executes.
     pub(crate) fn plain_step(&mut self, instruction: Option<u32>) -> impl Observer {
         let tables = self.tables();
+        #[cfg(test)]
+        (tables.plain_steps += 1);
         match instruction {
             Some(address) => cover(&mut tables.covered, address),
             None => tables.probe.start_over(&mut tables.watch),
@@ -222,8 +232,13 @@ impl<B: Bus> Tables<B> {
         self.watch.stop_logging();
     }
 
+    fn start_over(&mut self) {
+        self.atlas.forget_patches();
+        self.forget();
+    }
+
     /// Routes share instructions freely, so a change to any drops them all. An instruction that keeps
-    /// changing is then left to the plain path.
+    /// changing is then read again each time, or left to the plain path.
     fn allow_for_patches(&mut self, bus: &B) {
         let patches = self.watch.take_patches(bus.memory());
         if !patches.is_empty() {
@@ -240,7 +255,9 @@ impl<B: Bus> Tables<B> {
         }
         let quiet_until = if requested { u64::MAX } else { bus.next_event() };
         self.allow_for_patches(bus);
-        if self.atlas.is_full() {
+        if self.atlas.may_have_settled() {
+            self.start_over();
+        } else if self.atlas.is_full() {
             self.forget();
         }
 

@@ -1,8 +1,6 @@
 //! An instruction as it stands on a route, and how a pass along a route ends.
 
-use super::choice::handler;
 use super::handlers::stop_before;
-use super::lane::Lane;
 use super::signature::Outcome;
 use super::untimed::Run;
 use crate::Bus;
@@ -25,17 +23,13 @@ pub(super) struct Op<B> {
 }
 
 impl<B: Bus> Op<B> {
-    pub fn new(instruction: Instruction, ip: u16, expected: Outcome, lane: Lane) -> Self {
-        Self::with(handler(instruction.form, lane), instruction, ip, expected)
+    pub fn new(handler: Handler<B>, instruction: Instruction, ip: u16, expected: Outcome) -> Self {
+        Self { instruction, ip, expected, handler, junction: u16::MAX, port_clock: 0 }
     }
 
     /// The op that closes a route. Its instruction never runs.
     pub fn end(ip: u16) -> Self {
-        Self::with(stop_before, decode(ip, |_| 0), ip, Outcome::NOT_RUN)
-    }
-
-    fn with(handler: Handler<B>, instruction: Instruction, ip: u16, expected: Outcome) -> Self {
-        Self { instruction, ip, expected, handler, junction: u16::MAX, port_clock: 0 }
+        Self::new(stop_before, decode(ip, |_| 0), ip, Outcome::NOT_RUN)
     }
 }
 

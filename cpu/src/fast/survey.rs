@@ -2,6 +2,8 @@
 
 use super::atlas::Atlas;
 use super::bounds::{MOST_CLOCKS_JUMPING, most_clocks, works_with_data};
+use super::choice::handler;
+use super::handlers::{holds_its_target, reread};
 use super::lane::{self, GENERAL};
 use super::op::{Exit, Op};
 use super::rehearsal::rehearse;
@@ -43,15 +45,21 @@ pub(super) fn survey<B: Bus>(
         let Place { cs, ip, .. } = here.place;
         let instruction = decode(ip, |offset| run.bus.byte(linear(cs, offset)));
         let address = linear(cs, ip);
-        let bytes = address..address + u32::from(instruction.next.wrapping_sub(ip));
-        if !can_be_on_a_route::<B>(&instruction, here.place) || atlas.avoids(bytes.clone()) {
+        let end = address + u32::from(instruction.next.wrapping_sub(ip));
+        let numbers = end - u32::from(instruction.displacement_bytes + instruction.immediate_bytes);
+        let rereads = atlas.keeps_changing(numbers..end) && !holds_its_target(instruction.form.opcode);
+        let fixed = address..if rereads { numbers } else { end };
+        if !can_be_on_a_route::<B>(&instruction, here.place) || atlas.avoids(fixed.clone()) {
             break;
         }
         let Some(port_clock) = port_clock(here, &instruction, run) else { break };
-        let op = |expected, lane| Op { port_clock, ..Op::new(instruction, ip, expected, lane) };
+        let op = |expected, lane| {
+            let handler = if rereads { reread } else { handler(instruction.form, lane) };
+            Op { port_clock, ..Op::new(handler, instruction, ip, expected) }
+        };
         let bound = most_clocks(&instruction, run.wait_states);
         let reach = u64::from(here.clocks) + bound + MOST_CLOCKS_JUMPING;
-        run.watch.mark_code(bytes, run.bus.memory());
+        run.watch.mark_code(fixed, run.bus.memory());
         run.watch.mark_prefetched(cs, instruction.next);
         let Some(outcome) = run_alone(op(Outcome::NOT_RUN, GENERAL), reach, run) else {
             cut_short = true;

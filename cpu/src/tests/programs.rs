@@ -93,6 +93,13 @@ fn instruction() -> impl Strategy<Value = Vec<u8>> {
         1 => Just(vec![0xCD, SERVICE_VECTOR]),
         // Finds its own address in DI, and flips NOP to XCHG and back a few bytes on, in or near the queue.
         2 => (0..8u8).prop_map(|ahead| [&[0xE8, 0, 0, 0x5F, 0x2E, 0x80, 0x75, 6 + ahead, 3], &[NOP; 8][..]].concat()),
+        // Finds its own address in DI, and adds to one of the last bytes of an instruction in or near the queue.
+        3 => (any_instruction().prop_filter("a jump", |bytes| stays_in_line(bytes)), 0..8u8, 0..3u8, any::<u8>())
+            .prop_map(|(patched, gap, back, addend)| {
+                let last = 5 + gap + patched.len() as u8;
+                let patch = [0xE8, 0, 0, 0x5F, 0x2E, 0x80, 0x45, last - back.min(last - 6), addend];
+                [&patch[..], &vec![NOP; gap.into()], &patched].concat()
+            }),
         // STI, and IN or OUT with each kind of port.
         2 => Just(vec![0xFB]),
         4 => (prop_oneof![0..16u8, 14..16u8], 0xE4..=0xE7u8).prop_map(|(port, opcode)| vec![opcode, port]),
