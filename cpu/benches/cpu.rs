@@ -64,6 +64,27 @@ fn waiting(a: &mut CodeAssembler) -> Result<(), IcedError> {
     a.cmp(ax, word_ptr(0))
 }
 
+fn polling(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    a.in_(al, dx)?;
+    a.test(al, 8)
+}
+
+fn changing_operand(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    a.add(ax, 0x1234)?;
+    a.inc(word_ptr(1).cs())
+}
+
+/// Turns INC AX into INC BX and back.
+fn changing_opcode(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    a.inc(ax)?;
+    a.xor(byte_ptr(0).cs(), 3)
+}
+
+/// Counts in the word after the closing jump, which is in the queue at the time.
+fn variable_in_queue(a: &mut CodeAssembler) -> Result<(), IcedError> {
+    a.inc(word_ptr(7).cs())
+}
+
 fn boot(body: Body) -> Result<(Cpu, Ram), IcedError> {
     let mut assembler = CodeAssembler::new(16)?;
     let mut top = assembler.create_label();
@@ -77,8 +98,16 @@ fn boot(body: Body) -> Result<(Cpu, Ram), IcedError> {
 }
 
 fn loops(criterion: &mut Criterion) {
-    let bodies: [(_, Body); 4] =
-        [("arithmetic", arithmetic), ("calls", calls), ("strings", strings), ("waiting", waiting)];
+    let bodies: [(_, Body); 8] = [
+        ("arithmetic", arithmetic),
+        ("calls", calls),
+        ("strings", strings),
+        ("waiting", waiting),
+        ("polling", polling),
+        ("changing_operand", changing_operand),
+        ("changing_opcode", changing_opcode),
+        ("variable_in_queue", variable_in_queue),
+    ];
     for (name, body) in bodies {
         let (mut cpu, mut ram) = boot(body).expect("the loop assembles");
         let (mut cache, breakpoints) = (Cache::default(), AddressSet::new());
