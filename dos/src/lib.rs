@@ -32,3 +32,7 @@ pub use machine::Machine;
 pub use observe::{Access, Observer, ServiceCall};
 pub use run::{Breakpoints, Stop};
 pub use video::{Frame, Monitor};
+
+/// Names the machine's behaviour in recordings. Raise it whenever a change can move a clock, or
+/// alter what a program finds in memory or registers.
+pub const TIMING_REVISION: u32 = 2;
