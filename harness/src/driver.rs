@@ -1,10 +1,13 @@
 //! Drives a [`Subject`] from a script and the keyboard, headless or in a window paced to real time.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::fs::File;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use crate::host::output::{self, Kind, Output};
+use crate::host::signals;
+use crate::host::terminal::say;
 use crate::host::window::{Event, Window};
 use crate::input::Input;
 use crate::options::Presentation;
@@ -16,8 +19,8 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// A host that falls further behind than this slows the program down, and does not rush to catch up.
 const MAX_LAG: Duration = Duration::from_millis(100);
 const HEADLESS_SLICE: Duration = Duration::from_secs(1);
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// A trace is written once per emulated second, so after this long it is sure to have something in it.
+const TRACE_HAS_MARKS: Duration = Duration::from_secs(2);
 
 /// How a window treats its subject.
 pub(crate) struct Look<'a> {
@@ -27,21 +30,28 @@ pub(crate) struct Look<'a> {
 }
 
 /// Runs `subject` until it ends, a limit is reached, a headless run's script is over or the window is closed.
+///
+/// `trace` is the file that the subject records into. It is put in place as soon as it has something in it, so that
+/// it survives whatever becomes of the process.
 pub(crate) fn drive(
     subject: &mut dyn Subject,
     script: Option<&Script>,
     how: &Presentation,
     look: &Look,
+    trace: Option<&mut Output>,
 ) -> Result<()> {
-    let window = (!how.headless).then(|| Window::open(look.title, subject.panels().len())).transpose()?;
+    signals::catch();
     let start = subject.now();
-    let wav = how.wav.as_deref().map(|path| Wav::create(path, start)).transpose()?;
+    how.screenshot.iter().try_for_each(|path| output::check(path, Kind::Picture))?;
+    let wav = how.wav.as_deref().map(|path| {
+        let output = Output::create(path, Kind::Sound)?;
+        anyhow::Ok((Wav::new(output.writer()?, start).with_context(|| output.cannot_write())?, output))
+    });
+    let wav = wav.transpose()?;
+    let window = (!how.headless).then(|| Window::open(look.title, subject.panels().len())).transpose()?;
     let speaker = window.as_ref().and_then(|_| Speaker::open(start));
     if wav.is_some() || speaker.is_some() {
         subject.listen();
-    }
-    if wav.is_some() || how.screenshot.is_some() {
-        finish_files_on_interrupt();
     }
     let mut driver = Driver {
         player: script.map(|script| (script, Player::new(start))),
@@ -50,27 +60,22 @@ pub(crate) fn drive(
         subject,
         wav,
         speaker,
+        trace: trace.map(|trace| (trace, start + TRACE_HAS_MARKS)),
     };
     let outcome = match window {
         Some(window) => driver.run_in(window, look),
         None => driver.run_headless(),
     };
+    if outcome.is_err() && driver.subject.now() == start {
+        return outcome;
+    }
     // What was seen and heard up to a failure is kept too.
-    let sound = driver.wav.map_or(Ok(()), Wav::finish);
+    let sound = driver.wav.map_or(Ok(()), |(wav, output)| {
+        wav.finish().with_context(|| output.cannot_write())?;
+        output.finish()
+    });
     let picture = how.screenshot.as_deref().map_or(Ok(()), |path| driver.subject.picture().save(path));
     outcome.and(sound).and(picture)
-}
-
-/// Makes the first Ctrl-C end the run in order. The second ends the process.
-pub(crate) fn finish_files_on_interrupt() {
-    const KILLED_BY_SIGINT: i32 = 130;
-    let handler = || {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(KILLED_BY_SIGINT);
-        }
-    };
-    // It fails only where a handler is in place already.
-    ctrlc::set_handler(handler).ok();
 }
 
 struct Driver<'a> {
@@ -79,8 +84,10 @@ struct Driver<'a> {
     /// The emulated time that has been asked for.
     time: Duration,
     end: Duration,
-    wav: Option<Wav>,
+    wav: Option<(Wav<File>, Output)>,
     speaker: Option<Speaker>,
+    /// The trace, until the time comes to put it in place.
+    trace: Option<(&'a mut Output, Duration)>,
 }
 
 impl Driver<'_> {
@@ -123,7 +130,7 @@ impl Driver<'_> {
             Event::Hotkey(key) => {
                 let before = self.subject.now();
                 if let Err(error) = self.subject.hotkey(key) {
-                    eprintln!("godmom: {error:#}");
+                    say!("{error:#}");
                 }
                 if self.subject.now() != before {
                     self.jumped();
@@ -140,7 +147,7 @@ impl Driver<'_> {
         if let Some(speaker) = &mut self.speaker {
             speaker.restart(now);
         }
-        if let Some(wav) = &mut self.wav {
+        if let Some((wav, _)) = &mut self.wav {
             wav.restart(now);
         }
     }
@@ -154,13 +161,16 @@ impl Driver<'_> {
             None => Status::Playing,
         };
         let (waves, now) = (self.subject.take_sound(), self.subject.now());
-        if let Some(wav) = &mut self.wav {
-            wav.write(&waves, now)?;
+        if let Some((wav, output)) = &mut self.wav {
+            wav.write(&waves, now).with_context(|| output.cannot_write())?;
+        }
+        if let Some((trace, _)) = self.trace.take_if(|(_, due)| now >= *due) {
+            trace.publish()?;
         }
         if let Some(speaker) = &mut self.speaker {
             speaker.play(&waves, now);
         }
         let limited = status == Status::Playing && self.time == self.end;
-        Ok(if limited || INTERRUPTED.load(Ordering::Relaxed) { Status::Ended } else { status })
+        Ok(if limited || signals::received() { Status::Ended } else { status })
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::host::files;
+use crate::host::output::{self, Kind};
 use crate::rewrite::Screen;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -76,12 +76,27 @@ impl Picture {
         Ok(file)
     }
 
+    /// Whether [`Picture::to_png`] wrote this file. Other programs lay the same pixels out in other bytes.
+    pub fn is_own_png(file: &[u8]) -> bool {
+        const MAX_BYTES: usize = 256 << 20;
+        let encode_again = || {
+            let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().ok()?;
+            let is_rgb = reader.output_color_type() == (png::ColorType::Rgb, png::BitDepth::Eight);
+            let mut rgb = vec![0; reader.output_buffer_size().filter(|size| is_rgb && *size <= MAX_BYTES)?];
+            let frame = reader.next_frame(&mut rgb).ok()?;
+            let pixels =
+                rgb.as_chunks().0.iter().map(|&[r, g, b]| u32::from_be_bytes([0, r, g, b])).collect();
+            Picture { width: frame.width as usize, height: frame.height as usize, pixels }.to_png().ok()
+        };
+        encode_again().is_some_and(|again| again == file)
+    }
+
     /// Three bytes a pixel.
     pub fn rgb(&self) -> Vec<u8> {
         self.pixels.iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)).collect()
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        files::write(path, &self.to_png()?)
+        output::write(path, Kind::Picture, &self.to_png()?)
     }
 }

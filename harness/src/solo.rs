@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use dos::{Event, Frame, Wave};
 
+use crate::host::terminal::say;
 use crate::host_drive::HostDrive;
 use crate::input::Input;
 use crate::picture::Picture;
@@ -52,12 +53,12 @@ impl Solo {
         for event in self.session.take_events() {
             match event {
                 Event::Output(bytes) => output.extend(bytes),
-                Event::Notice(text) => eprintln!("godmom: {text}"),
+                Event::Notice(text) => say!("{text}"),
                 Event::Speaker { at, wave } if self.listening => self.sound.push((at, wave)),
                 Event::Drive(change) => {
                     // The guest keeps its copy and plays on, so that the user can make room and save again.
                     if let Some(Err(error)) = self.drive.as_ref().map(|drive| drive.apply(&change)) {
-                        eprintln!("godmom: {error:#}");
+                        say!("{error:#}");
                         self.unsaved += 1;
                     }
                 }

@@ -7,12 +7,14 @@ use anyhow::{Context, Result, ensure};
 use dos::Machine;
 
 use crate::archive::{Archive, Format, Writer};
+use crate::host::output::{self, Kind};
+use crate::host::terminal::say;
 use crate::host::{files, library};
 use crate::origin::Origin;
 use crate::program::Program;
 use crate::session::{Course, Session};
 
-const FORMAT: Format = Format { name: "save state", magic: b"GODMOM-S", version: 1 };
+pub(crate) const FORMAT: Format = Format { name: "save state", magic: b"GODMOM-S", version: 1 };
 
 /// Fields are stored by name. One that a later release adds needs `#[serde(default)]`.
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -23,12 +25,11 @@ pub(crate) struct State<'a> {
 }
 
 impl State<'_> {
-    /// Replaces the file in one step, so that a failure leaves the old one whole.
     pub fn save(path: &Path, program: &Program, session: &Session) -> Result<()> {
         let (course, machine) = (Cow::Borrowed(&session.course), Cow::Borrowed(&session.machine));
         let mut writer = Writer::new(Vec::new(), FORMAT)?;
         writer.push(&State { program: Origin::of(program), course, machine })?;
-        files::replace(path, &writer.finish()?)
+        output::write(path, Kind::State, &writer.finish()?)
     }
 
     pub fn open(path: &Path) -> Result<State<'static>> {
@@ -70,7 +71,7 @@ impl Slot {
         path.parent().map_or(Ok(()), files::create_folder)?;
         State::save(&path, &self.program, session)?;
         self.first = None;
-        eprintln!("godmom: saved the state to {}", path.display());
+        say!("saved the state to {}", path.display());
         Ok(())
     }
 
@@ -79,7 +80,7 @@ impl Slot {
         ensure!(path.exists(), "no state has been saved for this program; F11 saves one");
         let session =
             State::open(&path)?.resume(&self.program).with_context(|| path.display().to_string())?;
-        eprintln!("godmom: loaded the state from {}", path.display());
+        say!("loaded the state from {}", path.display());
         Ok(session)
     }
 

@@ -9,6 +9,8 @@ use jiff::civil::Date;
 
 use crate::fgodmom::playthrough;
 use crate::host::files;
+use crate::host::output::{self, Kind};
+use crate::host::terminal::print;
 use crate::script::Script;
 use crate::workshop::{self, gallery, levels};
 
@@ -35,11 +37,14 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let (date, puzzle) = puzzle(args.date)?;
     let mut script = Script::new(Some(1), Some(puzzle.seed));
     playthrough::push_keys(&mut script, &puzzle.solution.keys);
-    files::replace(&folder.join(levels::EDITOR_FILE), &puzzle.level_set().to_editor_file())?;
-    files::write(&folder.join("solution.keys"), script.to_string().as_bytes())?;
-    files::write(&folder.join("hint.txt"), puzzle.hint.as_bytes())?;
-    gallery::level(&puzzle.level, art.as_ref()).save(&folder.join("level.png"))?;
-    super::print(format!(
+    let files = vec![
+        (levels::EDITOR_FILE.into(), puzzle.level_set().to_editor_file()),
+        ("solution.keys".into(), script.to_string().into_bytes()),
+        ("hint.txt".into(), puzzle.hint.clone().into_bytes()),
+        ("level.png".into(), gallery::level(&puzzle.level, art.as_ref()).to_png()?),
+    ];
+    output::write_all(&folder, Kind::Daily, &files)?;
+    print(format!(
         "The puzzle of {} is in {}. It can be done in {} steps.\nShare code: {}",
         date.strftime("%A, %F"),
         folder.display(),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::diff::Comparison;
+use crate::host::terminal::say;
 use crate::host::{files, window};
 use crate::lockstep::Factory;
 use crate::options::Target;
@@ -20,7 +21,7 @@ pub(super) fn run(Args { mut comparison }: Args, rewrite: Option<Factory>) -> Re
     let contest = comparison.contest(&Target { program: None, demo: true }, rewrite)?;
     let presentation = &mut comparison.presentation;
     if !presentation.headless && !window::has_display() {
-        eprintln!("godmom: there is no display, so the demo plays by itself");
+        say!("there is no display, so the demo plays by itself");
         presentation.headless = true;
     }
     let plays_itself = presentation.headless && presentation.script.is_none();
@@ -33,10 +34,7 @@ pub(super) fn run(Args { mut comparison }: Args, rewrite: Option<Factory>) -> Re
     if plays_itself && comparison.presentation.screenshot.is_none() {
         let path = files::output_folder(comparison.out.as_deref())?.join("demo.png");
         Picture::side_by_side(&lockstep.panels()).save(&path)?;
-        eprintln!(
-            "godmom: a picture of the original, the twin and their difference is in {}",
-            path.display()
-        );
+        say!("a picture of the original, the twin and their difference is in {}", path.display());
     }
     comparison.conclude(&contest, &lockstep)
 }

@@ -7,10 +7,13 @@ use anyhow::{Result, ensure};
 use super::{DIFFERENT, SAME};
 use crate::contest::{Contest, Opponent};
 use crate::driver::{self, Look};
+use crate::host::output::{self, Output};
+use crate::host::terminal::{eprint, print};
 use crate::lockstep::{Factory, Kind, Lockstep, Outcome};
 use crate::options::{Hardware, Outset, Presentation, Target};
-use crate::report::Report;
+use crate::report::{LevelFile, Report};
 use crate::script::Script;
+use crate::subject::Subject;
 use crate::trace::Trace;
 
 #[derive(clap::Args)]
@@ -69,9 +72,10 @@ impl Comparison {
     pub fn play(&self, contest: &Contest, script: Option<&Script>) -> Result<Lockstep> {
         let conditions = contest.program.conditions(&self.outset.or_from(script))?;
         let mut session = contest.power_on(conditions)?;
-        if let Some(path) = &self.record {
-            session.record(path, &contest.program, &contest.config, &self.hardware.dos_args())?;
-            driver::finish_files_on_interrupt();
+        let mut trace =
+            self.record.as_deref().map(|path| Output::create(path, output::Kind::Trace)).transpose()?;
+        if let Some(trace) = &trace {
+            session.record(trace, &contest.program, &contest.config, &self.hardware.dos_args())?;
         }
         let mut lockstep = contest.start(session)?;
         if !self.presentation.headless {
@@ -79,15 +83,18 @@ impl Comparison {
         }
         let title = format!("{}: original, rewrite, difference", contest.program.title());
         let look = Look { title: &title, auto_repeat: false };
-        let outcome = driver::drive(&mut lockstep, script, &self.presentation, &look);
-        outcome.and(lockstep.reference.session.finish_recording())?;
+        let start = lockstep.now();
+        let outcome = driver::drive(&mut lockstep, script, &self.presentation, &look, trace.as_mut());
+        let trace = trace.filter(|_| lockstep.now() > start);
+        let recorded = lockstep.reference.session.finish_recording(trace);
+        outcome.and(recorded)?;
         Ok(lockstep)
     }
 
     fn check(&self, path: &Path, target: &Target, rewrite: Option<Factory>) -> Result<u8> {
         let trace = Trace::open(path)?;
         let outcome = trace.check(&*self.opponent.factory(rewrite, || trace.program(target))?)?;
-        super::print(match &outcome.diverged {
+        print(match &outcome.diverged {
             _ if self.json => serde_json::to_string(&outcome)?,
             Some(difference) => difference.to_string(),
             None => agreement(&outcome),
@@ -98,16 +105,21 @@ impl Comparison {
     /// Prints the result, and gives the exit status.
     pub fn conclude(&self, contest: &Contest, lockstep: &Lockstep) -> Result<u8> {
         let outcome = lockstep.outcome();
-        let report = Report::of(contest, lockstep, self.outset.levels.as_deref(), self.out.as_deref())?;
+        let report = Report::of(
+            contest,
+            lockstep,
+            LevelFile::Given(self.outset.levels.as_deref()),
+            self.out.as_deref(),
+        )?;
         if self.json {
             let mut object = serde_json::to_value(&outcome)?;
             if let Some(report) = &report {
                 object["report"] = serde_json::to_value(report)?;
-                eprintln!("{report}");
+                eprint(report);
             }
-            super::print(object)?;
+            print(object)?;
         } else {
-            super::print(report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string))?;
+            print(report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string))?;
         }
         Ok(if report.is_some() { DIFFERENT } else { SAME })
     }

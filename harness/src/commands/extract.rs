@@ -4,22 +4,24 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::host::output::{self, Kind};
+use crate::host::terminal::{print, say};
 use crate::workshop;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The copy of the game to read [default: $GODMOM_EXE, else the imported game]
     program: Option<PathBuf>,
-    /// The folder to write into. Files of the same names are replaced
+    /// The folder to write into. Files that you have edited there are never replaced
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let (assets, is_known_build) = workshop::open_assets(args.program.as_deref())?;
-    workshop::extract(&assets, is_known_build, &args.out)?;
+    output::write_all(&args.out, Kind::Asset, &workshop::extract(&assets, is_known_build)?)?;
     if !is_known_build {
-        eprintln!("godmom: this is another build of the game, in which the tunes and hints cannot be found");
+        say!("this is another build of the game, in which the tunes and hints cannot be found");
     }
-    super::print(format!("The game's pictures, sounds and levels are in {}", args.out.display()))
+    print(format!("The game's pictures, sounds and levels are in {}", args.out.display()))
 }

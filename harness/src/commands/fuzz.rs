@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -12,11 +12,12 @@ use super::{DIFFERENT, SAME};
 use crate::contest::{Contest, Opponent};
 use crate::fuzz::{Campaign, Finding, Plan, Routine, Shard, Tally};
 use crate::host::files;
+use crate::host::terminal::{eprint, print};
 use crate::lockstep::Factory;
 use crate::options::{Hardware, Outset, Target};
 use crate::profile::Condition;
 use crate::program::Program;
-use crate::report::Report;
+use crate::report::{LevelFile, Report};
 
 const MAX_STEPS: u64 = 10_000_000_000;
 /// More differences than this are counted, but not shrunk and reported.
@@ -82,8 +83,8 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
 
     if args.json {
-        reports.iter().for_each(|report| eprintln!("{report}\n"));
-        super::print(json!({
+        reports.iter().for_each(|report| eprint(format_args!("{report}\n")));
+        print(json!({
             "steps": steps,
             "levels": levels,
             "generated_levels": generated_levels,
@@ -101,7 +102,7 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
             1 => "1 difference".to_owned(),
             many => format!("{many} differences"),
         };
-        super::print(format!(
+        print(format!(
             "{text}{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones."
         ))?;
     }
@@ -134,11 +135,9 @@ impl Args {
             let progress = ProgressBar::new_spinner().with_style(style.clone());
             let Finding { job, lockstep } = campaign.shrink(finding, &progress)?;
             progress.finish_and_clear();
-            let folder = files::output_folder(Some(&out.join(number.to_string())))?;
-            let generated = campaign.level_file(&job).map(|file| (folder.join("difference.levels"), file));
-            generated.iter().try_for_each(|(path, file)| files::write(path, file))?;
-            let levels: Option<&Path> =
-                generated.as_ref().map(|(path, _)| path.as_path()).or(self.levels.as_deref());
+            let (folder, generated) = (out.join(number.to_string()), campaign.level_file(&job));
+            let levels =
+                generated.as_deref().map_or(LevelFile::Given(self.levels.as_deref()), LevelFile::Generated);
             reports.extend(Report::of(campaign.contest(&job), &lockstep, levels, Some(&folder))?);
         }
         Ok(reports)

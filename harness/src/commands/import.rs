@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::host::files;
 use crate::host::library::{self, GAME_FILE};
+use crate::host::terminal::{print, say};
 use crate::program::{MAX_PROGRAM_BYTES, Program};
 
 /// Files that lie beside the game and belong with it.
@@ -45,17 +46,15 @@ pub(super) fn run(Args { source }: &Args) -> Result<()> {
     let kept: Vec<_> = fs::read_dir(&folder)?.flatten().filter_map(|entry| wanted(&entry.path())).collect();
     for (companion, bytes) in found {
         if kept.contains(&companion) {
-            eprintln!("godmom: keeping the {companion} that is already in {}", folder.display());
+            say!("keeping the {companion} that is already in {}", folder.display());
         } else {
             files::replace(&folder.join(companion), &bytes)?;
         }
     }
     if program.profile.is_none() {
-        eprintln!(
-            "godmom: there is no profile for this build of the game, so it runs but cannot be compared"
-        );
+        say!("there is no profile for this build of the game, so it runs but cannot be compared");
     }
-    super::print(format!("Imported {} to {}", program.title(), folder.join(GAME_FILE).display()))
+    print(format!("Imported {} to {}", program.title(), folder.join(GAME_FILE).display()))
 }
 
 /// The name under which a file is imported, if it is.

@@ -8,6 +8,8 @@ use clap::ValueEnum;
 use game::level_file::{self, LevelSet};
 
 use crate::host::files;
+use crate::host::output::{self, Kind};
+use crate::host::terminal::print;
 use crate::workshop::{self, gallery, levels};
 
 #[derive(clap::Subcommand)]
@@ -83,7 +85,12 @@ fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u
     }
     let bytes = encode(&set, form).with_context(|| source.input.display().to_string())?;
     match out {
-        Some(out) => files::replace(out, &bytes),
+        Some(out) if into.is_some() && out.exists() => files::replace(out, &bytes),
+        Some(out) => {
+            let is_input = same_file::is_same_file(out, &source.input).unwrap_or(false);
+            ensure!(!is_input, "{}: this is the file to be converted; choose another name", out.display());
+            output::write(out, if let Form::Png = form { Kind::Picture } else { Kind::Levels }, &bytes)
+        }
         None => std::io::stdout().write_all(&bytes).context("cannot write to standard output"),
     }
 }
@@ -119,10 +126,8 @@ fn check(source: &Source) -> Result<u8> {
     if problems.is_empty() {
         let levels =
             if chosen.len() == 1 { "the level".to_owned() } else { format!("the {} levels", chosen.len()) };
-        return super::print(format!(
-            "Nothing is wrong with {levels}. `godmom solve` looks for a way through."
-        ))
-        .map(|()| 0);
+        return print(format!("Nothing is wrong with {levels}. `godmom solve` looks for a way through."))
+            .map(|()| 0);
     }
-    super::print(problems.join("\n")).map(|()| 1)
+    print(problems.join("\n")).map(|()| 1)
 }

@@ -16,13 +16,13 @@ mod solve;
 mod trace;
 mod unpack;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
 
-use crate::host::library;
+use crate::host::terminal::say;
+use crate::host::{library, signals};
 use crate::lockstep::Factory;
 
 // Exit statuses. The first three are those of diff(1).
@@ -80,7 +80,7 @@ pub(crate) fn main(rewrite: Option<Factory>) -> ExitCode {
     let failure = if words.get(1).is_some_and(|command| command == "run") { CANNOT_RUN } else { TROUBLE };
     let status = match Command::try_parse_from(words) {
         Ok(command) => execute(command, rewrite).unwrap_or_else(|error| {
-            eprintln!("godmom: {error:#}");
+            say!("{error:#}");
             failure
         }),
         Err(usage) => {
@@ -93,11 +93,11 @@ pub(crate) fn main(rewrite: Option<Factory>) -> ExitCode {
 
 fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
     match command {
-        Command::Run(args) => run::run(&args),
+        Command::Run(args) => run::run(&args).inspect(|_| signals::pass_on()),
         Command::Demo(args) => demo::run(args, rewrite),
         Command::Diff(args) => diff::run(&args, rewrite),
         Command::Fuzz(args) => fuzz::run(&args, rewrite),
-        Command::Play(args) => play::run(args),
+        Command::Play(args) => play::run(args).inspect(|_| signals::pass_on()),
         Command::Replay(args) => replay::run(args),
         Command::Debug(args) => debug::run(&args).map(|()| 0),
         Command::Trace(command) => trace::run(&command),
@@ -109,9 +109,4 @@ fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
         Command::Unpack(args) => unpack::run(&args).map(|()| 0),
         Command::Profile(args) => profile::run(&args).map(|()| 0),
     }
-}
-
-/// Prints a result. Unlike `println!`, it does not panic where the reader has gone.
-fn print(text: impl std::fmt::Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{text}").context("cannot write to standard output")
 }

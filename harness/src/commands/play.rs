@@ -12,6 +12,7 @@ use game::{Assets, Game};
 use crate::driver::{self, Look};
 use crate::fgodmom::console::Console;
 use crate::fgodmom::{self, FGodmomPort};
+use crate::host::terminal::say;
 use crate::options::{Hardware, Outset, Presentation, Target, Video};
 use crate::ports::Port;
 use crate::program::Program;
@@ -79,7 +80,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let mut setup =
         fgodmom::setup::read(&assets, machine, &hardware.dos_args(), conditions.levels.as_deref(), file)?;
     for word in setup.options.ignored() {
-        eprintln!("godmom: the game has no option {word}");
+        say!("the game has no option {word}");
     }
     let time_of_day = if presentation.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
     setup.hint = puzzle.map(|puzzle| puzzle.hint.trim_end().replace('\n', "^").into_bytes());
@@ -100,6 +101,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
         script.as_ref(),
         &presentation,
         &Look { title: "F.Godmom", auto_repeat: true },
+        None,
     )?;
     ensure!(console.unsaved == 0, "not all games could be saved");
     Ok(0)

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::host::terminal::print;
 use crate::options::{Hardware, Target};
 use crate::program::Program;
 
@@ -15,5 +16,5 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let program = Program::open(&args.target, &Hardware::default())?;
     let name = toml::Value::from(program.executable.name());
     let fresh = || format!("format = 1\nname = {name}\nsha256 = \"{}\"", program.sha256);
-    super::print(program.port().map_or_else(fresh, |port| port.profile()).trim_end())
+    print(program.port().map_or_else(fresh, |port| port.profile()).trim_end())
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{DIFFERENT, SAME};
 use crate::driver::{self, Look};
+use crate::host::terminal::{print, say};
 use crate::host::window;
 use crate::options::{Presentation, Target};
 use crate::trace::{Replay, Trace, Verdict};
@@ -30,15 +31,15 @@ pub(super) fn run(Args { trace, target, mut presentation, json }: Args) -> Resul
     let mut replay = Replay::new(&trace, &program)?;
     presentation.headless |= !window::has_display();
     let title = format!("{}: replay", program.title());
-    driver::drive(&mut replay, None, &presentation, &Look { title: &title, auto_repeat: false })?;
+    driver::drive(&mut replay, None, &presentation, &Look { title: &title, auto_repeat: false }, None)?;
     if !replay.is_over() {
-        eprintln!("godmom: the replay was stopped before the end of the trace");
+        say!("the replay was stopped before the end of the trace");
     }
     conclude(&replay.verdict, Replay::SIDES, json)
 }
 
 /// Prints the result, and gives the exit status.
 pub(super) fn conclude(verdict: &Verdict, sides: [&str; 2], json: bool) -> Result<u8> {
-    super::print(if json { serde_json::to_string(verdict)? } else { verdict.describe(sides) })?;
+    print(if json { serde_json::to_string(verdict)? } else { verdict.describe(sides) })?;
     Ok(if verdict.diverged.is_some() { DIFFERENT } else { SAME })
 }

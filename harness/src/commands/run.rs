@@ -6,6 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::debugger::{LogOptions, Logbook};
 use crate::driver::{self, Look};
+use crate::host::output::{self, Kind, Output};
+use crate::host::terminal::{print, say};
 use crate::options::{self, Hardware, Outset, Presentation, Target};
 use crate::program::Program;
 use crate::script::Script;
@@ -44,33 +46,35 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<u8> {
     let Args { presentation, json, record, save_state, load_state, .. } = args;
     let script = presentation.load_script()?;
+    save_state.iter().try_for_each(|path| output::check(path, Kind::State))?;
+    let mut trace = record.as_deref().map(|path| Output::create(path, Kind::Trace)).transpose()?;
     let (program, session, logbook) = match load_state {
         Some(path) => resume(args, path, script.is_some())?,
-        None => power_on(args, script.as_ref())?,
+        None => power_on(args, script.as_ref(), trace.as_ref())?,
     };
-    if record.is_some() || save_state.is_some() || logbook.is_some() {
-        driver::finish_files_on_interrupt();
-    }
 
     let mut solo = Solo::new(session, program.drive.clone());
     // A log cannot follow a jump to another state.
     solo.slot = logbook.is_none().then(|| Slot::new(program.clone(), load_state.clone()));
     let look = Look { title: program.title(), auto_repeat: true };
-    let outcome = driver::drive(&mut solo, script.as_ref(), presentation, &look);
-    let recorded = solo.session.finish_recording();
-    let logged = logbook.map_or(Ok(()), |logbook| logbook.write(&mut solo.session));
+    let start = solo.now();
+    let outcome = driver::drive(&mut solo, script.as_ref(), presentation, &look, trace.as_mut());
+    // A run that failed before it began has nothing to put in place of earlier files.
+    let has_run = outcome.is_ok() || solo.now() > start;
+    let recorded = solo.session.finish_recording(trace.filter(|_| has_run));
+    let logged = logbook.filter(|_| has_run).map_or(Ok(()), |logbook| logbook.write(&mut solo.session));
     outcome?;
     match (save_state, solo.exit_code) {
         (Some(path), None) => State::save(path, &program, &solo.session)?,
         (Some(path), Some(_)) => {
-            eprintln!("godmom: the program has ended, so {} is not written", path.display())
+            say!("the program has ended, so {} is not written", path.display())
         }
         (None, _) => {}
     }
     recorded.and(logged)?;
     ensure!(solo.unsaved == 0, "not all of the program's files could be saved");
     if *json {
-        super::print(serde_json::json!({
+        print(serde_json::json!({
             "exit_code": solo.exit_code,
             "seconds": solo.now().as_secs_f64(),
             "clocks": solo.session.machine.clock(),
@@ -80,8 +84,12 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     Ok(solo.exit_code.unwrap_or(0))
 }
 
-fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session, Option<Logbook>)> {
-    let Args { target, presentation, outset, hardware, json, record, .. } = args;
+fn power_on(
+    args: &Args,
+    script: Option<&Script>,
+    trace: Option<&Output>,
+) -> Result<(Program, Session, Option<Logbook>)> {
+    let Args { target, presentation, outset, hardware, json, .. } = args;
     let program = Program::open(target, hardware)?;
     let conditions = program.conditions(&outset.or_from(script))?;
     let mut config = program.config(hardware)?;
@@ -94,8 +102,8 @@ fn power_on(args: &Args, script: Option<&Script>) -> Result<(Program, Session, O
     let mut session =
         Session::new(program.power_on(&config, &dos_args)?, program.profile.clone(), conditions);
     let logbook = Logbook::open(&args.log, &mut session)?;
-    if let Some(path) = record {
-        session.record(path, &program, &config, &dos_args)?;
+    if let Some(trace) = trace {
+        session.record(trace, &program, &config, &dos_args)?;
     }
     if session.profile.has_steps() && script.is_some_and(Script::starts_with_steps) {
         session.set_conditions(session.conditions().clone().fixed());

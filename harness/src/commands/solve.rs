@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 
 use crate::fgodmom::rehearsal::{Planner, Rehearsal};
 use crate::fgodmom::{FGodmomPort, playthrough};
+use crate::host::output::{self, Kind};
+use crate::host::terminal::{print, say};
 use crate::host::{files, library};
 use crate::options::{self, Hardware, Target, Video};
 use crate::ports::Port;
@@ -97,16 +99,13 @@ impl Clock {
 pub(super) fn run(args: &Args) -> Result<u8> {
     let last = args.through.unwrap_or(args.level);
     ensure!(last >= args.level, "--through {last} comes before --level {}", args.level);
-    if let Some(folder) = args.out.as_deref().and_then(|out| out.parent()) {
-        let exists = folder.as_os_str().is_empty() || folder.is_dir();
-        ensure!(exists, "{}: there is no such folder for the script", folder.display());
-    }
+    args.out.iter().try_for_each(|out| output::check(out, Kind::Script))?;
     let (levels, mut clock) = args.set_up()?;
     for (number, level) in (1..).zip(&levels).take(last.into()).skip(usize::from(args.level) - 1) {
         ensure!(*level != Level::empty(), "level {number} is blank");
         // None of these rules a solution out: the wand can make pennies and keys that last long enough.
         for problem in level_file::check(number, level) {
-            eprintln!("godmom: level {number}: {problem}");
+            say!("level {number}: {problem}");
         }
     }
 
@@ -128,9 +127,9 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     }
     tally.solved = true;
 
-    let Some(out) = &args.out else { return super::print(script.to_string().trim_end()).map(|()| SOLVED) };
-    files::replace(out, script.to_string().as_bytes())?;
-    super::print(if args.json { serde_json::to_string(&tally)? } else { tally.summary() })?;
+    let Some(out) = &args.out else { return print(script.to_string().trim_end()).map(|()| SOLVED) };
+    output::write(out, Kind::Script, script.to_string().as_bytes())?;
+    print(if args.json { serde_json::to_string(&tally)? } else { tally.summary() })?;
     Ok(SOLVED)
 }
 
@@ -222,15 +221,15 @@ impl Args {
     }
 
     fn give_up(&self, number: u8, progress: Progress, tally: Tally) -> Result<u8> {
-        eprintln!(
-            "godmom: gave up on level {number} after trying {} steps, and wrote no script. The best attempt \
+        say!(
+            "gave up on level {number} after trying {} steps, and wrote no script. The best attempt \
              collected {}. There may still be a way: try a larger --budget or another --seed.",
             HumanCount(progress.searched),
             haul(progress)
         );
         if self.json {
             let best = json!({ "level": number, "pennies": progress.pennies, "key": progress.key });
-            super::print(serde_json::to_string(&Tally { best: Some(best), ..tally })?)?;
+            print(serde_json::to_string(&Tally { best: Some(best), ..tally })?)?;
         }
         Ok(GAVE_UP)
     }

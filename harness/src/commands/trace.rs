@@ -1,12 +1,12 @@
 //! `godmom trace`.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use super::SAME;
+use crate::host::output::{Kind, Output};
 use crate::options::{self, Target};
 use crate::trace::export::Excerpt;
 use crate::trace::{self, Trace};
@@ -79,22 +79,28 @@ fn export(Export { trace: path, target, outputs, from, to }: &Export) -> Result<
     let excerpt = Excerpt { trace: &trace, span: *from..=to.unwrap_or(Duration::MAX) };
     ensure!(!excerpt.span.is_empty(), "--to is before --from");
     let Outputs { jsonl, wav, frames, animation } = outputs;
-    match jsonl.as_deref() {
-        Some(path) if path == Path::new("-") => excerpt.json_lines(std::io::stdout().lock())?,
-        Some(path) => {
-            let written = File::create(path).map_err(Into::into).and_then(|file| excerpt.json_lines(file));
-            written.with_context(|| format!("{}: cannot write it", path.display()))?;
-        }
-        None => {}
+    let to_stdout = jsonl.as_deref() == Some(Path::new("-"));
+    let create = |path: Option<&Path>, kind| path.map(|path| Output::create(path, kind)).transpose();
+    let jsonl = create(jsonl.as_deref().filter(|_| !to_stdout), Kind::JsonLines)?;
+    let (wav, animation) =
+        (create(wav.as_deref(), Kind::Sound)?, create(animation.as_deref(), Kind::Animation)?);
+    if to_stdout {
+        excerpt.json_lines(std::io::stdout().lock())?;
     }
-    if let Some(path) = wav {
-        excerpt.wav(path)?;
+    if let Some(output) = jsonl {
+        excerpt.json_lines(output.writer()?).with_context(|| output.cannot_write())?;
+        output.finish()?;
+    }
+    if let Some(output) = wav {
+        excerpt.wav(output.writer()?).with_context(|| output.cannot_write())?;
+        output.finish()?;
     }
     if let Some(folder) = frames {
         excerpt.frames(&trace.program(target)?, folder)?;
     }
-    if let Some(path) = animation {
-        excerpt.animation(&trace.program(target)?, path)?;
+    if let Some(output) = animation {
+        excerpt.animation(&trace.program(target)?, &output)?;
+        output.finish()?;
     }
     Ok(())
 }

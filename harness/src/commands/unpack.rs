@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use dos::exe::{ExeError, Executable};
 
 use crate::host::files;
+use crate::host::output::{self, Kind};
+use crate::host::terminal::say;
 use crate::program::MAX_PROGRAM_BYTES;
 
 #[derive(clap::Args)]
@@ -24,11 +26,11 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let packed = Executable::parse_as_is(&input.to_string(), &bytes).context(input.to_string())?;
     let plain = packed.unpack().context(input.to_string())?;
     let file = plain.to_mz().ok_or(ExeError::NotLzexe).context(input.to_string())?;
-    files::replace(&args.output, &file)?;
+    output::write(&args.output, Kind::Program, &file)?;
     if !packed.has_known_lzexe_stub() {
-        eprintln!("godmom: {input} is signed by LZEXE but its stub was altered; check that {output} runs");
+        say!("{input} is signed by LZEXE but its stub was altered; check that {output} runs");
     }
-    eprintln!(
+    say!(
         "{output}: an image of {} bytes, with {} relocations",
         plain.image().len(),
         plain.relocation_count()

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::{Console, Debugger};
 use crate::host::files;
+use crate::host::terminal::printable;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -36,7 +37,7 @@ impl<W: Write> Plain<W> {
 
 impl<W: Write> Console for Plain<W> {
     fn print(&mut self, line: &str) -> Result<()> {
-        writeln!(self.0, "{line}").context("cannot write the output")
+        writeln!(self.0, "{}", printable(line)).context("cannot write the output")
     }
 
     fn running(&mut self, _: &mut Debugger, _: bool) -> Result<()> {

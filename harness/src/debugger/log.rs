@@ -1,9 +1,8 @@
 //! Logs of instructions, bus cycles and service calls.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
@@ -16,6 +15,8 @@ use super::place::{Region, number};
 use super::scope::{Extent, Knowledge, Scope};
 use super::services;
 use super::timeline::Edge;
+use crate::host::output::{Kind, Output};
+use crate::host::terminal::say;
 
 /// A run pauses to write this many lines.
 const BUFFERED_LINES: usize = 1 << 12;
@@ -33,8 +34,9 @@ pub(super) struct Log {
     /// Of an instruction, of a memory cycle, or of a service's caller.
     addresses: Option<Extent>,
     /// Without one, lines go to the console.
-    file: Option<(PathBuf, BufWriter<File>)>,
+    file: Option<Output>,
     is_active: bool,
+    has_run: bool,
     lines: Vec<String>,
 }
 
@@ -49,16 +51,13 @@ impl Log {
     ) -> Result<Log> {
         let steps = steps.map(|text| step_range(text, scope)).transpose()?;
         let addresses = addresses.map(|text| extent(&text.to_lowercase(), scope)).transpose()?;
-        let create = |path: &Path| {
-            let file = File::create(path).with_context(|| cannot_write(path))?;
-            Ok::<_, anyhow::Error>((path.to_owned(), BufWriter::new(file)))
-        };
         Ok(Log {
             topics,
             steps,
             addresses,
-            file: file.map(create).transpose()?,
+            file: file.map(|path| Output::create(path, Kind::Log)).transpose()?,
             is_active: false,
+            has_run: false,
             lines: Vec::new(),
         })
     }
@@ -87,8 +86,13 @@ fn extent(text: &str, scope: &Scope) -> Result<Extent> {
     Ok(routine.map_or(region.extent, |routine| vec![routine]))
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("{}: cannot write it", path.display())
+/// A log that has run is kept, even if it is empty. One that never got to run leaves the earlier file alone.
+impl Drop for Log {
+    fn drop(&mut self) {
+        if let Some(Err(error)) = self.file.take().filter(|_| self.has_run).map(Output::finish) {
+            say!("{error:#}");
+        }
+    }
 }
 
 pub(super) struct Logs {
@@ -128,13 +132,15 @@ impl Logs {
     /// Writes out the lines so far. A log whose file fails is closed.
     pub fn flush(&mut self, print: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
         for index in 0..self.open.len() {
-            let Log { lines, file, .. } = &mut self.open[index];
-            let Some((path, file)) = file else {
+            let Log { lines, file, has_run, .. } = &mut self.open[index];
+            *has_run = true;
+            let Some(file) = file.as_mut().filter(|_| !lines.is_empty()) else {
                 lines.drain(..).try_for_each(|line| print(&line))?;
                 continue;
             };
-            let written: io::Result<()> = lines.drain(..).try_for_each(|line| writeln!(file, "{line}"));
-            if let Err(error) = written.and_then(|()| file.flush()).with_context(|| cannot_write(path)) {
+            let text: String = lines.drain(..).map(|line| line + "\n").collect();
+            let written = file.write_all(text.as_bytes()).with_context(|| file.cannot_write());
+            if let Err(error) = written.and_then(|()| file.publish()) {
                 self.open.remove(index);
                 return Err(error);
             }

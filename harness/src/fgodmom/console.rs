@@ -11,6 +11,7 @@ use game::{Checkpoint, Game, Wait, hundredths_at};
 
 use super::setup::SAVE_FILE;
 use super::{PASS_KEY, screen};
+use crate::host::terminal::say;
 use crate::host_drive::HostDrive;
 use crate::input::Input;
 use crate::picture::Picture;
@@ -169,7 +170,7 @@ impl Console {
             return;
         };
         if let Err(error) = drive.apply(&Change::Write { path, contents: file.to_vec().into() }) {
-            eprintln!("godmom: {error:#}");
+            say!("{error:#}");
             self.unsaved += 1;
         }
     }

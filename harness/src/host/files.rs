@@ -1,10 +1,11 @@
 //! Host files, with size limits and with errors that name the file.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use tempfile::{NamedTempFile, TempPath};
 
 /// Reads a file of at most `limit` bytes.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -24,31 +25,63 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&read(path, limit)?).0.into_owned())
 }
 
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("{}: cannot write it", path.display()))
+pub(crate) fn cannot_write(path: &Path) -> String {
+    format!("{}: cannot write it", path.display())
 }
 
-/// Writes a file in one step, so that a failure leaves the earlier one whole. A link is followed.
+/// Updates a file that the user has asked to change, in one step, so that a failure leaves the earlier one whole.
+/// A link is followed. Results go through [`super::output`] instead, which protects the user's files.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path.exists() && !path.is_file() {
-        return write(path, bytes);
-    }
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path));
-    let replaced = target.and_then(|target| replace_entry(&target, bytes));
-    replaced.with_context(|| format!("{}: cannot write it", path.display()))
+    resolve(path).and_then(|target| replace_entry(&target, bytes)).with_context(|| cannot_write(path))
 }
 
-/// Renames a hidden file with these bytes, and the old file's permissions, over `target`. No link is followed.
-pub(crate) fn replace_entry(target: &Path, bytes: &[u8]) -> std::io::Result<()> {
+/// Renames a hidden file with these bytes over `target`. No link is followed.
+pub(crate) fn replace_entry(target: &Path, bytes: &[u8]) -> io::Result<()> {
+    Ok(hidden_copy(target, bytes)?.persist(target)?)
+}
+
+/// The absolute path of a file that may not exist yet, with links followed.
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|missing| {
+        let path = std::path::absolute(path)?;
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(missing)?;
+        Ok(folder.canonicalize()?.join(name))
+    })
+}
+
+/// A new hidden file in `target`'s folder, with `target`'s permissions if that exists.
+pub(super) fn hidden_beside(target: &Path) -> io::Result<NamedTempFile> {
     let folder = target.parent().unwrap_or(target);
-    let mut file =
-        tempfile::Builder::new().prefix(".godmom-").make_in(folder, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(bytes)?;
+    let file = tempfile::Builder::new().prefix(".godmom-").make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = target.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }
+    Ok(file)
+}
+
+/// The same, with these bytes safely on the disk.
+pub(crate) fn hidden_copy(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+    let mut file = hidden_beside(target)?;
+    file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
-    file.persist(target).map(drop).map_err(|failure| failure.error)
+    Ok(file.into_temp_path())
+}
+
+/// Gives a hidden file the first free name of `NAME.1.EXT`, `NAME.2.EXT` and so on, where `target` is `NAME.EXT`.
+pub(crate) fn keep_beside(target: &Path, mut hidden: TempPath) -> io::Result<PathBuf> {
+    let mut number = 0_u64;
+    loop {
+        number += 1;
+        let mut name = target.file_stem().unwrap_or_default().to_owned();
+        name.push(format!(".{number}"));
+        target.extension().into_iter().for_each(|extension| name.extend([".".as_ref(), extension]));
+        let path = target.with_file_name(name);
+        match hidden.persist_noclobber(&path) {
+            Ok(()) => return Ok(path),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => hidden = failure.path,
+            Err(failure) => return Err(failure.error),
+        }
+    }
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {

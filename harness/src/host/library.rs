@@ -3,13 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use directories::ProjectDirs;
 
 pub(crate) const GAME_FILE: &str = "FGODMOM.EXE";
 
+fn folders() -> Result<ProjectDirs> {
+    ProjectDirs::from("", "", "godmom").context("this user has no home folder")
+}
+
 /// Where `import` puts the game. It is the game's drive C: too.
 pub(crate) fn folder() -> Result<PathBuf> {
-    let folders = directories::ProjectDirs::from("", "", "godmom").context("this user has no home folder")?;
-    Ok(folders.data_dir().to_owned())
+    Ok(folders()?.data_dir().to_owned())
+}
+
+/// Where godmom keeps notes of its own, which hold none of the user's work.
+pub(super) fn state_folder() -> Result<PathBuf> {
+    let folders = folders()?;
+    Ok(folders.state_dir().unwrap_or(folders.cache_dir()).to_owned())
 }
 
 /// The game: `$GODMOM_EXE`, else the imported copy.

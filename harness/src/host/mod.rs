@@ -1,8 +1,12 @@
-//! The host's files, window and sound device.
+//! The host's files, terminal, signals, window and sound device.
 
 pub(crate) mod audio;
 pub(crate) mod files;
 mod keyboard;
 pub(crate) mod library;
+pub(crate) mod output;
+mod provenance;
 mod scale;
+pub(crate) mod signals;
+pub(crate) mod terminal;
 pub(crate) mod window;

@@ -11,9 +11,23 @@ use serde::Serialize;
 
 use crate::contest::Contest;
 use crate::host::files;
+use crate::host::output::{self, Files, Kind};
+use crate::host::terminal::say;
 use crate::lockstep::{Difference, Lockstep};
 use crate::picture::Picture;
 use crate::subject::Subject;
+
+const FILES: [&str; 3] = ["difference.png", "difference.keys", "difference.html"];
+const LEVEL_FILE: &str = "difference.levels";
+
+/// The levels that a comparison played.
+#[derive(Clone, Copy)]
+pub(crate) enum LevelFile<'a> {
+    /// The user's file, or the program's own levels.
+    Given(Option<&'a Path>),
+    /// The bytes of a file that fuzzing made up, and that the report must therefore include.
+    Generated(&'a [u8]),
+}
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -29,21 +43,44 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    /// Writes the files, if `lockstep` has found a difference. `levels` is the level file that it played.
+    /// Writes the files, if `lockstep` has found a difference.
     pub fn of(
         contest: &Contest,
         lockstep: &Lockstep,
-        levels: Option<&Path>,
+        levels: LevelFile,
         out: Option<&Path>,
     ) -> Result<Option<Report>> {
         let Some(difference) = lockstep.outcome().diverged else { return Ok(None) };
+        let write = |folder| Report::write(difference.clone(), contest, lockstep, levels, folder);
+        // The difference matters more than where its files are.
+        let report = write(out).or_else(|error| {
+            say!("{error:#}. The report goes to a temporary folder");
+            write(None)
+        });
+        report.map(Some)
+    }
+
+    fn write(
+        difference: Difference,
+        contest: &Contest,
+        lockstep: &Lockstep,
+        levels: LevelFile,
+        out: Option<&Path>,
+    ) -> Result<Report> {
         let folder = files::output_folder(out)?;
-        let [picture, script, page] =
-            ["png", "keys", "html"].map(|extension| folder.join("difference").with_extension(extension));
+        let mut files = Files::new();
+        let levels = match levels {
+            LevelFile::Given(path) => path.map(Path::to_owned),
+            LevelFile::Generated(file) => {
+                files.push((LEVEL_FILE.into(), file.to_vec()));
+                Some(folder.join(LEVEL_FILE))
+            }
+        };
+        let [picture, script, page] = FILES.map(|name| folder.join(name));
 
         let option = |flag: &str, path: &Path| [flag.to_owned(), path.display().to_string()];
         let mut options = option("--script", &script).to_vec();
-        options.extend(levels.into_iter().flat_map(|levels| option("--levels", levels)));
+        options.extend(levels.iter().flat_map(|levels| option("--levels", levels)));
         let commands = culprit::commands(&difference, lockstep.reference.session.machine.clock());
         let commands = commands.into_iter().flat_map(|command| ["--do".to_owned(), command]);
         let debugging: Vec<String> =
@@ -64,13 +101,11 @@ impl Report {
 
         let (panels, script) =
             (lockstep.panels(), format!("# {}\n{}", report.difference.headline(), lockstep.script()));
-        Picture::side_by_side(&panels).save(&report.picture)?;
-        files::write(&report.script, script.as_bytes())?;
-        files::write(
-            &report.page,
-            page::render(&report, contest.program.title(), &panels, &script)?.as_bytes(),
-        )?;
-        Ok(Some(report))
+        let page = page::render(&report, contest.program.title(), &panels, &script)?;
+        let contents = [Picture::side_by_side(&panels).to_png()?, script.into_bytes(), page.into_bytes()];
+        files.extend(FILES.map(PathBuf::from).into_iter().zip(contents));
+        output::write_all(&folder, Kind::Report, &files)?;
+        Ok(report)
     }
 }
 

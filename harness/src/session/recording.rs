@@ -1,13 +1,13 @@
 //! A session's side of recording a trace.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::Result;
 use dos::drive::{self, Contents};
 use dos::{Config, Event};
 
 use super::Session;
+use crate::host::output::Output;
 use crate::program::Program;
 use crate::trace::{Opening, Place, Recorder};
 
@@ -36,8 +36,9 @@ impl Recording {
 
 impl Session {
     /// Starts a trace. The session has not run yet; `config` and `args` are what its machine was made with.
-    pub fn record(&mut self, path: &Path, program: &Program, config: &Config, args: &[u8]) -> Result<()> {
-        self.recording.0 = Some(Box::new(Recorder::create(path, program, config, args, &mut self.machine)?));
+    pub fn record(&mut self, output: &Output, program: &Program, config: &Config, args: &[u8]) -> Result<()> {
+        self.recording.0 =
+            Some(Box::new(Recorder::create(output, program, config, args, &mut self.machine)?));
         Ok(())
     }
 
@@ -45,9 +46,11 @@ impl Session {
         self.recording.0.is_some()
     }
 
-    /// Ends the trace, if there is one. Without this it reads as cut short.
-    pub fn finish_recording(&mut self) -> Result<()> {
-        self.recording.0.take().map_or(Ok(()), |recorder| recorder.finish(&mut self.machine, &self.profile))
+    /// Ends the trace, if there is one. It is kept only if its `output` is given.
+    pub fn finish_recording(&mut self, output: Option<Output>) -> Result<()> {
+        let Some((recorder, output)) = self.recording.0.take().zip(output) else { return Ok(()) };
+        recorder.finish(&mut self.machine, &self.profile)?;
+        output.finish()
     }
 
     /// The machine's events. Taking them from the machine itself would keep them from the trace.

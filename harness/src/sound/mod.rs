@@ -2,15 +2,14 @@
 
 mod synth;
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, Seek, Write};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use dos::{PIT_HZ, Wave};
 
 use crate::host::audio::Audio;
+use crate::host::terminal::say;
 use synth::Synth;
 
 const WAV_RATE: u32 = 44_100;
@@ -27,30 +26,27 @@ pub(crate) fn square(divisor: u16) -> Wave {
 }
 
 /// A 16-bit mono WAV file being written.
-pub(crate) struct Wav {
-    path: PathBuf,
+pub(crate) struct Wav<W: Write + Seek> {
     synth: Synth,
-    writer: hound::WavWriter<BufWriter<File>>,
+    writer: hound::WavWriter<BufWriter<W>>,
 }
 
-impl Wav {
+impl<W: Write + Seek> Wav<W> {
     /// Starts a file whose first sample is at the emulated time `start`.
-    pub fn create(path: &Path, start: Duration) -> Result<Wav> {
+    pub fn new(sink: W, start: Duration) -> Result<Self> {
         let sample_format = hound::SampleFormat::Int;
         let spec = hound::WavSpec { channels: 1, sample_rate: WAV_RATE, bits_per_sample: 16, sample_format };
-        let writer = hound::WavWriter::create(path, spec).with_context(|| cannot_write(path))?;
-        Ok(Wav { path: path.to_owned(), synth: Synth::new(WAV_RATE, pit_clocks(start)), writer })
+        let writer = hound::WavWriter::new(BufWriter::new(sink), spec)?;
+        Ok(Wav { synth: Synth::new(WAV_RATE, pit_clocks(start)), writer })
     }
 
     /// Writes the sound up to the time `now`. Each wave comes with its start in PIT clocks.
     pub fn write(&mut self, waves: &[(u64, Wave)], now: Duration) -> Result<()> {
         let hours = self.writer.duration() / WAV_RATE / 3600;
-        ensure!(hours < MAX_WAV_HOURS, "{}: a WAV file holds {MAX_WAV_HOURS} hours", self.path.display());
+        ensure!(hours < MAX_WAV_HOURS, "a WAV file holds {MAX_WAV_HOURS} hours");
         let samples = self.synth.render(waves, pit_clocks(now)).into_iter();
         let mut samples = samples.map(|sample| (sample * f32::from(i16::MAX)).round() as i16);
-        samples
-            .try_for_each(|sample| self.writer.write_sample(sample))
-            .with_context(|| cannot_write(&self.path))
+        Ok(samples.try_for_each(|sample| self.writer.write_sample(sample))?)
     }
 
     /// Carries on from another time, as after loading a state.
@@ -59,12 +55,8 @@ impl Wav {
     }
 
     pub fn finish(self) -> Result<()> {
-        self.writer.finalize().with_context(|| cannot_write(&self.path))
+        Ok(self.writer.finalize()?)
     }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("{}: cannot write it", path.display())
 }
 
 /// The speaker, heard live.
@@ -76,8 +68,7 @@ pub(crate) struct Speaker {
 impl Speaker {
     /// Says so, and returns `None`, where there is nothing to play on.
     pub fn open(start: Duration) -> Option<Speaker> {
-        let audio =
-            Audio::open().inspect_err(|cause| eprintln!("godmom: {cause}; playing on without sound")).ok()?;
+        let audio = Audio::open().inspect_err(|cause| say!("{cause}; playing on without sound")).ok()?;
         Some(Speaker { synth: Synth::new(audio.rate, pit_clocks(start)), audio })
     }
 

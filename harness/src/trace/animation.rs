@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::BufWriter;
 use std::ops::Range;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,8 +16,8 @@ pub(super) struct Animation {
 }
 
 impl Animation {
-    pub fn create(path: &Path, size: (usize, usize), frames: usize) -> Result<Animation> {
-        let file = BufWriter::new(File::create(path)?);
+    pub fn new(file: File, size: (usize, usize), frames: usize) -> Result<Animation> {
+        let file = BufWriter::new(file);
         let mut encoder = png::Encoder::new(file, size.0.try_into()?, size.1.try_into()?);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_filter(png::Filter::NoFilter);

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Trace;
 use super::mark::{FrameHash, Mark, Opening, Place, Readings};
+use crate::host::terminal::say;
 use crate::input::Input;
 use crate::lockstep::{Difference, Kind, Mismatch, Outcome, compare};
 use crate::rewrite::{Rewrite, Start, Turn};
@@ -35,10 +36,7 @@ impl Trace {
         for mark in marks {
             let mark = mark?;
             if mark.at == Place::Free {
-                eprintln!(
-                    "godmom: {}: the keyboard took over here, and a rewrite can follow no further",
-                    self.name
-                );
+                say!("{}: the keyboard took over here, and a rewrite can follow no further", self.name);
                 break;
             }
             checker

@@ -1,7 +1,7 @@
 //! A trace as JSON Lines, sound and pictures. Only pictures need the program.
 
 use std::collections::BTreeMap;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use super::animation::Animation;
 use super::mark::{FrameHash, Header, Mark};
 use super::{Replay, Trace};
 use crate::host::files;
+use crate::host::output::Output;
 use crate::program::Program;
 use crate::sound::Wav;
 use crate::subject::Subject;
@@ -61,9 +62,9 @@ impl Excerpt<'_> {
         Ok(sink.flush()?)
     }
 
-    pub fn wav(&self, path: &Path) -> Result<()> {
+    pub fn wav(&self, sink: impl Write + Seek) -> Result<()> {
         let (start, end) = (*self.span.start(), *self.span.end());
-        let mut wav = Wav::create(path, start)?;
+        let mut wav = Wav::new(sink, start)?;
         let mut waves = Vec::new();
         for mark in self.trace.outline() {
             let mark = mark?;
@@ -97,7 +98,7 @@ impl Excerpt<'_> {
     }
 
     /// An animated PNG file, of the size that the screen had for longest.
-    pub fn animation(&self, program: &Program, path: &Path) -> Result<()> {
+    pub fn animation(&self, program: &Program, output: &Output) -> Result<()> {
         let shots = self.shots()?;
         let mut sizes = BTreeMap::<_, Duration>::new();
         for (FrameHash(width, height, _), duration) in &shots {
@@ -106,8 +107,8 @@ impl Excerpt<'_> {
         let size = sizes.into_iter().max_by_key(|(_, duration)| *duration).map(|(size, _)| size);
         let size = size.with_context(|| format!("{}: there is no frame in that time", self.trace.name))?;
 
-        let cannot_write = || format!("{}: cannot write it", path.display());
-        let mut animation = Animation::create(path, size, shots.len()).with_context(cannot_write)?;
+        let cannot_write = || output.cannot_write();
+        let mut animation = Animation::new(output.writer()?, size, shots.len()).with_context(cannot_write)?;
         let mut shots = shots.into_iter().peekable();
         self.replay(program, |mark, replay| match shots.next_if(|(frame, _)| mark.frame == Some(*frame)) {
             Some((_, duration)) => animation.add(&replay.picture(), duration).with_context(cannot_write),

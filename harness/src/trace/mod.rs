@@ -23,6 +23,7 @@ use dos::Machine;
 use dos::drive::{Drive, MemoryBase, Read};
 
 use crate::archive::{Archive, Format};
+use crate::host::terminal::say;
 use crate::options::{self, Hardware, Target};
 use crate::program::Program;
 use crate::session::time_at;
@@ -32,7 +33,7 @@ pub(crate) use mark::{Mark, Opening, Place};
 pub(crate) use recorder::Recorder;
 pub(crate) use replay::Replay;
 
-const FORMAT: Format = Format { name: "trace", magic: b"GODMOM-T", version: 1 };
+pub(crate) const FORMAT: Format = Format { name: "trace", magic: b"GODMOM-T", version: 1 };
 
 /// A trace file whose checksums hold.
 pub(crate) struct Trace {
@@ -55,7 +56,7 @@ impl Trace {
         };
         let (archive, header) = read().context(name.clone())?;
         if archive.cut {
-            eprintln!("godmom: {name}: the recording was cut short, and is read up to the cut");
+            say!("{name}: the recording was cut short, and is read up to the cut");
         }
         Ok(Trace { name, header, archive })
     }

@@ -1,7 +1,6 @@
 //! Writes a trace while a session runs.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dos::{Config, Event, Machine};
@@ -10,6 +9,8 @@ use super::FORMAT;
 use super::mark::{Deltas, Header, Mark, Place, Readings};
 use super::witness::Witness;
 use crate::archive::Writer;
+use crate::host::output::Output;
+use crate::host::terminal::say;
 use crate::input::Input;
 use crate::origin::Origin;
 use crate::profile::Profile;
@@ -21,7 +22,8 @@ const FRAMES_A_SECOND: u64 = 60;
 const IDLE_FRAMES_A_SECOND: u64 = 5;
 
 pub(crate) struct Recorder {
-    path: PathBuf,
+    /// How a message about a failure begins.
+    cannot_write: String,
     writer: Writer<File>,
     witness: Witness,
     deltas: Deltas,
@@ -39,7 +41,7 @@ pub(crate) struct Recorder {
 impl Recorder {
     /// `machine` has not run yet.
     pub fn create(
-        path: &Path,
+        output: &Output,
         program: &Program,
         config: &Config,
         args: &[u8],
@@ -50,7 +52,7 @@ impl Recorder {
         let header =
             Header { program: Origin::of(program), config: config.clone(), args: args.to_vec(), ignored };
         let open = || -> Result<_> {
-            let mut writer = Writer::new(File::create(path)?, FORMAT)?;
+            let mut writer = Writer::new(output.writer()?, FORMAT)?;
             writer.push(&header)?;
             writer.end_block()?;
             Ok(writer)
@@ -58,8 +60,8 @@ impl Recorder {
         let frame_period =
             config.clock_hz / if profile.has_steps() { IDLE_FRAMES_A_SECOND } else { FRAMES_A_SECOND };
         Ok(Recorder {
-            path: path.to_owned(),
-            writer: open().with_context(|| cannot_write(path))?,
+            cannot_write: output.cannot_write(),
+            writer: open().with_context(|| output.cannot_write())?,
             witness: Witness::new(machine, program.file.clone(), header.ignored),
             deltas: Deltas::default(),
             events: Vec::new(),
@@ -112,15 +114,15 @@ impl Recorder {
         if !self.failed
             && let Err(error) = self.write(mark, machine.clock() / machine.clock_hz())
         {
-            eprintln!("godmom: {}: {error:#}; going on without recording", cannot_write(&self.path));
+            say!("{}: {error:#}; going on without recording", self.cannot_write);
             self.failed = true;
         }
     }
 
     pub fn finish(mut self, machine: &mut Machine, profile: &Profile) -> Result<()> {
         self.mark(machine, profile, self.exit_code.map_or(Place::Stop, Place::Exit), true);
-        ensure!(!self.failed, "{}: the recording is cut short", self.path.display());
-        self.writer.finish().map(drop).with_context(|| cannot_write(&self.path))
+        ensure!(!self.failed, "{}, so the recording is cut short", self.cannot_write);
+        self.writer.finish().map(drop).context(self.cannot_write)
     }
 
     fn write(&mut self, mut mark: Mark, second: u64) -> Result<()> {
@@ -131,8 +133,4 @@ impl Recorder {
         }
         Ok(())
     }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("{}: cannot write it", path.display())
 }

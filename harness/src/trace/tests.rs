@@ -1,7 +1,7 @@
 //! Properties of traces and save states, on the demo with random play.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dos::Config;
 use proptest::prelude::*;
@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::archive::Writer;
 use crate::driver::{self, Look};
+use crate::host::output::{self, Output};
 use crate::lockstep::{Kind, Outcome};
 use crate::options::Presentation;
 use crate::profile::Profile;
@@ -45,15 +46,19 @@ impl Fixture {
         self.folder.path().join(name)
     }
 
+    fn output(&self, name: &str) -> Output {
+        Output::create(&self.path(name), output::Kind::Trace).unwrap()
+    }
+
     /// In lockstep's manner if `stepping`, and otherwise with keys that go straight in.
-    fn start(&self, trace: Option<&Path>, stepping: bool) -> Solo {
+    fn start(&self, trace: Option<&Output>, stepping: bool) -> Solo {
         let levels =
             self.program.tiles(&self.program.port().unwrap().generate_levels(self.seed.into())).unwrap();
         let conditions = Conditions { level: Some(1), seed: Some(self.seed), levels: Some(levels) };
         let machine = self.program.power_on(&self.config, &[]).unwrap();
         let mut session = Session::new(machine, self.program.profile.clone(), conditions);
-        if let Some(path) = trace {
-            session.record(path, &self.program, &self.config, &[]).unwrap();
+        if let Some(trace) = trace {
+            session.record(trace, &self.program, &self.config, &[]).unwrap();
         }
         if stepping {
             session.start_up().unwrap();
@@ -62,9 +67,10 @@ impl Fixture {
     }
 
     fn record(&self, name: &str, script: &str, stepping: bool) -> (Trace, Solo) {
-        let mut solo = self.start(Some(&self.path(name)), stepping);
+        let output = self.output(name);
+        let mut solo = self.start(Some(&output), stepping);
         play(&mut solo, script);
-        solo.session.finish_recording().unwrap();
+        solo.session.finish_recording(Some(output)).unwrap();
         (Trace::open(&self.path(name)).unwrap(), solo)
     }
 
@@ -86,7 +92,7 @@ impl Fixture {
 fn play(subject: &mut dyn Subject, script: &str) {
     let script = Script::parse("script", script).unwrap();
     let how = Presentation { headless: true, ..Presentation::default() };
-    driver::drive(subject, Some(&script), &how, &Look { title: "", auto_repeat: false }).unwrap();
+    driver::drive(subject, Some(&script), &how, &Look { title: "", auto_repeat: false }, None).unwrap();
 }
 
 /// Without the fixture's folder.
@@ -149,10 +155,11 @@ proptest! {
         play(&mut plain, &script);
         prop_assert!(plain.session.machine == recorded.session.machine);
 
-        let mut heard = fixture.start(Some(&fixture.path("heard")), true);
+        let output = fixture.output("heard");
+        let mut heard = fixture.start(Some(&output), true);
         heard.listen();
         play(&mut heard, &script);
-        heard.session.finish_recording().unwrap();
+        heard.session.finish_recording(Some(output)).unwrap();
         prop_assert!(fs::read(fixture.path("quiet"))? == fs::read(fixture.path("heard"))?);
     }
 
@@ -240,9 +247,10 @@ fn a_rewrite_gets_each_of_a_run_of_equal_readings() {
     let mut fixture = Fixture::new(1);
     let text = "format = 1\nextends = 'demo'\n[[clock]]\nname = 'cell'\nat = 'draw_cell'";
     fixture.program.profile = Some(Arc::new(Profile::parse("profile", text).unwrap()));
-    let mut solo = fixture.start(Some(&fixture.path("trace")), true);
+    let output = fixture.output("trace");
+    let mut solo = fixture.start(Some(&output), true);
     let taken = solo.session.take_turn().readings;
-    solo.session.finish_recording().unwrap();
+    solo.session.finish_recording(Some(output)).unwrap();
 
     let trace = Trace::open(&fixture.path("trace")).unwrap();
     let stored: usize = trace.marks().map(|mark| mark.unwrap().readings.len()).sum();
@@ -257,7 +265,9 @@ fn a_rewrite_gets_each_of_a_run_of_equal_readings() {
 #[test]
 fn a_recording_that_is_never_finished_replays_up_to_its_last_second() {
     let fixture = Fixture::new(3);
-    play(&mut fixture.start(Some(&fixture.path("trace")), true), "wait 3.5");
+    let mut output = fixture.output("trace");
+    play(&mut fixture.start(Some(&output), true), "wait 3.5");
+    output.publish().unwrap();
     let trace = Trace::open(&fixture.path("trace")).unwrap();
     let verdict = replayed(&trace).verdict;
     assert!(verdict.cut && verdict.diverged.is_none() && verdict.seconds >= 3.0, "{verdict:?}");

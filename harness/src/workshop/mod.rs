@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 use game::level_file::LevelSet;
 use game::{Art, Assets, Level};
 
-use crate::host::{files, library};
+use crate::host::library;
+use crate::host::output::Files;
 use crate::options::{Hardware, Target};
 use crate::program::Program;
 
@@ -27,24 +28,26 @@ pub(crate) fn art_if_imported() -> Result<Option<Art>> {
     library::find_game().ok().map(|game| Ok(open_assets(Some(&game))?.0.ega)).transpose()
 }
 
-/// Writes everything into `folder`.
-pub(crate) fn extract(assets: &Assets, is_known_build: bool, folder: &Path) -> Result<()> {
-    files::create_folder(&folder.join("levels"))?;
+/// The files that `extract` writes.
+pub(crate) fn extract(assets: &Assets, is_known_build: bool) -> Result<Files> {
     let set: LevelSet = assets.levels.iter().cloned().collect();
-    files::write(&folder.join(levels::EDITOR_FILE), &set.to_editor_file())?;
-    files::write(&folder.join("levels.txt"), set.to_grids()?.as_bytes())?;
+    let mut files: Files = vec![
+        (levels::EDITOR_FILE.into(), set.to_editor_file()),
+        ("levels.txt".into(), set.to_grids()?.into_bytes()),
+        ("atlas.png".into(), gallery::atlas(&set, Some(&assets.ega)).to_png()?),
+    ];
     for (number, level) in (1..).zip(set.levels()) {
-        gallery::level(level, Some(&assets.ega)).save(&folder.join(format!("levels/{number:02}.png")))?;
+        let picture = gallery::level(level, Some(&assets.ega)).to_png()?;
+        files.push((format!("levels/{number:02}.png").into(), picture));
     }
-    gallery::atlas(&set, Some(&assets.ega)).save(&folder.join("atlas.png"))?;
-    pictures::write(&assets.ega, folder)?;
-    pictures::write(&assets.cga, folder)?;
-    sounds::write_effects(assets, folder)?;
+    pictures::add_files(&assets.ega, &mut files)?;
+    pictures::add_files(&assets.cga, &mut files)?;
+    sounds::add_effects(assets, &mut files)?;
     if is_known_build {
-        sounds::write_tunes(assets, folder)?;
-        files::write(&folder.join("hints.txt"), hints(assets).as_bytes())?;
+        sounds::add_tunes(assets, &mut files)?;
+        files.push(("hints.txt".into(), hints(assets).into_bytes()));
     }
-    Ok(())
+    Ok(files)
 }
 
 fn hints(assets: &Assets) -> String {

@@ -9,6 +9,8 @@ use game::{Art, Object, level_file};
 
 use super::gallery;
 use crate::host::files;
+use crate::host::output::Files;
+use crate::host::terminal::say;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const SHEET_COLUMNS: usize = 8;
@@ -34,16 +36,16 @@ fn named(art: &mut Art) -> impl Iterator<Item = (String, &mut Image)> {
     objects.chain(WAND_NAMES.map(str::to_owned).into_iter().zip(&mut art.wand)).chain(digits)
 }
 
-/// Writes each picture with its palette, so that an editor offers the right colours, and a contact sheet.
-pub(super) fn write(art: &Art, root: &Path) -> Result<()> {
-    let folder = folder_of(art, root);
-    files::create_folder(&folder)?;
+/// Adds each picture with its palette, so that an editor offers the right colours, and a contact sheet.
+pub(super) fn add_files(art: &Art, files: &mut Files) -> Result<()> {
+    let folder = folder_of(art, Path::new(""));
     let mut cells = Vec::new();
     for (name, image) in named(&mut art.clone()) {
-        files::write(&folder.join(&name).with_extension("png"), &encode(image, art.driver)?)?;
+        files.push((folder.join(&name).with_extension("png"), encode(image, art.driver)?));
         cells.push((name, gallery::picture(image, art.driver)));
     }
-    gallery::sheet(&cells, SHEET_COLUMNS).save(&folder.with_extension("png"))
+    files.push((folder.with_extension("png"), gallery::sheet(&cells, SHEET_COLUMNS).to_png()?));
+    Ok(())
 }
 
 /// Replaces the pictures that have a file, and counts them.
@@ -57,10 +59,7 @@ pub(super) fn read(art: &mut Art, root: &Path) -> Result<usize> {
             let (edited, inexact) =
                 decode(&file, image, driver).with_context(|| path.display().to_string())?;
             if inexact > 0 {
-                eprintln!(
-                    "godmom: {}: {inexact} pixels get the nearest of the game's colours",
-                    path.display()
-                );
+                say!("{}: {inexact} pixels get the nearest of the game's colours", path.display());
             }
             (*image, count) = (edited, count + 1);
         }

@@ -1,6 +1,7 @@
 //! The game's effects and tunes as WAV files and as text, which can be edited and read back.
 
 use std::fmt::Debug;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use dos::{PIT_HZ, Wave};
 use game::{Assets, Beep, Effect, Note, Tune};
 
 use crate::host::files;
+use crate::host::output::Files;
 use crate::sound::Wav;
 
 const MAX_FILE_BYTES: u64 = 1 << 18;
@@ -38,11 +40,8 @@ impl Kind {
         root.join(self.folder).join(format!("{name}.txt"))
     }
 
-    fn write(&self, root: &Path, sound: impl Debug, notes: &Notes) -> Result<()> {
-        files::create_folder(&root.join(self.folder))?;
-        let path = self.path(root, sound);
-        files::write(&path, self.to_text(notes).as_bytes())?;
-
+    /// The sound as text and as WAV.
+    fn add_files(&self, sound: impl Debug, notes: &Notes, files: &mut Files) -> Result<()> {
         let (mut waves, mut seconds) = (Vec::new(), 0.0);
         for &(hz, length) in notes.iter().chain([&(0, 0)]) {
             let divisor = PIT_HZ.checked_div(hz.into()).and_then(|divisor| u16::try_from(divisor).ok());
@@ -52,9 +51,14 @@ impl Kind {
             ));
             seconds += f64::from(length) * self.duration;
         }
-        let mut wav = Wav::create(&path.with_extension("wav"), Duration::ZERO)?;
+        let mut recording = Cursor::new(Vec::new());
+        let mut wav = Wav::new(&mut recording, Duration::ZERO)?;
         wav.write(&waves, Duration::from_secs_f64(seconds) + TAIL)?;
-        wav.finish()
+        wav.finish()?;
+        let path = self.path(Path::new(""), sound);
+        files.push((path.with_extension("wav"), recording.into_inner()));
+        files.push((path, self.to_text(notes).into_bytes()));
+        Ok(())
     }
 
     fn to_text(&self, notes: &Notes) -> String {
@@ -89,14 +93,14 @@ impl Kind {
     }
 }
 
-pub(super) fn write_effects(assets: &Assets, root: &Path) -> Result<()> {
+pub(super) fn add_effects(assets: &Assets, files: &mut Files) -> Result<()> {
     let notes = |effect| assets.effect(effect).iter().map(|beep| (beep.hz, beep.ticks.into())).collect();
-    Effect::ALL.iter().try_for_each(|effect| EFFECT.write(root, effect, &notes(*effect)))
+    Effect::ALL.iter().try_for_each(|effect| EFFECT.add_files(effect, &notes(*effect), files))
 }
 
-pub(super) fn write_tunes(assets: &Assets, root: &Path) -> Result<()> {
+pub(super) fn add_tunes(assets: &Assets, files: &mut Files) -> Result<()> {
     let notes = |tune| assets.tune(tune).iter().map(|note| (note.hz, note.milliseconds)).collect();
-    Tune::ALL.iter().try_for_each(|tune| TUNE.write(root, tune, &notes(*tune)))
+    Tune::ALL.iter().try_for_each(|tune| TUNE.add_files(tune, &notes(*tune), files))
 }
 
 /// Replaces the effects and tunes that have a text file, and counts them.

@@ -6,7 +6,7 @@ use super::{Call, Command, command, file_name};
 use crate::debugger::expression::Expression;
 use crate::debugger::place::{Place, Region, number};
 use crate::debugger::views::{self, Canvas, Layer, View};
-use crate::host::files;
+use crate::host::output::{self, Kind};
 use crate::picture::Picture;
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -121,7 +121,7 @@ fn file(call: &mut Call) -> Result<()> {
     let name = name.to_uppercase();
     let path = dos::drive::Path::new(&name).with_context(|| format!("`{name}` is not a DOS file name"))?;
     match (call.debugger.timeline.machine().drive().file(&path), destination) {
-        (Some(contents), Some(file)) => files::write(&file, &contents),
+        (Some(contents), Some(file)) => output::write(&file, Kind::DriveFile, &contents),
         (None, Some(_)) => bail!("there is no file {name} on the drive"),
         (None, None) => call.console.print(&format!("There is no file {name} on the drive.")),
         (Some(contents), None) => {

@@ -3,7 +3,7 @@
 mod arch;
 mod link;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 
@@ -34,6 +34,7 @@ use super::place::Region;
 use super::timeline::{Interruption, Kind};
 use super::traps::{Hit, Trap, Trigger};
 use super::{Console, Debugger, Stopped};
+use crate::host::terminal::{self, say};
 use arch::{EIP, I8086, Words};
 use link::Link;
 
@@ -45,7 +46,7 @@ const MEMORY_END: u32 = MEMORY_SIZE as u32;
 pub(crate) fn serve(debugger: Debugger, port: u16) -> Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .with_context(|| format!("cannot listen on port {port}"))?;
-    eprintln!("godmom: waiting for GDB: target remote {}", listener.local_addr()?);
+    say!("waiting for GDB: target remote {}", listener.local_addr()?);
     let (stream, _) = listener.accept()?;
     drop(listener);
     stream.set_nodelay(true)?;
@@ -132,7 +133,7 @@ struct Running<'a> {
 
 impl Console for Running<'_> {
     fn print(&mut self, line: &str) -> Result<()> {
-        Ok(writeln!(io::stdout(), "{line}")?)
+        terminal::print(line)
     }
 
     fn interrupted(&mut self) -> bool {
@@ -325,7 +326,7 @@ impl HwWatchpoint for Server {
 
 impl Console for ConsoleOutput<'_> {
     fn print(&mut self, line: &str) -> Result<()> {
-        gdbstub::outputln!(self, "{line}");
+        gdbstub::outputln!(self, "{}", terminal::printable(line));
         // GDB takes a packet of limited size.
         self.flush();
         Ok(())

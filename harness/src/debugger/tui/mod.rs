@@ -17,6 +17,7 @@ use super::forward::FRAMES_A_SECOND;
 use super::timeline::Action;
 use super::views::View;
 use super::{Console, Debugger, commands};
+use crate::host::terminal::printable;
 use crate::host::window::{self, Window};
 use crate::input::Input;
 use crate::picture::Picture;
@@ -248,7 +249,7 @@ impl Tui {
 impl Console for Tui {
     fn print(&mut self, line: &str) -> Result<()> {
         self.printed += 1;
-        self.screen.print(line.to_owned().into());
+        self.screen.print(printable(line).into());
         Ok(())
     }
 

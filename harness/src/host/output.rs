@@ -1,0 +1,197 @@
+//! The one way in which commands write their results to files.
+//!
+//! An output replaces only an earlier, unedited output of the same kind, so a forgotten argument or somebody
+//! else's script cannot destroy a file. It is written under a hidden name and renamed into place, so the earlier
+//! one also survives a command that fails.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempPath;
+
+use super::{files, provenance};
+
+/// What a file was written as. Files of one kind may replace each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Trace,
+    State,
+    Picture,
+    Animation,
+    Sound,
+    Log,
+    JsonLines,
+    Script,
+    Levels,
+    Program,
+    /// A copy of a file on drive C:.
+    DriveFile,
+    /// Any file of `extract`.
+    Asset,
+    /// Any file of `daily`.
+    Daily,
+    /// Any file that describes a difference.
+    Report,
+}
+
+impl Kind {
+    /// What messages call it. Receipts hold it too, so changing one makes earlier outputs count as edited.
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Trace => "a trace",
+            Kind::State => "a save state",
+            Kind::Picture => "a picture",
+            Kind::Animation => "an animation",
+            Kind::Sound => "a sound recording",
+            Kind::Log => "a log",
+            Kind::JsonLines => "an exported trace",
+            Kind::Script => "a solution",
+            Kind::Levels => "a converted level file",
+            Kind::Program => "an unpacked program",
+            Kind::DriveFile => "a copy from drive C:",
+            Kind::Asset => "an extracted file",
+            Kind::Daily => "a file of a daily puzzle",
+            Kind::Report => "a report",
+        }
+    }
+}
+
+/// Files by their paths within a folder.
+pub(crate) type Files = Vec<(PathBuf, Vec<u8>)>;
+
+/// The kind that this process means to write to each path, for refusing one name that is given for two outputs.
+static CLAIMED: Mutex<BTreeMap<PathBuf, Kind>> = Mutex::new(BTreeMap::new());
+
+/// A file being written. Dropped before [`Output::publish`] or [`Output::finish`], it leaves nothing behind.
+pub(crate) struct Output {
+    /// As the user gave it.
+    path: PathBuf,
+    kind: Kind,
+    file: File,
+    /// The hidden name, until the file is in place.
+    hidden: Option<TempPath>,
+}
+
+impl Output {
+    pub fn create(path: &Path, kind: Kind) -> Result<Output> {
+        check(path, kind)?;
+        // A device, a pipe or an empty file has nothing to lose, and others may hold it open.
+        let in_place = path.metadata().map_or(path.is_symlink(), |old| !old.is_file() || old.len() == 0);
+        let opened = if in_place {
+            File::create(path).map(|file| (file, None))
+        } else {
+            let hidden = files::resolve(path).and_then(|target| files::hidden_beside(&target));
+            hidden.map(|hidden| hidden.into_parts()).map(|(file, name)| (file, Some(name)))
+        };
+        let (file, hidden) = opened.with_context(|| files::cannot_write(path))?;
+        Ok(Output { path: path.to_owned(), kind, file, hidden })
+    }
+
+    /// A handle to write through. It stays valid when the file is published.
+    pub fn writer(&self) -> Result<File> {
+        self.file.try_clone().with_context(|| self.cannot_write())
+    }
+
+    pub fn cannot_write(&self) -> String {
+        files::cannot_write(&self.path)
+    }
+
+    /// Puts the file in place while more is still to come, so that others can read it as it grows.
+    pub fn publish(&mut self) -> Result<()> {
+        let Some(hidden) = self.hidden.take() else { return Ok(()) };
+        self.file.sync_all().with_context(|| self.cannot_write())?;
+        let target = files::resolve(&self.path).with_context(|| self.cannot_write())?;
+        if let Err(refusal) = check_replaceable(&self.path, self.kind) {
+            // Something took the name during the run, which may have been too long to repeat.
+            self.path = files::keep_beside(&target, hidden).with_context(|| self.cannot_write())?;
+            bail!("{refusal}. The new file is {}", self.path.display());
+        }
+        hidden.persist(target).with_context(|| self.cannot_write())
+    }
+
+    /// Puts the file in place, and notes it as one that a later output may replace.
+    pub fn finish(mut self) -> Result<()> {
+        self.publish()?;
+        provenance::note(&self.path, self.kind);
+        Ok(())
+    }
+}
+
+/// Says whether an output can go to `path`. Commands ask before they start on long work.
+pub(crate) fn check(path: &Path, kind: Kind) -> Result<()> {
+    ensure!(!path.is_dir(), "{}: this is a folder; give the name of a file", path.display());
+    if path.exists() && !path.is_file() {
+        return Ok(());
+    }
+    let target = files::resolve(path).with_context(|| files::cannot_write(path))?;
+    let other = *CLAIMED.lock().unwrap_or_else(PoisonError::into_inner).entry(target).or_insert(kind);
+    ensure!(
+        other == kind,
+        "{}: one file cannot be both {} and {}",
+        path.display(),
+        other.name(),
+        kind.name()
+    );
+    check_replaceable(path, kind)
+}
+
+fn check_replaceable(path: &Path, kind: Kind) -> Result<()> {
+    let Some(old) = path.metadata().ok().filter(|old| old.len() > 0) else { return Ok(()) };
+    let name = path.display();
+    ensure!(!old.permissions().readonly(), "{name}: this file is read-only, so it is not replaced");
+    ensure!(
+        provenance::is_unedited(path, kind),
+        "{name}: this file is not replaced, because godmom did not write it as {}, or it has been edited \
+         since. Choose another name, or move the file away",
+        kind.name()
+    );
+    Ok(())
+}
+
+/// Writes a whole output.
+pub(crate) fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
+    if holds(path, bytes) {
+        return Ok(());
+    }
+    let mut output = Output::create(path, kind)?;
+    output.file.write_all(bytes).with_context(|| output.cannot_write())?;
+    output.finish()
+}
+
+/// Writes files that belong together: all of them or, if other files are in the way, none.
+pub(crate) fn write_all(folder: &Path, kind: Kind, files: &Files) -> Result<()> {
+    let files = files.iter().map(|(name, bytes)| (folder.join(name), bytes));
+    let mut refusals = (files.clone().filter(|(path, bytes)| !holds(path, bytes)))
+        .filter_map(|(path, _)| check_replaceable(&path, kind).err());
+    if let Some(refusal) = refusals.next() {
+        match refusals.count() {
+            0 => bail!("{refusal}. Nothing was written"),
+            more => bail!("{refusal}. The same goes for {more} more in that folder. Nothing was written"),
+        }
+    }
+    for (path, bytes) in files {
+        path.parent().map_or(Ok(()), files::create_folder)?;
+        write(&path, kind, bytes)?;
+    }
+    Ok(())
+}
+
+/// Whether the file has these very bytes already, so that there is nothing to replace.
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    let same_size = |old: fs::Metadata| old.is_file() && old.len() == bytes.len() as u64;
+    path.metadata().is_ok_and(same_size) && fs::read(path).is_ok_and(|old| old == bytes)
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

@@ -1,0 +1,57 @@
+//! Tells an output that godmom wrote, and that nobody has edited since, from every other file.
+//!
+//! Traces, states and pictures show it by their own bytes. Other formats have no room for a checksum, so each such
+//! output gets a receipt in the user's state folder. Losing a receipt is safe: the file then counts as edited.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+
+use super::output::Kind;
+use super::{files, library};
+use crate::archive::Archive;
+use crate::picture::Picture;
+use crate::{state, trace};
+
+/// Larger than any picture that godmom draws.
+const MAX_PICTURE_BYTES: u64 = 64 << 20;
+
+pub(super) fn is_unedited(path: &Path, kind: Kind) -> bool {
+    match kind {
+        Kind::Trace => Archive::open(path, trace::FORMAT).is_ok(),
+        Kind::State => Archive::open(path, state::FORMAT).is_ok(),
+        Kind::Picture => files::read(path, MAX_PICTURE_BYTES).is_ok_and(|file| Picture::is_own_png(&file)),
+        _ => has_receipt(path, kind).unwrap_or(false),
+    }
+}
+
+/// Notes that `path` has just been written.
+pub(super) fn note(path: &Path, kind: Kind) {
+    if path.is_file() && !matches!(kind, Kind::Trace | Kind::State | Kind::Picture) {
+        // Without a state folder the output is still good. It only cannot be replaced later.
+        write_receipt(path, kind).ok();
+    }
+}
+
+fn has_receipt(path: &Path, kind: Kind) -> Result<bool> {
+    Ok(fs::read_to_string(receipt_path(path)?)? == receipt(path, kind)?)
+}
+
+fn write_receipt(path: &Path, kind: Kind) -> Result<()> {
+    let receipt_path = receipt_path(path)?;
+    files::create_folder(receipt_path.parent().context("a receipt lies in a folder")?)?;
+    Ok(fs::write(receipt_path, receipt(path, kind)?)?)
+}
+
+fn receipt(path: &Path, kind: Kind) -> Result<String> {
+    let mut hasher = Sha256::new();
+    std::io::copy(&mut File::open(path)?, &mut hasher)?;
+    Ok(format!("{:x} {}\n", hasher.finalize(), kind.name()))
+}
+
+fn receipt_path(path: &Path) -> Result<PathBuf> {
+    let name = Sha256::digest(path.canonicalize()?.as_os_str().as_encoded_bytes());
+    Ok(library::state_folder()?.join("outputs").join(format!("{name:x}")))
+}
