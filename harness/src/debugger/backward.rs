@@ -116,7 +116,11 @@ impl Debugger {
 
     /// To before the call of this routine, or the entry into this interrupt.
     pub(super) fn back_out(&mut self, console: &mut dyn Console) -> Result<Stopped> {
-        let (frame, machine) = (self.caller()?, self.timeline.machine());
+        self.back_out_to(self.caller()?, console)
+    }
+
+    pub(super) fn back_out_to(&mut self, frame: unwind::Frame, console: &mut dyn Console) -> Result<Stopped> {
+        let machine = self.timeline.machine();
         let (now, ss) = (machine.clock(), machine.registers().ss);
         // The entry into a hardware interrupt has no address to wait for.
         let interest = match frame.interrupted {
@@ -128,7 +132,7 @@ impl Debugger {
         };
         let mut judge = |machine: &Machine, _: &Tape, _: &Sighting| {
             let registers = machine.registers();
-            let is_outside = registers.ss == ss && (registers.sp > frame.slot || registers.sp == 0);
+            let is_outside = registers.ss == ss && frame.has_returned(registers.sp);
             (is_outside && machine.clock() < now).then(|| (machine.clock(), ()))
         };
         let found = self.timeline.search_back(1, &interest, &mut judge, &mut || console.interrupted())?;

@@ -136,17 +136,25 @@ impl Debugger {
         self.has_input && self.timeline.tape().input_ends.is_none_or(|end| end > self.timeline.clock())
     }
 
+    /// Runs through the hardware interrupts that come before the next instruction.
+    pub(super) fn pass_interrupts(&mut self, console: &mut dyn Console) -> Result<Stopped> {
+        let (registers, mut stopped) = (self.timeline.machine().registers(), Stopped::Done);
+        while stopped == Stopped::Done && self.timeline.exit_code().is_none() && self.timeline.interrupt_due()
+        {
+            stopped = self.run(Goal::arrival(Far::code(&registers), registers.sp), console)?;
+        }
+        Ok(stopped)
+    }
+
     /// One instruction, with all that it calls, and any interrupt that comes before it.
     pub(super) fn step_over(&mut self, console: &mut dyn Console) -> Result<Stopped> {
+        let wakes = self.timeline.machine().cpu().is_halted() && self.timeline.interrupt_due();
+        let stopped = self.pass_interrupts(console)?;
+        if wakes || stopped != Stopped::Done {
+            return Ok(stopped);
+        }
         let registers = self.timeline.machine().registers();
         let here = Far::code(&registers);
-        if self.timeline.exit_code().is_none() && self.timeline.interrupt_due() {
-            let was_halted = self.timeline.machine().cpu().is_halted();
-            let stopped = self.run(Goal::arrival(here, registers.sp), console)?;
-            if was_halted || stopped != Stopped::Done {
-                return Ok(stopped);
-            }
-        }
         let decoded = Decoded::at(self.timeline.machine(), here);
         let leaves = decoded.is_call() && decoded.target() != Some(decoded.following());
         match leaves || decoded.is_interrupt() || decoded.repeats() {

@@ -17,6 +17,8 @@ const MOST_VISITS: usize = 4;
 const CALL_DEPTH: u8 = 1;
 /// From `call bx` to `call far [es:bx+1234h]`.
 const CALL_LENGTHS: std::ops::RangeInclusive<u16> = 2..=5;
+/// The bits of FLAGS that no instruction changes, by which a word that an interrupt has pushed is recognised.
+const FIXED_FLAGS: u16 = 0xF02A;
 
 /// A routine that is waiting for another to return.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,16 @@ pub(super) struct Frame {
     /// The offset in the stack segment at which that address lies.
     pub slot: u16,
     pub interrupted: bool,
+    /// Its SP and BP when it goes on.
+    pub sp: u16,
+    pub bp: u16,
+}
+
+impl Frame {
+    /// Whether a stack pointer of `sp` is past the return address. A stack of the full 64 KB is empty at 0.
+    pub fn has_returned(&self, sp: u16) -> bool {
+        sp > self.slot || sp == 0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,10 +60,14 @@ pub(super) fn callers(machine: &Machine) -> Vec<Frame> {
             let size = instruction.return_bytes()?;
             let segment = if size == 2 { end.at.segment } else { stack(end.sp.wrapping_add(2)) };
             let resumes = Far { segment, offset: stack(end.sp) };
-            let frame = Frame { resumes, slot: end.sp, interrupted: size == 6 };
-            let sp = end.sp.checked_add(instruction.instruction.stack_pointer_increment() as u16)?;
-            let is_believable =
-                end.sp >= path.sp && (frame.interrupted || calls_before(machine, resumes).next().is_some());
+            let top = u32::from(end.sp) + instruction.instruction.stack_pointer_increment() as u32;
+            let sp = (top <= 1 << 16).then_some(top as u16)?;
+            let frame = Frame { resumes, slot: end.sp, interrupted: size == 6, sp, bp: end.bp };
+            let was_entered = match frame.interrupted {
+                true => (stack(end.sp.wrapping_add(4)) ^ registers.flags) & FIXED_FLAGS == 0,
+                false => calls_before(machine, resumes).next().is_some(),
+            };
+            let is_believable = !frame.has_returned(path.sp) && was_entered;
             is_believable.then_some((frame, Path { at: resumes, sp, bp: end.bp, pushed_bp: None }))
         });
         let Some((frame, caller)) = found else { break };

@@ -9,6 +9,7 @@ pub(super) enum I8086 {}
 pub(super) struct Words(pub [u32; 16]);
 
 pub(super) const EIP: usize = 8;
+pub(super) const GS: usize = 15;
 
 impl Arch for I8086 {
     type Usize = u32;
@@ -17,7 +18,7 @@ impl Arch for I8086 {
     type RegId = ();
 
     fn target_description_xml() -> Option<&'static str> {
-        Some(r#"<target version="1.0"><architecture>i8086</architecture></target>"#)
+        Some(r#"<target version="1.0"><architecture>i8086</architecture><osabi>none</osabi></target>"#)
     }
 }
 

@@ -1,7 +1,10 @@
 //! A server for GDB's remote protocol. GDB knows no segments, so all addresses are linear, `eip` too.
 
 mod arch;
+mod executable;
+mod frames;
 mod link;
+mod motion;
 
 use std::io::{self, BufWriter};
 use std::net::{Ipv4Addr, TcpListener};
@@ -19,24 +22,28 @@ use gdbstub::target::ext::base::reverse_exec::{
     ReplayLogPosition, ReverseCont, ReverseContOps, ReverseStep, ReverseStepOps,
 };
 use gdbstub::target::ext::base::singlethread::{
-    SingleThreadBase, SingleThreadResume, SingleThreadResumeOps, SingleThreadSingleStep,
-    SingleThreadSingleStepOps,
+    SingleThreadBase, SingleThreadRangeStepping, SingleThreadRangeSteppingOps, SingleThreadResume,
+    SingleThreadResumeOps, SingleThreadSingleStep, SingleThreadSingleStepOps,
 };
 use gdbstub::target::ext::breakpoints::{
     Breakpoints, BreakpointsOps, HwBreakpoint, HwBreakpointOps, HwWatchpoint, HwWatchpointOps, SwBreakpoint,
     SwBreakpointOps, WatchKind,
 };
+use gdbstub::target::ext::exec_file::ExecFileOps;
+use gdbstub::target::ext::host_io::HostIoOps;
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, MonitorCmdOps};
 use gdbstub::target::{Target, TargetError, TargetResult};
 
-use super::forward::Goal;
 use super::place::Region;
 use super::timeline::{Interruption, Kind};
 use super::traps::{Hit, Trap, Trigger};
 use super::{Console, Debugger, Stopped};
 use crate::host::terminal::{self, say};
-use arch::{EIP, I8086, Words};
+use arch::{EIP, GS, I8086, Words};
+use executable::FUNCTION_START;
+use frames::{CallStack, RECORD_BYTES, TABLE};
 use link::Link;
+use motion::Motion;
 
 /// How often a run looks for GDB's interrupt.
 const POLL: Duration = Duration::from_millis(20);
@@ -50,7 +57,15 @@ pub(crate) fn serve(debugger: Debugger, port: u16) -> Result<()> {
     let (stream, _) = listener.accept()?;
     drop(listener);
     stream.set_nodelay(true)?;
-    let mut server = Server { debugger, motion: Motion::Continue, owned: Vec::new() };
+    let mut server = Server {
+        debugger,
+        motion: Motion::Continue,
+        owned: Vec::new(),
+        stack: CallStack::default(),
+        is_at_function_start: false,
+        has_new_eip: false,
+        innermost_level: 0,
+    };
     match GdbStub::new(Link(BufWriter::new(stream))).run_blocking::<Server>(&mut server) {
         Ok(_) => Ok(()),
         Err(error) if error.is_connection_error() => Err(anyhow!("GDB has gone without detaching")),
@@ -58,12 +73,10 @@ pub(crate) fn serve(debugger: Debugger, port: u16) -> Result<()> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Motion {
-    Step,
-    Continue,
-    StepBack,
-    ContinueBack,
+/// Fills `buffer` from `offset` in `source`, as far as that goes, and gives the count.
+fn read_at<'a>(source: &[u8], offset: u64, buffer: impl IntoIterator<Item = &'a mut u8>) -> usize {
+    let rest = source.iter().skip(offset.try_into().unwrap_or(usize::MAX));
+    buffer.into_iter().zip(rest).map(|(byte, value)| *byte = *value).count()
 }
 
 /// The address and length of one of GDB's watchpoints, with its kind, or of a breakpoint.
@@ -74,6 +87,13 @@ struct Server {
     motion: Motion,
     /// GDB's traps, with their numbers. The others were set with `monitor`.
     owned: Vec<(Request, u64)>,
+    stack: CallStack,
+    /// Whether GDB has been told that the machine stands at [`FUNCTION_START`].
+    is_at_function_start: bool,
+    /// Whether GDB has set `eip` at this stop.
+    has_new_eip: bool,
+    /// GS, by which GDB counts frames. It is 0 unless `return` has copied a caller's registers at this stop.
+    innermost_level: u16,
 }
 
 impl Server {
@@ -155,15 +175,9 @@ impl BlockingEventLoop for Server {
         link: &mut Link,
     ) -> Result<Event<Reason<u32>>, WaitForStopReasonError<anyhow::Error, io::Error>> {
         let console = &mut Running { link, polled: Instant::now() };
-        let outcome = match server.motion {
-            Motion::Step => server.debugger.run(Goal::moves(1), console),
-            Motion::Continue => server.debugger.run(Goal::end_of_input(), console),
-            Motion::StepBack => server.debugger.back_and_watch(console),
-            Motion::ContinueBack => server.debugger.back_to_trap(console),
-        };
-        match outcome {
-            Ok(Stopped::Interrupted) => {}
-            Ok(stopped) => return Ok(Event::TargetStopped(server.reason(&stopped))),
+        match server.travel(console) {
+            Ok(Some(reason)) => return Ok(Event::TargetStopped(reason)),
+            Ok(None) => {}
             Err(error) if error.is::<Interruption>() => {}
             Err(error) => return Err(WaitForStopReasonError::Target(error)),
         }
@@ -187,6 +201,14 @@ impl Target for Server {
         Some(self)
     }
 
+    fn support_exec_file(&mut self) -> Option<ExecFileOps<'_, Self>> {
+        Some(self)
+    }
+
+    fn support_host_io(&mut self) -> Option<HostIoOps<'_, Self>> {
+        Some(self)
+    }
+
     fn support_monitor_cmd(&mut self) -> Option<MonitorCmdOps<'_, Self>> {
         Some(self)
     }
@@ -197,16 +219,19 @@ impl SingleThreadBase for Server {
         let Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags } =
             self.debugger.timeline.machine().registers();
         words.0 = [ax, cx, dx, bx, sp, bp, si, di, ip, flags, cs, ss, ds, es, 0, 0].map(u32::from);
-        words.0[EIP] = linear(cs, ip);
+        words.0[EIP] = if self.is_at_function_start { FUNCTION_START } else { linear(cs, ip) };
+        words.0[GS] = self.innermost_level.into();
         Ok(())
     }
 
-    /// A new `eip` keeps CS if it can.
+    /// A new `eip` keeps CS if it can. A new CS keeps IP, unless it follows a new `eip`, as in GDB's `return`.
     fn write_registers(&mut self, words: &Words) -> TargetResult<(), Self> {
         let (old, address) = (self.debugger.timeline.machine().registers(), words.0[EIP] % MEMORY_END);
         let [ax, cx, dx, bx, sp, bp, si, di, _, flags, cs, ss, ds, es, ..] = words.0.map(|word| word as u16);
+        self.innermost_level = words.0[GS] as u16;
+        self.has_new_eip |= address != linear(old.cs, old.ip);
         let (cs, ip) = match u16::try_from(address.wrapping_sub(linear(cs, 0))) {
-            _ if address == linear(old.cs, old.ip) => (cs, old.ip),
+            _ if !self.has_new_eip => (cs, old.ip),
             Ok(ip) => (cs, ip),
             Err(_) => ((address >> 4) as u16, address as u16 & 0xF),
         };
@@ -219,7 +244,12 @@ impl SingleThreadBase for Server {
 
     fn read_addrs(&mut self, start: u32, data: &mut [u8]) -> TargetResult<usize, Self> {
         let machine = self.debugger.timeline.machine();
-        match data.iter_mut().zip(start..MEMORY_END).map(|(byte, at)| *byte = machine.peek(at)).count() {
+        let first_record = TABLE + u32::from(self.innermost_level) * u32::from(RECORD_BYTES);
+        let count = match start.checked_sub(first_record) {
+            Some(offset) => read_at(&self.stack.table(machine), offset.into(), data),
+            None => data.iter_mut().zip(start..MEMORY_END).map(|(byte, at)| *byte = machine.peek(at)).count(),
+        };
+        match count {
             0 => Err(TargetError::NonFatal),
             count => Ok(count),
         }
@@ -248,6 +278,10 @@ impl SingleThreadResume for Server {
         Some(self)
     }
 
+    fn support_range_step(&mut self) -> Option<SingleThreadRangeSteppingOps<'_, Self>> {
+        Some(self)
+    }
+
     fn support_reverse_step(&mut self) -> Option<ReverseStepOps<'_, (), Self>> {
         Some(self)
     }
@@ -260,6 +294,13 @@ impl SingleThreadResume for Server {
 impl SingleThreadSingleStep for Server {
     fn step(&mut self, _: Option<Signal>) -> Result<()> {
         self.start(Motion::Step)
+    }
+}
+
+impl SingleThreadRangeStepping for Server {
+    /// Another range is a line from the user's own symbols. A server may stop anywhere within one.
+    fn resume_range_step(&mut self, start: u32, end: u32) -> Result<()> {
+        self.start(if start == FUNCTION_START { Motion::StepUpTo(end) } else { Motion::Step })
     }
 }
 
