@@ -54,10 +54,24 @@ if ! has cc && ! install_packages gcc libc6-dev; then
     exit 2
 fi
 
+# The window loads these when it opens. Wayland needs no more than any compositor has installed.
+lacks_x11_library() {
+    libraries=$(PATH="$PATH:/sbin:/usr/sbin" ldconfig -p 2>/dev/null) || return 1
+    for library in libX11-xcb.so.1 libXcursor.so.1 libXi.so.6 libxkbcommon-x11.so.0; do
+        case $libraries in *"$library"*) ;; *) return 0 ;; esac
+    done
+    return 1
+}
+
+if [ "$(uname -s)" = Linux ] && lacks_x11_library; then
+    packages="libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0"
+    # shellcheck disable=SC2086
+    install_packages $packages || say "a window under X11 needs libraries that are missing (on Debian: $packages)"
+fi
+
 features=
 if [ "$(uname -s)" = Linux ] && ! has_alsa; then
-    # The window loads libXcursor when it opens, and a machine without a desktop lacks that too.
-    if ! { install_packages libasound2-dev pkg-config libxcursor1 && has_alsa; }; then
+    if ! { install_packages libasound2-dev pkg-config && has_alsa; }; then
         say "building without sound: cannot install the ALSA headers (on Debian: libasound2-dev and pkg-config)"
         features=--no-default-features
     fi

@@ -16,6 +16,7 @@ mod support;
 mod traces;
 mod unpack;
 mod whole_game;
+mod window;
 mod workshop;
 
 fn main() -> std::process::ExitCode {
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(drive::trials());
     trials.extend(unpack::trials());
     trials.extend(whole_game::trials());
+    trials.extend(window::trials());
     trials.extend(workshop::trials());
     trials.extend(solve::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()

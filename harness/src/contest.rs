@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use dos::Config;
 
+use crate::host::shell;
 use crate::lockstep::{Factory, Lockstep};
 use crate::options::{self, Hardware, Target};
 use crate::peer::Peer;
@@ -97,6 +98,6 @@ impl Contest {
             options.to_vec(),
             self.hardware.words(),
         ];
-        Ok(shlex::try_join(words.iter().flatten().map(String::as_str))?)
+        shell::join(&words.concat())
     }
 }

@@ -1,7 +1,7 @@
 //! A rewrite in another process, spoken to in lines of JSON. The protocol is in `docs/porting.md`.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use crate::host::shell;
 use crate::lockstep::Kind;
 use crate::rewrite::{END, Rewrite, Screen, Start, Turn};
 
@@ -117,10 +118,8 @@ struct Process {
 
 impl Process {
     fn spawn(command: &str, timeout: Duration) -> Result<Process> {
-        let words =
-            shlex::split(command).with_context(|| format!("`{command}` has a quote that is not closed"))?;
-        let (program, args) = words.split_first().context("--against needs a command")?;
-        let spawned = Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        ensure!(!command.trim().is_empty(), "--against needs a command");
+        let spawned = shell::command(command)?.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = spawned.with_context(|| format!("cannot start `{command}`"))?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("the pipes are missing")?;
         let ((requests, inbox), (outbox, answers)) = (channel(), channel());

@@ -1,31 +1,24 @@
-//! The sound device. Emulated time never waits for it.
+//! Sound on its way to the device. Emulated time never waits for it.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
 /// The seconds of sound that the queue aims to hold.
 const LATENCY: f32 = 0.06;
 /// The most that playback bends its speed to stay there. Half a per cent is too little to hear.
-const MAX_BEND: f32 = 0.005;
+pub(super) const MAX_BEND: f32 = 0.005;
 /// The seconds over which sound fades in after a gap and out before one.
 const FADE: f32 = 0.005;
 
 pub(crate) struct Audio {
-    pub rate: u32,
-    queue: Arc<Mutex<Queue>>,
+    queue: SharedQueue,
     /// Sound stops when this is dropped.
-    _stream: Box<dyn std::any::Any>,
+    _device: Box<dyn std::any::Any>,
 }
 
 impl Audio {
-    pub fn play(&self, samples: &[f32]) {
-        if let Ok(mut queue) = self.queue.lock() {
-            queue.push(samples);
-        }
-    }
-
     #[cfg(not(feature = "sound"))]
     pub fn open() -> Result<Audio> {
         anyhow::bail!("this build has no sound support")
@@ -33,47 +26,33 @@ impl Audio {
 
     #[cfg(feature = "sound")]
     pub fn open() -> Result<Audio> {
-        use anyhow::Context;
-        use cpal::SampleFormat;
-        use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+        let queue = SharedQueue::default();
+        Ok(Audio { _device: Box::new(super::audio_device::Device::open(queue.clone())?), queue })
+    }
 
-        // Otherwise ALSA prints a page of its own about a missing device.
-        #[cfg(target_os = "linux")]
-        let _quiet = alsa::Output::local_error_handler();
+    /// Samples a second. It changes when another device takes the place of one that has failed.
+    pub fn rate(&self) -> u32 {
+        self.queue.lock().rate
+    }
 
-        let device = cpal::default_host().default_output_device().context("there is no audio device")?;
-        let config = device.default_output_config().ok().context("there is no audio device")?;
-        let rate = config.sample_rate();
-        let queue = Arc::new(Mutex::new(Queue::new(rate)));
-        let stream = match config.sample_format() {
-            SampleFormat::I16 => stream::<i16>(&device, &config.config(), queue.clone()),
-            SampleFormat::I32 => stream::<i32>(&device, &config.config(), queue.clone()),
-            _ => stream::<f32>(&device, &config.config(), queue.clone()),
-        }?;
-        stream.play()?;
-        Ok(Audio { rate, queue, _stream: Box::new(stream) })
+    pub fn play(&self, samples: &[f32]) {
+        self.queue.lock().push(samples);
     }
 }
 
-#[cfg(feature = "sound")]
-fn stream<T: cpal::SizedSample + cpal::FromSample<f32>>(
-    device: &cpal::Device,
-    config: &cpal::StreamConfig,
-    queue: Arc<Mutex<Queue>>,
-) -> Result<cpal::Stream> {
-    use cpal::traits::DeviceTrait;
+#[derive(Clone, Default)]
+pub(super) struct SharedQueue(Arc<Mutex<Queue>>);
 
-    let channels = config.channels.into();
-    let fill = move |output: &mut [T], _: &_| {
-        if let Ok(mut queue) = queue.lock() {
-            output.chunks_mut(channels).for_each(|frame| frame.fill(T::from_sample(queue.pop())));
-        }
-    };
-    Ok(device.build_output_stream(config, fill, |_| {}, None)?)
+impl SharedQueue {
+    pub fn lock(&self) -> MutexGuard<'_, Queue> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// Samples on their way to a device whose clock is not quite ours.
-struct Queue {
+#[derive(Default)]
+pub(super) struct Queue {
+    rate: u32,
     samples: VecDeque<f32>,
     target: usize,
     fade_step: f32,
@@ -86,20 +65,17 @@ struct Queue {
 
 #[cfg_attr(not(feature = "sound"), allow(dead_code, reason = "only a device drains the queue"))]
 impl Queue {
-    fn new(rate: u32) -> Queue {
+    pub fn new(rate: u32) -> Queue {
         let (target, fade_step) = ((rate as f32 * LATENCY) as usize, 1.0 / (rate as f32 * FADE));
-        Queue {
-            samples: VecDeque::new(),
-            target,
-            fade_step,
-            fraction: 0.0,
-            playing: false,
-            gain: 0.0,
-            last: 0.0,
-        }
+        Queue { rate, target, fade_step, ..Queue::default() }
     }
 
-    fn push(&mut self, samples: &[f32]) {
+    #[cfg(all(test, target_os = "linux"))]
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    pub fn push(&mut self, samples: &[f32]) {
         self.samples.extend(samples);
         if self.samples.len() > self.target * 5 {
             self.samples.drain(..self.samples.len() - self.target);
@@ -107,7 +83,7 @@ impl Queue {
         }
     }
 
-    fn pop(&mut self) -> f32 {
+    pub fn pop(&mut self) -> f32 {
         let queued = self.samples.len();
         self.playing = if self.playing { queued > 2 } else { self.gain == 0.0 && queued >= self.target };
         if self.playing {

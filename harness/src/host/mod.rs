@@ -1,12 +1,16 @@
 //! The host's files, terminal, signals, window and sound device.
 
 pub(crate) mod audio;
+#[cfg(feature = "sound")]
+mod audio_device;
+mod display;
 pub(crate) mod files;
 mod keyboard;
 pub(crate) mod library;
 pub(crate) mod output;
 mod provenance;
 mod scale;
+pub(crate) mod shell;
 pub(crate) mod signals;
 pub(crate) mod terminal;
 pub(crate) mod window;

@@ -4,17 +4,50 @@ use crate::picture::Picture;
 
 const WHOLE: u32 = 256;
 
+/// The window's pixels, kept so that only the rows that change are scaled again.
+#[derive(Default)]
+pub(super) struct Canvas {
+    pixels: Vec<u32>,
+    size: (usize, usize),
+    areas: Vec<Area>,
+    shown: Vec<Picture>,
+}
+
+impl Canvas {
+    /// Draws `panels` side by side for a window of this width and height, and gives its pixels.
+    pub fn draw(&mut self, panels: &[Picture], size: (usize, usize)) -> &[u32] {
+        if size != self.size || panels.len() != self.areas.len() {
+            let (pixels, areas) = (vec![0; size.0 * size.1], layout(panels.len(), size));
+            *self = Canvas { pixels, size, areas, shown: Vec::new() };
+        }
+        for (index, (panel, area)) in panels.iter().zip(&self.areas).enumerate() {
+            draw(panel, self.shown.get(index), *area, &mut self.pixels, size.0);
+        }
+        self.shown = panels.to_vec();
+        &self.pixels
+    }
+
+    /// The pixel of the first panel that is nearest to a point of the window.
+    pub fn pixel_at(&self, x: f64, y: f64) -> Option<(u16, u16)> {
+        let (area, frame) = self.areas.first().zip(self.shown.first())?;
+        let pixel = |at: f64, start: usize, length: usize, pixels: usize| {
+            Some(((at as usize).saturating_sub(start) * pixels).checked_div(length)?.min(pixels - 1) as u16)
+        };
+        pixel(x, area.left, area.width, frame.width).zip(pixel(y, area.top, area.height, frame.height))
+    }
+}
+
 /// A rectangle of the window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Area {
-    pub left: usize,
-    pub top: usize,
-    pub width: usize,
-    pub height: usize,
+struct Area {
+    left: usize,
+    top: usize,
+    width: usize,
+    height: usize,
 }
 
 /// The largest 4:3 areas that fit side by side, centred.
-pub(super) fn layout(count: usize, (width, height): (usize, usize)) -> Vec<Area> {
+fn layout(count: usize, (width, height): (usize, usize)) -> Vec<Area> {
     let panel_width = (width / count.max(1)).min(height * 4 / 3);
     let panel_height = panel_width * 3 / 4;
     let (left, top) = ((width - panel_width * count) / 2, (height - panel_height) / 2);
@@ -39,7 +72,7 @@ fn blend(a: u32, b: u32, share: u32) -> u32 {
 }
 
 /// Draws the rows of `picture` that differ from `shown` into `area` of a canvas `pitch` pixels wide.
-pub(super) fn draw(picture: &Picture, shown: Option<&Picture>, area: Area, canvas: &mut [u32], pitch: usize) {
+fn draw(picture: &Picture, shown: Option<&Picture>, area: Area, canvas: &mut [u32], pitch: usize) {
     let rows: Vec<&[u32]> = picture.pixels.chunks(picture.width).collect();
     let changed: Vec<bool> = match shown
         .filter(|shown| (shown.width, shown.height) == (picture.width, picture.height))
@@ -74,6 +107,15 @@ mod tests {
         let mut canvas = [1; 5];
         draw(&picture, None, Area { left: 0, top: 0, width: 5, height: 1 }, &mut canvas, 5);
         assert_eq!(canvas, [0, 0, 0x7F_7F_7F, 0xFF_FF_FF, 0xFF_FF_FF]);
+    }
+
+    #[test]
+    fn the_pointer_finds_the_nearest_pixel() {
+        let mut canvas = Canvas::default();
+        assert_eq!(canvas.pixel_at(0.0, 0.0), None);
+        canvas.draw(&[Picture::filled(640, 350, 0)], (1000, 300));
+        let found = [(500.0, 150.0), (-5.0, -5.0), (999.0, 400.0)].map(|(x, y)| canvas.pixel_at(x, y));
+        assert_eq!(found, [(320, 175), (0, 0), (639, 349)].map(Some));
     }
 
     #[test]

@@ -1,13 +1,21 @@
 //! The window: frames out, keys and mouse in.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant};
+use std::num::NonZeroU32;
+use std::rc::Rc;
+use std::time::Instant;
 
-use anyhow::{Result, anyhow};
-use minifb::{InputCallback, MouseButton, MouseMode, ScaleMode, WindowOptions};
+use anyhow::{Context, Result, anyhow};
+use softbuffer::SoftBufferError;
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::event::{MouseButton, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::WindowId;
 
-use super::keyboard::{self, Keyboard};
-use super::scale::{self, Area};
+use super::display;
+use super::keyboard::Keyboard;
+use super::scale::Canvas;
 use crate::input::Input;
 use crate::keys::KeyEvent;
 use crate::picture::Picture;
@@ -15,9 +23,9 @@ use crate::subject::Hotkey;
 
 const SINGLE_SIZE: (usize, usize) = (960, 720);
 const PANEL_SIZE: (usize, usize) = (640, 480);
-/// minifb does not say when the window has been uncovered, so a still frame is sent again this often.
-const REFRESH: Duration = Duration::from_millis(500);
 const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+
+type Surface = softbuffer::Surface<Rc<winit::window::Window>, Rc<winit::window::Window>>;
 
 pub(crate) enum Event {
     Input(Input),
@@ -27,141 +35,235 @@ pub(crate) enum Event {
 }
 
 pub(crate) struct Window {
-    window: minifb::Window,
-    keys: Receiver<(minifb::Key, bool)>,
+    /// `None` once the window is closed.
+    surface: Option<Surface>,
+    size: PhysicalSize<u32>,
+    panels: Vec<Picture>,
+    canvas: Canvas,
     keyboard: Keyboard,
     pointer: Option<(u16, u16)>,
     buttons: [bool; 3],
-    canvas: Vec<u32>,
-    size: (usize, usize),
-    areas: Vec<Area>,
-    shown: Vec<Picture>,
-    sent: Instant,
-    focused: bool,
-}
-
-/// minifb keeps the order of key events only for a callback.
-struct Forward(Sender<(minifb::Key, bool)>);
-
-impl InputCallback for Forward {
-    fn add_char(&mut self, _: u32) {}
-
-    fn set_key_state(&mut self, key: minifb::Key, pressed: bool) {
-        self.0.send((key, pressed)).ok();
-    }
+    events: Vec<Event>,
+    /// An error in drawing, which an event handler has no way to return.
+    failure: Option<anyhow::Error>,
 }
 
 impl Window {
     pub fn open(title: &str, panels: usize) -> Result<Window> {
-        let (width, height) = if panels == 1 { SINGLE_SIZE } else { (PANEL_SIZE.0 * panels, PANEL_SIZE.1) };
-        // The canvas has the window's size, so minifb need only copy it.
-        let options =
-            WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
-        let mut window = minifb::Window::new(title, width, height, options)
-            .map_err(|error| anyhow!("cannot open a window ({error}); use --headless to run without one"))?;
-        window.set_target_fps(0);
-        let (sender, keys) = channel();
-        window.set_input_callback(Box::new(Forward(sender)));
+        let size = if panels == 1 { SINGLE_SIZE } else { (PANEL_SIZE.0 * panels, PANEL_SIZE.1) };
+        let mut opener = Opener { title, size: LogicalSize::new(size.0 as f64, size.1 as f64), opened: None };
+        let surface = display::pump(&mut opener)
+            .and_then(|()| opener.opened.context("the display does not answer")?)
+            .map_err(|error| anyhow!("cannot open a window: {error:#}; use --headless to run without one"))?;
+        // If this fails, the focus stays where the display put it.
+        display::take_unmanaged_focus(surface.window()).ok();
         Ok(Window {
-            window,
-            keys,
+            size: surface.window().inner_size(),
+            surface: Some(surface),
+            panels: Vec::new(),
+            canvas: Canvas::default(),
             keyboard: Keyboard::default(),
             pointer: None,
             buttons: [false; 3],
-            canvas: Vec::new(),
-            size: (0, 0),
-            areas: Vec::new(),
-            shown: Vec::new(),
-            sent: Instant::now(),
-            focused: false,
+            events: Vec::new(),
+            failure: None,
         })
     }
 
     pub fn is_open(&self) -> bool {
-        self.window.is_open()
+        self.surface.is_some()
     }
 
     /// Shows frames side by side, each at 4:3, and takes in what the user did meanwhile.
     pub fn show(&mut self, panels: Vec<Picture>) -> Result<()> {
-        let size = self.window.get_size();
-        if size != self.size || panels.len() != self.areas.len() {
-            (self.size, self.areas) = (size, scale::layout(panels.len(), size));
-            self.canvas = vec![0; size.0 * size.1];
-            self.shown.clear();
+        if panels != self.panels {
+            self.panels = panels;
+            self.request_redraw();
         }
-        if self.canvas.is_empty() || panels == self.shown && self.sent.elapsed() < REFRESH {
-            self.window.update();
-            return Ok(());
-        }
-        for (index, (panel, area)) in panels.iter().zip(&self.areas).enumerate() {
-            scale::draw(panel, self.shown.get(index), *area, &mut self.canvas, size.0);
-        }
-        (self.shown, self.sent) = (panels, Instant::now());
-        self.window
-            .update_with_buffer(&self.canvas, size.0, size.1)
-            .map_err(|error| anyhow!("window: {error}"))
+        self.keep()
     }
 
     /// As [`Window::show`] with the same frames again, but cheaper.
     pub fn keep(&mut self) -> Result<()> {
-        if self.window.get_size() != self.size || self.sent.elapsed() >= REFRESH {
-            return self.show(self.shown.clone());
-        }
-        self.window.update();
-        Ok(())
+        display::pump(self)?;
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// What the user did before the last [`Window::show`].
     pub fn events(&mut self) -> Vec<Event> {
-        let now = Instant::now();
-        let key_event = |event| Event::Input(Input::Key(event));
-        let mut events = Vec::new();
-        for (key, pressed) in self.keys.try_iter() {
-            events.extend(match key {
-                minifb::Key::F11 => (!pressed).then_some(Event::Hotkey(Hotkey::F11)),
-                minifb::Key::F12 => (!pressed).then_some(Event::Hotkey(Hotkey::F12)),
-                _ => keyboard::translate(key)
-                    .and_then(|key| self.keyboard.change(KeyEvent { key, pressed }, now))
-                    .map(key_event),
-            });
-        }
-        // A release that happens in another window never arrives.
-        let focused = self.window.is_active();
-        if std::mem::replace(&mut self.focused, focused) && !focused {
-            events.extend(self.keyboard.release_all().map(key_event));
-        }
-        events.extend(self.keyboard.repeat(now).map(Event::Repeat));
-        events.extend(self.mouse().into_iter().map(Event::Input));
-        events
+        self.events.extend(self.keyboard.repeat(Instant::now()).map(Event::Repeat));
+        let count = if self.is_open() { until_quick_release(&self.events) } else { self.events.len() };
+        self.events.drain(..count).collect()
     }
 
-    fn mouse(&mut self) -> Vec<Input> {
-        let mut inputs = Vec::new();
-        if let Some((x, y)) = self.pointer_pixel().filter(|pixel| self.pointer != Some(*pixel)) {
-            self.pointer = Some((x, y));
-            inputs.push(Input::MouseMove { x, y });
-        }
-        for ((button, held), host) in (0..).zip(&mut self.buttons).zip(BUTTONS) {
-            let pressed = self.window.get_mouse_down(host);
-            if std::mem::replace(held, pressed) != pressed {
-                inputs.push(Input::MouseButton { button, pressed });
-            }
-        }
-        inputs
+    fn request_redraw(&self) {
+        self.surface.iter().for_each(|surface| surface.window().request_redraw());
     }
 
-    /// The pixel of the first panel that is nearest to the pointer.
-    fn pointer_pixel(&self) -> Option<(u16, u16)> {
-        let (x, y) = self.window.get_unscaled_mouse_pos(MouseMode::Discard)?;
-        let (area, frame) = self.areas.first().zip(self.shown.first())?;
-        let pixel = |at: f32, start: usize, length: usize, pixels: usize| {
-            Some(((at as usize).saturating_sub(start) * pixels).checked_div(length)?.min(pixels - 1) as u16)
+    fn redraw(&mut self) -> Result<(), SoftBufferError> {
+        let (width, height) = (NonZeroU32::new(self.size.width), NonZeroU32::new(self.size.height));
+        // A minimised window may have no size.
+        let (Some(surface), Some(width), Some(height)) = (&mut self.surface, width, height) else {
+            return Ok(());
         };
-        pixel(x, area.left, area.width, frame.width).zip(pixel(y, area.top, area.height, frame.height))
+        surface.resize(width, height)?;
+        // This lets Wayland hold back redraws while the window is hidden.
+        surface.window().pre_present_notify();
+        let mut buffer = surface.buffer_mut()?;
+        buffer.copy_from_slice(self.canvas.draw(&self.panels, (width.get() as usize, height.get() as usize)));
+        buffer.present()
     }
+
+    fn key(&mut self, position: KeyCode, pressed: bool) {
+        let positions = match position {
+            KeyCode::F11 if pressed => return self.events.push(Event::Hotkey(Hotkey::F11)),
+            KeyCode::F12 if pressed => return self.events.push(Event::Hotkey(Hotkey::F12)),
+            // With both Shift keys down, Windows reports only the release of the last.
+            KeyCode::ShiftLeft | KeyCode::ShiftRight if cfg!(windows) && !pressed => {
+                &[KeyCode::ShiftLeft, KeyCode::ShiftRight]
+            }
+            _ => std::slice::from_ref(&position),
+        };
+        let changes = positions.iter().filter_map(|it| self.keyboard.change(*it, pressed, Instant::now()));
+        self.events.extend(changes.map(Input::Key).map(Event::Input));
+    }
+
+    fn button(&mut self, which: MouseButton, pressed: bool) {
+        if let Some(index) = BUTTONS.iter().position(|known| *known == which)
+            && std::mem::replace(&mut self.buttons[index], pressed) != pressed
+        {
+            self.events.push(Event::Input(Input::MouseButton { button: index as u8, pressed }));
+        }
+    }
+
+    fn point_at(&mut self, x: f64, y: f64) {
+        let Some((x, y)) = self.canvas.pixel_at(x, y).filter(|pixel| self.pointer != Some(*pixel)) else {
+            return;
+        };
+        self.pointer = Some((x, y));
+        // A mouse may report a thousand moves a second, and a trace would keep them all.
+        self.events.pop_if(|last| matches!(last, Event::Input(Input::MouseMove { .. })));
+        self.events.push(Event::Input(Input::MouseMove { x, y }));
+    }
+
+    /// A release that happens in another window never arrives.
+    fn release_all(&mut self) {
+        self.events
+            .extend(self.keyboard.release_all(Instant::now()).into_iter().map(Input::Key).map(Event::Input));
+        BUTTONS.into_iter().for_each(|button| self.button(button, false));
+    }
+}
+
+impl ApplicationHandler for Window {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        if self.surface.as_ref().is_none_or(|surface| surface.window().id() != id) {
+            return;
+        }
+        match event {
+            WindowEvent::RedrawRequested => {
+                self.failure = self.redraw().err().map(|error| anyhow!("cannot draw the window: {error}"));
+            }
+            WindowEvent::Resized(size) => {
+                self.size = size;
+                self.request_redraw();
+            }
+            // Synthetic presses are of keys that were meant for another window, as in Alt-Tab.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+                if let PhysicalKey::Code(position) = event.physical_key {
+                    self.key(position, event.state.is_pressed());
+                }
+            }
+            WindowEvent::CursorMoved { position, .. } => self.point_at(position.x, position.y),
+            WindowEvent::MouseInput { button, state, .. } => self.button(button, state.is_pressed()),
+            WindowEvent::Focused(false) => self.release_all(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => {
+                self.release_all();
+                self.surface = None;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Drop for Window {
+    /// The window leaves the screen only once the display has been told, and the debugger runs on without it.
+    fn drop(&mut self) {
+        self.surface = None;
+        display::pump(self).ok();
+    }
+}
+
+/// How many events come before the first that releases what an earlier one pressed. The rest must wait for the next
+/// frame: no emulated time passes within one, so a program that polls would miss a quick tap.
+fn until_quick_release(events: &[Event]) -> usize {
+    let is_quick = |(index, event): (usize, &Event)| {
+        let press = match *event {
+            Event::Input(Input::Key(KeyEvent { key, pressed: false })) => Input::Key(key.down()),
+            Event::Input(Input::MouseButton { button, pressed: false }) => {
+                Input::MouseButton { button, pressed: true }
+            }
+            _ => return false,
+        };
+        events[..index].iter().any(|earlier| matches!(earlier, Event::Input(input) if *input == press))
+    };
+    events.iter().enumerate().position(is_quick).unwrap_or(events.len())
+}
+
+/// Makes the window, which winit allows only from within an event handler.
+struct Opener<'a> {
+    title: &'a str,
+    size: LogicalSize<f64>,
+    opened: Option<Result<Surface>>,
+}
+
+impl Opener<'_> {
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Surface> {
+        let LogicalSize { width, height } = self.size;
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+        let fit = room.map(|room| (room.width / width).min(room.height / height));
+        let shrink = fit.filter(|fit| (0.25..1.0).contains(fit)).unwrap_or(1.0);
+        let attributes = winit::window::Window::default_attributes()
+            .with_title(self.title)
+            .with_decorations(display::allows_title_bar(event_loop))
+            .with_inner_size(LogicalSize::new(width * shrink, height * shrink));
+        let window = Rc::new(event_loop.create_window(attributes).map_err(display::cause)?);
+        let context = softbuffer::Context::new(window.clone()).map_err(display::cause)?;
+        Surface::new(&context, window).map_err(display::cause)
+    }
+}
+
+impl ApplicationHandler for Opener<'_> {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.opened.is_none() {
+            self.opened = Some(self.open(event_loop));
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
 }
 
 /// Whether a window can be opened.
 pub(crate) fn has_display() -> bool {
-    minifb::Window::new("", 1, 1, WindowOptions { borderless: true, ..WindowOptions::default() }).is_ok()
+    display::connect().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::keys::Key;
+
+    #[test]
+    fn a_tap_lasts_until_the_next_frame() {
+        let [a, b] = ["a", "b"].map(|name| name.parse::<Key>().unwrap());
+        let keys = [b.up(), a.down(), b.down(), a.up(), b.up()].map(|key| Event::Input(Input::Key(key)));
+        assert_eq!(until_quick_release(&keys), 3);
+        assert_eq!(until_quick_release(&keys[3..]), 2);
+        let click = [true, false].map(|pressed| Event::Input(Input::MouseButton { button: 0, pressed }));
+        assert_eq!(until_quick_release(&click), 1);
+    }
 }

@@ -62,6 +62,8 @@ impl<W: Write + Seek> Wav<W> {
 /// The speaker, heard live.
 pub(crate) struct Speaker {
     synth: Synth,
+    /// The rate for which `synth` was made.
+    rate: u32,
     audio: Audio,
 }
 
@@ -69,15 +71,20 @@ impl Speaker {
     /// Says so, and returns `None`, where there is nothing to play on.
     pub fn open(start: Duration) -> Option<Speaker> {
         let audio = Audio::open().inspect_err(|cause| say!("{cause}; playing on without sound")).ok()?;
-        Some(Speaker { synth: Synth::new(audio.rate, pit_clocks(start)), audio })
+        let rate = audio.rate();
+        Some(Speaker { synth: Synth::new(rate, pit_clocks(start)), rate, audio })
     }
 
     pub fn play(&mut self, waves: &[(u64, Wave)], now: Duration) {
         self.audio.play(&self.synth.render(waves, pit_clocks(now)));
+        if self.audio.rate() != self.rate {
+            self.restart(now);
+        }
     }
 
     /// Carries on from another time, as after loading a state.
     pub fn restart(&mut self, now: Duration) {
-        self.synth = Synth::new(self.audio.rate, pit_clocks(now));
+        self.rate = self.audio.rate();
+        self.synth = Synth::new(self.rate, pit_clocks(now));
     }
 }
