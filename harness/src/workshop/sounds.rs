@@ -79,7 +79,7 @@ impl Kind {
         let mut notes = Vec::new();
         for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
             let words = line.split('#').next().unwrap_or_default().split_whitespace();
-            match words.map(str::parse).collect::<Result<Vec<u16>, _>>().as_deref() {
+            match words.map(str::parse::<u16>).collect::<Result<Vec<_>, _>>().as_deref() {
                 Ok([]) => {}
                 Ok(&[hz, length]) if (1..=self.longest).contains(&length) => notes.push((hz, length)),
                 _ => bail!(

@@ -28,7 +28,8 @@ impl Prompt {
     }
 
     pub fn edit(&mut self, key: KeyEvent) {
-        let control = key.modifiers.contains(KeyModifiers::CONTROL);
+        // Windows reports AltGr, which types `[` and `@` in many layouts, as Ctrl and Alt together.
+        let control = key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
         match (key.code, control) {
             (KeyCode::Char(character), false) => self.before.push(character),
             (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = self.before.pop(),
@@ -84,5 +85,7 @@ mod tests {
         assert_eq!(prompt.enter().unwrap(), "b load_");
         [Up, Up].into_iter().for_each(|key| prompt.edit(key.into()));
         assert_eq!(prompt.before, "b load_");
+        prompt.edit(KeyEvent::new(Char('['), KeyModifiers::CONTROL | KeyModifiers::ALT));
+        assert_eq!(prompt.before, "b load_[");
     }
 }
