@@ -12,6 +12,7 @@ mod play;
 mod run;
 mod shortcuts;
 mod solve;
+mod states;
 mod support;
 mod traces;
 mod unpack;
@@ -31,6 +32,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(play::trials());
     trials.extend(run::trials());
     trials.extend(shortcuts::trials());
+    trials.extend(states::trials());
     trials.extend(traces::trials());
     trials.extend(drive::trials());
     trials.extend(unpack::trials());

@@ -10,11 +10,8 @@
 //! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
 //!   than the fetch would have.
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize};
-
 use crate::cpu::END_OF_TIME;
-use crate::{BusCycle, CycleKind, Observer, QueueOp, linear};
+use crate::{BusCycle, BusState, CycleKind, Observer, QueueOp, linear};
 
 pub(crate) const QUEUE_BYTES: u8 = 6;
 /// T1 to T4.
@@ -30,7 +27,7 @@ pub(crate) trait Code {
     fn byte(&self, address: u32) -> u8;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BusUnit {
     /// The clock in which the execution unit acts next.
     pub clock: u64,
@@ -75,19 +72,42 @@ impl BusUnit {
         unit
     }
 
-    /// Reads a stored unit, refusing one that no run could have left between two instructions.
-    pub fn deserialize_checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let unit = Self::deserialize(deserializer)?;
-        let is_near = |time: u64| time <= unit.clock + CYCLE;
-        let possible = unit.clock < END_OF_TIME + END_OF_TIME / 2
-            && [unit.free_at, unit.settled, unit.scheduled.unwrap_or(0)].into_iter().all(is_near)
-            && unit.length <= QUEUE_BYTES
-            && unit.arriving <= unit.length.min(2);
-        if possible {
-            Ok(unit)
-        } else {
-            Err(D::Error::custom("the processor's bus unit is in an impossible state"))
-        }
+    pub fn state(&self) -> BusState {
+        let Self { clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset } =
+            *self;
+        BusState { clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset }
+    }
+
+    /// Refuses a state that no run could have left between two instructions.
+    pub fn from_state(state: BusState) -> Option<Self> {
+        let BusState {
+            clock,
+            free_at,
+            scheduled,
+            settled,
+            arriving,
+            suspended,
+            length,
+            bytes,
+            segment,
+            offset,
+        } = state;
+        let possible = clock < END_OF_TIME + END_OF_TIME / 2
+            && [free_at, settled, scheduled.unwrap_or(0)].into_iter().all(|time| time <= clock + CYCLE)
+            && length <= if scheduled.is_some() { QUEUE_BYTES - 2 } else { QUEUE_BYTES }
+            && arriving <= length.min(2);
+        possible.then_some(Self {
+            clock,
+            free_at,
+            scheduled,
+            settled,
+            arriving,
+            suspended,
+            length,
+            bytes,
+            segment,
+            offset,
+        })
     }
 
     /// A unit in `phase` at `clock`, whose queue holds what is in memory at `segment:offset`.

@@ -1,12 +1,10 @@
 //! The processor between instructions: its state, and what it does next.
 
-use serde::{Deserialize, Serialize};
-
 use crate::bus_unit::BusUnit;
 use crate::exact::Exact;
 use crate::execute::{Signal, Vector};
 use crate::register_file::RegisterFile;
-use crate::{AddressSet, Bus, Cache, Observer, Registers, flag};
+use crate::{AddressSet, Bus, Cache, Observer, Registers, State, flag};
 
 /// No wait goes past this clock, centuries in at any speed, so that sums of clocks cannot overflow.
 pub(crate) const END_OF_TIME: u64 = 1 << 62;
@@ -23,15 +21,15 @@ pub enum Stop {
 }
 
 /// Which interrupts must wait for one more instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Shadow {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shadow {
     None,
     Maskable,
     All,
 }
 
 impl Shadow {
-    pub fn after(signal: Signal) -> Self {
+    pub(crate) fn after(signal: Signal) -> Self {
         match signal {
             Signal::SegmentLoaded(_) => Self::All,
             Signal::InterruptsEnabled => Self::Maskable,
@@ -42,7 +40,7 @@ impl Shadow {
 
 /// Whether the host has been told of a breakpoint here. Breakpoints are the host's business, so this
 /// makes no difference between two processors.
-#[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 struct BreakpointReported(bool);
 
 impl PartialEq for BreakpointReported {
@@ -52,10 +50,9 @@ impl PartialEq for BreakpointReported {
 }
 
 /// An 8086 between two instructions.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cpu {
     pub(crate) registers: RegisterFile,
-    #[serde(deserialize_with = "BusUnit::deserialize_checked")]
     pub(crate) bus_unit: BusUnit,
     pub(crate) shadow: Shadow,
     /// The trap flag was set when the last instruction began.
@@ -93,6 +90,48 @@ impl Cpu {
             trap_reported: false,
             breakpoint_reported: BreakpointReported(false),
         }
+    }
+
+    pub fn state(&self) -> State {
+        let Self {
+            registers,
+            bus_unit,
+            shadow,
+            single_step,
+            nmi,
+            halted,
+            trap_reported,
+            breakpoint_reported,
+        } = *self;
+        let (registers, bus_unit, breakpoint_reported) =
+            (registers.into(), bus_unit.state(), breakpoint_reported.0);
+        State { registers, bus_unit, shadow, single_step, nmi, halted, trap_reported, breakpoint_reported }
+    }
+
+    /// `None` for a state that no run could have left between two instructions.
+    pub fn from_state(state: State) -> Option<Self> {
+        let State {
+            registers,
+            bus_unit,
+            shadow,
+            single_step,
+            nmi,
+            halted,
+            trap_reported,
+            breakpoint_reported,
+        } = state;
+        let (registers, bus_unit) = (registers.into(), BusUnit::from_state(bus_unit)?);
+        let breakpoint_reported = BreakpointReported(breakpoint_reported);
+        Some(Self {
+            registers,
+            bus_unit,
+            shadow,
+            single_step,
+            nmi,
+            halted,
+            trap_reported,
+            breakpoint_reported,
+        })
     }
 
     pub fn clock(&self) -> u64 {

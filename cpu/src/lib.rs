@@ -38,13 +38,15 @@ mod flags;
 mod observer;
 mod register_file;
 mod registers;
+mod state;
 #[cfg(test)]
 mod tests;
 mod width;
 
 pub use address::{AddressSet, MEMORY_SIZE, Memory, linear};
 pub use bus::{Bus, Region, WaitStates};
-pub use cpu::{Cpu, Stop};
+pub use cpu::{Cpu, Shadow, Stop};
 pub use fast::Cache;
 pub use observer::{BusCycle, CycleKind, Observer, QueueOp};
 pub use registers::{Registers, flag};
+pub use state::{BusState, State};

@@ -1,7 +1,5 @@
 //! The registers as the execution unit holds them: an array that instruction fields index.
 
-use serde::{Deserialize, Serialize};
-
 use crate::flags::Flags;
 use crate::width::Width;
 use crate::{Registers, linear};
@@ -58,8 +56,7 @@ const WORDS: [Reg; 12] = {
 /// to the next load sooner than a 16-bit one.
 const SLOT: usize = 4;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(from = "Registers", into = "Registers")]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub(crate) struct RegisterFile {
     bytes: [u8; Reg::None as usize + SLOT],

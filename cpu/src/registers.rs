@@ -1,7 +1,5 @@
 //! The registers as a program sees them.
 
-use serde::{Deserialize, Serialize};
-
 /// The bits of [`Registers::flags`].
 pub mod flag {
     pub const CARRY: u16 = 1 << 0;
@@ -16,7 +14,7 @@ pub mod flag {
 }
 
 /// A copy of the registers, to read or to edit and hand back.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Registers {
     pub ax: u16,
     pub cx: u16,

@@ -2,8 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
+
+use crate::saved::{Damaged, Stored};
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Block<const SIZE: usize>(Box<[u8; SIZE]>);
@@ -30,16 +31,12 @@ impl<const SIZE: usize> DerefMut for Block<SIZE> {
     }
 }
 
-impl<const SIZE: usize> Serialize for Block<SIZE> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0[..])
+impl<const SIZE: usize> Stored<ByteBuf> for Block<SIZE> {
+    fn to_saved(&self) -> ByteBuf {
+        ByteBuf::from(&self[..])
     }
-}
 
-impl<'de, const SIZE: usize> Deserialize<'de> for Block<SIZE> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes: Vec<u8> = serde_bytes::deserialize(deserializer)?;
-        let length = bytes.len();
-        bytes.try_into().map(Self).map_err(|_| D::Error::invalid_length(length, &"a whole memory"))
+    fn from_saved(saved: ByteBuf) -> Result<Self, Damaged> {
+        saved.into_vec().try_into().map(Self).map_err(|_| Damaged("the size of a memory"))
     }
 }

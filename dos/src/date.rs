@@ -2,21 +2,26 @@
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
-
 use crate::DateTime;
+use crate::saved::{stored_struct, v1};
 
 const YEARS: RangeInclusive<u16> = 1980..=2099;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Date {
     pub year: u16,
     pub month: u8,
     pub day: u8,
 }
 
+stored_struct!(Date => v1::Date { year, month, day }, "a date", |date| {
+    Date::new(date.year, date.month, date.day).is_some()
+});
+
 impl Date {
     pub const FIRST: Self = Self { year: *YEARS.start(), month: 1, day: 1 };
+    /// After this many days, [`Date::next`] comes back to where it started.
+    pub const DAYS: u64 = 120 * 365 + 30;
 
     pub fn new(year: u16, month: u8, day: u8) -> Option<Self> {
         let valid =

@@ -3,11 +3,14 @@
 use cpu::Registers;
 
 use crate::bios::{self, rom};
+use crate::kernel::in_dos;
 use crate::service::{Call, Far, Outcome};
-use crate::{Machine, Observer, ServiceCall, Stop};
+use crate::{Machine, Observer, ServiceCall, Stop, callout};
 
 /// What any service costs in CPU clocks, besides the INT and IRET: about that of a real BIOS's dispatcher.
 const BASE_COST: u64 = 200;
+
+const DOS_FUNCTION: u8 = 0x21;
 
 /// No service keeps interrupts out for more than a hundredth of a second.
 const SLICES_A_SECOND: u64 = 100;
@@ -35,12 +38,20 @@ impl Machine {
         }
         let before = call.regs;
         call.accesses = observer.is_some().then(Vec::new);
-        let outcome = match number {
-            0x20..=0x2F => self.kernel.service(number, &mut call),
-            rom::KERNEL_RESUME_ENTRY => self.kernel.resume(&mut call),
+        if number == DOS_FUNCTION {
+            in_dos::leave(&mut call);
+        }
+        let mut outcome = match number {
+            0x20..=0x2F | rom::KERNEL_RESUME_ENTRY => self.kernel.service(number, &mut call),
             rom::LINGER_ENTRY => linger(&mut call),
+            rom::CALLOUT_ENTRY => callout::resume(&mut call),
             _ => bios::service(number, &mut call),
         };
+        let calls_out = !call.callouts.is_empty();
+        if calls_out && outcome == Outcome::NeedsInput {
+            // What has been echoed so far must reach the screen before the machine stops.
+            outcome = Outcome::Spin;
+        }
 
         if let Some((observer, accesses)) = observer.zip(call.accesses.take()) {
             let after = (outcome == Outcome::Done).then_some(call.regs);
@@ -49,11 +60,28 @@ impl Machine {
         }
 
         let mut cost = call.cost();
-        if outcome == Outcome::Done && cost > longest_slice(&call) {
+        let lingers = outcome == Outcome::Done && cost > longest_slice(&call);
+        if number == DOS_FUNCTION {
+            match outcome {
+                Outcome::Done if lingers || calls_out => in_dos::stay(call.board, &call.regs),
+                Outcome::Block | Outcome::Spin => in_dos::stay(call.board, &before),
+                _ => {}
+            }
+        }
+        if lingers {
             begin_to_linger(&mut call, std::mem::take(&mut cost));
         }
 
         let retry_from = |offset| Registers { ip: on_arrival.ip.wrapping_add(offset), ..on_arrival };
+        if calls_out && !matches!(outcome, Outcome::Exit(_)) {
+            call.regs = match outcome {
+                Outcome::Block => retry_from(rom::BLOCK),
+                Outcome::Spin => retry_from(rom::SPIN),
+                _ => call.regs,
+            };
+            callout::begin(&mut call);
+            outcome = Outcome::Done;
+        }
         let (registers, stop) = match outcome {
             Outcome::Done => {
                 // The IRET at the entry takes the CPU to wherever the service has sent it.
@@ -104,5 +132,6 @@ fn linger(call: &mut Call) -> Outcome {
     }
     call.regs.sp = call.regs.sp.wrapping_add(4);
     call.pop_frame();
+    in_dos::leave(call);
     Outcome::Done
 }

@@ -73,8 +73,7 @@ impl Machine {
     pub fn text(&self) -> Option<Vec<String>> {
         let mode = self.board.video_mode();
         let first = Far::new(mode.segment(), self.board.peek16(data::PAGE_START));
-        let (columns, last_row) =
-            (self.board.peek16(data::COLUMNS) & 0xFF, self.board.peek16(data::LAST_ROW) & 0xFF);
+        let (columns, last_row) = (self.board.peek16(data::COLUMNS) & 0xFF, u16::from(self.board.last_row()));
         let row = |row: u16| {
             let cells = (0..columns).map(|column| first.plus((row * columns + column).wrapping_mul(2)));
             cells

@@ -1,7 +1,6 @@
 //! The whole PC, and the host's ways into it.
 
 use cpu::{Cpu, Registers};
-use serde::{Deserialize, Serialize};
 
 use crate::bios::{self, data};
 use crate::board::Board;
@@ -15,13 +14,12 @@ use crate::service::Call;
 use crate::{Config, Event, Frame};
 
 /// A PC with a program loaded. It is plain data, so a clone is a snapshot.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 pub struct Machine {
     pub(crate) cpu: Cpu,
     pub(crate) board: Board,
     pub(crate) kernel: Kernel,
     pub(crate) exit_code: Option<u8>,
-    #[serde(skip)]
     pub(crate) cache: Cache,
 }
 

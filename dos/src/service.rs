@@ -4,10 +4,11 @@
 //! after the IRET, and whatever it leaves there, CS:IP and SS:SP included, is where the CPU goes on.
 
 use cpu::{Registers, flag};
-use serde::{Deserialize, Serialize};
 
 use crate::bios::rom;
 use crate::board::Board;
+use crate::callout::Callout;
+use crate::saved::{stored_struct, v1};
 use crate::{Access, Event};
 
 /// The first segment past conventional memory.
@@ -20,11 +21,13 @@ pub(crate) const KERNEL_RESUME: Far = rom::entry(rom::KERNEL_RESUME_ENTRY);
 pub(crate) const FAR_RETURN: Far = Far::new(0xF000, 0x1F00);
 
 /// A segment and an offset.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Far {
     pub segment: u16,
     pub offset: u16,
 }
+
+stored_struct!(Far => v1::Far { segment, offset });
 
 impl Far {
     pub const fn new(segment: u16, offset: u16) -> Self {
@@ -33,6 +36,11 @@ impl Far {
 
     pub const fn linear(self) -> u32 {
         cpu::linear(self.segment, self.offset)
+    }
+
+    /// As it lies in memory.
+    pub fn to_bytes(self) -> [u8; 4] {
+        (u32::from(self.segment) << 16 | u32::from(self.offset)).to_le_bytes()
     }
 
     /// Further on in the same segment, wrapping as the CPU does.
@@ -56,6 +64,11 @@ pub(crate) enum Outcome {
     Exit(u8),
 }
 
+fn stacked(regs: &mut Registers) -> [&mut u16; 9] {
+    let Registers { es, ds, bp, di, si, dx, cx, bx, ax, .. } = regs;
+    [es, ds, bp, di, si, dx, cx, bx, ax]
+}
+
 /// One call of a service.
 pub(crate) struct Call<'a> {
     pub regs: Registers,
@@ -69,6 +82,10 @@ pub(crate) struct Call<'a> {
     overwritten: Option<Vec<(u32, u8)>>,
     /// Kept only under observation.
     pub accesses: Option<Vec<Access>>,
+    /// The interrupts to make after the service, in order.
+    pub callouts: Vec<Callout>,
+    /// The vector and function of the last of them, if the service waits for its result.
+    pub question: Option<u16>,
 }
 
 impl<'a> Call<'a> {
@@ -82,6 +99,8 @@ impl<'a> Call<'a> {
             repeatable: false,
             overwritten: Some(Vec::new()),
             accesses: None,
+            callouts: Vec::new(),
+            question: None,
         }
     }
 
@@ -200,6 +219,18 @@ impl<'a> Call<'a> {
         (self.regs.ip, self.regs.cs, self.regs.flags) = (self.pop(), self.pop(), self.pop());
     }
 
+    /// Pushes every register but CS, IP, SS, SP and FLAGS, in the order in which DOS does.
+    pub fn push_registers(&mut self) {
+        for value in stacked(&mut self.regs).map(|register| *register) {
+            self.push(value);
+        }
+    }
+
+    pub fn pop_registers(&mut self) {
+        let values = stacked(&mut Registers::default()).map(|_| self.pop());
+        stacked(&mut self.regs).into_iter().rev().zip(values).for_each(|(register, value)| *register = value);
+    }
+
     pub fn jump(&mut self, to: Far) {
         (self.regs.cs, self.regs.ip) = (to.segment, to.offset);
     }
@@ -230,11 +261,12 @@ impl<'a> Call<'a> {
 
     /// What a repeatable call overwrote.
     pub fn into_repeatable(self) -> Option<Vec<(u32, u8)>> {
-        self.overwritten.filter(|_| self.repeatable)
+        let repeatable = self.is_repeatable();
+        self.overwritten.filter(|_| repeatable)
     }
 
     pub fn is_repeatable(&self) -> bool {
-        self.repeatable
+        self.repeatable && self.callouts.is_empty()
     }
 
     pub fn cost(&self) -> u64 {

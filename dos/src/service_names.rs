@@ -10,7 +10,8 @@ const VIDEO: &str = "set video mode|set cursor shape|move cursor|get cursor|read
     read pixel|teletype|get video mode|palette|character generator|video options|write string|||||||\
     display combination|video state|save or restore video state";
 const KEYS: &str = "read key|check for key|get shift state|set repeat rate||store key";
-const CLOCK: &str = "get ticks|set ticks|get clock time|set clock time|get clock date|set clock date";
+const CLOCK: &str = "get ticks|set ticks|get clock time|set clock time|get clock date|set clock date|\
+    set alarm|cancel alarm";
 const MOUSE: &str = "reset mouse|show pointer|hide pointer|get mouse position|set mouse position|get presses|\
     get releases|set mouse x range|set mouse y range|set graphics pointer|set text pointer|get mouse motion|\
     set mouse handler";
@@ -52,6 +53,8 @@ pub(crate) fn name(number: u8, registers: &Registers) -> &'static str {
         vector::MOUSE => listed(MOUSE, registers.al(), "mouse"),
         rom::MOUSE_RESUME_ENTRY => "return from mouse handler",
         rom::LINGER_ENTRY => "finish a long call",
+        rom::CALLOUT_ENTRY => "call a hook",
+        rom::PAUSE_ENTRY => "pause",
         _ => "DOS",
     }
 }

@@ -1,11 +1,9 @@
 //! Conversions between the CPU's clock, which is the machine's only time, and the devices' rates.
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) const MICROSECONDS: u64 = 1_000_000;
 
 /// The CPU's clock rate. Both directions are exact, so no error builds up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Timebase {
     hz: std::num::NonZeroU64,
 }

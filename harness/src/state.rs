@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dos::Machine;
+use dos::saved::{v1, v2};
 
 use crate::archive::{Archive, Format, Writer};
 use crate::host::output::{self, Kind};
@@ -14,37 +15,48 @@ use crate::origin::Origin;
 use crate::program::Program;
 use crate::session::{Course, Session};
 
-pub(crate) const FORMAT: Format = Format { name: "save state", magic: b"GODMOM-S", version: 1 };
+pub(crate) const FORMAT: Format = Format { name: "save state", magic: b"GODMOM-S", version: 2 };
 
 /// Fields are stored by name. One that a later release adds needs `#[serde(default)]`.
 #[derive(serde::Serialize, serde::Deserialize)]
-pub(crate) struct State<'a> {
+pub(crate) struct State<'a, SavedMachine = v2::Machine> {
     pub program: Origin,
     course: Cow<'a, Course>,
-    machine: Cow<'a, Machine>,
+    machine: SavedMachine,
 }
 
 impl State<'_> {
     pub fn save(path: &Path, program: &Program, session: &Session) -> Result<()> {
-        let (course, machine) = (Cow::Borrowed(&session.course), Cow::Borrowed(&session.machine));
+        // Other states on drive C: are left out, or each would hold all the ones before it.
+        let is_state = |file: &[u8]| file.starts_with(FORMAT.magic);
+        let (course, machine) = (Cow::Borrowed(&session.course), session.machine.save(is_state));
         let mut writer = Writer::new(Vec::new(), FORMAT)?;
         writer.push(&State { program: Origin::of(program), course, machine })?;
         output::write(path, Kind::State, &writer.finish()?)
     }
 
     pub fn open(path: &Path) -> Result<State<'static>> {
-        let read = || Archive::open(path, FORMAT)?.entries().next()?.context("the file is cut off");
+        let read = || {
+            let archive = Archive::open(path, FORMAT)?;
+            let state = match archive.version {
+                1 => archive.entries().next::<State<v1::Machine>>()?.map(
+                    |State { program, course, machine }| State { program, course, machine: machine.into() },
+                ),
+                _ => archive.entries().next()?,
+            };
+            state.context("the file is cut off")
+        };
         read().with_context(|| path.display().to_string())
     }
 
-    /// Files that the guest has not yet seen come from `program`'s drive.
+    /// Files that the state does not hold come from `program`'s drive.
     pub fn resume(self, program: &Program) -> Result<Session> {
         ensure!(
             self.program.sha256 == program.sha256,
             "it was made with another program, {}",
             self.program.name
         );
-        let mut machine = self.machine.into_owned();
+        let mut machine = Machine::load(self.machine)?;
         if let Some(drive) = &program.drive {
             machine.drive_mut().attach(drive.clone());
         }

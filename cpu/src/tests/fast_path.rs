@@ -65,7 +65,7 @@ proptest! {
         cache.note_coverage(true);
         for slice in slices {
             deadline += slice;
-            fast = serde_json::from_value(serde_json::to_value(&fast).unwrap()).unwrap();
+            fast = crate::Cpu::from_state(fast.state()).unwrap();
             hits.extend(run_until(&mut fast, &mut fast_board, deadline, &breakpoints, &mut cache));
         }
         let (plain_hits, executed) = step_until(&mut plain, &mut plain_board, deadline, &breakpoints);

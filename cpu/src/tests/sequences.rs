@@ -145,13 +145,16 @@ fn a_segment_full_of_prefixes_still_reaches_the_deadline() {
 
 #[test]
 fn a_stored_processor_with_an_impossible_bus_unit_is_refused() {
-    let stored = serde_json::to_value(Cpu::new(&Registers::default())).unwrap();
-    for (field, value) in [("length", 7), ("arriving", 1), ("free_at", 1000), ("clock", u64::MAX)] {
-        let mut damaged = stored.clone();
-        damaged["bus_unit"][field] = value.into();
-        assert!(
-            serde_json::from_value::<Cpu>(damaged).unwrap_err().to_string().contains("impossible"),
-            "{field}"
-        );
+    let state = Cpu::new(&Registers::default()).state();
+    let unit = state.bus_unit;
+    assert!(Cpu::from_state(state).is_some());
+    for bus_unit in [
+        crate::BusState { length: 7, ..unit },
+        crate::BusState { length: 6, scheduled: Some(0), ..unit },
+        crate::BusState { arriving: 1, ..unit },
+        crate::BusState { free_at: 1000, ..unit },
+        crate::BusState { clock: u64::MAX, ..unit },
+    ] {
+        assert_eq!(Cpu::from_state(crate::State { bus_unit, ..state }), None, "{bus_unit:?}");
     }
 }

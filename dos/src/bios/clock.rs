@@ -1,8 +1,9 @@
 //! The time of day: the timer's interrupt, and INT 1Ah.
 
-use super::{data, rom};
+use super::{data, rom, vector};
 use crate::PIT_HZ;
 use crate::board::port;
+use crate::chips::rtc::{self, Alarm};
 use crate::date::Date;
 use crate::service::Call;
 
@@ -29,7 +30,42 @@ pub(super) fn tick(call: &mut Call) {
         call.write8(data::MIDNIGHT_PASSED, 1);
     }
     call.set_ticks(ticks);
+    count_down_motors(call);
+    check_alarm(call);
     call.finish_in(rom::TIMER_TAIL);
+}
+
+/// IBM's BIOS counts down whether or not a motor runs, and programs use the byte as a timer.
+fn count_down_motors(call: &mut Call) {
+    const MOTORS_ON: u8 = 0x0F;
+    let count = call.read8(data::MOTOR_COUNT).wrapping_sub(1);
+    call.write8(data::MOTOR_COUNT, count);
+    if count == 0 {
+        call.set_bits(data::MOTOR_STATUS, MOTORS_ON, false);
+    }
+}
+
+/// The battery clock has no interrupt line of its own here, so its alarm is noticed at a tick.
+fn check_alarm(call: &mut Call) {
+    let Some(alarm) = call.board.alarm else { return };
+    let is_due = alarm.second_of_day == call.board.rtc.second_of_day(seconds_since_power_on(call));
+    call.board.alarm = Some(Alarm { rung: is_due, ..alarm });
+    if is_due && !alarm.rung {
+        call.call_out(vector::ALARM, [0; 4]);
+    }
+}
+
+fn seconds_since_power_on(call: &Call) -> u64 {
+    call.board.time.periods(call.clock(), 1)
+}
+
+/// Two bytes of binary-coded decimal.
+pub(crate) fn to_bcd(parts: [u8; 2]) -> u16 {
+    u16::from_be_bytes(parts.map(|part| part / 10 * 16 + part % 10))
+}
+
+fn from_bcd(bcd: u8) -> u8 {
+    (bcd >> 4) * 10 + (bcd & 15)
 }
 
 pub(super) fn service(call: &mut Call) {
@@ -45,8 +81,18 @@ pub(super) fn service(call: &mut Call) {
             call.take_midnight();
         }
         0x02..=0x05 => battery_clock(call),
+        // Only one alarm can be set at a time.
+        0x06 => {
+            let time = [call.regs.ch(), call.regs.cl(), call.regs.dh()].map(from_bcd);
+            call.set_carry(call.board.alarm.is_some());
+            call.board.alarm.get_or_insert(Alarm { second_of_day: rtc::second_of_day(time), rung: false });
+        }
+        0x07 => {
+            call.board.alarm = None;
+            call.set_carry(false);
+        }
         _ => {
-            call.unsupported_function(super::vector::CLOCK);
+            call.unsupported_function(vector::CLOCK);
             call.set_carry(true);
         }
     }
@@ -54,9 +100,9 @@ pub(super) fn service(call: &mut Call) {
 
 /// The AT's functions, which take and give BCD in CH, CL, DH and DL.
 fn battery_clock(call: &mut Call) {
-    let now = call.board.time.periods(call.clock(), 1);
+    let now = seconds_since_power_on(call);
     let (rtc, regs) = (&mut call.board.rtc, &mut call.regs);
-    let given = [regs.ch(), regs.cl(), regs.dh(), regs.dl()].map(|bcd| (bcd >> 4) * 10 + (bcd & 15));
+    let given = [regs.ch(), regs.cl(), regs.dh(), regs.dl()].map(from_bcd);
     let (second, date) = (rtc.second_of_day(now), rtc.date(now));
     let answer = match (regs.ah(), given) {
         (0x02, _) => Some([second / 3600, second / 60 % 60, second % 60, 0].map(|part| part as u8)),
@@ -73,8 +119,8 @@ fn battery_clock(call: &mut Call) {
             None
         }
     };
-    if let Some([ch, cl, dh, dl]) = answer.map(|parts| parts.map(|part| part / 10 * 16 + part % 10)) {
-        (regs.cx, regs.dx) = (u16::from_be_bytes([ch, cl]), u16::from_be_bytes([dh, dl]));
+    if let Some([ch, cl, dh, dl]) = answer {
+        (regs.cx, regs.dx) = (to_bcd([ch, cl]), to_bcd([dh, dl]));
     }
     call.set_carry(false);
 }

@@ -10,6 +10,12 @@ pub(crate) const PRINTER_PORTS: Far = at(0x08);
 pub(crate) const EQUIPMENT: Far = at(0x10);
 pub(crate) const MEMORY_KB: Far = at(0x13);
 
+pub(crate) const MOTOR_STATUS: Far = at(0x3F);
+/// Ticks until the diskette motors are turned off.
+pub(crate) const MOTOR_COUNT: Far = at(0x40);
+/// A byte for each of four printers, and then of four serial ports.
+pub(crate) const PORT_TIMEOUTS: Far = at(0x78);
+
 pub(crate) const SHIFT_STATE: Far = at(0x17);
 pub(crate) const KEYS_HELD: Far = at(0x18);
 pub(crate) const ALT_NUMBER: Far = at(0x19);
@@ -38,6 +44,7 @@ pub(crate) const EGA_CONTROL: Far = at(0x87);
 pub(crate) const EGA_SWITCHES: Far = at(0x88);
 pub(crate) const VGA_OPTIONS: Far = at(0x89);
 pub(crate) const DISPLAY_CODE_INDEX: Far = at(0x8A);
+pub(crate) const SAVE_POINTERS: Far = at(0xA8);
 
 pub(crate) const TICKS: Far = at(0x6C);
 pub(crate) const MIDNIGHT_PASSED: Far = at(0x70);

@@ -16,11 +16,20 @@ const NUM_LOCK: u8 = 0x20;
 const CAPS_LOCK: u8 = 0x40;
 const INSERT: u8 = 0x80;
 
+/// Among the keys held.
+const PAUSED: u8 = 0x08;
+
+/// Functions of INT 15h that exist to be hooked: a scan code has come, INT 16h is about to wait, a key is stored.
+const INTERCEPT: u16 = 0x4F00;
+const WAITING_FOR_KEY: u16 = 0x9002;
+const KEY_STORED: u16 = 0x9102;
+
 const ENHANCED_KEYBOARD: u8 = 0x10;
 const BREAK_PRESSED: u8 = 0x80;
 /// In the buffer, marks a key that the 101-key keyboard has twice.
 const GREY_KEY: u8 = 0xE0;
 const INSERT_KEY: u8 = 0x52;
+const PRINT_SCREEN_KEY: u8 = 0x37;
 
 pub(super) fn start(call: &mut Call) {
     for pointer in [data::KEY_HEAD, data::KEY_TAIL, data::KEY_BUFFER_START] {
@@ -30,19 +39,72 @@ pub(super) fn start(call: &mut Call) {
     call.write8(data::KEYBOARD_TYPE, ENHANCED_KEYBOARD);
 }
 
-pub(super) fn interrupt(call: &mut Call) {
-    let code = call.input(port::KEYBOARD_DATA);
+pub(super) fn interrupt(call: &mut Call) -> Outcome {
+    let mut code = call.input(port::KEYBOARD_DATA);
+    let mut wanted = true;
+    if call.is_hooked(vector::SYSTEM) {
+        // The hook may change the code, or drop it by clearing the carry.
+        let Some(answer) = call.ask(vector::SYSTEM, INTERCEPT | u16::from(code)) else {
+            return Outcome::Spin;
+        };
+        call.forget_answers(vector::SYSTEM);
+        (code, wanted) = (answer.al(), answer.flag(cpu::flag::CARRY));
+    }
+    let request = if wanted { handle_code(call, code) } else { None };
+    // Each of these returns to the one before, so they run in the opposite order.
+    match request {
+        Some(Request::Pause) => call.finish_in(rom::entry(rom::PAUSE_ENTRY)),
+        Some(Request::PrintScreen) => call.interrupt(vector::PRINT_SCREEN),
+        _ => {}
+    }
     call.finish_in(rom::END_OF_INTERRUPT);
+    if request == Some(Request::Break) {
+        call.interrupt(vector::BREAK);
+    }
+    Outcome::Done
+}
+
+/// What a key asks of the BIOS, when it does not type a character.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Request {
+    Break,
+    Pause,
+    PrintScreen,
+}
+
+fn handle_code(call: &mut Call, code: u8) -> Option<Request> {
     let (key, pressed) = (code & !RELEASE, code & RELEASE == 0);
     let state = call.read8(data::SHIFT_STATE);
+    let is_paused = call.read8(data::KEYS_HELD) & PAUSED != 0;
+    let only_shifted = state & (LEFT_SHIFT | RIGHT_SHIFT) != 0 && state & (CTRL | ALT) == 0;
     match state_bit(key) {
-        Some(SCROLL_LOCK) if pressed && state & CTRL != 0 => ctrl_break(call),
+        Some(SCROLL_LOCK) if pressed && state & CTRL != 0 => {
+            ctrl_break(call);
+            return Some(Request::Break);
+        }
+        Some(NUM_LOCK) if pressed && state & CTRL != 0 => {
+            call.set_bits(data::KEYS_HELD, PAUSED, true);
+            return (!is_paused).then_some(Request::Pause);
+        }
         Some(lock @ SCROLL_LOCK..) => press_lock(call, lock, pressed),
         Some(shift) => press_shift(call, shift, pressed),
+        // The key that ends a pause types nothing.
+        None if pressed && is_paused => call.set_bits(data::KEYS_HELD, PAUSED, false),
+        None if pressed && key == PRINT_SCREEN_KEY && only_shifted => return Some(Request::PrintScreen),
         None if pressed => type_key(call, key, state),
         None if key == INSERT_KEY => press_lock(call, INSERT, false),
         None => {}
     }
+    None
+}
+
+/// Holds the program after Ctrl-NumLock, with interrupts running, until another key is typed.
+pub(super) fn pause(call: &mut Call) -> Outcome {
+    if call.read8(data::KEYS_HELD) & PAUSED != 0 {
+        return Outcome::Block;
+    }
+    call.pop_frame();
+    Outcome::Done
 }
 
 fn state_bit(key: u8) -> Option<u8> {
@@ -95,7 +157,9 @@ fn type_key(call: &mut Call, key: u8, state: u8) {
         if typed == [INSERT_KEY, 0] {
             press_lock(call, INSERT, true);
         }
-        store_key(call, u16::from_be_bytes(typed));
+        if store_key(call, u16::from_be_bytes(typed)) {
+            call.notify(vector::SYSTEM, KEY_STORED);
+        }
     }
 }
 
@@ -104,7 +168,7 @@ fn ctrl_break(call: &mut Call) {
     call.write16(data::KEY_TAIL, head);
     store_key(call, 0);
     call.set_bits(data::BREAK_FLAG, BREAK_PRESSED, true);
-    call.interrupt(vector::BREAK);
+    call.set_bits(data::KEYS_HELD, PAUSED, false);
 }
 
 pub(super) fn service(call: &mut Call) -> Outcome {
@@ -112,7 +176,10 @@ pub(super) fn service(call: &mut Call) -> Outcome {
     let function = call.regs.ah();
     match function {
         0x00 | 0x10 => {
-            let Some(key) = first_key(call, function == 0x10) else { return Outcome::Block };
+            let Some(key) = first_key(call, function == 0x10) else {
+                call.notify(vector::SYSTEM, WAITING_FOR_KEY);
+                return Outcome::Block;
+            };
             drop_first_key(call);
             call.regs.ax = key;
         }

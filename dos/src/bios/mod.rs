@@ -11,12 +11,13 @@ pub(crate) mod rom;
 mod system;
 pub(crate) mod video;
 
-use crate::Config;
 use crate::board::irq;
 use crate::mouse::driver as mouse;
 use crate::service::{Call, Far, Outcome};
+use crate::{Adapter, Config};
 
 pub(crate) mod vector {
+    pub const PRINT_SCREEN: u8 = 0x05;
     pub const TIMER: u8 = 0x08;
     pub const KEYBOARD: u8 = 0x09;
     pub const MOUSE_EVENT: u8 = 0x0A;
@@ -32,11 +33,15 @@ pub(crate) mod vector {
     pub const BOOT: u8 = 0x19;
     pub const CLOCK: u8 = 0x1A;
     pub const BREAK: u8 = 0x1B;
+    /// Points at the 6845's registers for the CGA's modes.
+    pub const VIDEO_PARAMETERS: u8 = 0x1D;
+    pub const DISKETTE_PARAMETERS: u8 = 0x1E;
     /// Points at the upper 128 glyphs for the CGA's graphics modes.
     pub const HIGH_GLYPHS: u8 = 0x1F;
     pub const MOUSE: u8 = 0x33;
     /// Points at the glyphs for graphics modes on the EGA and VGA.
     pub const GRAPHICS_FONT: u8 = 0x43;
+    pub const ALARM: u8 = 0x4A;
 }
 
 /// What the power-on self-test leaves behind.
@@ -55,6 +60,7 @@ pub(crate) fn start(call: &mut Call, config: &Config) {
         };
         call.set_vector(number, handler);
     }
+    publish_tables(call);
     system::start(call);
     clock::start(call);
     keyboard::start(call);
@@ -62,10 +68,26 @@ pub(crate) fn start(call: &mut Call, config: &Config) {
     mouse::reset(call);
 }
 
+/// Points programs at the tables in ROM, unless they have put their own in place.
+pub(crate) fn publish_tables(call: &mut Call) {
+    for (number, table) in [
+        (vector::VIDEO_PARAMETERS, rom::CGA_PARAMETERS),
+        (vector::DISKETTE_PARAMETERS, rom::DISKETTE_PARAMETERS),
+    ] {
+        if call.vector(number) == rom::IGNORE {
+            call.set_vector(number, table);
+        }
+    }
+    if call.board.video.adapter() != Adapter::Cga && call.read32(data::SAVE_POINTERS) == 0 {
+        call.write_far(data::SAVE_POINTERS, rom::SAVE_POINTERS);
+    }
+}
+
 pub(crate) fn service(number: u8, call: &mut Call) -> Outcome {
     match number {
         vector::TIMER => clock::tick(call),
-        vector::KEYBOARD => keyboard::interrupt(call),
+        vector::KEYBOARD => return keyboard::interrupt(call),
+        rom::PAUSE_ENTRY => return keyboard::pause(call),
         vector::VIDEO => video::service(call),
         vector::MOUSE => mouse::service(call),
         vector::MOUSE_EVENT => mouse::interrupt(call),

@@ -2,8 +2,12 @@
 //!
 //! An entry is a trap. The service runs as the CPU arrives there, by whatever road, so hooks,
 //! chaining and hand-built interrupt frames all work.
+//!
+//! A save state does not hold the ROM, but its stacks, vectors and pointers lead into it, and so do profiles.
+//! So nothing here may move.
 
 use super::font;
+use super::video::{parameters, save_pointers};
 use crate::board::{Board, VIDEO_MEMORY};
 use crate::service::{FAR_RETURN, Far};
 use crate::{Adapter, Config};
@@ -24,7 +28,11 @@ pub(crate) const KERNEL_RESUME_ENTRY: u8 = 0x80;
 pub(crate) const MOUSE_RESUME_ENTRY: u8 = 0x81;
 /// Where a long call uses up its clocks, with interrupts running.
 pub(crate) const LINGER_ENTRY: u8 = 0x82;
-const ENTRIES: u8 = 0x83;
+/// Where the hooks that a service calls return to.
+pub(crate) const CALLOUT_ENTRY: u8 = 0x83;
+/// Where the Pause key holds the program.
+pub(crate) const PAUSE_ENTRY: u8 = 0x84;
+const ENTRIES: u8 = 0x85;
 
 #[rustfmt::skip]
 const ENTRY_CODE: [u8; 9] = [
@@ -72,7 +80,14 @@ pub(crate) const FONT_8X16: Far = video(0x2600);
 /// The list of glyphs that differ when nine dots wide, which is empty.
 pub(crate) const NINE_DOT_GLYPHS: Far = video(0x3600);
 pub(crate) const VGA_FUNCTIONALITY: Far = video(0x3610);
+pub(crate) const SAVE_POINTERS: Far = video(0x3620);
+pub(crate) const SECONDARY_SAVE_POINTERS: Far = video(0x3640);
+pub(crate) const DISPLAY_COMBINATIONS: Far = video(0x3660);
+pub(crate) const MODE_PARAMETERS: Far = video(0x3700);
+/// These three are where IBM has them.
 pub(crate) const CONFIGURATION: Far = system(0xE6F5);
+pub(crate) const DISKETTE_PARAMETERS: Far = system(0xEFC7);
+pub(crate) const CGA_PARAMETERS: Far = system(0xF0A4);
 
 /// Addresses in IBM's ROM that programs jump to directly, with their services.
 const FIXED_ENTRIES: [(u16, u8); 10] = [
@@ -91,6 +106,10 @@ const JMP_FAR: u8 = 0xEA;
 const IRET: u8 = 0xCF;
 const RETF: u8 = 0xCB;
 const MODEL_XT: u8 = 0xFE;
+/// There is a battery clock, and INT 9 calls INT 15h 4Fh.
+const FEATURES: u8 = 0x30;
+/// For nine sectors of 512 bytes (the Interrupt List, INT 1Eh).
+const DISKETTE_360K: [u8; 11] = [0xDF, 0x02, 0x25, 0x02, 0x09, 0x2A, 0xFF, 0x50, 0xF6, 0x0F, 0x02];
 
 pub(crate) const fn entry(number: u8) -> Far {
     FIRST_ENTRY.plus(number as u16 * ENTRY_SIZE)
@@ -107,7 +126,7 @@ pub(crate) fn entry_at(address: u32) -> u8 {
     ((address - FIRST_ENTRY.linear()) / u32::from(ENTRY_SIZE)) as u8
 }
 
-pub(super) fn build(board: &mut Board, config: &Config) {
+pub(crate) fn build(board: &mut Board, config: &Config) {
     // Empty sockets read FFh.
     board.ram[VIDEO_MEMORY.end as usize..system(0).linear() as usize].fill(0xFF);
     let mut put =
@@ -127,7 +146,9 @@ pub(super) fn build(board: &mut Board, config: &Config) {
     put(END_OF_INTERRUPT, &END_OF_INTERRUPT_CODE);
     put(IGNORE, &[IRET]);
     put(FAR_RETURN, &[RETF]);
-    put(CONFIGURATION, &[8, 0, MODEL_XT, 0, 0, 0, 0, 0, 0, 0]);
+    put(CONFIGURATION, &[8, 0, MODEL_XT, 0, 0, FEATURES, 0, 0, 0, 0]);
+    put(DISKETTE_PARAMETERS, &DISKETTE_360K);
+    put(CGA_PARAMETERS, &parameters::cga_table());
     put(system(0xFFF5), b"01/01/92");
     put(system(0xFFFE), &[MODEL_XT]);
 
@@ -142,6 +163,8 @@ pub(super) fn build(board: &mut Board, config: &Config) {
         put(FONT_8X16, &font::tall_font(16));
         put(NINE_DOT_GLYPHS, &[0]);
         put(VGA_FUNCTIONALITY, &super::video::FUNCTIONALITY);
+        put(MODE_PARAMETERS, &parameters::table(config.adapter));
+        save_pointers::tables(config.adapter).iter().for_each(|(at, table)| put(*at, table));
     }
     if let crate::video::Video::Cga(cga) = &mut board.video {
         *cga.font = small;

@@ -18,6 +18,7 @@ pub(super) fn start(call: &mut Call) {
     call.write16(data::EQUIPMENT, EQUIPMENT);
     call.write16(data::MEMORY_KB, MEMORY_TOP / 64);
     call.write16(data::PRINTER_PORTS, PRINTER_PORT);
+    call.write_bytes(data::PORT_TIMEOUTS, &[20, 20, 20, 20, 1, 1, 1, 1]);
 }
 
 pub(super) fn service(number: u8, call: &mut Call) -> Outcome {

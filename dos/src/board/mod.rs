@@ -11,21 +11,21 @@ mod speaker;
 use std::ops::Range;
 
 use cpu::MEMORY_SIZE;
-use serde::{Deserialize, Serialize};
 
 use crate::bios::data;
 use crate::bios::video::Mode;
 use crate::block::Block;
+use crate::callout::Callouts;
 use crate::chips::joystick::GamePort;
 use crate::chips::keyboard::Keyboard;
 use crate::chips::pic::Pic;
 use crate::chips::pit::Pit;
-use crate::chips::rtc::Rtc;
+use crate::chips::rtc::{Alarm, Rtc};
 use crate::mouse::Mouse;
 use crate::service::Far;
 use crate::time::Timebase;
 use crate::video::Video;
-use crate::{Config, PIT_HZ};
+use crate::{Adapter, Config, PIT_HZ};
 
 use host_writes::HostWrites;
 pub(crate) use outbox::Outbox;
@@ -54,7 +54,7 @@ const VIDEO_WAIT_STATES: u64 = 2;
 const SYSTEM_TIMER: usize = 0;
 const SPEAKER_TIMER: usize = 2;
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Board {
     /// RAM and ROM. The part behind [`VIDEO_MEMORY`] is unused.
     pub ram: Block<MEMORY_SIZE>,
@@ -62,6 +62,7 @@ pub(crate) struct Board {
     pub pic: Pic,
     pub pit: Pit,
     pub rtc: Rtc,
+    pub alarm: Option<Alarm>,
     pub keyboard: Keyboard,
     pub game_port: GamePort,
     pub mouse: Mouse,
@@ -73,9 +74,9 @@ pub(crate) struct Board {
     /// The CPU clock before which no device acts by itself.
     pub next_event: u64,
     /// The PIT clock of timer 0's next rising edge.
-    next_tick: Option<u64>,
+    pub next_tick: Option<u64>,
+    pub callouts: Callouts,
     pub outbox: Outbox,
-    #[serde(skip)]
     pub host_writes: HostWrites,
 }
 
@@ -94,6 +95,7 @@ impl Board {
             pic: Pic::new(irq::FIRST_VECTOR, only_ours),
             pit,
             rtc: Rtc::new(config.start),
+            alarm: None,
             keyboard: Keyboard::default(),
             game_port: GamePort::default(),
             mouse: Mouse::default(),
@@ -103,6 +105,7 @@ impl Board {
             video_wait: in_cpu_clocks(VIDEO_WAIT_STATES),
             next_event: u64::MAX,
             next_tick: None,
+            callouts: Callouts::default(),
             outbox: Outbox::default(),
             host_writes: HostWrites::default(),
         }
@@ -116,6 +119,16 @@ impl Board {
 
     pub fn peek16(&self, at: Far) -> u16 {
         u16::from_le_bytes([at, at.plus(1)].map(|byte| self.peek(byte.linear())))
+    }
+
+    pub fn peek_far(&self, at: Far) -> Far {
+        Far { offset: self.peek16(at), segment: self.peek16(at.plus(2)) }
+    }
+
+    /// The number of the screen's last row of characters. Only the EGA's and VGA's BIOS keep a variable for it,
+    /// and with a CGA programs may use that byte as they please.
+    pub fn last_row(&self) -> u8 {
+        if self.video.adapter() == Adapter::Cga { 24 } else { self.peek(data::LAST_ROW.linear()) }
     }
 
     /// The video mode that the BIOS believes is set.
@@ -143,6 +156,10 @@ impl Board {
         } else if address < VIDEO_MEMORY.end {
             self.video.write(address, value);
         }
+    }
+
+    pub fn write_bytes(&mut self, at: Far, bytes: &[u8]) {
+        (0..).zip(bytes).for_each(|(index, &byte)| self.write(at.plus(index).linear(), byte));
     }
 
     /// Does whatever has come due by `clock`.

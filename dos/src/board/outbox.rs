@@ -2,21 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Event;
 
 /// A program that makes more distinct unsupported calls than this has run wild.
 const NOTICE_LIMIT: usize = 64;
 
 /// This is the host's side of the machine and not its state: it is not stored, and all are equal.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Outbox {
-    #[serde(skip)]
     pub events: Vec<Event>,
-    #[serde(skip)]
     pub listening: bool,
-    #[serde(skip)]
     noticed: BTreeSet<String>,
 }
 

@@ -1,13 +1,13 @@
 //! The game port at 201h with one two-button stick (IBM's Game Control Adapter manual).
 
-use serde::{Deserialize, Serialize};
+use crate::saved::{stored_struct, v1};
 
 /// An axis's one-shot lasts 24.2 µs plus 11 µs for each kΩ of its 100 kΩ potentiometer.
 const SHORTEST_PULSE_US: u64 = 24;
 const PULSE_RANGE_US: u64 = 1100;
 
 /// Where a joystick is held.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Joystick {
     /// From -100, left, to 100.
     pub x: i8,
@@ -23,13 +23,16 @@ impl Joystick {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct GamePort {
     /// `None` until one is plugged in.
     pub stick: Option<Joystick>,
     /// In microseconds since power-on.
     pulse_ends: [u64; 2],
 }
+
+stored_struct!(Joystick => v1::Joystick { x, y, buttons });
+stored_struct!(GamePort => v1::GamePort { stick, pulse_ends });
 
 impl GamePort {
     pub fn fire(&mut self, now_us: u64) {

@@ -6,14 +6,14 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
+use crate::saved::{stored_enum, stored_struct, v1};
 
 /// Set in the code of a key's release.
 pub(crate) const RELEASE: u8 = 0x80;
 /// Codes past this many, which only a program that never takes any can pile up, are dropped.
 const QUEUE_LIMIT: usize = 4096;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Latch {
     #[default]
     Free,
@@ -22,12 +22,15 @@ enum Latch {
     HeldUntil(u64),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Keyboard {
     pub queue: VecDeque<u8>,
     pub code: u8,
     latch: Latch,
 }
+
+stored_enum!(Latch => v1::Latch { Free, Unread, HeldUntil(clock) });
+stored_struct!(Keyboard => v1::Keyboard { queue, code, latch });
 
 impl Keyboard {
     pub fn send(&mut self, code: u8) {

@@ -1,6 +1,6 @@
 //! The 8259A interrupt controller, alone and edge-triggered as in the PC/XT (Intel's data sheet).
 
-use serde::{Deserialize, Serialize};
+use crate::saved::{stored_enum, stored_struct, v1};
 
 const ICW1: u8 = 0x10;
 const ICW1_NEEDS_ICW4: u8 = 0x01;
@@ -20,7 +20,7 @@ const POLL_FOUND: u8 = 0x80;
 const SPURIOUS_LINE: u8 = 7;
 
 /// What the next write to the data port is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Expecting {
     #[default]
     Mask,
@@ -29,7 +29,7 @@ enum Expecting {
     Icw4,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pic {
     pub requested: u8,
     pub in_service: u8,
@@ -44,6 +44,12 @@ pub(crate) struct Pic {
     reads_in_service: bool,
     polling: bool,
 }
+
+stored_enum!(Expecting => v1::PicWord { Mask, Icw2, Icw3, Icw4 });
+stored_struct!(Pic => v1::Pic {
+    requested, in_service, mask, vector_base, highest_priority, icw1, expecting, auto_eoi, rotate_on_auto_eoi,
+    special_mask, reads_in_service, polling,
+}, "the interrupt controller", |pic| pic.highest_priority < 8);
 
 impl Pic {
     pub fn new(vector_base: u8, mask: u8) -> Self {

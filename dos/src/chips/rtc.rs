@@ -1,19 +1,36 @@
 //! A battery-backed clock, reached only through the BIOS.
 
-use serde::{Deserialize, Serialize};
-
 use crate::DateTime;
 use crate::date::Date;
+use crate::saved::{stored_struct, v1, v2};
 
 const SECONDS_A_DAY: u64 = 24 * 60 * 60;
 
 /// `now` is always in seconds since power-on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Rtc {
     set_at: u64,
     /// What it was set to.
     date: Date,
     second_of_day: u64,
+}
+
+stored_struct!(Rtc => v1::Rtc { set_at, date, second_of_day }, "the battery clock", |rtc| {
+    rtc.second_of_day <= u32::MAX.into()
+});
+stored_struct!(Alarm => v2::Alarm { second_of_day, rung });
+
+/// A time of day at which the BIOS calls INT 4Ah.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Alarm {
+    pub second_of_day: u64,
+    /// The call has been made, and that second is not yet over.
+    pub rung: bool,
+}
+
+/// Takes hours, minutes and seconds.
+pub(crate) fn second_of_day(time: [u8; 3]) -> u64 {
+    time.into_iter().fold(0, |sum, part| sum * 60 + u64::from(part))
 }
 
 impl Rtc {
@@ -28,13 +45,12 @@ impl Rtc {
     }
 
     pub fn date(&self, now: u64) -> Date {
-        (0..self.seconds(now) / SECONDS_A_DAY).fold(self.date, |date, _| date.next())
+        (0..self.seconds(now) / SECONDS_A_DAY % Date::DAYS).fold(self.date, |date, _| date.next())
     }
 
     /// Takes hours, minutes and seconds.
     pub fn set_time(&mut self, time: [u8; 3], now: u64) {
-        let second_of_day = time.into_iter().fold(0, |sum, part| sum * 60 + u64::from(part));
-        *self = Self { set_at: now, date: self.date(now), second_of_day };
+        *self = Self { set_at: now, date: self.date(now), second_of_day: second_of_day(time) };
     }
 
     pub fn set_date(&mut self, date: Date, now: u64) {

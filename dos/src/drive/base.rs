@@ -1,7 +1,7 @@
 //! The read-only side of the drive: where its files come from, and the record of what a run saw of them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -112,28 +112,45 @@ impl Base for MemoryBase {
 
 type Listing = Arc<BTreeMap<Name, Entry>>;
 
+/// What a base has said of its directories and files.
+#[derive(Clone, Default)]
+pub(super) struct Answers {
+    pub directories: BTreeMap<Path, Listing>,
+    pub files: BTreeMap<Path, Option<Contents>>,
+}
+
 /// A base with its answers so far, shared by all clones of a drive. A snapshot that is run again therefore sees
 /// what the first run saw, even though that run has since changed the host's files.
 pub(super) struct Remembered {
     base: Arc<dyn Base>,
-    listings: Mutex<BTreeMap<Path, Listing>>,
-    files: Mutex<BTreeMap<Path, Option<Contents>>>,
+    answers: Mutex<Answers>,
 }
 
 impl Remembered {
     pub fn new(base: Arc<dyn Base>) -> Self {
-        Self { base, listings: Mutex::default(), files: Mutex::default() }
+        Self { base, answers: Mutex::default() }
+    }
+
+    /// A copy whose further questions leave no trace in this one.
+    pub fn fork(&self) -> Self {
+        Self { base: self.base.clone(), answers: Mutex::new(self.answers()) }
+    }
+
+    pub fn answers(&self) -> Answers {
+        self.lock().clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Answers> {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn list(&self, directory: &Path) -> Listing {
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         let ask = || Arc::new(self.base.list(directory).into_iter().collect());
-        listings.entry(directory.clone()).or_insert_with(ask).clone()
+        self.lock().directories.entry(directory.clone()).or_insert_with(ask).clone()
     }
 
     pub fn read(&self, file: &Path) -> Option<Contents> {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
-        files.entry(file.clone()).or_insert_with(|| self.base.read(file)).clone()
+        self.lock().files.entry(file.clone()).or_insert_with(|| self.base.read(file)).clone()
     }
 }
 

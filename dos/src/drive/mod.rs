@@ -5,6 +5,7 @@
 mod base;
 mod name;
 mod overlay;
+mod storing;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -12,12 +13,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use base::Remembered;
+use base::{Answers, Remembered};
 pub use base::{Base, Contents, Entry, MemoryBase, Read};
 pub use name::{Name, Path};
 pub(crate) use name::{Pattern, upper_case};
+use storing::Copied;
 
 /// The largest file that the guest can open or write: DOS 3.3's limit for a whole disk.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
@@ -71,7 +71,7 @@ pub(crate) enum DriveError {
 }
 
 /// A date and time, packed as in a directory entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     pub date: u16,
     pub time: u16,
@@ -83,10 +83,10 @@ impl Stamp {
 }
 
 /// Identifies a file or directory through renames, and an open file after its deletion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct NodeId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Status {
     pub attributes: u8,
     pub stamp: Stamp,
@@ -99,7 +99,7 @@ impl Status {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 struct Node {
     /// `None` once deleted.
     path: Option<Path>,
@@ -113,7 +113,7 @@ struct Node {
 }
 
 /// All that the guest has seen or changed.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq)]
 struct Tree {
     /// `None` hides a name that the base may still have.
     names: BTreeMap<Path, Option<NodeId>>,
@@ -126,17 +126,18 @@ struct Tree {
     created_entries: usize,
 }
 
-/// Drive C:. A clone is a snapshot, and costs two reference counts.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// Drive C:. A clone is a snapshot, and costs three reference counts.
+#[derive(Clone, Default)]
 pub struct Drive {
     tree: Arc<Tree>,
-    #[serde(skip)]
     base: Arc<Remembered>,
+    /// What a drive that was stored knows of the base that it had then.
+    copy: Arc<Answers>,
 }
 
 impl Drive {
     pub fn new(base: Arc<dyn Base>) -> Self {
-        Self { tree: Arc::default(), base: Arc::new(Remembered::new(base)) }
+        Self { base: Arc::new(Remembered::new(base)), ..Self::default() }
     }
 
     /// A drive that starts with no files.
@@ -144,9 +145,9 @@ impl Drive {
         Self::default()
     }
 
-    /// Gives a deserialised drive its base again, for the files that the guest had not yet seen.
+    /// Gives a drive that was stored its base again, for whatever was not stored with it.
     pub fn attach(&mut self, base: Arc<dyn Base>) {
-        self.base = Arc::new(Remembered::new(base));
+        self.base = Arc::new(Remembered::new(Arc::new(Copied { copy: self.copy.clone(), base })));
     }
 
     /// What the guest has learned from the base, in order. The list only grows as the machine runs.
@@ -256,6 +257,11 @@ impl Drive {
 
     pub(crate) fn status(&self, id: NodeId) -> Option<Status> {
         self.tree.nodes.get(&id).map(|node| node.status)
+    }
+
+    /// `None` once deleted.
+    pub(crate) fn name(&self, id: NodeId) -> Option<Name> {
+        self.tree.nodes.get(&id)?.path.as_ref()?.names().last().copied()
     }
 
     /// Up to `count` bytes of an opened file.

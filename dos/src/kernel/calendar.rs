@@ -1,6 +1,9 @@
 //! The date, which DOS keeps, and the time of day, which it works out from the BIOS's ticks.
 
 use super::Kernel;
+use super::error::{ASKING, Served};
+use crate::bios::clock::to_bcd;
+use crate::bios::vector;
 use crate::date::Date;
 use crate::drive::Stamp;
 use crate::service::Call;
@@ -10,8 +13,8 @@ const TICK: (u64, u64) = (6_553_600, 1_193_180);
 const HUNDREDTHS_PER_DAY: u64 = 24 * 60 * 60 * 100;
 
 /// Hours, minutes, seconds and hundredths.
-fn time_of_day(call: &mut Call) -> [u8; 4] {
-    let hundredths = (u64::from(call.ticks()) * TICK.0 / TICK.1).min(HUNDREDTHS_PER_DAY - 1);
+fn time_of_day(ticks: u32) -> [u8; 4] {
+    let hundredths = (u64::from(ticks) * TICK.0 / TICK.1).min(HUNDREDTHS_PER_DAY - 1);
     [hundredths / 360_000, hundredths / 6000 % 60, hundredths / 100 % 60, hundredths % 100]
         .map(|part| part as u8)
 }
@@ -26,10 +29,25 @@ impl Kernel {
         passed
     }
 
+    /// The BIOS's ticks, which DOS gets by INT 1Ah.
+    fn read_clock(&mut self, call: &mut Call) -> Served<u32> {
+        if call.is_hooked(vector::CLOCK) {
+            let answer = call.ask(vector::CLOCK, 0).ok_or(ASKING)?;
+            if answer.al() != 0 {
+                self.date = self.date.next();
+            }
+            return Ok(u32::from(answer.cx) << 16 | u32::from(answer.dx));
+        }
+        if !self.pass_midnight(call) {
+            call.mark_repeatable();
+        }
+        Ok(call.ticks())
+    }
+
     pub(super) fn stamp(&mut self, call: &mut Call) -> Stamp {
         self.pass_midnight(call);
         let Date { year, month, day } = self.date;
-        let [hour, minute, second, _] = time_of_day(call).map(u16::from);
+        let [hour, minute, second, _] = time_of_day(call.ticks()).map(u16::from);
         Stamp {
             date: ((year - Date::FIRST.year) << 9) | (u16::from(month) << 5) | u16::from(day),
             time: (hour << 11) | (minute << 5) | (second / 2),
@@ -37,30 +55,31 @@ impl Kernel {
     }
 
     /// 2Ah.
-    pub(super) fn get_date(&mut self, call: &mut Call) {
-        if !self.pass_midnight(call) {
-            call.mark_repeatable();
-        }
+    pub(super) fn get_date(&mut self, call: &mut Call) -> Served {
+        self.read_clock(call)?;
         (call.regs.cx, call.regs.dx) = (self.date.year, u16::from_be_bytes([self.date.month, self.date.day]));
         call.regs.set_al(self.date.weekday());
+        Ok(())
     }
 
-    /// 2Bh.
+    /// 2Bh. From 3.3 on, DOS sets the battery clock too.
     pub(super) fn set_date(&mut self, call: &mut Call) {
         self.pass_midnight(call);
         let date = Date::new(call.regs.cx, call.regs.dh(), call.regs.dl());
-        self.date = date.unwrap_or(self.date);
+        if let Some(date @ Date { year, month, day }) = date {
+            self.date = date;
+            let year = to_bcd([year / 100, year % 100].map(|part| part as u8));
+            call.call_bios(vector::CLOCK, [0x0500, 0, year, to_bcd([month, day])]);
+        }
         call.regs.set_al(if date.is_some() { 0 } else { 0xFF });
     }
 
     /// 2Ch.
-    pub(super) fn get_time(&mut self, call: &mut Call) {
-        if !self.pass_midnight(call) {
-            call.mark_repeatable();
-        }
-        let [hour, minute, second, hundredth] = time_of_day(call);
+    pub(super) fn get_time(&mut self, call: &mut Call) -> Served {
+        let [hour, minute, second, hundredth] = time_of_day(self.read_clock(call)?);
         (call.regs.cx, call.regs.dx) =
             (u16::from_be_bytes([hour, minute]), u16::from_be_bytes([second, hundredth]));
+        Ok(())
     }
 
     /// 2Dh.
@@ -71,7 +90,12 @@ impl Kernel {
         let valid = hour < 24 && minute < 60 && second < 60 && hundredth < 100;
         if valid {
             let hundredths = ((hour * 60 + minute) * 60 + second) * 100 + hundredth;
-            call.set_ticks((hundredths * TICK.1).div_ceil(TICK.0) as u32);
+            let ticks = (hundredths * TICK.1).div_ceil(TICK.0);
+            call.call_bios(vector::CLOCK, [0x0100, 0, (ticks >> 16) as u16, ticks as u16]);
+            call.call_bios(
+                vector::CLOCK,
+                [0x0300, 0, to_bcd([regs.ch(), regs.cl()]), to_bcd([regs.dh(), 0])],
+            );
         }
         call.regs.set_al(if valid { 0 } else { 0xFF });
     }

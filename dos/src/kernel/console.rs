@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
 use super::error::{Served, Unfinished};
 use super::handles::OpenFile;
 use super::line_editor::LineEditor;
 use super::streams::{Device, END_OF_FILE, Stream};
 use super::terminal::Terminal;
-use super::{Kernel, ds_dx, read_until};
+use super::{Kernel, ds_dx, keys, read_until};
+use crate::bios::vector;
+use crate::saved::{stored_struct, v1};
 use crate::service::{Call, Outcome};
 
 const CTRL_C: u8 = 0x03;
@@ -21,11 +21,15 @@ const PRINTER: u16 = 4;
 const LINE_CAPACITY: u8 = 128;
 /// The most characters that go to the screen with interrupts held off.
 const PIECE: usize = 80;
+/// The vectors that DOS calls while it has nothing to do but wait for a key.
+const IDLE: u8 = 0x28;
+const NETWORK: u8 = 0x2A;
+const KEYBOARD_BUSY_LOOP: u16 = 0x8400;
 const WAIT: Unfinished = Unfinished::Stopped(Outcome::Block);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Console {
-    terminal: Terminal,
+    pub terminal: Terminal,
     /// How much of a long text is on the screen already.
     written: usize,
     /// The second byte of a key that has no character.
@@ -39,13 +43,25 @@ pub(super) struct Console {
     flushed: bool,
 }
 
+stored_struct!(Console => v1::Console { terminal, written, scan_code, editor, last_line, unread, flushed });
+
 /// The character that DOS makes of a BIOS key, and the scan code that follows if it is 0.
 fn translate(key: u16) -> (u8, Option<u8>) {
     match key.to_le_bytes() {
-        [0, 0] => (CTRL_C, None), // Ctrl-Break.
         [0, scan_code] | [0xE0, scan_code @ 1..=0xFF] => (0, Some(scan_code)),
         [character, _] => (character, None),
     }
+}
+
+/// How a function goes on when it has found no key.
+pub(super) fn wait_for_key(call: &mut Call, function: u8) -> Outcome {
+    // A resident program may call DOS from INT 28h, which is safe only during the character functions.
+    if function <= 0x0C {
+        call.notify(NETWORK, KEYBOARD_BUSY_LOOP);
+        call.notify(IDLE, 0);
+    }
+    // DOS polls without a pause, and a hook can come up with a key with no interrupt to announce it.
+    if call.is_hooked(IDLE) || call.is_hooked(vector::KEYS) { Outcome::Spin } else { Outcome::Block }
 }
 
 impl Console {
@@ -65,8 +81,11 @@ impl Console {
         Ok(())
     }
 
-    fn peek(&self, call: &mut Call) -> Option<u8> {
-        self.scan_code.or_else(|| Some(translate(call.peek_key()?).0))
+    fn peek(&self, call: &mut Call) -> Served<Option<u8>> {
+        if self.scan_code.is_some() {
+            return Ok(self.scan_code);
+        }
+        Ok(keys::peek(call)?.map(|key| translate(key).0))
     }
 
     fn take(&mut self, call: &mut Call) -> Served<u8> {
@@ -74,16 +93,16 @@ impl Console {
             return Ok(scan_code);
         }
         let character;
-        (character, self.scan_code) = translate(call.take_key().ok_or(WAIT)?);
+        (character, self.scan_code) = translate(keys::take(call)?.ok_or(WAIT)?);
         Ok(character)
     }
 
     /// DOS sees a Ctrl-C only when it is the next key.
     pub fn check_break(&mut self, call: &mut Call) -> Served {
-        if self.scan_code.is_some() || self.peek(call) != Some(CTRL_C) {
+        if self.scan_code.is_some() || self.peek(call)? != Some(CTRL_C) {
             return Ok(());
         }
-        call.take_key();
+        keys::take(call)?;
         (self.editor, self.flushed, self.written) = (None, false, 0);
         Err(Unfinished::Break)
     }
@@ -123,7 +142,7 @@ impl Kernel {
     /// The next byte, if one is there without waiting for the user.
     pub(super) fn peek_byte(&self, call: &mut Call, file: &OpenFile) -> Served<Option<u8>> {
         match file.stream {
-            Stream::Device(Device::Console) => Ok(self.console.peek(call)),
+            Stream::Device(Device::Console) => self.console.peek(call),
             _ => Ok(self.bytes_ahead(file, 1)?.first().copied()),
         }
     }
@@ -171,6 +190,7 @@ impl Kernel {
                 let byte = if self.input_is_ready(call)? { self.get(call, INPUT)? } else { None };
                 if byte.is_none() {
                     call.mark_repeatable();
+                    call.notify(IDLE, 0);
                 }
                 call.set_zero(byte.is_none());
                 byte.unwrap_or(0)
@@ -182,7 +202,8 @@ impl Kernel {
                     _ => OUTPUT,
                 };
                 self.put(call, handle, &[dl])?;
-                dl
+                // AL is the last character written, and DOS writes a tab as spaces.
+                if (function, dl) == (0x02, b'\t') { b' ' } else { dl }
             }
             0x01 | 0x07 | 0x08 => self.get(call, INPUT)?.unwrap_or(END_OF_FILE),
             0x09 => {
@@ -193,7 +214,12 @@ impl Kernel {
             0x0A => return self.buffered_input(call),
             0x0B => {
                 call.mark_repeatable();
-                if self.input_is_ready(call)? { 0xFF } else { 0 }
+                if self.input_is_ready(call)? {
+                    0xFF
+                } else {
+                    call.notify(IDLE, 0);
+                    0
+                }
             }
             _ => return self.flush_and_read(call),
         };
@@ -237,8 +263,7 @@ impl Kernel {
     /// 0Ch.
     fn flush_and_read(&mut self, call: &mut Call) -> Served {
         if !self.console.flushed && self.input_is_console(call) {
-            // Counted, because a program can set the buffer's pointers so that it never empties.
-            (0..u8::MAX).map_while(|_| call.take_key()).for_each(drop);
+            keys::flush(call)?;
             self.console.scan_code = None;
         }
         let result = match call.regs.al() {
@@ -248,7 +273,7 @@ impl Kernel {
                 Ok(())
             }
         };
-        self.console.flushed = result == Err(WAIT);
+        self.console.flushed = matches!(result, Err(Unfinished::Stopped(_)));
         result
     }
 }

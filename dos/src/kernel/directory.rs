@@ -39,6 +39,7 @@ impl Kernel {
         let path = self.directory_path(call)?;
         self.drive.require_directory(&path)?;
         self.current_directory = path;
+        self.show_current_directory(call);
         Ok(())
     }
 

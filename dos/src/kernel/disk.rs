@@ -1,6 +1,6 @@
 //! What DOS says about drive C: as a disk. It has a size, and no sectors to read.
 
-use super::{DRIVE_C, Kernel, layout};
+use super::{DRIVE_C, Kernel, layout, system_tables};
 use crate::drive::MAX_WRITTEN_BYTES;
 use crate::service::Call;
 
@@ -24,6 +24,7 @@ pub(super) fn install(call: &mut Call) {
     call.write16(at.plus(0x02), SECTOR_SIZE);
     call.write_bytes(at.plus(0x04), &[SECTORS_PER_CLUSTER as u8 - 1, SECTORS_PER_CLUSTER.ilog2() as u8]);
     call.write16(at.plus(0x0D), CLUSTERS + 1);
+    call.write_far(at.plus(0x12), system_tables::DISK_DRIVER);
     call.write8(at.plus(MEDIA_BYTE), FIXED_DISK);
     call.write_bytes(at.plus(0x18), &[0xFF; 4]); // No next block.
 }

@@ -1,12 +1,10 @@
 //! DOS's error codes, and the other ways in which a function can stop short.
 
-use serde::{Deserialize, Serialize};
-
-use super::Kernel;
 use crate::drive::DriveError;
+use crate::saved::{stored_enum, v1};
 use crate::service::{Call, Outcome};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum DosError {
     InvalidFunction = 0x01,
     FileNotFound = 0x02,
@@ -26,6 +24,12 @@ pub(super) enum DosError {
     NoMoreFiles = 0x12,
     FileExists = 0x50,
 }
+
+stored_enum!(DosError => v1::DosError {
+    InvalidFunction, FileNotFound, PathNotFound, TooManyOpenFiles, AccessDenied, InvalidHandle,
+    ArenaDestroyed, OutOfMemory, InvalidBlock, InvalidEnvironment, InvalidFormat, InvalidAccess,
+    InvalidData, InvalidDrive, CurrentDirectory, NoMoreFiles, FileExists,
+});
 
 impl From<DriveError> for DosError {
     fn from(error: DriveError) -> Self {
@@ -54,6 +58,9 @@ impl<Error: Into<DosError>> From<Error> for Unfinished {
 
 pub(super) type Served<T = ()> = Result<T, Unfinished>;
 
+/// A hook has been [asked](Call::ask), and the function starts again once it has answered.
+pub(super) const ASKING: Unfinished = Unfinished::Stopped(Outcome::Spin);
+
 /// Fails a call that DOS has and we do not, and tells the user.
 pub(super) fn unsupported(call: &mut Call) -> Served {
     call.unsupported(&format!("INT 21h AX={:04X}h", call.regs.ax));
@@ -81,16 +88,11 @@ enum Locus {
     Memory = 5,
 }
 
-impl Kernel {
-    /// 59h.
-    pub(super) fn extended_error(&self, call: &mut Call) {
+impl DosError {
+    /// The class, the action and the locus, as function 59h gives them.
+    pub fn classify(self) -> [u8; 3] {
         use DosError::*;
-        let regs = &mut call.regs;
-        let Some(error) = self.last_error else {
-            (regs.ax, regs.bx) = (0, 0);
-            return regs.set_ch(0);
-        };
-        let (class, action, locus) = match error {
+        let (class, action, locus) = match self {
             InvalidFunction | InvalidHandle | InvalidAccess => {
                 (Class::Application, Action::Abort, Locus::Unknown)
             }
@@ -106,8 +108,6 @@ impl Kernel {
             InvalidData => (Class::BadFormat, Action::Abort, Locus::Unknown),
             FileExists => (Class::AlreadyExists, Action::AskUser, Locus::Disk),
         };
-        regs.ax = error as u16;
-        regs.bx = u16::from_be_bytes([class as u8, action as u8]);
-        regs.set_ch(locus as u8);
+        [class as u8, action as u8, locus as u8]
     }
 }

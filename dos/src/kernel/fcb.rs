@@ -8,7 +8,7 @@ use super::handles::{Access, OpenFile};
 use super::paths::Named;
 use super::streams::{Device, Stream};
 use super::{DRIVE_C, Kernel, directory, disk, ds_dx, report};
-use crate::drive::{Name, NodeId, Pattern, Status, attribute, upper_case};
+use crate::drive::{Name, NodeId, Pattern, Stamp, Status, attribute, upper_case};
 use crate::service::{Call, Far};
 
 const NAME: u16 = 0x01;
@@ -21,6 +21,8 @@ const TIME: u16 = 0x16;
 /// Two double words that are reserved for DOS: the open file, and a search's place.
 const STREAM: u16 = 0x18;
 const BOOKMARK: u16 = 0x1C;
+/// In a file's number: it has been created or written through this FCB since the last close.
+const WRITTEN: u32 = 1 << 31;
 const CURRENT_RECORD: u16 = 0x20;
 const RANDOM_RECORD: u16 = 0x21;
 
@@ -88,7 +90,17 @@ impl Fcb {
         let number = call.read32(self.at.plus(STREAM));
         Device::ALL
             .get(!number as usize)
-            .map_or(Stream::File(NodeId(number)), |&device| Stream::Device(device))
+            .map_or(Stream::File(NodeId(number & !WRITTEN)), |&device| Stream::Device(device))
+    }
+
+    /// Only for a file. Returns the old setting.
+    fn set_written(self, call: &mut Call, written: bool) -> bool {
+        let old = call.read32(self.at.plus(STREAM));
+        call.write_bytes(
+            self.at.plus(STREAM),
+            &(if written { old | WRITTEN } else { old & !WRITTEN }).to_le_bytes(),
+        );
+        old & WRITTEN != 0
     }
 
     fn record_size(self, call: &mut Call) -> u32 {
@@ -144,7 +156,7 @@ impl Kernel {
             0x17 => self.rename_by_fcb(call, fcb),
             _ => self.size_by_fcb(call, fcb),
         };
-        self.last_error = result.err().or(self.last_error);
+        self.new_error = result.err();
         call.regs.set_al(if result.is_ok() { 0 } else { 0xFF });
     }
 
@@ -178,7 +190,8 @@ impl Kernel {
         call.write8(fcb.at, DRIVE_C + 1);
         call.write16(fcb.at.plus(CURRENT_BLOCK), 0);
         call.write16(fcb.at.plus(RECORD_SIZE), DEFAULT_RECORD_SIZE);
-        call.write_bytes(fcb.at.plus(STREAM), &number.to_le_bytes());
+        let written = if create { WRITTEN } else { 0 };
+        call.write_bytes(fcb.at.plus(STREAM), &(number | written).to_le_bytes());
         fcb.show_status(
             call,
             self.drive.status(NodeId(number)).unwrap_or(Status { attributes: 0, stamp, size: 0 }),
@@ -186,9 +199,17 @@ impl Kernel {
         Ok(())
     }
 
+    /// If the file has been written, DOS makes its directory entry from the FCB's size, date and time, which is how
+    /// programs cut files and dated them before DOS 2.
     fn close_fcb(&mut self, call: &mut Call, fcb: Fcb) -> Result<(), DosError> {
         if let Stream::File(id) = fcb.stream(call) {
             self.drive.status(id).ok_or(DosError::InvalidHandle)?;
+            if fcb.set_written(call, false) {
+                let stamp =
+                    Stamp { date: call.read16(fcb.at.plus(DATE)), time: call.read16(fcb.at.plus(TIME)) };
+                self.drive.resize(id, call.read32(fcb.at.plus(FILE_SIZE)) as usize, stamp);
+                self.drive.set_stamp(id, stamp);
+            }
             report(call, self.drive.save(id));
         }
         Ok(())
@@ -316,7 +337,10 @@ impl Kernel {
         }
         let bytes = call.read_bytes(self.dta, length);
         let count = self.write_stream(call, &mut file, &bytes)?;
-        status(self).inspect(|&status| fcb.show_status(call, status));
+        if let Some(status) = status(self) {
+            fcb.show_status(call, status);
+            fcb.set_written(call, true);
+        }
         Ok(count)
     }
 }

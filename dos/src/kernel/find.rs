@@ -5,8 +5,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::error::{DosError, Served};
 use super::streams::Device;
 use super::{DRIVE_C, Kernel, ds_dx, write_asciiz};
@@ -29,8 +27,7 @@ const FOUND_NAME: u16 = 0x1E;
 type Rank = (u8, [u8; 11]);
 
 /// Every place at which a search has stopped. A program's buffer has room for an index, and not for a path.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Searches(Arc<Vec<(Path, Rank)>>);
+pub(super) type Searches = Arc<Vec<(Path, Rank)>>;
 
 pub(super) struct Found {
     pub name: Pattern,
@@ -78,7 +75,7 @@ impl Kernel {
         pattern: Pattern,
         wanted: u8,
     ) -> Result<Found, DosError> {
-        let place = bookmark.checked_sub(1).and_then(|index| self.searches.0.get(index as usize));
+        let place = bookmark.checked_sub(1).and_then(|index| self.searches.get(index as usize));
         let (directory, after) = place.cloned().ok_or(DosError::NoMoreFiles)?;
         self.search(call, &directory, Some(after), pattern, wanted)
     }
@@ -106,10 +103,10 @@ impl Kernel {
             .ok_or(DosError::NoMoreFiles)?;
 
         let place = (directory.clone(), rank);
-        let known = self.searches.0.iter().position(|(path, other)| *other == rank && path == directory);
+        let known = self.searches.iter().position(|(path, other)| *other == rank && path == directory);
         let index = known.unwrap_or_else(|| {
-            Arc::make_mut(&mut self.searches.0).push(place);
-            self.searches.0.len() - 1
+            Arc::make_mut(&mut self.searches).push(place);
+            self.searches.len() - 1
         });
         Ok(Found { name: Pattern(rank.1), status, bookmark: index as u32 + 1 })
     }

@@ -3,7 +3,7 @@
 use super::error::{DosError, Served, Unfinished, unsupported};
 use super::fcb::{Direction, Records};
 use super::process::Ending;
-use super::{DRIVE_C, Kernel, disk, ds_dx, fcb_names, layout, memory, national};
+use super::{DRIVE_C, Kernel, disk, ds_dx, fcb_names, layout, memory, national, swappable};
 use crate::service::{Call, Far};
 
 /// 3.30, as AL and AH.
@@ -37,9 +37,9 @@ impl Kernel {
             0x27 => self.transfer_records(call, Direction::Read, Records::Block)?,
             0x28 => self.transfer_records(call, Direction::Write, Records::Block)?,
             0x29 => fcb_names::parse_function(call),
-            0x2A => self.get_date(call),
+            0x2A => self.get_date(call)?,
             0x2B => self.set_date(call),
-            0x2C => self.get_time(call),
+            0x2C => self.get_time(call)?,
             0x2D => self.set_time(call),
             0x2E => self.verify = al & 1 != 0,
             0x2F => set_es_bx(call, self.dta),
@@ -60,7 +60,7 @@ impl Kernel {
             0x52 => set_es_bx(call, layout::LIST_OF_LISTS),
             0x54 => call.regs.set_al(self.verify.into()),
             0x55 => self.create_child_psp(call),
-            0x59 => self.extended_error(call),
+            0x59 => swappable::extended_error(call),
             0x63 => national::lead_byte_table(call),
             0x53 | 0x64 | 0x69.. => {
                 call.unsupported_function(0x21);
@@ -109,6 +109,8 @@ impl Kernel {
             },
             0x5A => self.create_temporary(call)?,
             0x5B => self.create_new(call)?,
+            0x5D if call.regs.al() == 0x06 => swappable::locate(call),
+            0x5D if call.regs.al() == 0x0A => swappable::set_extended_error(call),
             0x60 => self.true_name(call)?,
             0x65 => national::extended_country(call)?,
             0x66 => national::code_page(call)?,

@@ -1,19 +1,15 @@
 //! File handles. A handle indexes a table in the PSP, whose byte indexes the kernel's open files.
 
-use serde::{Deserialize, Serialize};
-
 use super::directory::settable;
 use super::error::{DosError, Served};
 use super::paths::Named;
 use super::streams::{Device, Stream};
 use super::{Kernel, ds_dx, memory, psp, read_until, report, write_asciiz};
 use crate::drive::{DriveError, NodeId, Stamp, attribute};
+use crate::saved::{stored_enum, stored_struct, v1};
 use crate::service::{Call, Far};
 
-/// The open files behind handles 0 to 4: input, output, error, AUX and PRN.
-pub(super) const STANDARD_HANDLES: [u8; 5] = [0, 1, 2, 3, 4];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Access {
     Read,
     Write,
@@ -21,19 +17,22 @@ pub(super) enum Access {
 }
 
 /// Duplicated and inherited handles share one of these, and so its position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct OpenFile {
     pub stream: Stream,
     pub position: u32,
     /// For a device: no line editing, and no meaning for Ctrl-C or Ctrl-Z.
     pub binary: bool,
     pub written: bool,
-    access: Access,
+    pub access: Access,
     inherited: bool,
     /// A date that the program has set, which later writes do not replace.
-    stamp: Option<Stamp>,
-    handles: u32,
+    pub stamp: Option<Stamp>,
+    pub handles: u32,
 }
+
+stored_enum!(Access => v1::Access { Read, Write, Both });
+stored_struct!(OpenFile => v1::OpenFile { stream, position, binary, written, access, inherited, stamp, handles });
 
 impl OpenFile {
     pub fn new(stream: Stream, access: Access) -> Self {
@@ -50,15 +49,21 @@ impl OpenFile {
     }
 }
 
-pub(super) fn standard_files(redirected: bool) -> Vec<Option<OpenFile>> {
-    let device = |device| Some(OpenFile::new(Stream::Device(device), Access::Both));
-    let mut files =
-        [Device::Console, Device::Console, Device::Console, Device::Serial, Device::Printer].map(device);
-    if redirected {
-        files[0] = Some(OpenFile::new(Stream::HostInput, Access::Read));
-        files[1] = Some(OpenFile::new(Stream::HostOutput, Access::Both));
+/// The files that are open at the start, and which of them each of the first five handles leads to.
+/// As in DOS, the handles that lead to CON share one file, and so its binary mode.
+pub(super) fn standard_files(redirected: bool) -> (Vec<Option<OpenFile>>, [u8; 5]) {
+    const AUX: u8 = 0;
+    const CON: u8 = 1;
+    const PRN: u8 = 2;
+    let device = |device| OpenFile::new(Stream::Device(device), Access::Both);
+    let console = OpenFile { handles: if redirected { 1 } else { 3 }, ..device(Device::Console) };
+    let mut files = vec![Some(device(Device::Serial)), Some(console), Some(device(Device::Printer))];
+    if !redirected {
+        return (files, [CON, CON, CON, AUX, PRN]);
     }
-    files.into()
+    files.push(Some(OpenFile::new(Stream::HostInput, Access::Read)));
+    files.push(Some(OpenFile::new(Stream::HostOutput, Access::Both)));
+    (files, [3, 4, CON, AUX, PRN])
 }
 
 impl Kernel {
@@ -88,8 +93,13 @@ impl Kernel {
     ) -> Served<T> {
         let (index, mut file) = self.file(call, handle)?;
         let result = work(self, call, &mut file)?;
-        self.files[usize::from(index)] = Some(file);
+        self.set_file(call, index, Some(file));
         Ok(result)
+    }
+
+    fn set_file(&mut self, call: &mut Call, index: u8, file: Option<OpenFile>) {
+        self.files[usize::from(index)] = file;
+        self.show_file(call, index, file);
     }
 
     fn handle_table(&self, call: &mut Call) -> Vec<u8> {
@@ -118,6 +128,7 @@ impl Kernel {
         let file = open(self, call)?;
         self.files.resize(self.files.len().max(index + 1), None);
         self.files[index] = Some(file);
+        self.show_new_file(call, index as u8);
         call.write8(slot, index as u8);
         call.regs.ax = handle;
         Ok(())
@@ -199,8 +210,11 @@ impl Kernel {
         let (index, file) = self.file(call, handle)?;
         let slot = self.slot(call, handle)?;
         call.write8(slot, psp::CLOSED);
-        self.files[usize::from(index)] =
-            (file.handles > 1).then(|| OpenFile { handles: file.handles - 1, ..file });
+        self.set_file(
+            call,
+            index,
+            (file.handles > 1).then(|| OpenFile { handles: file.handles - 1, ..file }),
+        );
         self.save(call, file);
         if let Stream::File(id) = file.stream {
             self.release_if_closed(id);
@@ -295,8 +309,8 @@ impl Kernel {
     }
 
     fn share(&mut self, call: &mut Call, index: u8, slot: Far) {
-        if let Some(file) = &mut self.files[usize::from(index)] {
-            file.handles = file.handles.saturating_add(1);
+        if let Some(file) = self.files[usize::from(index)] {
+            self.set_file(call, index, Some(OpenFile { handles: file.handles.saturating_add(1), ..file }));
             call.write8(slot, index);
         }
     }

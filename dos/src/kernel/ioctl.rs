@@ -9,7 +9,7 @@ use crate::service::Call;
 const BINARY: u16 = 0x20;
 const NOT_WRITTEN: u16 = 0x40;
 
-fn information(file: OpenFile) -> u16 {
+pub(super) fn information(file: OpenFile) -> u16 {
     let Stream::Device(device) = file.stream else {
         return u16::from(DRIVE_C) | if file.written { 0 } else { NOT_WRITTEN };
     };

@@ -1,6 +1,9 @@
 //! What DOS keeps in low memory: the tables that programs ask for, and a few routines of 8086 code.
+//!
+//! Programs in save states hold pointers to these, so nothing here may move.
 
-use super::{disk, memory, national, psp};
+use super::{memory, national, psp};
+use crate::bios::{rom, vector};
 use crate::service::{Call, FIRST_FREE_SEGMENT, Far};
 
 const fn data(offset: u16) -> Far {
@@ -9,10 +12,9 @@ const fn data(offset: u16) -> Far {
 
 /// The word before it holds the segment of the first memory control block.
 pub(super) const LIST_OF_LISTS: Far = data(0x026);
-/// Always zero, since no program runs while DOS does. The critical error flag is the byte before it.
-pub(super) const IN_DOS_FLAG: Far = data(0x071);
+/// A copy of the InDOS flag, where a program in a save state of format 1 has been told that it is.
+pub(super) const FORMER_IN_DOS_FLAG: Far = data(0x071);
 pub(super) const LEAD_BYTE_TABLE: Far = data(0x074);
-const FILE_TABLE: Far = data(0x078);
 pub(super) const DRIVE_PARAMETERS: Far = data(0x080);
 /// Where the first program returns to when it ends.
 pub(super) const SHELL_RETURN: Far = data(0x0B0);
@@ -24,6 +26,18 @@ const DIVIDE_HANDLER: Far = data(0x100);
 const DIVIDE_MESSAGE: Far = data(0x120);
 pub(super) const UPPER_CASE_TABLE: Far = data(0x140);
 pub(super) const COLLATING_TABLE: Far = data(0x200);
+/// It starts with the critical error flag and the InDOS flag.
+pub(super) const SWAPPABLE_DATA: Far = data(0x310);
+pub(super) const IN_DOS_FLAG: Far = SWAPPABLE_DATA.plus(1);
+/// Ctrl-C from when Ctrl-Break is pressed until DOS reads it, and otherwise 0.
+pub(super) const BREAK_CHARACTER: Far = data(0x330);
+const CTRL_BREAK_HANDLER: Far = data(0x334);
+pub(super) const DRIVER_ROUTINES: Far = data(0x340);
+pub(super) const UNFINISHED_CALLS: Far = data(0x350);
+pub(super) const MOST_UNFINISHED_CALLS: u8 = 8;
+pub(super) const DRIVERS: Far = data(0x370);
+pub(super) const CURRENT_DIRECTORIES: Far = data(0x450);
+pub(super) const FILE_TABLE: Far = data(0x5F0);
 
 /// The parent of the first program, in the place of COMMAND.COM. It fills the first block of memory, whose size
 /// puts the first program at 0191h as in DOSBox: compilers print how much memory they had left.
@@ -34,29 +48,24 @@ const ENVIRONMENT: &[u8] = b"PATH=C:\\\0COMSPEC=C:\\COMMAND.COM\0\0";
 
 /// LASTDRIVE's default, E.
 pub(super) const DRIVE_LETTERS: u8 = 5;
-const END_OF_CHAIN: Far = Far::new(0xFFFF, 0xFFFF);
 
-pub(super) fn install(call: &mut Call) {
+pub(super) fn install(call: &mut Call, standard_handles: &[u8]) {
     install_routines(call);
-    install_list_of_lists(call);
-    disk::install(call);
     national::install(call);
     memory::install(call);
     psp::build(call, SHELL_PSP, SHELL_PSP + SHELL_PARAGRAPHS, SHELL_PSP, SHELL_ENVIRONMENT);
-    call.write_bytes(Far::new(SHELL_PSP, psp::HANDLES), &super::handles::STANDARD_HANDLES);
+    call.write_bytes(Far::new(SHELL_PSP, psp::HANDLES), standard_handles);
     call.write_bytes(Far::new(SHELL_ENVIRONMENT, 0), ENVIRONMENT);
 }
 
-fn install_list_of_lists(call: &mut Call) {
-    call.write16(data(LIST_OF_LISTS.offset - 2), memory::FIRST_BLOCK);
-    call.write_far(LIST_OF_LISTS, DRIVE_PARAMETERS);
-    call.write_far(LIST_OF_LISTS.plus(0x04), FILE_TABLE);
-    call.write16(LIST_OF_LISTS.plus(0x10), disk::SECTOR_SIZE);
-    call.write_bytes(LIST_OF_LISTS.plus(0x20), &[super::DRIVE_C + 1, DRIVE_LETTERS]);
-    // The chain of device drivers starts with NUL's header, and here it ends there too.
-    call.write_far(LIST_OF_LISTS.plus(0x22), END_OF_CHAIN);
-    call.write_bytes(LIST_OF_LISTS.plus(0x26), b"\x04\x80\0\0\0\0NUL     ");
-    call.write_far(FILE_TABLE, END_OF_CHAIN);
+/// Leaves INT 1Bh alone if a program has taken it over.
+pub(super) fn install_ctrl_break_handler(call: &mut Call) {
+    let [low, high] = BREAK_CHARACTER.offset.to_le_bytes();
+    // mov byte [cs:BREAK_CHARACTER], 3; iret
+    call.write_bytes(CTRL_BREAK_HANDLER, &[0x2E, 0xC6, 0x06, low, high, 0x03, 0xCF]);
+    if call.vector(vector::BREAK) == rom::IGNORE {
+        call.set_vector(vector::BREAK, CTRL_BREAK_HANDLER);
+    }
 }
 
 #[rustfmt::skip]

@@ -1,8 +1,7 @@
 //! DOS's line editing: backspace, Esc, and the function keys that copy from the line before.
 
-use serde::{Deserialize, Serialize};
-
 use super::streams::END_OF_FILE;
+use crate::saved::{stored_enum, stored_struct, v1};
 
 const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
@@ -21,7 +20,7 @@ const RIGHT: u8 = 0x4D;
 const INSERT: u8 = 0x52;
 const DELETE: u8 = 0x53;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Expecting {
     Character,
     ScanCode,
@@ -32,7 +31,7 @@ enum Expecting {
 /// What to echo, and the line if it is finished.
 type Reply = (Vec<u8>, Option<Vec<u8>>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct LineEditor {
     /// Counts the carriage return.
     capacity: u8,
@@ -43,6 +42,11 @@ pub(super) struct LineEditor {
     inserting: bool,
     expecting: Expecting,
 }
+
+stored_enum!(Expecting => v1::EditorKey { Character, ScanCode, CopyTarget, SkipTarget });
+stored_struct!(LineEditor => v1::LineEditor {
+    capacity, start_column, text, template, template_at, inserting, expecting,
+});
 
 impl LineEditor {
     pub fn new(capacity: u8, template: &[u8], start_column: u8) -> Self {

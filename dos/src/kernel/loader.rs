@@ -121,10 +121,8 @@ impl Kernel {
         call.write_bytes(self.dta, &launch.tail);
 
         let segment = match program.header() {
-            // A program that asks for no memory at all is loaded as high as it can go.
-            Some(header) if header.min_extra == 0 && header.max_extra == 0 => {
-                child + size - header.image_paragraphs as u16
-            }
+            // DOS looks only at the maximum in deciding to load a program as high as it can go.
+            Some(header) if header.max_extra == 0 => child + size - header.image_paragraphs as u16,
             _ => child + psp::PARAGRAPHS,
         };
         place_image(call, program, segment, segment);

@@ -14,7 +14,9 @@ mod fcb_names;
 mod find;
 mod functions;
 mod handles;
+pub(crate) mod in_dos;
 mod ioctl;
+mod keys;
 mod layout;
 mod line_editor;
 mod loader;
@@ -24,15 +26,17 @@ mod paths;
 mod process;
 mod psp;
 mod streams;
+mod swappable;
+mod system_tables;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
-use serde::{Deserialize, Serialize};
-
+use crate::bios::{rom, vector};
 use crate::date::Date;
 use crate::drive::{Change, Drive, Path};
 use crate::exe::Executable;
+use crate::saved::{stored_struct, v1};
 use crate::service::{Call, Far, Outcome};
 use crate::{Config, Event};
 use error::{DosError, Unfinished};
@@ -41,13 +45,16 @@ pub use loader::LoadError;
 /// The number of drive C:, where A: is 0.
 const DRIVE_C: u8 = 2;
 
+/// The vector through which DOS writes each character to the screen.
+const FAST_CONSOLE_OUTPUT: u8 = 0x29;
+
 /// Clocks that every call takes, and that each byte moved adds.
 const CALL_CLOCKS: u64 = 500;
 const BYTE_CLOCKS: u64 = 2;
 /// A change to the drive takes 2 ms at any CPU speed, which keeps the host's disk in step with emulated time.
 const CHANGES_A_SECOND: u64 = 500;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Kernel {
     drive: Drive,
     current_directory: Path,
@@ -71,7 +78,8 @@ pub(crate) struct Kernel {
     break_sp: u16,
     /// How the last child ended (high byte), and its exit code.
     child_status: u16,
-    last_error: Option<DosError>,
+    /// An error that is still to be written to the swappable data area.
+    new_error: Option<DosError>,
     /// Numbers the next temporary file.
     temporary_files: u16,
     allocation_strategy: u16,
@@ -79,6 +87,12 @@ pub(crate) struct Kernel {
     verify: bool,
     switch_character: u8,
 }
+
+stored_struct!(Kernel => v1::Kernel {
+    drive, current_directory, files, searches, input, output_size, console, date, psp, dta, load_segment, entry,
+    break_sp, child_status, new_error as last_error, temporary_files, allocation_strategy, check_break_always,
+    verify, switch_character,
+}, "the current directory", |kernel| paths::fits(&kernel.current_directory));
 
 impl Kernel {
     /// Sets up DOS and loads the first program, whose registers are left in `call`.
@@ -89,10 +103,11 @@ impl Kernel {
         args: &[u8],
         call: &mut Call,
     ) -> Result<Self, LoadError> {
+        let (files, standard_handles) = handles::standard_files(config.redirected);
         let mut kernel = Self {
             drive,
             current_directory: Path::default(),
-            files: handles::standard_files(config.redirected),
+            files,
             searches: find::Searches::default(),
             input: streams::HostInput::default(),
             output_size: 0,
@@ -104,26 +119,47 @@ impl Kernel {
             entry: call.vector(0x21),
             break_sp: 0,
             child_status: 0,
-            last_error: None,
+            new_error: None,
             temporary_files: 0,
             allocation_strategy: 0,
             check_break_always: false,
             verify: false,
             switch_character: b'/',
         };
-        layout::install(call);
+        layout::install(call, &standard_handles);
+        kernel.publish_tables(call);
         kernel.start_first_program(call, program, args)?;
+        kernel.write_swappable_data(call.board);
         Ok(kernel)
     }
 
-    pub fn service(&mut self, vector: u8, call: &mut Call) -> Outcome {
+    /// Writes the tables in which programs see the kernel's state.
+    pub fn publish_tables(&mut self, call: &mut Call) {
+        layout::install_ctrl_break_handler(call);
+        disk::install(call);
+        system_tables::install(call);
+        self.show_current_directory(call);
+        (0..self.files.len()).for_each(|index| self.show_new_file(call, index as u8));
+        self.write_swappable_data(call.board);
+    }
+
+    /// Provides the service at an entry: a vector from 20h to 2Fh, or the return from INT 23h.
+    pub fn service(&mut self, entry: u8, call: &mut Call) -> Outcome {
+        self.read_swappable_data(call.board);
+        let outcome =
+            if entry == rom::KERNEL_RESUME_ENTRY { self.resume(call) } else { self.interrupt(entry, call) };
+        self.write_swappable_data(call.board);
+        outcome
+    }
+
+    fn interrupt(&mut self, vector: u8, call: &mut Call) -> Outcome {
         call.spend(CALL_CLOCKS);
         match vector {
             0x20 => return self.terminate(call, process::Ending::Normal, 0),
             0x21 => return self.dos_function(call),
             0x25 | 0x26 => disk::refuse_sector_access(call, vector),
             0x27 => return self.stay_resident(call, call.regs.dx.div_ceil(16), 0),
-            0x29 => self.console.write(call, &[call.regs.al()]),
+            FAST_CONSOLE_OUTPUT => self.console.terminal.put(call, call.regs.al()),
             0x2E => call.unsupported("INT 2Eh (run a shell command)"),
             // The multiplex interrupt: DOS itself is installed, and nothing else is.
             0x2F if call.regs.ax == 0x1200 => call.regs.set_al(0xFF),
@@ -136,15 +172,22 @@ impl Kernel {
         if self.input.is_full() {
             call.notice(&format!("standard input ends at the limit of {} bytes", streams::MAX_INPUT_SIZE));
         }
-        match self.dispatch(call) {
+        let function = call.regs.ah();
+        let result = self.dispatch(call);
+        if call.question.is_none() {
+            call.forget_answers(vector::KEYS);
+            call.forget_answers(vector::CLOCK);
+        }
+        match result {
             Ok(()) => Outcome::Done,
             Err(Unfinished::Failed(error)) => {
-                self.last_error = Some(error);
+                self.new_error = Some(error);
                 call.regs.ax = error as u16;
                 call.set_carry(true);
                 Outcome::Done
             }
             Err(Unfinished::Break) => self.raise_break(call),
+            Err(Unfinished::Stopped(Outcome::Block)) => console::wait_for_key(call, function),
             Err(Unfinished::Stopped(outcome)) => outcome,
         }
     }

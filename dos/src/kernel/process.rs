@@ -1,10 +1,10 @@
 //! Processes: EXEC, the ways to end, and Ctrl-C.
 
-use cpu::{Registers, flag};
+use cpu::flag;
 
 use super::error::{DosError, Served};
 use super::loader::{Launch, place_image};
-use super::{Kernel, ds_dx, layout, memory, psp, report};
+use super::{Kernel, ds_dx, in_dos, layout, memory, psp, report};
 use crate::exe::{self, Executable};
 use crate::service::{Call, Far, KERNEL_RESUME, Outcome};
 
@@ -16,17 +16,11 @@ pub(super) enum Ending {
     Resident = 3,
 }
 
-/// The registers that DOS keeps on a caller's stack, in the order in which it pushes them.
-fn stacked(regs: &mut Registers) -> [&mut u16; 9] {
-    let Registers { es, ds, bp, di, si, dx, cx, bx, ax, .. } = regs;
-    [es, ds, bp, di, si, dx, cx, bx, ax]
-}
-
 /// Leaves the caller's registers below its stack pointer, for when the child of `parent` ends.
 fn suspend(call: &mut Call, parent: u16) {
-    let mut caller = call.regs;
+    let caller = call.regs;
     call.push_frame();
-    stacked(&mut caller).into_iter().for_each(|register| call.push(*register));
+    call.push_registers();
     call.write_far(Far::new(parent, psp::SAVED_STACK), Far::new(call.regs.ss, call.regs.sp));
     call.regs = caller;
 }
@@ -34,9 +28,7 @@ fn suspend(call: &mut Call, parent: u16) {
 fn wake(call: &mut Call, parent: u16) {
     let stack = call.read_far(Far::new(parent, psp::SAVED_STACK));
     (call.regs.ss, call.regs.sp) = (stack.segment, stack.offset);
-    let mut regs = call.regs;
-    stacked(&mut regs).into_iter().rev().for_each(|register| *register = call.pop());
-    call.regs = Registers { sp: call.regs.sp, ..regs };
+    call.pop_registers();
     call.pop_frame();
     // After a debugger's 4B01h the frame has long been overwritten, so its flags cannot be trusted.
     call.regs.set_flag(flag::CARRY | flag::TRAP, false);
@@ -59,6 +51,10 @@ impl Kernel {
         call.spend(super::BYTE_CLOCKS * bytes.len() as u64);
         let block = Far::new(call.regs.es, call.regs.bx);
         let [segment, base] = [0, 2].map(|offset| call.read16(block.plus(offset)));
+        if mode == OVERLAY {
+            // No manual promises this, but MS-DOS leaves it and programs test it.
+            call.regs.ax = 0;
+        }
         if mode == OVERLAY && !exe::has_signature(bytes) && bytes.len() <= exe::MAX_IMAGE_SIZE {
             call.write_linear(Far::new(segment, 0).linear(), bytes);
             return Ok(());
@@ -130,6 +126,8 @@ impl Kernel {
         let parent = call.read16(Far::new(self.psp, psp::PARENT));
         let return_address = call.read_far(Far::new(self.psp, psp::SAVED_VECTORS));
         psp::restore_vectors(call, self.psp);
+        // A program may end from an interrupt handler, while one of its calls waits.
+        in_dos::set(call.board, 0);
         // A shell makes itself its own parent, so as to outlive this.
         if ending != Ending::Resident && parent != self.psp {
             self.close_all(call);
@@ -162,7 +160,7 @@ impl Kernel {
 
     /// The INT 23h handler has returned. By RETF with the carry set it ends the program; otherwise the call
     /// starts again.
-    pub fn resume(&mut self, call: &mut Call) -> Outcome {
+    pub(super) fn resume(&mut self, call: &mut Call) -> Outcome {
         if call.regs.sp != self.break_sp {
             call.pop();
             if call.regs.flags & flag::CARRY != 0 {

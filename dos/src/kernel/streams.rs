@@ -1,19 +1,19 @@
 //! What a handle can lead to, and moving bytes to and from it.
 
-use serde::{Deserialize, Serialize};
-
 use super::error::{Served, Unfinished};
 use super::handles::OpenFile;
 use super::{BYTE_CLOCKS, Kernel};
 use crate::Event;
+use crate::bios::vector;
 use crate::drive::{Contents, NodeId, Pattern};
+use crate::saved::{stored_enum, stored_struct, v1};
 use crate::service::{Call, Outcome};
 
 pub(super) const END_OF_FILE: u8 = 0x1A;
 /// Standard input ends here, so that asking for the size of an endless stream gets an answer.
 pub(super) const MAX_INPUT_SIZE: usize = 128 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Device {
     Console,
     Null,
@@ -36,7 +36,7 @@ impl Device {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stream {
     File(NodeId),
     Device(Device),
@@ -46,11 +46,15 @@ pub(super) enum Stream {
 }
 
 /// The host's standard input so far. It is all kept, since a file can be read twice.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct HostInput {
     bytes: Contents,
     ended: bool,
 }
+
+stored_enum!(Device => v1::Device { Console, Null, Printer, Serial });
+stored_enum!(Stream => v1::Stream { File(id), Device(device), HostInput, HostOutput });
+stored_struct!(HostInput => v1::HostInput { bytes, ended });
 
 impl HostInput {
     pub fn feed(&mut self, bytes: &[u8]) {
@@ -133,6 +137,16 @@ impl Kernel {
             Stream::Device(Device::Console) => {
                 let end = bytes.iter().position(|&byte| byte == END_OF_FILE && !file.binary);
                 self.console.write_in_pieces(call, &bytes[..end.unwrap_or(bytes.len())])?;
+                bytes.len()
+            }
+            Stream::Device(Device::Printer) if call.is_hooked(vector::PRINTER) => {
+                bytes.iter().for_each(|&byte| call.call_out(vector::PRINTER, [byte.into(), 0, 0, 0]));
+                bytes.len()
+            }
+            Stream::Device(Device::Serial) if call.is_hooked(vector::SERIAL) => {
+                bytes
+                    .iter()
+                    .for_each(|&byte| call.call_out(vector::SERIAL, [0x0100 | u16::from(byte), 0, 0, 0]));
                 bytes.len()
             }
             Stream::Device(Device::Printer) if !bytes.is_empty() => {

@@ -1,9 +1,9 @@
 //! The screen side of CON, with the escape sequences of ANSI.SYS, which DOSBox always has loaded.
 
-use serde::{Deserialize, Serialize};
-
-use crate::bios;
-use crate::service::{Call, Far};
+use super::FAST_CONSOLE_OUTPUT;
+use crate::bios::{data, vector};
+use crate::saved::{stored_enum, stored_struct, v1};
+use crate::service::Call;
 
 const ESCAPE: u8 = 0x1B;
 const NORMAL: u8 = 0x07;
@@ -12,12 +12,7 @@ const MAX_PARAMETERS: usize = 16;
 const CHARACTER_CLOCKS: u64 = 200;
 const LINE_FEED_CLOCKS: u64 = 10_000;
 
-const VIDEO_MODE: Far = Far::new(0x40, 0x49);
-const COLUMNS: Far = Far::new(0x40, 0x4A);
-const PAGE: Far = Far::new(0x40, 0x62);
-const LAST_ROW: Far = Far::new(0x40, 0x84);
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 enum Parsing {
     #[default]
     Text,
@@ -25,7 +20,7 @@ enum Parsing {
     Parameters(Vec<u8>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Terminal {
     parsing: Parsing,
     /// Until a program chooses one, text takes the attribute that is on the screen.
@@ -33,23 +28,28 @@ pub(super) struct Terminal {
     saved_cursor: (u8, u8),
 }
 
+stored_enum!(Parsing => v1::EscapeSequence { Text, Escape, Parameters(numbers) });
+stored_struct!(Terminal => v1::Terminal { parsing, attribute, saved_cursor });
+
 /// Calls INT 10h for the page shown.
 fn video(call: &mut Call, ax: u16, [bl, bh]: [Option<u8>; 2], cx: u16, dx: u16) {
-    let caller = call.regs;
-    let bx = u16::from_le_bytes([bl.unwrap_or(0), bh.unwrap_or_else(|| call.read8(PAGE))]);
-    (call.regs.ax, call.regs.bx, call.regs.cx, call.regs.dx) = (ax, bx, cx, dx);
-    bios::service(0x10, call);
-    call.regs = caller;
+    let bx = u16::from_le_bytes([bl.unwrap_or(0), bh.unwrap_or_else(|| call.read8(data::ACTIVE_PAGE))]);
+    call.call_bios(vector::VIDEO, [ax, bx, cx, dx]);
+}
+
+fn teletype(call: &mut Call, character: u8) {
+    video(call, 0x0E00 | u16::from(character), [Some(NORMAL), None], 0, 0);
 }
 
 /// Stops at the edges of the screen.
 fn move_to(call: &mut Call, (column, row): (u8, u8)) {
-    let (last_column, last_row) = (call.read8(COLUMNS).saturating_sub(1), call.read8(LAST_ROW).max(24));
+    let (last_column, last_row) =
+        (call.read8(data::COLUMNS).saturating_sub(1), call.board.last_row().max(24));
     video(call, 0x0200, [None; 2], 0, u16::from_le_bytes([column.min(last_column), row.min(last_row)]));
 }
 
 fn in_text_mode(call: &mut Call) -> bool {
-    matches!(call.read8(VIDEO_MODE), 0..=3 | 7)
+    matches!(call.read8(data::VIDEO_MODE), 0..=3 | 7)
 }
 
 /// ANSI numbers colours with red in bit 0 and blue in bit 2, and the PC the other way round.
@@ -71,15 +71,24 @@ fn with_rendition(attribute: u8, code: u8) -> u8 {
 }
 
 impl Terminal {
+    /// DOS sends each byte through INT 29h, whose handler calls INT 10h (MS-DOS 4.0, BIOS/MSCON.ASM).
     pub fn write(&mut self, call: &mut Call, bytes: &[u8]) {
-        for &byte in bytes {
-            call.spend(CHARACTER_CLOCKS);
-            match (std::mem::take(&mut self.parsing), byte) {
-                (_, ESCAPE) => self.parsing = Parsing::Escape,
-                (Parsing::Escape, b'[') => self.parsing = Parsing::Parameters(vec![0]),
-                (Parsing::Parameters(parameters), _) => self.continue_sequence(call, parameters, byte),
-                _ => self.print(call, byte),
-            }
+        // With INT 10h hooked too, since a byte's effect depends on where the one before has left the cursor.
+        if call.is_hooked(FAST_CONSOLE_OUTPUT) || call.is_hooked(vector::VIDEO) {
+            bytes.iter().for_each(|&byte| call.call_out(FAST_CONSOLE_OUTPUT, [byte.into(), 0, 0, 0]));
+        } else {
+            bytes.iter().for_each(|&byte| self.put(call, byte));
+        }
+    }
+
+    /// INT 29h.
+    pub fn put(&mut self, call: &mut Call, byte: u8) {
+        call.spend(CHARACTER_CLOCKS);
+        match (std::mem::take(&mut self.parsing), byte) {
+            (_, ESCAPE) => self.parsing = Parsing::Escape,
+            (Parsing::Escape, b'[') => self.parsing = Parsing::Parameters(vec![0]),
+            (Parsing::Parameters(parameters), _) => self.continue_sequence(call, parameters, byte),
+            _ => self.print(call, byte),
         }
     }
 
@@ -89,15 +98,17 @@ impl Terminal {
             // As in DOSBox, and unlike DOS, a line feed also returns the carriage.
             b'\n' => {
                 call.spend(LINE_FEED_CLOCKS);
-                call.teletype(b'\r');
-                call.teletype(byte);
+                if call.cursor().0 != 0 {
+                    teletype(call, b'\r');
+                }
+                teletype(call, byte);
             }
-            b'\r' | 0x07 | 0x08 => call.teletype(byte),
+            b'\r' | 0x07 | 0x08 => teletype(call, byte),
             _ => {
                 if self.attribute.is_some() && in_text_mode(call) {
                     video(call, 0x0900 | u16::from(byte), [self.attribute, None], 1, 0);
                 }
-                call.teletype(byte);
+                teletype(call, byte);
             }
         }
     }

@@ -117,7 +117,7 @@ pub(crate) fn service(call: &mut Call) {
         // The language of the driver's messages: English.
         0x23 => regs.bx = 0,
         0x24 => (regs.bx, regs.cx) = (VERSION, u16::from_be_bytes([BUS_MOUSE, irq::MOUSE])),
-        0x26 => [regs.bx, regs.cx, regs.dx] = unsigned([0, settings.most[0], settings.most[1]]),
+        0x26 => [regs.bx, regs.cx, regs.dx] = unsigned([0, screen.size[0] - 1, screen.size[1] - 1]),
         // The light pen, double speed, the interrupt rate, enabling and the language change nothing here.
         0x0D | 0x0E | 0x13 | 0x1C | 0x20 | 0x22 => {}
         function => call.unsupported(&format!("INT 33h AX={function:04X}h")),

@@ -1,17 +1,16 @@
 //! A three-button mouse and its resident driver (Microsoft Mouse Programmer's Reference).
 //!
 //! The host says where the pointer is, not how far it moved, so it stays under the host's own.
+//! A range that reaches well past the screen is spread over the frame, so that all of it can be reached.
 
 pub(crate) mod driver;
 mod pointer;
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
-use crate::bios::data;
 use crate::bios::video::{Layout, Mode};
 use crate::board::{Board, irq};
+use crate::saved::{stored_struct, v1};
 
 const BUTTONS: usize = 3;
 /// The condition of a movement. Each button's press and release have the next two bits.
@@ -21,6 +20,9 @@ const QUEUE_LIMIT: usize = 32;
 /// The driver counts 640 across in every mode, and 8 for each row of text.
 const VIRTUAL_WIDTH: i16 = 640;
 const TEXT_ROW_HEIGHT: i16 = 8;
+
+/// Programs let the pointer go a little past the edge, and it should still be under the host's own.
+const MARGIN: i64 = 8;
 
 /// An x and a y, in the driver's virtual pixels unless otherwise said.
 type Pair = [i16; 2];
@@ -39,7 +41,7 @@ impl Screen {
         let mode = board.video_mode();
         let cell_width = VIRTUAL_WIDTH / i16::from(mode.columns);
         let (height, step) = if mode.layout == Layout::Text {
-            let rows = i16::from(board.peek(data::LAST_ROW.linear())) + 1;
+            let rows = i16::from(board.last_row()) + 1;
             (rows * TEXT_ROW_HEIGHT, [cell_width, TEXT_ROW_HEIGHT])
         } else {
             (mode.height as i16, [cell_width / 8, 1])
@@ -53,14 +55,14 @@ impl Screen {
 }
 
 /// How often a button was pressed, or released, since the program last asked, and where it last was.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Tally {
     count: u16,
     position: Pair,
 }
 
 /// What a program can set, save and restore. All are words, as the program gave them.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq)]
 struct Settings {
     position: Pair,
     least: Pair,
@@ -82,7 +84,7 @@ struct Settings {
     sensitivity: [i16; 3],
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Mouse {
     settings: Settings,
     buttons: u16,
@@ -94,6 +96,13 @@ pub(crate) struct Mouse {
     /// For the program's handler: the conditions, and the buttons then down.
     events: VecDeque<(u16, u16)>,
 }
+
+stored_struct!(Tally => v1::Tally { count, position });
+stored_struct!(Settings => v1::MouseSettings {
+    position, least, most, mickeys_in_8_pixels, times_hidden, hot_spot, shape, text_masks, exclusion,
+    handler_conditions, handler, page, sensitivity,
+});
+stored_struct!(Mouse => v1::Mouse { settings, buttons, tallies, host_position, mickeys, events });
 
 impl Mouse {
     pub fn summary(&self) -> Vec<(&'static str, String)> {
@@ -129,7 +138,16 @@ impl Board {
             let mickeys = distance * i64::from(mouse.settings.mickeys_in_8_pixels[axis]) / 8;
             mouse.mickeys[axis] = mouse.mickeys[axis].wrapping_add(mickeys as i16);
         }
-        mouse.place(target);
+        let position = [0, 1].map(|axis| {
+            let least = i64::from(mouse.settings.least[axis].min(0));
+            let most = i64::from(mouse.settings.most[axis].max(screen.size[axis] - 1));
+            if (-least).max(most + 1 - i64::from(screen.size[axis])) <= MARGIN {
+                return target[axis];
+            }
+            let last_pixel = (frame_size[axis] as i64 - 1).max(1);
+            (least + i64::from(pixel[axis]).clamp(0, last_pixel) * (most - least) / last_pixel) as i16
+        });
+        mouse.place(position);
         if from != Some(target) || mouse.settings.position != before {
             self.report_mouse_event(MOVED);
         }

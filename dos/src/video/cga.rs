@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::colour;
 use super::common::{self, *};
 use super::frame::{Frame, packed_pixels, planar_pixels};
@@ -11,6 +9,7 @@ use super::raster::Raster;
 use super::text::{TextStyle, split_cursor_covers};
 use crate::PIT_HZ;
 use crate::block::Block;
+use crate::saved::{stored_struct, v1};
 use crate::time::Timebase;
 
 pub(crate) const MODE_CONTROL: u16 = 0x3D8;
@@ -45,7 +44,7 @@ const MEMORY_SIZE: usize = 0x4000;
 /// In graphics, odd scan lines come from the second half of memory.
 pub(crate) const BANK_SIZE: usize = 0x2000;
 
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Cga {
     pub memory: Block<MEMORY_SIZE>,
     /// The character generator's ROM.
@@ -55,6 +54,10 @@ pub(crate) struct Cga {
     pub mode: u8,
     pub colour_select: u8,
 }
+
+stored_struct!(Cga => v1::Cga { memory, font, crtc, crtc_index, mode, colour_select }, "the CGA", |cga| {
+    cga.crtc.iter().zip(REGISTER_BITS).all(|(value, bits)| value & !bits == 0)
+});
 
 impl Cga {
     #[inline(always)]

@@ -8,9 +8,8 @@ mod monitor;
 mod raster;
 mod text;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Adapter;
+use crate::saved::{stored_enum, v1};
 use crate::time::Timebase;
 use cga::Cga;
 use ega::Ega;
@@ -39,12 +38,14 @@ pub(crate) mod common {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Video {
     Cga(Cga),
     /// The VGA too.
     Ega(Ega),
 }
+
+stored_enum!(Video => v1::Video { Cga(cga), Ega(ega) });
 
 impl Video {
     pub fn new(adapter: Adapter) -> Self {

@@ -2,6 +2,7 @@
 
 mod any_input;
 mod graphics;
+mod hooks;
 mod keyboard;
 mod mouse;
 mod observing;
@@ -9,3 +10,4 @@ mod pc;
 mod system;
 mod timer;
 mod video_bios;
+mod video_tables;

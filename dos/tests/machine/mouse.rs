@@ -112,3 +112,24 @@ fn the_drivers_state_is_saved_and_restored() {
     pc.int(0x33, [0x17, 0, 0, DATA]);
     assert_eq!(position(&mut pc), [12, 34]);
 }
+
+#[test]
+fn all_of_a_range_that_is_larger_than_the_screen_can_be_reached() {
+    let mut pc = Pc::in_mode(Adapter::Ega, 0x10);
+    pc.int(0x33, [7, 0, 0, 1279]);
+    pc.int(0x33, [8, 0, -100i16 as u16, 30_000]);
+    for (x, y, expected) in [(0, 0, [0, -100i16 as u16]), (639, 349, [1279, 30_000])] {
+        pc.machine.mouse_move(x, y);
+        assert_eq!(position(&mut pc), expected);
+    }
+    let screen = pc.int(0x33, [0x26]);
+    assert_eq!([screen.cx, screen.dx], [639, 349]);
+}
+
+#[test]
+fn a_range_just_past_the_edges_keeps_the_pointer_under_the_hosts() {
+    let mut pc = Pc::in_mode(Adapter::Ega, 0x10);
+    pc.int(0x33, [7, 0, -1i16 as u16, 640]);
+    pc.machine.mouse_move(100, 50);
+    assert_eq!(position(&mut pc), [100, 50]);
+}

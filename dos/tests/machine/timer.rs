@@ -220,3 +220,13 @@ fn waits_and_long_calls_lose_no_tick() {
         assert_eq!((after.cx, after.sp, after.flags), (words[2], pc.idle.sp, pc.idle.flags));
     }
 }
+
+#[test]
+fn a_square_wave_with_a_count_of_1_runs_all_the_way_round() {
+    let mut pc = Pc::new(Adapter::Ega);
+    pc.output(0x43, &[0x36]);
+    pc.output(0x40, &[1, 0]);
+    let before = pc.machine.ticks();
+    pc.wait_us(1_000_000);
+    assert_eq!(pc.machine.ticks() - before, 18);
+}

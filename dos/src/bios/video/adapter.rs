@@ -6,8 +6,8 @@ use super::{control, options};
 use crate::Adapter;
 use crate::bios::{data, rom};
 use crate::service::{Call, Far};
+use crate::video::ega::Ega;
 use crate::video::ega::registers::{attribute, sequencer};
-use crate::video::ega::{Ega, SWITCHES};
 
 /// The table that function 1Bh points to: the modes, scan lines, font blocks and functions that a VGA has.
 pub(crate) const FUNCTIONALITY: [u8; 16] = [0xFF, 0xE0, 0x0F, 0, 0, 0, 0, 0x07, 8, 2, 0xFF, 0x0E, 0, 0, 0, 0];
@@ -24,8 +24,11 @@ pub(super) fn alternate_select(call: &mut Call) {
     match call.regs.bl() {
         0x10 => {
             let monochrome = Screen::current(call).mode.is_monochrome();
-            call.regs.bx = u16::from_be_bytes([monochrome.into(), MEMORY_256K]);
-            return call.regs.cx = SWITCHES.into();
+            let memory = (call.read8(data::EGA_CONTROL) & control::MEMORY_256K) >> 5;
+            let features_and_switches = call.read8(data::EGA_SWITCHES);
+            call.regs.bx = u16::from_be_bytes([monochrome.into(), memory]);
+            return call.regs.cx =
+                u16::from_be_bytes([features_and_switches >> 4, features_and_switches & 15]);
         }
         _ if !is_vga => return,
         0x30 if choice <= 2 => {

@@ -64,12 +64,16 @@ pub(super) fn upload(call: &mut Call, glyphs: Far, height: u8, block: u8, charac
 
 fn load_for_text(call: &mut Call, glyphs: Far, height: u8, characters: Range<u16>) {
     upload(call, glyphs, height, call.regs.bl(), characters);
-    if call.regs.al() & REFIT != 0 && (1..=GLYPH_STRIDE).contains(&height.into()) {
+    if call.regs.al() & REFIT != 0 {
         refit_rows(call, height);
     }
 }
 
-fn refit_rows(call: &mut Call, height: u8) {
+/// Gives the screen as many rows as fit, unless the adapter cannot show cells of this height.
+pub(super) fn refit_rows(call: &mut Call, height: u8) {
+    if !(1..=GLYPH_STRIDE).contains(&height.into()) {
+        return;
+    }
     let screen = Screen::current(call);
     let Some(ega) = call.board.video.ega() else { return };
     let rows = (ega.lines_shown() / ega.doubling() / usize::from(height)).clamp(1, 255) as u16;

@@ -5,11 +5,13 @@ pub(crate) mod cursor;
 mod fonts;
 mod modes;
 mod palette;
+pub(super) mod parameters;
+pub(super) mod save_pointers;
 mod screen;
 mod set_mode;
 mod text;
 
-use super::data;
+use super::{data, vector};
 use crate::Adapter;
 use crate::service::Call;
 use screen::Screen;
@@ -62,16 +64,23 @@ pub(super) fn service(call: &mut Call) {
         }
         0x09 => text::repeat(call, &named, regs.al(), Ink::Attribute(regs.bl()), regs.cx),
         0x0A => text::repeat(call, &named, regs.al(), Ink::GraphicsOnly(regs.bl()), regs.cx),
-        0x0B => palette::select_cga_colours(call),
+        0x0B => {
+            palette::select_cga_colours(call);
+            save_pointers::save_palette(call);
+        }
         0x0C | 0x0D if named.is_text() => {}
         0x0C => named.set_pixel(call, regs.cx, regs.dx, regs.al()),
         0x0D => {
             let colour = named.pixel(call, regs.cx, regs.dx);
             call.regs.set_al(colour);
         }
+        0x0E if adapter == Adapter::Cga && call.is_hooked(vector::VIDEO) => {
+            text::teletype_through_hook(call, &shown, regs.al(), regs.bl());
+        }
         0x0E => text::teletype(call, &shown, regs.al(), Ink::GraphicsOnly(regs.bl())),
         0x0F => {
-            let number = call.read8(data::VIDEO_MODE) | call.read8(data::EGA_CONTROL) & control::MEMORY_KEPT;
+            let control = if adapter == Adapter::Cga { 0 } else { call.read8(data::EGA_CONTROL) };
+            let number = call.read8(data::VIDEO_MODE) | control & control::MEMORY_KEPT;
             call.regs.ax = u16::from_le_bytes([number, shown.columns]);
             call.regs.set_bh(shown.page);
             call.mark_repeatable();
@@ -79,7 +88,10 @@ pub(super) fn service(call: &mut Call) {
         0x13 => text::write_string(call),
         // Programs tell the adapters apart by the functions that do nothing, so those get no notice.
         _ if adapter == Adapter::Cga => {}
-        0x10 => palette::service(call),
+        0x10 => {
+            palette::service(call);
+            save_pointers::save_palette(call);
+        }
         0x11 => fonts::service(call),
         0x12 => adapter::alternate_select(call),
         _ if adapter == Adapter::Ega => {}

@@ -94,15 +94,6 @@ impl Mode {
         [0x2C, 0x28, 0x2D, 0x29, 0x2A, 0x2E, 0x1E, 0x29].get(usize::from(self.number)).copied()
     }
 
-    /// The 6845's registers up to the cursor's shape.
-    pub fn cga_crtc(self) -> [u8; 12] {
-        match (self.layout, self.columns) {
-            (Layout::Text, 40) => [0x38, 0x28, 0x2D, 0x0A, 0x1F, 0x06, 0x19, 0x1C, 0x02, 0x07, 0x06, 0x07],
-            (Layout::Text, _) => [0x71, 0x50, 0x5A, 0x0A, 0x1F, 0x06, 0x19, 0x1C, 0x02, 0x07, 0x06, 0x07],
-            _ => [0x38, 0x28, 0x2D, 0x0A, 0x7F, 0x06, 0x64, 0x70, 0x02, 0x01, 0x06, 0x07],
-        }
-    }
-
     /// Sets every register of an EGA or VGA for this mode, at `height` rows of pixels.
     pub fn program(self, ega: &mut Ega, height: u16) {
         let timing = Timing::find(ega.is_vga, height);
@@ -166,7 +157,6 @@ impl Mode {
             panning,
             0,
         ]);
-        (ega.attribute_takes_data, ega.display_on) = (false, true);
     }
 
     /// The sixteen palette registers.

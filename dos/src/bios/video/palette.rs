@@ -3,6 +3,7 @@
 use super::modes::{Layout, Mode};
 use super::options;
 use super::screen::Screen;
+use crate::Adapter;
 use crate::bios::data;
 use crate::service::{Call, Far};
 use crate::video::cga::{MODE_BLINK, SELECT_BRIGHT, SELECT_CYAN_MAGENTA};
@@ -24,19 +25,20 @@ const WHEELS: [[u8; 5]; 9] = [
     [11, 12, 13, 15, 16],
 ];
 
-pub(super) fn load_defaults(call: &mut Call, mode: Mode, height: u16) {
-    let chosen = call.read8(data::VGA_OPTIONS);
+pub(super) fn load_defaults(call: &mut Call, mode: Mode, height: u16, registers: &[u8]) {
+    let chosen = vga_options(call);
     let Some(ega) = call.board.video.ega().filter(|_| chosen & options::KEEP_PALETTE == 0) else { return };
-    ega.attribute.values[..16].copy_from_slice(&mode.palette(height));
-    if mode.number == 0x10 && !ega.is_vga {
-        // Dark yellow, as in DOSBox 0.74, whose frames are the ones that people compare with. IBM's is brown.
-        ega.attribute.values[6] = 0x06;
-    }
+    ega.attribute.values[..16].copy_from_slice(registers);
     ega.dac.mask = 0xFF;
     let last = if mode.layout == Layout::Linear { 255 } else { 63 };
     for index in 0..=last {
         ega.dac.set_colour(index, summed_if(chosen, default_colour(mode, height, index)));
     }
+}
+
+/// Only the VGA's BIOS has this variable.
+fn vga_options(call: &mut Call) -> u8 {
+    if call.board.video.adapter() == Adapter::Vga { call.read8(data::VGA_OPTIONS) } else { 0 }
 }
 
 /// The DAC imitates the monitor that the mode was made for.
@@ -74,7 +76,10 @@ pub(super) fn select_cga_colours(call: &mut Call) {
     let layout = Screen::current(call).mode.layout;
     let registers = match &mut call.board.video {
         Video::Cga(cga) => return cga.colour_select = select,
-        Video::Ega(ega) => &mut ega.attribute.values,
+        Video::Ega(ega) => {
+            (ega.attribute_takes_data, ega.display_on) = (false, true);
+            &mut ega.attribute.values
+        }
     };
     if background {
         registers[attribute::OVERSCAN] = value & 7 | (value & 8) << 1;
@@ -92,7 +97,7 @@ pub(super) fn select_cga_colours(call: &mut Call) {
 pub(super) fn service(call: &mut Call) {
     let regs = call.regs;
     let table = Far::new(regs.es, regs.dx);
-    let chosen = call.read8(data::VGA_OPTIONS);
+    let chosen = vga_options(call);
     let given = match regs.al() {
         0x02 => call.read_bytes(table, 17),
         0x12 => call.read_bytes(table, usize::from(regs.cx.min(256)) * 3),
@@ -102,7 +107,8 @@ pub(super) fn service(call: &mut Call) {
     let block = (0..regs.cx.min(256)).map(|step| regs.bx.wrapping_add(step) as u8);
     let register = usize::from(regs.bl());
     let values = &mut ega.attribute.values;
-    ega.display_on = true;
+    // A real BIOS goes through the attribute controller's port, and leaves it waiting for an index.
+    (ega.attribute_takes_data, ega.display_on) = (false, true);
     match regs.al() {
         0x00 if register < attribute::COUNT => values[register] = regs.bh(),
         0x01 => values[attribute::OVERSCAN] = regs.bh(),

@@ -1,6 +1,7 @@
 //! A page of the screen, as cells and pixels, whatever the mode's layout.
 
 use super::modes::{Layout, Mode};
+use crate::Adapter;
 use crate::bios::data;
 use crate::service::{Call, Far};
 use crate::video::cga::BANK_SIZE;
@@ -44,8 +45,10 @@ impl Screen {
 
     pub fn page(call: &mut Call, page: u8) -> Self {
         let mode = call.board.video_mode();
-        let (last_row, cell_height) =
-            (call.read8(data::LAST_ROW), call.read8(data::CELL_HEIGHT).clamp(1, 32));
+        // The variable for the height came with the EGA, and does not apply to the CGA's modes.
+        let is_fixed = call.board.video.adapter() == Adapter::Cga || matches!(mode.layout, Layout::Banked(_));
+        let cell_height = if is_fixed { 8 } else { call.read8(data::CELL_HEIGHT).clamp(1, 32) };
+        let last_row = call.board.last_row();
         let page = if mode.pages == 1 { 0 } else { page };
         let start = call.read16(data::PAGE_SIZE).wrapping_mul(page.into());
         Self { mode, page, columns: call.read8(data::COLUMNS).max(1), last_row, cell_height, start }
@@ -155,6 +158,7 @@ impl Screen {
                 ega.merge_planes(at.offset.into(), value, u32::MAX);
                 // A real BIOS draws through these registers, and programs count on how it leaves them.
                 ega.graphics.values[graphics::ENABLE_SET_RESET] = 0;
+                ega.graphics.values[graphics::ROTATE] = 0;
                 ega.graphics.values[graphics::BIT_MASK] = 0xFF;
                 ega.sequencer.values[sequencer::MAP_MASK] = 0x0F;
                 call.log_access(at, value as u8, true);

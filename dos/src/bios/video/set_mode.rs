@@ -1,11 +1,13 @@
 //! Setting a video mode.
 
 use super::modes::{Layout, Mode};
-use super::{control, cursor, fonts, options, palette};
+use super::parameters::{self, Parameters};
+use super::{control, cursor, fonts, options, palette, save_pointers};
 use crate::Adapter;
 use crate::bios::{data, rom, vector};
-use crate::service::{Call, Far};
+use crate::service::Call;
 use crate::video::Video;
+use crate::video::cga::{COLOUR_SELECT, MODE_CONTROL};
 use crate::video::common::CRTC_INDEX;
 use crate::video::ega::registers::port;
 use crate::video::ega::{PLANE_SIZE, SWITCHES};
@@ -18,8 +20,6 @@ const COST: u64 = 50_000;
 pub(crate) fn start(call: &mut Call) {
     let adapter = call.board.video.adapter();
     call.set_vector(vector::HIGH_GLYPHS, rom::HIGH_GLYPHS);
-    // IBM's CGA BIOS leaves these zero, but programs written for later ones read them.
-    call.write_bytes(data::LAST_ROW, &[24, 8]);
     if adapter != Adapter::Cga {
         call.write8(data::EGA_CONTROL, control::MEMORY_256K);
         call.write8(data::EGA_SWITCHES, SWITCHES);
@@ -42,30 +42,32 @@ pub(super) fn set_mode(call: &mut Call, request: u8) {
     let colour_select = if mode.layout == Layout::Banked(1) { 0x3F } else { 0x30 };
 
     call.write8(data::VIDEO_MODE, mode.number);
-    call.write16(data::COLUMNS, mode.columns.into());
-    call.write16(data::PAGE_SIZE, mode.page_size);
+    let parameters = (adapter != Adapter::Cga).then(|| Parameters::read(call, mode, height));
+    call.write16(data::COLUMNS, parameters.as_ref().map_or(mode.columns, Parameters::columns).into());
+    call.write16(data::PAGE_SIZE, parameters.as_ref().map_or(mode.page_size, Parameters::page_size));
     call.write16(data::CRTC_PORT, CRTC_INDEX - u16::from(mode.is_monochrome()) * port::MONO_DISTANCE);
     if let Some(control) = mode.cga_control() {
         call.write_bytes(data::CGA_MODE, &[control, colour_select]);
     }
     call.write_bytes(data::CURSORS, &[0; 16]);
 
-    match &mut call.board.video {
-        Video::Cga(cga) => {
-            cga.crtc[..12].copy_from_slice(&mode.cga_crtc());
-            (cga.mode, cga.colour_select) = (mode.cga_control().unwrap_or_default(), colour_select);
-        }
-        Video::Ega(ega) => {
-            mode.program(ega, height);
-            call.set_bits(data::EGA_CONTROL, control::MEMORY_KEPT, keep);
-            palette::load_defaults(call, mode, height);
-        }
+    if let Some((ega, parameters)) = call.board.video.ega().zip(parameters.as_ref()) {
+        parameters.load(ega);
+        call.set_bits(data::EGA_CONTROL, control::MEMORY_KEPT, keep);
+        palette::load_defaults(call, mode, height, parameters.palette());
+    } else {
+        let registers = parameters::cga_registers(call, mode);
+        cursor::write_crtc(call, 0, &registers);
+        call.output(MODE_CONTROL, mode.cga_control().unwrap_or_default());
+        call.output(COLOUR_SELECT, colour_select);
     }
     if !keep {
         clear(call, mode);
     }
-    if adapter != Adapter::Cga {
-        load_font(call, mode, height);
+    if let Some(parameters) = &parameters {
+        load_font(call, mode, parameters);
+        save_pointers::override_font(call, mode);
+        save_pointers::save_palette(call);
     }
     if mode.layout == Layout::Text {
         cursor::set_shape(call, DEFAULT_CURSOR);
@@ -100,13 +102,13 @@ fn clear(call: &mut Call, mode: Mode) {
     }
 }
 
-fn load_font(call: &mut Call, mode: Mode, height: u16) {
-    let (glyphs, cell_height): (Far, u8) = match height {
-        200 => (rom::FONT_8X8, 8),
-        350 => (rom::FONT_8X14, 14),
+fn load_font(call: &mut Call, mode: Mode, parameters: &Parameters) {
+    let (glyphs, cell_height) = match parameters.cell_height() {
+        ..14 => (rom::FONT_8X8, 8),
+        14 | 15 => (rom::FONT_8X14, 14),
         _ => (rom::FONT_8X16, 16),
     };
-    fonts::use_for_graphics(call, glyphs, cell_height.into(), (height / u16::from(cell_height)) as u8);
+    fonts::use_for_graphics(call, glyphs, parameters.cell_height().into(), parameters.rows());
     if mode.layout == Layout::Text {
         fonts::upload(call, glyphs, cell_height, 0, 0..256);
     }

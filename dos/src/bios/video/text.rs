@@ -10,7 +10,6 @@ const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
 const STRING_MOVES_CURSOR: u8 = 0x01;
 const STRING_HAS_ATTRIBUTES: u8 = 0x02;
-const LIGHT_GREY: u8 = 0x07;
 /// A run cannot stop inside a call, so this bounds the host's work on one that prints thousands of lines.
 const MOST_CLOCKS_SCROLLING: u64 = 500_000_000;
 const CLOCKS_A_CHARACTER: u64 = 40;
@@ -49,24 +48,65 @@ pub(super) fn repeat(call: &mut Call, screen: &Screen, character: u8, ink: Ink, 
     }
 }
 
-pub(super) fn teletype(call: &mut Call, screen: &Screen, character: u8, ink: Ink) {
-    let mut cell = cursor::position(call, screen.page);
-    match character {
-        BELL => return,
-        BACKSPACE => cell.column = cell.column.saturating_sub(1),
-        b'\r' => cell.column = 0,
-        b'\n' => cell.row = cell.row.wrapping_add(1),
-        _ => {
-            write(call, screen, cell, character, ink);
-            cell = next_cell(screen, cell);
+/// What the teletype does with a character.
+struct Typing {
+    /// The character is shown at the cursor, and is not a control code.
+    prints: bool,
+    cursor: Cell,
+    scrolls: bool,
+}
+
+impl Typing {
+    /// `None` for the bell.
+    fn of(screen: &Screen, mut cursor: Cell, character: u8) -> Option<Self> {
+        let mut prints = false;
+        match character {
+            BELL => return None,
+            BACKSPACE => cursor.column = cursor.column.saturating_sub(1),
+            b'\r' => cursor.column = 0,
+            b'\n' => cursor.row = cursor.row.wrapping_add(1),
+            _ => (prints, cursor) = (true, next_cell(screen, cursor)),
         }
+        let scrolls = cursor.row == screen.last_row.wrapping_add(1);
+        if scrolls {
+            cursor.row = screen.last_row;
+        }
+        Some(Self { prints, cursor, scrolls })
     }
-    if cell.row == screen.last_row.wrapping_add(1) {
-        cell.row = screen.last_row;
-        let attribute = if screen.is_text() { call.read8(screen.text_address(cell).plus(1)) } else { 0 };
+
+    /// The attribute of the row that scrolls in.
+    fn blank(&self, call: &mut Call, screen: &Screen) -> u8 {
+        if screen.is_text() { call.read8(screen.text_address(self.cursor).plus(1)) } else { 0 }
+    }
+}
+
+pub(super) fn teletype(call: &mut Call, screen: &Screen, character: u8, ink: Ink) {
+    let cell = cursor::position(call, screen.page);
+    let Some(typing) = Typing::of(screen, cell, character) else { return };
+    if typing.prints {
+        write(call, screen, cell, character, ink);
+    }
+    if typing.scrolls {
+        let attribute = typing.blank(call, screen);
         scroll(call, screen, [Cell::from(0), Cell::from(u16::MAX)], Direction::Up, 1, attribute);
     }
-    cursor::set_position(call, screen.page, cell);
+    cursor::set_position(call, screen.page, typing.cursor);
+}
+
+/// The PC's own BIOS writes, moves the cursor and scrolls by calling INT 10h again (its listing, WRITE_TTY).
+pub(super) fn teletype_through_hook(call: &mut Call, screen: &Screen, character: u8, colour: u8) {
+    let cell = cursor::position(call, screen.page);
+    let Some(typing) = Typing::of(screen, cell, character) else { return };
+    let word = |high, low| u16::from_be_bytes([high, low]);
+    if typing.prints {
+        call.call_out(vector::VIDEO, [word(0x0A, character), word(screen.page, colour), 1, 0]);
+    }
+    let Cell { row, column } = typing.cursor;
+    call.call_out(vector::VIDEO, [0x0200, word(screen.page, 0), 0, word(row, column)]);
+    if typing.scrolls {
+        let blank = word(typing.blank(call, screen), 0);
+        call.call_out(vector::VIDEO, [0x0601, blank, 0, word(screen.last_row, screen.columns - 1)]);
+    }
 }
 
 pub(super) fn write_string(call: &mut Call) {
@@ -162,12 +202,6 @@ fn next_cell(screen: &Screen, cell: Cell) -> Cell {
 }
 
 impl Call<'_> {
-    /// Prints at the cursor, as INT 10h 0Eh does.
-    pub fn teletype(&mut self, character: u8) {
-        let screen = Screen::current(self);
-        teletype(self, &screen, character, Ink::GraphicsOnly(LIGHT_GREY));
-    }
-
     /// The cursor's column and row on the page shown.
     pub fn cursor(&mut self) -> (u8, u8) {
         let page = Screen::current(self).page;

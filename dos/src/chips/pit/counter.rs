@@ -1,10 +1,10 @@
 //! One of the timer's three counters.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Wave;
+use crate::saved::{stored_struct, v1};
 
 const CONTROL_BITS: u8 = 0x3F;
+const COUNTS: std::ops::RangeInclusive<u32> = 1..=0x1_0001;
 const BCD: u8 = 0x01;
 const STATUS_NULL_COUNT: u8 = 0x40;
 const STATUS_OUTPUT: u8 = 0x80;
@@ -27,7 +27,7 @@ enum Access {
 }
 
 /// A count that has been loaded and is running down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Run {
     count: u32,
     since: u64,
@@ -35,7 +35,7 @@ struct Run {
     head_start: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Counter {
     control: u8,
     gate_low: bool,
@@ -51,6 +51,14 @@ pub(crate) struct Counter {
     latched_count: Option<u16>,
     latched_status: Option<u8>,
 }
+
+stored_struct!(Run => v1::Countdown { count, since, head_start }, "the timer", |run| {
+    COUNTS.contains(&run.count) && run.since.max(run.head_start) < 1 << 62
+});
+stored_struct!(Counter => v1::Counter {
+    control, gate_low, written, run, resting_value, next_run, written_low, reads_high_next, latched_count,
+    latched_status,
+}, "the timer", |counter| counter.written.is_none_or(|count| COUNTS.contains(&count)));
 
 impl Counter {
     pub fn mode(&self) -> Mode {
@@ -156,8 +164,8 @@ impl Counter {
         let left = u64::from(count).checked_sub(elapsed).map(|left| left as u32);
         let phase = (elapsed % u64::from(count)) as u32;
         match (mode, left) {
-            // A count of 1 is illegal in both periodic modes, and gives no wave.
-            (Mode::Rate | Mode::Square, _) if count == 1 => Wave::Steady(true),
+            // A count of 1 is illegal here, and gives no wave.
+            (Mode::Rate, _) if count == 1 => Wave::Steady(true),
             (Mode::Rate, _) => Wave::Periodic { period: count, high: count - 1, phase },
             (Mode::Square, _) => Wave::Periodic { period: count, high: count.div_ceil(2), phase },
             (Mode::TerminalCount, Some(1..)) if self.gate_low => Wave::Steady(false),
@@ -199,6 +207,9 @@ impl Counter {
         let base: u32 = if self.control & BCD == 0 { 16 } else { 10 };
         let count = match (0..4).map(|place| u32::from(raw >> (4 * place) & 15) * base.pow(place)).sum() {
             0 => self.modulus(),
+            // A square wave counts down by twos, so it misses the end of a count of 1 and runs all the way
+            // round. Intel only forbids the count; MAME's authors found the effect by experiment.
+            1 if self.mode() == Mode::Square => self.modulus() + 1,
             count => count,
         };
         self.settle(now);

@@ -5,7 +5,7 @@
 
 mod counter;
 
-use serde::{Deserialize, Serialize};
+use crate::saved::{stored_struct, v1};
 
 pub(crate) use counter::Counter;
 
@@ -14,10 +14,12 @@ const READ_BACK_SKIPS_COUNT: u8 = 0x20;
 const READ_BACK_SKIPS_STATUS: u8 = 0x10;
 const ACCESS_BITS: u8 = 0x30;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pit {
     pub counters: [Counter; 3],
 }
+
+stored_struct!(Pit => v1::Pit { counters });
 
 impl Pit {
     /// Returns the counter that was given a new mode, if any.

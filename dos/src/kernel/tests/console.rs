@@ -39,7 +39,9 @@ fn redirected_output_is_byte_for_byte_and_only_from_handle_1() {
     let mut dos = Dos::new(&[]);
     let all: Vec<u8> = (0..=u8::MAX).collect();
     dos.write(1, &all).unwrap();
-    all.iter().for_each(|&byte| assert_eq!(dos.al(0x0200, 0, byte.into()), byte));
+    all.iter().for_each(|&byte| {
+        assert_eq!(dos.al(0x0200, 0, byte.into()), if byte == b'\t' { b' ' } else { byte })
+    });
     dos.with_path(0x0900, 0, "\ta\n$b").unwrap();
     assert_eq!((dos.write(2, b"error"), dos.write(0, b"input")), (Ok(5), Err(5)));
     assert_eq!(dos.output, [&all[..], &all, b"\ta\n"].concat());

@@ -98,3 +98,17 @@ fn an_fcb_that_cannot_be_written_to_still_has_a_record_size() {
     dos.regs.ds = zeros_in_rom;
     assert_eq!(dos.finish(), Ok(0x1401));
 }
+
+#[test]
+fn closing_takes_the_size_and_date_from_an_fcb_that_was_written() {
+    for (writes, size, stamp) in [(true, 5, [0x1234, 0x5678]), (false, 200, [0x0021, 0])] {
+        let mut dos = Dos::new(&[("A", &[7; 200])]);
+        dos.name_fcb("a");
+        dos.al(0x0F00, 0, FCB);
+        dos.al(if writes { 0x1500 } else { 0x1400 }, 0, FCB);
+        dos.poke(FCB + 0x10, &[5, 0, 0, 0, 0x34, 0x12, 0x78, 0x56]);
+        assert_eq!((dos.al(0x1000, 0, FCB), dos.file("A").unwrap().len()), (0, size));
+        dos.with_path(0x4E00, 0, "A").unwrap();
+        assert_eq!([0x18, 0x16].map(|field| dos.word_at(dos.psp, DTA + field)), stamp);
+    }
+}

@@ -7,6 +7,7 @@ mod paths;
 mod processes;
 mod robustness;
 mod system;
+mod tables;
 
 use std::sync::Arc;
 

@@ -143,3 +143,15 @@ fn an_overlay_is_placed_and_relocated_as_told() {
     dos.exec(0x4B03, "a.ovl", [0x5000, 0x1230]).unwrap();
     assert_eq!(dos.word_at(0x5000, 0), 0x1235);
 }
+
+#[test]
+fn a_maximum_of_0_loads_high_whatever_the_minimum() {
+    let dos = Dos::start(&Config::default(), base(&[]), &exe(&[], 0x100, 0), b"");
+    assert_eq!((dos.word_at(dos.psp, 2), dos.machine.load_segment()), (0x9FFF, 0x9FFF - 0x1E));
+}
+
+#[test]
+fn loading_an_overlay_returns_0() {
+    let mut dos = Dos::shrunk(&[("A", b"plain"), ("B", &exe(&[], 0, 0))]);
+    assert_eq!(["A", "B"].map(|name| dos.exec(0x4B03, name, [0x5000; 2])), [Ok(0); 2]);
+}

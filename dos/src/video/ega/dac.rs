@@ -1,14 +1,13 @@
 //! The VGA's table of 256 colours.
 
-use serde::{Deserialize, Serialize};
-
 use super::registers::port;
 use crate::block::Block;
+use crate::saved::{stored_struct, v1};
 
 const LEVEL_BITS: u8 = 0x3F;
 const STATE_READING: u8 = 3;
 
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Dac {
     pub levels: Block<{ 256 * 3 }>,
     /// ANDed with each pixel before it is looked up.
@@ -21,6 +20,10 @@ pub(crate) struct Dac {
     /// A colour takes effect when its blue is written.
     staged: [u8; 3],
 }
+
+stored_struct!(Dac => v1::Dac {
+    levels, mask, read_index, write_index, reading, component, staged,
+}, "the VGA's DAC", |dac| dac.component < 3);
 
 impl Dac {
     pub fn colour(&self, index: u8) -> [u8; 3] {

@@ -6,10 +6,9 @@ mod memory;
 pub(crate) mod registers;
 mod timing;
 
-use serde::{Deserialize, Serialize};
-
 use super::common::{CRTC_DATA, CRTC_INDEX, STATUS};
 use crate::block::Block;
+use crate::saved::{Damaged, Stored, stored_struct, v1};
 use crate::time::Timebase;
 use dac::Dac;
 pub(crate) use memory::{fill_planes, in_every_plane};
@@ -29,10 +28,9 @@ pub(crate) fn font_offset(block: u8) -> usize {
 }
 
 /// Registers behind an index port and a data port.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Indexed<const COUNT: usize> {
     pub index: u8,
-    #[serde(with = "serde_bytes")]
     pub values: [u8; COUNT],
 }
 
@@ -57,7 +55,7 @@ impl<const COUNT: usize> Indexed<COUNT> {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Ega {
     pub is_vga: bool,
     /// The four planes of each address side by side, so that they are handled as one word.
@@ -73,6 +71,20 @@ pub(crate) struct Ega {
     pub display_on: bool,
     pub dac: Dac,
 }
+
+impl<const COUNT: usize> Stored<v1::Indexed> for Indexed<COUNT> {
+    fn to_saved(&self) -> v1::Indexed {
+        v1::Indexed { index: self.index, values: self.values.to_saved() }
+    }
+
+    fn from_saved(saved: v1::Indexed) -> Result<Self, Damaged> {
+        Ok(Self { index: saved.index, values: Stored::from_saved(saved.values)? })
+    }
+}
+
+stored_struct!(Ega => v1::Ega {
+    is_vga, memory, latches, misc, sequencer, graphics, crtc, attribute, attribute_takes_data, display_on, dac,
+});
 
 impl Ega {
     pub fn new(is_vga: bool) -> Self {

@@ -1,0 +1,86 @@
+//! The EGA's and VGA's table of pointers at 0040:00A8, through which programs change what a mode set does
+//! (the Interrupt List, video save pointer table).
+
+use super::fonts;
+use super::modes::{Layout, Mode};
+use crate::Adapter;
+use crate::bios::{data, rom};
+use crate::service::{Call, Far};
+use crate::video::ega::registers::attribute;
+
+/// The places in the table.
+#[derive(Clone, Copy)]
+pub(super) enum Pointer {
+    Parameters = 0,
+    /// Where the BIOS keeps a copy of the palette, which the EGA cannot read back.
+    SaveArea = 1,
+    TextFont = 2,
+    GraphicsFont = 3,
+}
+
+/// The count, version and highest code, then the pairs of displays that 0040:008A indexes.
+#[rustfmt::skip]
+const DISPLAY_COMBINATIONS: [u8; 36] = [
+    16, 1, 8, 0,
+    0, 0,  0, 1,  0, 2,  2, 1,  0, 4,  4, 1,  0, 5,  2, 5,
+    0, 6,  1, 6,  5, 6,  0, 8,  1, 8,  0, 7,  2, 7,  6, 7,
+];
+
+/// The tables in ROM, each with its address.
+pub(crate) fn tables(adapter: Adapter) -> Vec<(Far, Vec<u8>)> {
+    const SECONDARY_SIZE: usize = 0x1A;
+    let mut pointers = [Far::default(); 7];
+    pointers[Pointer::Parameters as usize] = rom::MODE_PARAMETERS;
+    let mut tables = Vec::new();
+    if adapter == Adapter::Vga {
+        pointers[4] = rom::SECONDARY_SAVE_POINTERS;
+        let mut secondary = [&[SECONDARY_SIZE as u8, 0][..], &rom::DISPLAY_COMBINATIONS.to_bytes()].concat();
+        secondary.resize(SECONDARY_SIZE, 0);
+        tables.push((rom::SECONDARY_SAVE_POINTERS, secondary));
+        tables.push((rom::DISPLAY_COMBINATIONS, DISPLAY_COMBINATIONS.into()));
+    }
+    tables.push((rom::SAVE_POINTERS, pointers.map(Far::to_bytes).concat()));
+    tables
+}
+
+/// `None` for a null pointer.
+pub(super) fn get(call: &mut Call, pointer: Pointer) -> Option<Far> {
+    let table = call.read_far(data::SAVE_POINTERS);
+    Some(call.read_far(table.plus(4 * pointer as u16))).filter(|&target| target != Far::default())
+}
+
+/// Copies the palette registers and the border's colour to the save area, if a program has given one.
+pub(super) fn save_palette(call: &mut Call) {
+    let Some(ega) = call.board.video.ega() else { return };
+    let values = ega.attribute.values;
+    if let Some(area) = get(call, Pointer::SaveArea) {
+        call.write_bytes(area, &[&values[..attribute::MODE], &[values[attribute::OVERSCAN]]].concat());
+    }
+}
+
+/// Whether a list of modes, which ends with FFh, has `mode`.
+fn lists(call: &mut Call, list: Far, mode: Mode) -> bool {
+    let numbers = (0..=0xFF).map(|index| call.read8(list.plus(index)));
+    numbers.take_while(|&number| number != 0xFF).any(|number| number == mode.number)
+}
+
+/// Puts a program's font in place of the ROM's, if it has given one for this mode.
+pub(super) fn override_font(call: &mut Call, mode: Mode) {
+    const AS_MANY_AS_FIT: u8 = 0xFF;
+    if mode.layout != Layout::Text {
+        if let Some(font) = get(call, Pointer::GraphicsFont).filter(|font| lists(call, font.plus(7), mode)) {
+            let (rows, height, glyphs) =
+                (call.read8(font), call.read16(font.plus(1)), call.read_far(font.plus(3)));
+            fonts::use_for_graphics(call, glyphs, height, rows);
+        }
+    } else if let Some(font) = get(call, Pointer::TextFont).filter(|font| lists(call, font.plus(11), mode)) {
+        let [height, block, rows] = [0, 1, 10].map(|offset| call.read8(font.plus(offset)));
+        let [count, first] = [2, 4].map(|offset| call.read16(font.plus(offset)));
+        let glyphs = call.read_far(font.plus(6));
+        fonts::upload(call, glyphs, height, block, first..first.saturating_add(count));
+        fonts::refit_rows(call, height);
+        if rows != AS_MANY_AS_FIT {
+            call.write8(data::LAST_ROW, rows.wrapping_sub(1));
+        }
+    }
+}

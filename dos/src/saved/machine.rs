@@ -1,0 +1,120 @@
+//! Storing and loading a whole machine.
+
+use std::ops::RangeInclusive;
+
+use cpu::{Cpu, Registers};
+use serde_bytes::ByteBuf;
+
+use super::{Damaged, Stored, stored_enum, stored_struct, v1, v2};
+use crate::bios::{self, rom};
+use crate::board::{Board, VIDEO_MEMORY};
+use crate::kernel::Kernel;
+use crate::service::Call;
+use crate::video::Video;
+use crate::{Config, Machine};
+
+/// Raise this when the BIOS or DOS puts a new table in RAM at power-on.
+const TABLES: u32 = 2;
+const RAM_SIZE: usize = VIDEO_MEMORY.start as usize;
+/// From 0.1 MHz to 10 GHz.
+const CLOCK_RATES: RangeInclusive<u64> = 100_000..=10_000_000_000;
+/// Thousands of years, in which no device's count of its own clocks overflows.
+const MOST_SECONDS: u64 = 1 << 37;
+
+stored_struct!(Registers => v1::Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags });
+stored_enum!(cpu::Shadow => v1::Shadow { None, Maskable, All });
+stored_struct!(cpu::BusState => v1::BusUnit {
+    clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset,
+});
+stored_struct!(cpu::State => v1::Cpu {
+    registers, bus_unit, shadow, single_step, nmi, halted, trap_reported, breakpoint_reported,
+});
+
+impl Machine {
+    /// The machine as a file holds it. This looks through the drive's base, so that a program that goes on from
+    /// here finds the files as they are now, apart from unread ones whose bytes `leaves_out` accepts.
+    pub fn save(&self, leaves_out: impl Fn(&[u8]) -> bool) -> v2::Machine {
+        let Board {
+            ram,
+            video,
+            pic,
+            pit,
+            rtc,
+            alarm,
+            keyboard,
+            game_port,
+            mouse,
+            port_b,
+            time,
+            next_tick,
+            callouts,
+            // These follow from the rest, or are the host's business.
+            port_wait: _,
+            video_wait: _,
+            next_event: _,
+            outbox: _,
+            host_writes: _,
+        } = &self.board;
+        v2::Machine {
+            clock_hz: time.hz(),
+            cpu: self.cpu.state().to_saved(),
+            ram: ByteBuf::from(&ram[..RAM_SIZE]),
+            font: ByteBuf::from(&ram[rom::FONT_8X8.linear() as usize..][..256 * 8]),
+            tables: TABLES,
+            video: video.to_saved(),
+            pic: pic.to_saved(),
+            pit: pit.to_saved(),
+            next_tick: *next_tick,
+            port_b: *port_b,
+            rtc: rtc.to_saved(),
+            alarm: alarm.to_saved(),
+            keyboard: keyboard.to_saved(),
+            game_port: game_port.to_saved(),
+            mouse: mouse.to_saved(),
+            callouts: callouts.to_saved(),
+            dos: self.kernel.to_saved(),
+            host_files: self.drive().host_files(leaves_out),
+            exit_code: self.exit_code,
+        }
+    }
+
+    /// A machine that was stored. Its drive has no base until one is [attached](crate::drive::Drive::attach).
+    pub fn load(saved: v2::Machine) -> Result<Self, Damaged> {
+        let cpu = Cpu::from_state(Stored::from_saved(saved.cpu)?).ok_or(Damaged("the processor"))?;
+        if !CLOCK_RATES.contains(&saved.clock_hz) || cpu.clock() / saved.clock_hz > MOST_SECONDS {
+            return Err(Damaged("the clock"));
+        }
+        if saved.ram.len() != RAM_SIZE || !(1..=TABLES).contains(&saved.tables) {
+            return Err(Damaged("the memory"));
+        }
+        let video = Video::from_saved(saved.video)?;
+        let font = Some(Stored::from_saved(saved.font)?);
+        let config = Config { adapter: video.adapter(), clock_hz: saved.clock_hz, font, ..Config::default() };
+        let mut board = Board {
+            video,
+            pic: Stored::from_saved(saved.pic)?,
+            pit: Stored::from_saved(saved.pit)?,
+            next_tick: saved.next_tick,
+            port_b: saved.port_b,
+            rtc: Stored::from_saved(saved.rtc)?,
+            alarm: Stored::from_saved(saved.alarm)?,
+            keyboard: Stored::from_saved(saved.keyboard)?,
+            game_port: Stored::from_saved(saved.game_port)?,
+            mouse: Stored::from_saved(saved.mouse)?,
+            callouts: Stored::from_saved(saved.callouts)?,
+            ..Board::new(&config)
+        };
+        board.ram[..RAM_SIZE].copy_from_slice(&saved.ram);
+        rom::build(&mut board, &config);
+        board.reschedule();
+
+        let mut kernel = Kernel::from_saved(saved.dos)?;
+        kernel.drive_mut().remember(saved.host_files)?;
+        if saved.tables < TABLES {
+            let mut call = Call::new(&mut board, Registers::default(), cpu.clock());
+            bios::publish_tables(&mut call);
+            kernel.publish_tables(&mut call);
+        }
+        Ok(Self { cpu, board, kernel, exit_code: saved.exit_code, cache: Default::default() })
+    }
+}

@@ -1,0 +1,77 @@
+//! State format 2, which shares with [`v1`] the types that did not change. Frozen: see [the module above](super).
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::bounded::{List, Table};
+use super::v1::{self, MOST_NAMES};
+
+pub(crate) const MOST_CALLOUTS: usize = 1 << 17;
+pub(crate) const MOST_ANSWERS: usize = 8;
+
+/// A PC/XT with an 8086. The ROM is not stored: a machine that is loaded gets the present one.
+#[derive(Serialize, Deserialize)]
+pub struct Machine {
+    pub(crate) clock_hz: u64,
+    pub(crate) cpu: v1::Cpu,
+    /// The 640 KB.
+    pub(crate) ram: ByteBuf,
+    /// The 256 8x8 glyphs in ROM.
+    pub(crate) font: ByteBuf,
+    /// Which set of tables the BIOS and DOS have put in `ram`: 1 as in format 1, or 2.
+    pub(crate) tables: u32,
+    pub(crate) video: v1::Video,
+    pub(crate) pic: v1::Pic,
+    pub(crate) pit: v1::Pit,
+    /// The timer's clock at which its counter 0 next raises IRQ 0.
+    pub(crate) next_tick: Option<u64>,
+    pub(crate) port_b: u8,
+    pub(crate) rtc: v1::Rtc,
+    pub(crate) alarm: Option<Alarm>,
+    pub(crate) keyboard: v1::Keyboard,
+    pub(crate) game_port: v1::GamePort,
+    pub(crate) mouse: v1::Mouse,
+    pub(crate) callouts: Callouts,
+    pub(crate) dos: v1::Kernel,
+    pub(crate) host_files: HostFiles,
+    pub(crate) exit_code: Option<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Alarm {
+    pub second_of_day: u64,
+    /// INT 4Ah has been called in that second, which is not yet over.
+    pub rung: bool,
+}
+
+/// The interrupts that unfinished BIOS and DOS calls are making.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Callouts {
+    /// The next is last.
+    pub pending: List<Callout, MOST_CALLOUTS>,
+    /// The latest is first.
+    pub answers: List<Answer, MOST_ANSWERS>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Callout {
+    pub vector: u8,
+    /// AX, BX, CX and DX.
+    pub registers: [u16; 4],
+}
+
+/// What an interrupt returned when it was called with `function` in AH.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub vector: u8,
+    pub function: u8,
+    pub registers: v1::Registers,
+}
+
+/// The host's folder when the machine was stored, for what the program has not looked at yet.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct HostFiles {
+    pub directories: Table<v1::Path, Table<String, v1::Entry, MOST_NAMES>, MOST_NAMES>,
+    /// `None` for a file that could not be read.
+    pub files: Table<v1::Path, Option<ByteBuf>, MOST_NAMES>,
+}
