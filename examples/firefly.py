@@ -123,6 +123,7 @@ class Firefly:
             elif self.pressed != "Esc":
                 self.pressed = event["key"]
         if self.point in ("begin", "poll") and self.pressed == "Esc":
+            self.best = max(self.best, self.score)
             return "exit"
         if self.point == "begin":
             return self.step(turn["readings"][-1]["value"])
@@ -158,10 +159,16 @@ def answer(message: Message) -> None:
 
 def main() -> None:
     game = Firefly(json.loads(input()))
-    answer({"reports": ["state"]})
+    answer({"reports": ["state", "readings", "files"]})
     for line in sys.stdin:
+        best, readings = game.best, ["step"] if game.point == "begin" else []
         game.point = game.next_point(json.loads(line))
-        answer({"point": game.point, "state": game.state()} if game.point == "end" else {"point": game.point})
+        message: Message = {"point": game.point, "readings": readings}
+        if game.point == "end":
+            message["state"] = game.state()
+        if game.best != best:
+            message["files"] = {"FIREFLY.HI": base64.b64encode(game.best.to_bytes(2, "little")).decode()}
+        answer(message)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ use crate::trials;
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         a_closed_file_replaces_the_hosts_whatever_its_case,
-        a_run_that_stops_before_the_close_leaves_the_old_file,
+        a_run_that_stops_before_the_close_keeps_both_files,
         no_path_leads_out_of_the_folder,
     ];
     trials.extend(trials![if game().is_some();
@@ -24,9 +24,17 @@ the_original_restores_what_it_saved, the_original_prints_its_order_form_to_a_dev
     trials
 }
 
-/// Creates the file named by its argument and writes 2,000 bytes to it. Then it exits, with the DOS error code if
-/// there was one, or else hangs with the file open.
-fn saver(exits: bool) -> Result<Vec<u8>, IcedError> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// With the DOS error code, if there was one.
+    Exits,
+    /// These leave the file open, and make a directory READY to show that they have got this far.
+    Hangs,
+    Reads,
+}
+
+/// Creates the file named by its argument and writes 2,000 bytes to it.
+pub fn saver(ending: Ending) -> Result<Vec<u8>, IcedError> {
     let mut code = CodeAssembler::new(16)?;
     let mut end = code.create_label();
     code.xor(bx, bx)?;
@@ -43,14 +51,30 @@ fn saver(exits: bool) -> Result<Vec<u8>, IcedError> {
     code.int(0x21)?;
     code.mov(al, 0)?;
     code.set_label(&mut end)?;
-    code.mov(ah, 0x4C)?;
-    if exits { code.int(0x21) } else { code.jmp(end) }?;
+    if ending != Ending::Exits {
+        for (offset, pair) in [(0x80, b"RE"), (0x82, b"AD"), (0x84, b"Y\0")] {
+            code.mov(word_ptr(offset), i32::from(u16::from_le_bytes(*pair)))?;
+        }
+        code.mov(dx, 0x80)?;
+        code.mov(ah, 0x39)?;
+        code.int(0x21)?;
+    }
+    match ending {
+        Ending::Exits => code.mov(ah, 0x4C).and_then(|()| code.int(0x21)),
+        Ending::Hangs => code.db(&[0xEB, 0xFE]),
+        Ending::Reads => {
+            code.mov(ah, 0x08).and_then(|()| code.int(0x21)).and_then(|()| code.db(&[0xEB, 0xFE]))
+        }
+    }?;
     code.assemble(0x100)
 }
 
 fn sandbox(exits: bool) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("c/saver.com", saver(exits).unwrap()).write("c/Save.dat", "old").write("OUTSIDE", "kept");
+    sandbox
+        .write("c/saver.com", saver(if exits { Ending::Exits } else { Ending::Hangs }).unwrap())
+        .write("c/Save.dat", "old")
+        .write("OUTSIDE", "kept");
     sandbox
 }
 
@@ -64,10 +88,15 @@ fn a_closed_file_replaces_the_hosts_whatever_its_case() {
     assert_eq!((sandbox.read("c/Save.dat").len(), count_files(&sandbox, "c")), (2000, 2));
 }
 
-fn a_run_that_stops_before_the_close_leaves_the_old_file() {
+fn a_run_that_stops_before_the_close_keeps_both_files() {
     let sandbox = sandbox(false);
     sandbox.godmom("run c/saver.com --headless --seconds 1 -- SAVE.DAT").exits(0);
-    assert_eq!(sandbox.read("c/Save.dat"), b"old");
+    assert_eq!((sandbox.read("c/Save.dat").len(), sandbox.read("c/Save.1.dat")), (2000, b"old".to_vec()));
+    sandbox
+        .write("a.keys", "wait 1")
+        .godmom("run c/saver.com --headless --script a.keys -- NEW.DAT")
+        .exits(0);
+    assert_eq!(sandbox.read("c/NEW.DAT").len(), 2000);
 }
 
 fn no_path_leads_out_of_the_folder() {

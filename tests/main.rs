@@ -1,15 +1,21 @@
 //! End-to-end tests of the `godmom` binary. Those that need the original game are ignored without it.
 
 mod borland;
+mod coverage;
 mod debug;
 mod debug_gdb;
 mod demo;
 mod drive;
+mod forge;
+mod formats;
 mod fuzz;
 mod original;
+mod outputs;
+mod pauses;
 mod peer;
 mod play;
 mod run;
+mod saves;
 mod shortcuts;
 mod solve;
 mod states;
@@ -23,6 +29,11 @@ mod workshop;
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
     trials.extend(borland::trials());
+    trials.extend(coverage::trials());
+    trials.extend(formats::trials());
+    trials.extend(outputs::trials());
+    trials.extend(pauses::trials());
+    trials.extend(saves::trials());
     trials.extend(debug::trials());
     trials.extend(debug_gdb::trials());
     trials.extend(demo::trials());

@@ -17,7 +17,6 @@ pub fn trials() -> Vec<Trial> {
         a_child_process_on_a_vga_goes_on,
         a_repeated_move_goes_on,
         a_timed_wait_and_a_long_call_go_on,
-        every_run_from_a_state_finds_the_files_as_they_were,
     ]
 }
 
@@ -73,18 +72,4 @@ fn a_timed_wait_and_a_long_call_go_on() {
     // Half the ticks in two seconds.
     assert_resumes("W-1", 18, false);
     assert_resumes("S-1", 300, false);
-}
-
-/// The state is from before the program has opened or looked for anything.
-fn every_run_from_a_state_finds_the_files_as_they_were() {
-    let sandbox = folder();
-    sandbox
-        .write("now.keys", "")
-        .godmom("run RESUME.COM --headless --script now.keys --save-state early -- K")
-        .exits(0);
-    fs::remove_file(sandbox.path("B2.DAT")).unwrap();
-    sandbox.write("INPUT.TXT", "changed since").write("A0.DAT", "");
-    sandbox.godmom("run RESUME.COM --headless --script input.keys --load-state early").exits(7);
-    assert!(String::from_utf8(sandbox.read("REPORT.TXT")).unwrap().contains("next=3242"));
-    assert_eq!(sandbox.read("OUTPUT.TXT"), b"abcdefgh");
 }

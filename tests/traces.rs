@@ -7,10 +7,9 @@ use iced_x86::code_asm::*;
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 
+use crate::formats::WALK;
 use crate::support::{Ran, Sandbox, game, has_tool, project_file};
 use crate::trials;
-
-const WALK: &str = "seed 5\ndown Left\nsteps 34\ndown Down\nsteps 12\n";
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
@@ -25,7 +24,6 @@ pub fn trials() -> Vec<Trial> {
         a_loaded_state_goes_on_as_the_run_did,
         unfit_states_are_refused,
         a_users_profile_travels_with_the_trace,
-        files_of_format_1_still_open,
     ];
     trials.extend(trials![if has_tool("python3"); a_rewrite_in_another_process_follows_a_trace]);
     trials.extend(trials![if game().is_some(); the_game_replays_and_resumes]);
@@ -161,9 +159,9 @@ fn a_cut_trace_is_read_and_a_damaged_one_refused() {
         .write("damaged.trace", damaged)
         .godmom("replay damaged.trace")
         .fails(2, &["damaged.trace", "is damaged"]);
-    let newer = b"GODMOM-T\x02\0\0\0";
+    let newer = b"GODMOM-T\x03\0\0\0";
     sandbox.write("next.trace", [&newer[..], &crc32fast::hash(newer).to_le_bytes()].concat());
-    sandbox.godmom("replay next.trace").fails(2, &["next.trace", "format 2", "newer"]);
+    sandbox.godmom("replay next.trace").fails(2, &["next.trace", "format 3", "newer"]);
     sandbox.godmom("replay walk.keys").fails(2, &["walk.keys", "not a godmom trace"]);
     sandbox.godmom("replay none.trace").fails(2, &["none.trace"]);
     sandbox.godmom("demo --headless --record no/such.trace").fails(2, &["no/such.trace", "cannot write"]);
@@ -286,25 +284,6 @@ fn a_users_profile_travels_with_the_trace() {
     sandbox.godmom("run --demo --headless --profile own.toml --script k.keys --record own.trace").exits(0);
     sandbox.write("own.toml", "").godmom("replay own.trace").exits(0);
     assert!(json_lines(&sandbox, "own.trace").iter().any(|line| line["state"]["key"] == 0x9E));
-}
-
-/// The samples were made from [`WALK`], and are never made again. A better machine may count clocks otherwise,
-/// so they are held to what the program does, and not to when.
-fn files_of_format_1_still_open() {
-    let sandbox = recorded();
-    let [trace, state] =
-        ["trace", "state"].map(|kind| project_file(&format!("tests/samples/firefly-1.{kind}")));
-    sandbox.godmom(&format!("trace compare '{trace}' walk.trace --steps-only")).exits(0);
-    assert_eq!(sandbox.godmom(&format!("diff --trace '{trace}' --json")).exits(0).json()["steps"], 46);
-
-    // Long enough to lose a life, which writes a file.
-    let more = "down Right\nsteps 400";
-    sandbox.write("more.keys", more).write("both.keys", format!("{WALK}{more}"));
-    let options = format!("--script more.keys --load-state '{state}' --screenshot resumed.png --dir .");
-    sandbox.godmom(&format!("run --headless {options}")).exits(0);
-    sandbox.godmom("run --demo --headless --script both.keys --screenshot whole.png").exits(0);
-    assert!(sandbox.read("resumed.png") == sandbox.read("whole.png"));
-    assert_eq!(sandbox.read("FIREFLY.HI").len(), 2);
 }
 
 fn a_rewrite_in_another_process_follows_a_trace() {

@@ -70,8 +70,10 @@ fn same(sandbox: &Sandbox, words: &str, options: &str) -> [Value; 2] {
 
 #[track_caller]
 fn ends_with(sandbox: &Sandbox, words: &str, options: &str, field: &str, value: u8) {
+    // The key 1 opens the boss screen, whose frames the profile leaves out.
+    let not_compared = json!(Vec::from_iter(words.contains(" 1 ").then_some("pixels")));
     for result in same(sandbox, words, options) {
-        assert_eq!((&result["final"][field], &result["not_compared"]), (&json!(value), &json!([])));
+        assert_eq!((&result["final"][field], &result["not_compared"]), (&json!(value), &not_compared));
     }
 }
 

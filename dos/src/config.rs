@@ -1,9 +1,7 @@
 //! What kind of PC to build.
 
-use serde::{Deserialize, Serialize};
-
 /// The video adapter, with a colour monitor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Adapter {
     Cga,
@@ -14,7 +12,7 @@ pub enum Adapter {
 }
 
 /// A date and a time of day, in no time zone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DateTime {
     pub year: u16,
     /// From 1.
@@ -33,14 +31,13 @@ impl Default for DateTime {
 }
 
 /// Everything that is fixed at power-on. Start from [`Config::default`] and set fields.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
     pub adapter: Adapter,
     /// The CPU's clock.
     pub clock_hz: u64,
     /// 256 8x8 glyphs to use in place of the built-in ones.
-    #[serde(with = "serde_bytes")]
     pub font: Option<[u8; 2048]>,
     pub start: DateTime,
     /// Whether handles 0 and 1 are files, fed and drained by the host, rather than CON.

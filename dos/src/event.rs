@@ -20,8 +20,7 @@ pub enum Event {
 }
 
 /// The level of an output line as a function of the PIT clocks `t` since its event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Wave {
     Steady(bool),

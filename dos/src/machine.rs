@@ -48,6 +48,13 @@ impl Machine {
         u32::from(self.board.peek16(data::TICKS)) | u32::from(self.board.peek16(data::TICKS.plus(2))) << 16
     }
 
+    /// Sets that count, as a program may by writing to the BIOS data area.
+    pub fn set_ticks(&mut self, ticks: u32) {
+        (data::TICKS.linear()..)
+            .zip(ticks.to_le_bytes())
+            .for_each(|(address, byte)| self.poke(address, byte));
+    }
+
     pub fn registers(&self) -> Registers {
         self.cpu.registers()
     }

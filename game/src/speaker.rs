@@ -49,9 +49,9 @@ impl Speaker {
         self.on = !self.on;
     }
 
-    pub(crate) fn play_if_idle(&mut self, effect: Effect, clock: &mut dyn Clock) {
+    pub(crate) fn play_if_idle(&mut self, effect: Option<Effect>, clock: &mut dyn Clock) {
         self.catch_up(clock.ticks(Reading::Footstep));
-        if !self.playing {
+        if let Some(effect) = effect.filter(|_| !self.playing) {
             self.play(effect, clock);
         }
     }

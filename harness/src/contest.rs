@@ -82,7 +82,9 @@ impl Contest {
     /// The original at power-on. It writes to its own copy of drive C:, never to the host.
     pub fn power_on(&self, conditions: Conditions) -> Result<Session> {
         let machine = self.program.power_on(&self.config, &self.hardware.dos_args())?;
-        Ok(Session::new(machine, self.program.profile.clone(), conditions))
+        let mut session = Session::new(machine, self.program.profile.clone(), conditions);
+        session.lengthen_delays(self.hardware.has_full_pauses(false));
+        Ok(session)
     }
 
     /// Brings `session` and a new rewrite to the beginning of the first step.

@@ -1,6 +1,7 @@
 //! Connects the demo's twin to the harness.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use demo::twin::{self, Bat, Point, Twin};
@@ -25,11 +26,20 @@ impl Port for DemoPort {
         demo::profile()
     }
 
+    fn format_1_profile(&self) -> &'static str {
+        demo::FORMAT_1_PROFILE
+    }
+
+    /// Users' traces and states name the demo by this hash, so its program must never change.
+    fn sha256(&self) -> &'static str {
+        "4c12c092b7ce2d1cb550b1d77ec207a7ba67ead41cff3b0142576d9fa55f2864"
+    }
+
     fn start(&self, _image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
         let best = start.files.get(demo::BEST_FILE).map_or(&[][..], Vec::as_slice);
         let twin = Twin::new(start.levels.clone(), start.level, start.seed, best);
         let twin = twin.with_context(|| format!("the demo has no level {}", start.level))?;
-        Ok(Box::new(DemoRewrite { twin, pixels: OnceCell::new() }))
+        Ok(Box::new(DemoRewrite { twin, pixels: OnceCell::new(), has_stepped: false }))
     }
 
     fn read_levels(&self, file: &[u8]) -> Result<Vec<u8>> {
@@ -47,6 +57,8 @@ struct DemoRewrite {
     twin: Twin,
     /// Painted when first asked for at a point.
     pixels: OnceCell<Vec<u8>>,
+    /// Whether the last turn began with a step, which is when the game looks at the time.
+    has_stepped: bool,
 }
 
 impl Rewrite for DemoRewrite {
@@ -60,6 +72,7 @@ impl Rewrite for DemoRewrite {
             .iter()
             .find(|reading| reading.name == "step")
             .map_or(0, |reading| reading.value as u16);
+        self.has_stepped = self.twin.point() == Point::StepBegins;
         Ok(match self.twin.advance(tick) {
             Point::StepBegins => BEGIN,
             Point::StepEnds => END,
@@ -95,6 +108,15 @@ impl Rewrite for DemoRewrite {
 
     fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
         Some(self.twin.take_tones())
+    }
+
+    fn readings_used(&self) -> Option<Vec<&str>> {
+        Some(Vec::from_iter(self.has_stepped.then_some("step")))
+    }
+
+    fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
+        let file = self.twin.take_best_file().map(|bytes| (demo::BEST_FILE.to_owned(), Some(bytes.to_vec())));
+        Some(BTreeMap::from_iter(file))
     }
 
     fn fork(&self) -> Option<Box<dyn Rewrite>> {

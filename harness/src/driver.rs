@@ -33,13 +33,15 @@ pub(crate) struct Look<'a> {
 ///
 /// `trace` is the file that the subject records into. It is put in place as soon as it has something in it, so that
 /// it survives whatever becomes of the process.
+///
+/// Returns whether the script, if there is one, was played for as long as the subject would take it.
 pub(crate) fn drive(
     subject: &mut dyn Subject,
     script: Option<&Script>,
     how: &Presentation,
     look: &Look,
     trace: Option<&mut Output>,
-) -> Result<()> {
+) -> Result<bool> {
     signals::catch();
     let start = subject.now();
     how.screenshot.iter().try_for_each(|path| output::check(path, Kind::Picture))?;
@@ -67,7 +69,7 @@ pub(crate) fn drive(
         None => driver.run_headless(),
     };
     if outcome.is_err() && driver.subject.now() == start {
-        return outcome;
+        return outcome.map(|()| false);
     }
     // What was seen and heard up to a failure is kept too.
     let sound = driver.wav.map_or(Ok(()), |(wav, output)| {
@@ -75,7 +77,7 @@ pub(crate) fn drive(
         output.finish()
     });
     let picture = how.screenshot.as_deref().map_or(Ok(()), |path| driver.subject.picture().save(path));
-    outcome.and(sound).and(picture)
+    outcome.and(sound).and(picture).map(|()| driver.player.is_none())
 }
 
 struct Driver<'a> {
@@ -104,10 +106,7 @@ impl Driver<'_> {
             paced += elapsed;
             match self.pass(elapsed.min(MAX_LAG))? {
                 Status::Playing => {}
-                Status::Finished => {
-                    self.player = None;
-                    self.subject.hand_over();
-                }
+                Status::Finished => self.subject.hand_over(),
                 Status::Ended => break,
             }
             match self.subject.new_panels() {
@@ -160,6 +159,7 @@ impl Driver<'_> {
             None if self.subject.pass_time(self.time)? == Progress::Ended => Status::Ended,
             None => Status::Playing,
         };
+        self.player.take_if(|_| status != Status::Playing);
         let (waves, now) = (self.subject.take_sound(), self.subject.now());
         if let Some((wav, output)) = &mut self.wav {
             wav.write(&waves, now).with_context(|| output.cannot_write())?;

@@ -1,16 +1,22 @@
 //! A host folder as drive C:. Nothing outside the folder is read or written, and host letter case never shows.
 
+mod live;
+mod moment;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use dos::drive::{self, Base, Change, Contents, Entry, MAX_FILE_SIZE, Name};
 
 use crate::host::files;
+pub(crate) use live::LiveDrive;
+pub(crate) use moment::Moment;
 
 /// Larger directories are not listed again for each new file, which would take quadratic time.
 const MAX_RESCANNED: usize = 500;
@@ -24,6 +30,8 @@ pub struct HostDrive {
     root: PathBuf,
     /// Kept, so that an alias such as `LONGNA~2.TXT` means the same file after `LONGNA~1.TXT` is deleted.
     directories: Mutex<BTreeMap<drive::Path, Spellings>>,
+    /// A name in the root that stands for a host file of quite another name.
+    redirected: OnceLock<(Name, OsString)>,
 }
 
 impl HostDrive {
@@ -31,7 +39,7 @@ impl HostDrive {
         let context = || format!("cannot use {} as drive C:", folder.display());
         let root = folder.canonicalize().with_context(context)?;
         fs::read_dir(&root).with_context(context)?;
-        Ok(Self { root, directories: Mutex::default() })
+        Ok(Self { root, directories: Mutex::default(), redirected: OnceLock::new() })
     }
 
     /// Where the guest finds a host file, if it is on this drive.
@@ -52,15 +60,54 @@ impl HostDrive {
                 self.remove(path, fs::remove_file).context(self.cannot("delete", path))
             }
             Change::Rename { from, to } => self.rename(from, to).context(self.cannot("rename", from)),
+            // A run from a save state may make a directory that an earlier run has made already.
             Change::MakeDirectory { path } => self
                 .place(path)
-                .and_then(|place| Ok(fs::create_dir(place)?))
+                .and_then(|place| {
+                    if self.confine(&place).is_ok_and(|it| it.is_dir()) {
+                        Ok(())
+                    } else {
+                        Ok(fs::create_dir(place)?)
+                    }
+                })
                 .context(self.cannot("make", path)),
             Change::RemoveDirectory { path } => {
                 self.remove(path, fs::remove_dir).context(self.cannot("remove", path))
             }
             _ => bail!("cannot apply {change:?} to {}", self.root.display()),
         }
+    }
+
+    /// Makes the file `name` in the root stand for the host's file `target`.
+    fn redirect(&self, name: &str, target: String) {
+        Name::new(name).map(|name| self.redirected.set((name, target.into())));
+        self.directories().remove(&drive::Path::default());
+    }
+
+    /// Keeps other copies of godmom from changing this drive until it is dropped. Some systems cannot lock a folder.
+    fn lock(&self) -> Option<File> {
+        File::open(&self.root).ok().filter(|folder| folder.lock().is_ok())
+    }
+
+    fn modified(&self, file: &drive::Path) -> Option<SystemTime> {
+        self.target(file).ok()?.metadata().ok()?.modified().ok()
+    }
+
+    fn starts_with<const N: usize>(&self, file: &drive::Path, magic: &[u8; N]) -> bool {
+        let mut start = [0; N];
+        let file = self
+            .target(file)
+            .ok()
+            .filter(|target| target.is_file())
+            .and_then(|target| File::open(target).ok());
+        file.is_some_and(|mut file| file.read_exact(&mut start).is_ok()) && start == *magic
+    }
+
+    /// Saves `bytes` under a new name that is made from the file's, and returns that.
+    fn keep_beside(&self, file: &drive::Path, bytes: &[u8]) -> Result<PathBuf> {
+        let place = self.place(file)?;
+        let kept = files::hidden_copy(&place, bytes).and_then(|hidden| files::keep_beside(&place, hidden));
+        kept.with_context(|| self.cannot("keep the other version of", file))
     }
 
     fn cannot(&self, verb: &str, path: &drive::Path) -> String {
@@ -79,6 +126,12 @@ impl HostDrive {
         let mut directories = self.directories();
         let spellings = directories.entry(directory.clone()).or_default();
         spellings.retain(|_, spelling| unnamed.remove(spelling));
+        if let Some((name, spelling)) =
+            self.redirected.get().cloned().filter(|_| directory.names().is_empty())
+        {
+            unnamed.remove(&spelling);
+            spellings.insert(name, spelling);
+        }
 
         let mut misfits = Vec::new();
         for spelling in unnamed.into_iter().filter(|spelling| !spelling.as_encoded_bytes().starts_with(b"."))
@@ -145,7 +198,14 @@ impl HostDrive {
         let way_here = way_here.map(|path| self.target(&path)).collect::<Result<Vec<_>>>()?;
         let entry =
             |spelling| self.describe(&way_here[0].join(spelling), &way_here).unwrap_or(Entry::Reserved);
-        Ok(self.scan(directory)?.into_iter().map(|(name, spelling)| (name, entry(spelling))).collect())
+        // A redirected name is given out before its file exists.
+        let exists = |(_, spelling): &(Name, OsString)| way_here[0].join(spelling).symlink_metadata().is_ok();
+        Ok(self
+            .scan(directory)?
+            .into_iter()
+            .filter(exists)
+            .map(|(name, spelling)| (name, entry(spelling)))
+            .collect())
     }
 
     fn write(&self, path: &drive::Path, bytes: &[u8]) -> Result<()> {
@@ -168,12 +228,8 @@ impl HostDrive {
         ensure!(new.symlink_metadata().is_err(), "{} is in the way", new.display());
         fs::rename(self.place(from)?, new)?;
         self.forget(from);
-        let moved = |(directory, spellings): (drive::Path, Spellings)| match directory
-            .names()
-            .strip_prefix(from.names())
-        {
-            Some(rest) => (rest.iter().fold(to.clone(), |path, &name| path.join(name)), spellings),
-            None => (directory, spellings),
+        let moved = |(directory, spellings): (drive::Path, Spellings)| {
+            (directory.moved(from, to).unwrap_or(directory), spellings)
         };
         let mut directories = self.directories();
         *directories = std::mem::take(&mut *directories).into_iter().map(moved).collect();

@@ -1,13 +1,11 @@
 //! Everything that reaches a running machine from outside.
 
 use dos::Machine;
-use serde::{Deserialize, Serialize};
 
 use crate::keys::KeyEvent;
 use crate::profile::address::{Location, displaced};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Input {
     Key(KeyEvent),
     /// The pointer moves to a pixel of the frame.

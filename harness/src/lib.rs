@@ -3,13 +3,13 @@
 //! This is the `godmom` command as a library. To compare a rewrite of your own, implement [`Rewrite`] and
 //! hand it to [`main_with`]: your binary then has `diff`, `fuzz` and the rest. `docs/porting.md` shows how.
 
-mod archive;
 mod commands;
 mod contest;
 mod debugger;
 mod demo_port;
 mod driver;
 mod fgodmom;
+mod formats;
 mod fuzz;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
@@ -26,6 +26,7 @@ mod picture;
 mod ports;
 mod profile;
 mod program;
+mod register;
 mod report;
 mod rewrite;
 mod script;

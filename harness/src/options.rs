@@ -33,6 +33,12 @@ impl From<Video> for dos::Adapter {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Pauses {
+    Full,
+    Short,
+}
+
 /// Which program to run.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct Target {
@@ -70,6 +76,10 @@ pub(crate) struct Hardware {
     /// The date and time at power-on, such as 1992-03-01T18:12:00
     #[arg(long, value_name = "DATETIME", value_parser = date_time)]
     pub time: Option<dos::DateTime>,
+    /// Whether delays that a fast clock cuts short get their real length [default: full, but short where a
+    /// comparison has no window]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub pauses: Option<Pauses>,
     /// What to know about the program, in place of a built-in profile
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
@@ -99,6 +109,7 @@ impl Hardware {
             ("--dir", path(&self.dir)),
             ("--font", path(&self.font)),
             ("--time", self.time.map(time)),
+            ("--pauses", self.pauses.map(|pauses| format!("{pauses:?}").to_lowercase())),
             ("--profile", path(&self.profile)),
         ];
         let options =
@@ -108,6 +119,11 @@ impl Hardware {
             .chain(separator)
             .chain(self.args.iter().map(|arg| arg.to_string_lossy().into_owned()))
             .collect()
+    }
+
+    /// Whether delays get their real length, which is as `by_default` says unless the user has chosen.
+    pub fn has_full_pauses(&self, by_default: bool) -> bool {
+        self.pauses.map_or(by_default, |pauses| pauses == Pauses::Full)
     }
 
     pub fn dos_args(&self) -> Vec<u8> {

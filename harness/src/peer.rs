@@ -1,5 +1,6 @@
 //! A rewrite in another process, spoken to in lines of JSON. The protocol is in `docs/porting.md`.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -11,8 +12,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use crate::formats::limits::Json;
 use crate::host::shell;
-use crate::lockstep::Kind;
 use crate::rewrite::{END, Rewrite, Screen, Start, Turn};
 
 const PROTOCOL: u32 = 1;
@@ -22,7 +23,18 @@ const DYING: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
 struct Greeting {
-    reports: Vec<Kind>,
+    reports: Vec<Report>,
+}
+
+/// What a rewrite can promise to report.
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Report {
+    State,
+    Pixels,
+    Sound,
+    Readings,
+    Files,
 }
 
 #[derive(Default, Deserialize)]
@@ -32,6 +44,10 @@ struct Answer {
     frame: Option<Frame<String>>,
     #[serde(default)]
     tones: Vec<Option<u16>>,
+    #[serde(default)]
+    readings: Vec<String>,
+    #[serde(default)]
+    files: BTreeMap<String, Option<String>>,
 }
 
 #[derive(Deserialize)]
@@ -44,9 +60,10 @@ struct Frame<Pixels> {
 
 pub(crate) struct Peer {
     process: Process,
-    reports: Vec<Kind>,
+    reports: Vec<Report>,
     answer: Answer,
     frame: Option<Frame<Vec<u8>>>,
+    files: BTreeMap<String, Option<Vec<u8>>>,
 }
 
 impl Peer {
@@ -65,7 +82,7 @@ impl Peer {
             "readings": start.readings,
             "ticks": start.ticks,
         }))?;
-        Ok(Peer { process, reports, answer: Answer::default(), frame: None })
+        Ok(Peer { process, reports, answer: Answer::default(), frame: None, files: BTreeMap::new() })
     }
 }
 
@@ -79,15 +96,20 @@ impl Rewrite for Peer {
             json!({"keys": keys.collect::<Value>(), "readings": turn.readings, "ticks": turn.ticks});
         self.answer = self.process.ask(&request)?;
         let command = &self.process.command;
+        let decode = |what: &str, text: String| {
+            BASE64_STANDARD
+                .decode(text)
+                .with_context(|| format!("`{command}` sent {what} that are not Base64"))
+        };
         if let Some(Frame { width, height, palette, pixels }) = self.answer.frame.take() {
-            let pixels = BASE64_STANDARD
-                .decode(pixels)
-                .with_context(|| format!("`{command}` sent pixels that are not Base64"))?;
-            self.frame = Some(Frame { width, height, palette, pixels });
+            self.frame = Some(Frame { width, height, palette, pixels: decode("pixels", pixels)? });
+        }
+        for (path, bytes) in std::mem::take(&mut self.answer.files) {
+            self.files.insert(path, bytes.map(|bytes| decode("file contents", bytes)).transpose()?);
         }
         if self.answer.point == END {
             ensure!(self.answer.state.is_some(), "`{command}` ended a step without a `state`");
-            let owes_frame = self.frame.is_none() && self.reports.contains(&Kind::Pixels);
+            let owes_frame = self.frame.is_none() && self.reports.contains(&Report::Pixels);
             ensure!(!owes_frame, "`{command}` reports pixels, but has sent no `frame`");
         }
         Ok(&self.answer.point)
@@ -103,7 +125,18 @@ impl Rewrite for Peer {
     }
 
     fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
-        self.reports.contains(&Kind::Sound).then(|| std::mem::take(&mut self.answer.tones))
+        self.reports.contains(&Report::Sound).then(|| std::mem::take(&mut self.answer.tones))
+    }
+
+    fn readings_used(&self) -> Option<Vec<&str>> {
+        self.reports
+            .contains(&Report::Readings)
+            .then(|| self.answer.readings.iter().map(String::as_str).collect())
+    }
+
+    fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
+        let files = std::mem::take(&mut self.files);
+        self.reports.contains(&Report::Files).then_some(files)
     }
 }
 
@@ -158,7 +191,7 @@ impl Process {
                 .replace(char::is_control, "?");
             anyhow!("`{command}` answered `{text}`, which is not what the protocol asks for: {cause}")
         };
-        let answer: Value = serde_json::from_slice(&line).map_err(nonsense)?;
+        let Json(answer) = serde_json::from_slice(&line).map_err(nonsense)?;
         ensure!(answer["error"].is_null(), "`{command}` says: {}", answer["error"]);
         serde_json::from_value(answer).map_err(nonsense)
     }

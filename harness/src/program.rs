@@ -10,7 +10,7 @@ use dos::{Config, Machine};
 use sha2::{Digest, Sha256};
 
 use crate::host::{files, library};
-use crate::host_drive::HostDrive;
+use crate::host_drive::{HostDrive, LiveDrive};
 use crate::options::{Hardware, Outset, Target};
 use crate::ports::Port;
 use crate::profile::{Condition, Profile};
@@ -98,6 +98,11 @@ impl Program {
     /// The built-in rewrite's side of things.
     pub fn port(&self) -> Option<&'static dyn Port> {
         self.profile.as_ref()?.port
+    }
+
+    /// Drive C: for a run whose changes are to reach the host. `levels` are the tiles of its level file.
+    pub fn live_drive(&self, levels: Option<&[u8]>) -> Option<LiveDrive> {
+        self.drive.clone().map(|host| LiveDrive::new(host, self.port(), levels))
     }
 
     pub fn config(&self, hardware: &Hardware) -> Result<Config> {

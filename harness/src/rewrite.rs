@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::keys::KeyEvent;
@@ -26,8 +26,8 @@ pub trait Rewrite: Send {
     /// The fields of the profile's `[state]`, as a JSON object. Asked for where a step ends.
     fn state(&self) -> Value;
 
-    /// Optional, for speed: those fields of [`Rewrite::state`] that may have changed since the last call.
-    /// The others are taken to be as they were. The first call must give them all.
+    /// Never called: a comparison takes nothing on trust, so it asks for the whole [`Rewrite::state`] in every step.
+    #[deprecated = "the whole state is compared in every step"]
     fn changed_state(&mut self) -> Option<Value> {
         None
     }
@@ -40,6 +40,18 @@ pub trait Rewrite: Send {
     /// What the speaker was told since the last call: timer divisors, and `None` for silence.
     /// A rewrite without sound returns `None`.
     fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
+        None
+    }
+
+    /// The name of each clock reading that the last turn asked for, once for each time, whether or not the turn had
+    /// it. A reading that was missing or is left over is a difference. With `None`, that is not checked.
+    fn readings_used(&self) -> Option<Vec<&str>> {
+        None
+    }
+
+    /// The files that were saved since the last call, by their paths on drive C:, with `None` for one that was
+    /// removed. They must be the original's. With `None`, files are not compared.
+    fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
         None
     }
 
@@ -84,11 +96,11 @@ pub struct Turn {
 }
 
 /// What the original saw at one of the profile's `[[clock]]` addresses.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Reading {
     pub name: String,
-    /// Zero where the profile gives no `value`.
+    /// Zero where the profile gives no `value`, or where that would give a compared field away.
     pub value: i64,
     /// The BIOS timer count.
     pub ticks: u32,
@@ -103,4 +115,11 @@ pub struct Screen<'a> {
     pub pixels: &'a [u8],
     /// Red, green and blue.
     pub palette: &'a [[u8; 3]],
+}
+
+impl Screen<'_> {
+    /// Whether it has the pixels that its size calls for.
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.pixels.is_empty() && self.width.checked_mul(self.height) == Some(self.pixels.len())
+    }
 }

@@ -1,14 +1,15 @@
 //! A program running by itself, connected to the host's files and streams.
 
-use std::io::{self, BufRead, Read, Write};
-use std::sync::Arc;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use dos::{Event, Frame, Wave};
 
+use crate::host::signals;
+use crate::host::stdin::{self, Stdin};
 use crate::host::terminal::say;
-use crate::host_drive::HostDrive;
+use crate::host_drive::LiveDrive;
 use crate::input::Input;
 use crate::picture::Picture;
 use crate::profile::Role;
@@ -23,19 +24,19 @@ const STDIN_CHUNK: u64 = 1 << 16;
 pub(crate) struct Solo {
     pub session: Session,
     /// Where closed files go.
-    drive: Option<Arc<HostDrive>>,
+    pub drive: Option<LiveDrive>,
+    /// Opened when the program first reads it.
+    stdin: Option<BufReader<Stdin>>,
     /// What the window's keys save and load.
     pub slot: Option<Slot>,
     listening: bool,
     sound: Vec<(u64, Wave)>,
     shown: Frame,
     pub exit_code: Option<u8>,
-    /// How many changes to drive C: the host refused.
-    pub unsaved: usize,
 }
 
 impl Solo {
-    pub fn new(session: Session, drive: Option<Arc<HostDrive>>) -> Solo {
+    pub fn new(session: Session, drive: Option<LiveDrive>) -> Solo {
         Solo {
             session,
             drive,
@@ -44,7 +45,14 @@ impl Solo {
             sound: Vec::new(),
             shown: Frame::default(),
             exit_code: None,
-            unsaved: 0,
+            stdin: None,
+        }
+    }
+
+    /// Saves what the program has written to files that it has not closed.
+    pub fn flush_files(&mut self) {
+        if let Some(drive) = &mut self.drive {
+            drive.flush(self.session.machine.drive());
         }
     }
 
@@ -56,10 +64,9 @@ impl Solo {
                 Event::Notice(text) => say!("{text}"),
                 Event::Speaker { at, wave } if self.listening => self.sound.push((at, wave)),
                 Event::Drive(change) => {
-                    // The guest keeps its copy and plays on, so that the user can make room and save again.
-                    if let Some(Err(error)) = self.drive.as_ref().map(|drive| drive.apply(&change)) {
-                        say!("{error:#}");
-                        self.unsaved += 1;
+                    if let Some(drive) = &mut self.drive {
+                        drive.note_reads(self.session.machine.drive());
+                        drive.apply(&change);
                     }
                 }
                 _ => {}
@@ -72,8 +79,8 @@ impl Solo {
     /// A line at a time, so that a run does not depend on how the host happens to split its input.
     fn feed_stdin(&mut self) -> Result<()> {
         let mut bytes = Vec::new();
-        io::stdin()
-            .lock()
+        self.stdin
+            .get_or_insert_with(stdin::open)
             .take(STDIN_CHUNK)
             .read_until(b'\n', &mut bytes)
             .context("cannot read standard input")?;
@@ -99,7 +106,10 @@ impl Subject for Solo {
                     return Ok(Progress::Step);
                 }
                 Halt::Time | Halt::Point(_) => {}
-                Halt::NeedsInput => self.feed_stdin()?,
+                Halt::NeedsInput => match self.feed_stdin() {
+                    Err(_) if signals::received() => return Ok(Progress::Ended),
+                    fed => fed?,
+                },
                 Halt::Exited(code) => {
                     self.exit_code = Some(code);
                     return Ok(Progress::Ended);
@@ -126,6 +136,10 @@ impl Subject for Solo {
         self.session.profile.has_steps()
     }
 
+    fn is_game_over(&self) -> bool {
+        self.session.course.game_over
+    }
+
     fn listen(&mut self) {
         self.listening = true;
         self.session.listen();
@@ -146,10 +160,15 @@ impl Subject for Solo {
     fn hotkey(&mut self, key: Hotkey) -> Result<()> {
         let Some(slot) = &mut self.slot else { return Ok(()) };
         if key == Hotkey::F11 {
-            return slot.save(&self.session);
+            return slot.save(&self.session, self.drive.as_mut());
         }
         ensure!(!self.session.is_recording(), "a state cannot be loaded while a trace is recorded");
-        self.session = slot.load()?;
+        if let Some(drive) = &mut self.drive {
+            drive.flush(self.session.machine.drive());
+        }
+        let lengthens_delays = self.session.lengthens_delays();
+        self.session = slot.load(self.drive.as_mut())?;
+        self.session.lengthen_delays(lengthens_delays);
         self.session.set_mode(Mode::Free);
         self.session.release_keys();
         if self.listening {

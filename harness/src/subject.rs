@@ -48,6 +48,11 @@ pub(crate) trait Subject {
 
     fn has_steps(&self) -> bool;
 
+    /// Whether the program has passed the end of its game, so that no more steps are to be expected.
+    fn is_game_over(&self) -> bool {
+        false
+    }
+
     /// Asks for the speaker's line to be kept for [`Subject::take_sound`].
     fn listen(&mut self);
 

@@ -1,10 +1,7 @@
 //! The read-only side of the drive: where its files come from, and the record of what a run saw of them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Name, Path};
 
@@ -17,7 +14,7 @@ pub trait Base: Send + Sync {
 }
 
 /// What a name stands for. It has no date, so that no host time reaches the machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Entry {
     Directory,
@@ -31,18 +28,18 @@ pub enum Entry {
 }
 
 /// A file's bytes, shared between clones until one of them writes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Contents(Arc<ByteBuf>);
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contents(Arc<Vec<u8>>);
 
 impl Contents {
     pub(crate) fn make_mut(&mut self) -> &mut Vec<u8> {
-        Arc::<ByteBuf>::make_mut(&mut self.0)
+        Arc::make_mut(&mut self.0)
     }
 }
 
 impl From<Vec<u8>> for Contents {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(bytes.into()))
+        Self(Arc::new(bytes))
     }
 }
 
@@ -55,7 +52,7 @@ impl std::ops::Deref for Contents {
 }
 
 /// One thing that the guest learned from the base. Names that it never asked for leave no record.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Read {
     Entry { path: Path, entry: Entry },
@@ -112,45 +109,28 @@ impl Base for MemoryBase {
 
 type Listing = Arc<BTreeMap<Name, Entry>>;
 
-/// What a base has said of its directories and files.
-#[derive(Clone, Default)]
-pub(super) struct Answers {
-    pub directories: BTreeMap<Path, Listing>,
-    pub files: BTreeMap<Path, Option<Contents>>,
-}
-
 /// A base with its answers so far, shared by all clones of a drive. A snapshot that is run again therefore sees
 /// what the first run saw, even though that run has since changed the host's files.
 pub(super) struct Remembered {
     base: Arc<dyn Base>,
-    answers: Mutex<Answers>,
+    listings: Mutex<BTreeMap<Path, Listing>>,
+    files: Mutex<BTreeMap<Path, Option<Contents>>>,
 }
 
 impl Remembered {
     pub fn new(base: Arc<dyn Base>) -> Self {
-        Self { base, answers: Mutex::default() }
-    }
-
-    /// A copy whose further questions leave no trace in this one.
-    pub fn fork(&self) -> Self {
-        Self { base: self.base.clone(), answers: Mutex::new(self.answers()) }
-    }
-
-    pub fn answers(&self) -> Answers {
-        self.lock().clone()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Answers> {
-        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
+        Self { base, listings: Mutex::default(), files: Mutex::default() }
     }
 
     pub fn list(&self, directory: &Path) -> Listing {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         let ask = || Arc::new(self.base.list(directory).into_iter().collect());
-        self.lock().directories.entry(directory.clone()).or_insert_with(ask).clone()
+        listings.entry(directory.clone()).or_insert_with(ask).clone()
     }
 
     pub fn read(&self, file: &Path) -> Option<Contents> {
-        self.lock().files.entry(file.clone()).or_insert_with(|| self.base.read(file)).clone()
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        files.entry(file.clone()).or_insert_with(|| self.base.read(file)).clone()
     }
 }
 

@@ -13,11 +13,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use base::{Answers, Remembered};
+use base::Remembered;
 pub use base::{Base, Contents, Entry, MemoryBase, Read};
 pub use name::{Name, Path};
 pub(crate) use name::{Pattern, upper_case};
-use storing::Copied;
 
 /// The largest file that the guest can open or write: DOS 3.3's limit for a whole disk.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
@@ -126,13 +125,11 @@ struct Tree {
     created_entries: usize,
 }
 
-/// Drive C:. A clone is a snapshot, and costs three reference counts.
+/// Drive C:. A clone is a snapshot, and costs two reference counts.
 #[derive(Clone, Default)]
 pub struct Drive {
     tree: Arc<Tree>,
     base: Arc<Remembered>,
-    /// What a drive that was stored knows of the base that it had then.
-    copy: Arc<Answers>,
 }
 
 impl Drive {
@@ -147,7 +144,7 @@ impl Drive {
 
     /// Gives a drive that was stored its base again, for whatever was not stored with it.
     pub fn attach(&mut self, base: Arc<dyn Base>) {
-        self.base = Arc::new(Remembered::new(Arc::new(Copied { copy: self.copy.clone(), base })));
+        self.base = Arc::new(Remembered::new(base));
     }
 
     /// What the guest has learned from the base, in order. The list only grows as the machine runs.
@@ -160,6 +157,25 @@ impl Drive {
         let mut copy = self.clone();
         let id = copy.open(path).ok()?;
         copy.tree.nodes.get(&id)?.contents.clone()
+    }
+
+    /// The files that the guest has written to and has not closed since, with all of their bytes.
+    pub fn unsaved_files(&self) -> impl Iterator<Item = (Path, Contents)> {
+        self.opened_files(true)
+    }
+
+    /// The other files whose bytes the guest knows, as it last read or saved them.
+    pub fn saved_files(&self) -> impl Iterator<Item = (Path, Contents)> {
+        self.opened_files(false)
+    }
+
+    fn opened_files(&self, unsaved: bool) -> impl Iterator<Item = (Path, Contents)> {
+        let nodes = self
+            .tree
+            .nodes
+            .values()
+            .filter(move |node| node.unsaved == unsaved && !node.status.is_directory());
+        nodes.filter_map(|node| node.path.clone().zip(node.contents.clone()))
     }
 
     fn tree(&mut self) -> &mut Tree {

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 const STEM: usize = 8;
 /// Code page 437 from 80h up.
 const UPPER_HALF: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
@@ -78,8 +76,7 @@ impl Pattern {
 }
 
 /// An 8.3 name in capitals.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name([u8; 11]);
 
 impl Name {
@@ -123,22 +120,8 @@ impl fmt::Debug for Name {
     }
 }
 
-impl From<Name> for String {
-    fn from(name: Name) -> Self {
-        name.to_string()
-    }
-}
-
-impl TryFrom<String> for Name {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        Self::new(&text).ok_or_else(|| format!("{text:?} is not a DOS name"))
-    }
-}
-
 /// The way from the drive's root to a file or directory. It prints as `C:\DIR\NAME.EXT`; the default is the root.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(Vec<Name>);
 
 impl Path {
@@ -159,6 +142,11 @@ impl Path {
     /// The directory and the name in it; `None` for the root.
     pub fn split(&self) -> Option<(Self, Name)> {
         self.0.split_last().map(|(&name, directory)| (Self(directory.to_vec()), name))
+    }
+
+    /// Where this path leads once `from` is renamed to `to`; `None` if that does not move it.
+    pub fn moved(&self, from: &Self, to: &Self) -> Option<Self> {
+        self.0.strip_prefix(&from.0[..]).map(|rest| Self([&to.0[..], rest].concat()))
     }
 
     pub(crate) fn starts_with(&self, directory: &Self) -> bool {

@@ -31,9 +31,8 @@ stored_struct!(cpu::State => v1::Cpu {
 });
 
 impl Machine {
-    /// The machine as a file holds it. This looks through the drive's base, so that a program that goes on from
-    /// here finds the files as they are now, apart from unread ones whose bytes `leaves_out` accepts.
-    pub fn save(&self, leaves_out: impl Fn(&[u8]) -> bool) -> v2::Machine {
+    /// The machine as a file holds it.
+    pub fn save(&self) -> v2::Machine {
         let Board {
             ram,
             video,
@@ -73,7 +72,6 @@ impl Machine {
             mouse: mouse.to_saved(),
             callouts: callouts.to_saved(),
             dos: self.kernel.to_saved(),
-            host_files: self.drive().host_files(leaves_out),
             exit_code: self.exit_code,
         }
     }
@@ -109,7 +107,6 @@ impl Machine {
         board.reschedule();
 
         let mut kernel = Kernel::from_saved(saved.dos)?;
-        kernel.drive_mut().remember(saved.host_files)?;
         if saved.tables < TABLES {
             let mut call = Call::new(&mut board, Registers::default(), cpu.clock());
             bios::publish_tables(&mut call);

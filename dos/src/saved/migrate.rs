@@ -28,7 +28,6 @@ impl From<v1::Machine> for v2::Machine {
             mouse: board.mouse,
             callouts: v2::Callouts::default(),
             dos: kernel,
-            host_files: v2::HostFiles::default(),
             exit_code,
         }
     }

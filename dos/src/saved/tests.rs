@@ -47,7 +47,7 @@ fn busy_machine(adapter: Adapter) -> Machine {
 }
 
 fn stored(machine: &Machine) -> Value {
-    Value::serialized(&machine.save(|_| false)).unwrap()
+    Value::serialized(&machine.save()).unwrap()
 }
 
 fn load(value: &Value) -> Result<Machine, String> {

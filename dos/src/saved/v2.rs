@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::bounded::{List, Table};
-use super::v1::{self, MOST_NAMES};
+use super::bounded::List;
+use super::v1;
 
 pub(crate) const MOST_CALLOUTS: usize = 1 << 17;
 pub(crate) const MOST_ANSWERS: usize = 8;
@@ -33,7 +33,6 @@ pub struct Machine {
     pub(crate) mouse: v1::Mouse,
     pub(crate) callouts: Callouts,
     pub(crate) dos: v1::Kernel,
-    pub(crate) host_files: HostFiles,
     pub(crate) exit_code: Option<u8>,
 }
 
@@ -66,12 +65,4 @@ pub(crate) struct Answer {
     pub vector: u8,
     pub function: u8,
     pub registers: v1::Registers,
-}
-
-/// The host's folder when the machine was stored, for what the program has not looked at yet.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct HostFiles {
-    pub directories: Table<v1::Path, Table<String, v1::Entry, MOST_NAMES>, MOST_NAMES>,
-    /// `None` for a file that could not be read.
-    pub files: Table<v1::Path, Option<ByteBuf>, MOST_NAMES>,
 }

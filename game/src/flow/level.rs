@@ -158,6 +158,7 @@ impl Game {
             self.restore();
         }
         if self.leaving || self.world.fairy.action == Action::Quit || self.world.fairy.lives == 0 {
+            self.is_over = true;
             self.then([Stop(Checkpoint::Wait(Wait::Release)), Do(Self::farewell)]);
         } else {
             self.open_level();

@@ -183,6 +183,7 @@ pub struct Game {
     /// The menu's last line was chosen.
     leaving: bool,
     won: bool,
+    is_over: bool,
     stand_in: bool,
 }
 
@@ -211,6 +212,7 @@ impl Game {
             saved_warp_key: options.has("AW"),
             leaving: false,
             won: false,
+            is_over: false,
             stand_in: false,
             options: Arc::new(options),
             assets,
@@ -260,6 +262,11 @@ impl Game {
 
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// Whether the last step has been played, so that only the farewell and the ending are left.
+    pub fn is_over(&self) -> bool {
+        self.is_over
     }
 
     /// Sets the random seed, as a start condition.

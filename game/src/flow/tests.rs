@@ -169,7 +169,7 @@ fn an_effect_plays_from_the_next_tick_until_another_replaces_it() {
     speaker.play(Effect::Key, &mut 10);
     assert_eq!(speaker.take_tones(10), []);
     assert_eq!(speaker.take_tones(13), [Some(1193), None, Some(596)]);
-    speaker.play_if_idle(Effect::Key, &mut 13);
+    speaker.play_if_idle(Some(Effect::Key), &mut 13);
     speaker.play(Effect::Penny, &mut 13);
     assert_eq!(speaker.take_tones(99), [None, Some(2386), None, Some(11931), None]);
 }

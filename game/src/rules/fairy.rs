@@ -151,10 +151,8 @@ impl World {
             _ => fairy.pose.next(dx),
         };
         fairy.go(to, pose, host);
-        if pose.makes_footstep() {
-            let sound = if fairy.second_foot { Effect::SecondFootstep } else { Effect::FirstFootstep };
-            host.emit(Event::Footstep(sound));
-        }
+        let sound = if fairy.second_foot { Effect::SecondFootstep } else { Effect::FirstFootstep };
+        host.emit(Event::Footstep(pose.makes_footstep().then_some(sound)));
         fairy.second_foot ^= true;
     }
 

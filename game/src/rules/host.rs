@@ -82,7 +82,8 @@ pub enum Event {
     /// Replaces the effect that is playing.
     Effect(Effect),
     /// Plays only if no effect is playing.
-    Footstep(Effect),
+    /// Every move has one, but only some poses make a sound.
+    Footstep(Option<Effect>),
     /// Milliseconds in which nothing happens.
     Delay(u16),
     /// An implosion is between two of its frames.

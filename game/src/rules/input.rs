@@ -194,10 +194,11 @@ impl World {
     /// Quirk, *the wall that comes and goes*: at the right edge she feels the variables that follow the grid in
     /// memory. Only the two bytes of the tick counter ever hold the number of a wall; none before the grid does.
     fn feels_wall(&self, cell: Cell, host: &mut impl Host) -> bool {
+        // The original's every look counts as a clock reading, since it cannot be known beforehand where it lands.
+        let counter = host.ticks().to_le_bytes();
         if cell.x < WIDTH {
             return self.grid.at(cell).is_wall();
         }
-        let counter = host.ticks().to_le_bytes();
         counter.get((cell.y - TICK_COUNTER_ROW) as usize).is_some_and(|&byte| Object(byte).is_wall())
     }
 

@@ -23,3 +23,6 @@ pub fn program() -> &'static [u8] {
 pub fn profile() -> String {
     include_str!(concat!(env!("OUT_DIR"), "/profile.toml")).to_owned()
 }
+
+/// The profile that traces and states of format 1 were made with.
+pub const FORMAT_1_PROFILE: &str = include_str!("../assets/format-1.toml");

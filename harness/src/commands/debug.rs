@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::debugger::batch::Commands;
 use crate::debugger::{Debugger, Source, gdb, tui};
@@ -48,7 +48,7 @@ pub(super) struct Args {
     step: Option<u64>,
     /// Open a recording
     #[arg(long, value_name = "FILE", help_heading = "Start")]
-    #[arg(conflicts_with_all = ["load_state", "script", "dir", "as_diff", "Outset", "video", "mhz", "font", "time", "args"])]
+    #[arg(conflicts_with_all = ["load_state", "script", "dir", "as_diff", "pauses", "Outset", "video", "mhz", "font", "time", "args"])]
     trace: Option<PathBuf>,
     /// Open a saved state
     #[arg(long, value_name = "FILE", help_heading = "Start")]
@@ -91,26 +91,33 @@ impl Args {
             has_steps && (self.as_diff || script.as_ref().map_or(unscripted, Script::starts_with_steps));
         let machine = program.power_on(&program.config(&self.hardware)?, &self.hardware.dos_args())?;
         let conditions = if from_first_step { conditions.fixed() } else { conditions };
-        let session = Session::new(machine, program.profile.clone(), conditions);
+        let mut session = Session::new(machine, program.profile.clone(), conditions);
+        session.lengthen_delays(self.hardware.has_full_pauses(!self.as_diff));
         Ok((program, Source { script, from_first_step, ..Source::new(session) }))
     }
 
     fn saved(&self, path: &Path, script: Option<Script>) -> Result<(Program, Source)> {
-        let (state, name) = (State::open(path)?, path.display().to_string());
-        let program = state.program.program(&self.target, &self.hardware).context(name.clone())?;
-        let session = state.resume(&program).context(name)?;
+        let state = State::open(path)?;
+        let program = state.program(&self.target, &self.hardware)?;
+        let mut session = state.resume(&program, None)?;
+        session.lengthen_delays(self.hardware.has_full_pauses(true));
         Ok((program, Source { script, ..Source::new(session) }))
     }
 
     fn recorded(&self, path: &Path) -> Result<(Program, Source)> {
         let trace = Trace::open(path)?;
-        let program =
-            trace.header.program.program(&self.target, &self.hardware).context(trace.name.clone())?;
+        let program = trace.program_on(&self.target, &self.hardware)?;
+        // Inputs are given at their clocks, which fit only as long as the machine keeps the recording's time.
+        ensure!(
+            trace.keeps_time(&program)?,
+            "{}: this machine's timing differs from the recording's, so only `replay` can follow it",
+            trace.name
+        );
         let (mut inputs, mut end) = (Vec::new(), 0);
-        for mark in trace.outline() {
-            let mark = mark?;
-            inputs.extend(mark.inputs);
-            end = mark.clock;
+        for record in trace.outline() {
+            let record = record?;
+            inputs.extend(record.inputs.into_iter().map(|(clock, input)| (clock, input.into())));
+            end = record.clock;
         }
         let session = Session::new(trace.power_on(&program)?, program.profile.clone(), Conditions::default());
         Ok((program, Source { recording: Some((inputs, end)), ..Source::new(session) }))

@@ -18,7 +18,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { mut comparison }: Args, rewrite: Option<Factory>) -> Result<u8> {
-    let contest = comparison.contest(&Target { program: None, demo: true }, rewrite)?;
     let presentation = &mut comparison.presentation;
     if !presentation.headless && !window::has_display() {
         say!("there is no display, so the demo plays by itself");
@@ -30,11 +29,12 @@ pub(super) fn run(Args { mut comparison }: Args, rewrite: Option<Factory>) -> Re
     } else {
         presentation.load_script()?
     };
-    let lockstep = comparison.play(&contest, script.as_ref())?;
+    let contest = comparison.contest(&Target { program: None, demo: true }, rewrite)?;
+    let played = comparison.play(&contest, script.as_ref())?;
     if plays_itself && comparison.presentation.screenshot.is_none() {
         let path = files::output_folder(comparison.out.as_deref())?.join("demo.png");
-        Picture::side_by_side(&lockstep.panels()).save(&path)?;
+        Picture::side_by_side(&played.lockstep.panels()).save(&path)?;
         say!("a picture of the original, the twin and their difference is in {}", path.display());
     }
-    comparison.conclude(&contest, &lockstep)
+    comparison.conclude(&contest, played)
 }

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 
-use super::{DIFFERENT, SAME};
+use super::conclusion::Conclusion;
 use crate::contest::{Contest, Opponent};
 use crate::driver::{self, Look};
 use crate::host::output::{self, Output};
-use crate::host::terminal::{eprint, print};
-use crate::lockstep::{Factory, Kind, Lockstep, Outcome};
-use crate::options::{Hardware, Outset, Presentation, Target};
+use crate::host::signals;
+use crate::host::terminal::eprint;
+use crate::lockstep::{Factory, Lockstep, Outcome};
+use crate::options::{Hardware, Outset, Pauses, Presentation, Target};
 use crate::report::{LevelFile, Report};
 use crate::script::Script;
-use crate::subject::Subject;
 use crate::trace::Trace;
 
 #[derive(clap::Args)]
@@ -60,16 +61,26 @@ pub(super) fn run(Args { target, comparison, trace }: &Args, rewrite: Option<Fac
         !headless || script.is_some() || seconds.is_some(),
         "a headless diff needs --script or --seconds"
     );
-    let lockstep = comparison.play(&contest, comparison.presentation.load_script()?.as_ref())?;
-    comparison.conclude(&contest, &lockstep)
+    let played = comparison.play(&contest, comparison.presentation.load_script()?.as_ref())?;
+    comparison.conclude(&contest, played)
+}
+
+/// A comparison that has stopped.
+pub(super) struct Played {
+    pub lockstep: Lockstep,
+    /// Whether the script was played to its end, or the error that stopped it.
+    ending: Result<bool>,
 }
 
 impl Comparison {
     pub fn contest(&self, target: &Target, rewrite: Option<Factory>) -> Result<Contest> {
-        Contest::new(target, &self.hardware, &self.opponent, rewrite)
+        // It is made explicit so that the commands in a report, which have no window, repeat the same run.
+        let pauses = self.hardware.pauses.or((!self.presentation.headless).then_some(Pauses::Full));
+        Contest::new(target, &Hardware { pauses, ..self.hardware.clone() }, &self.opponent, rewrite)
     }
 
-    pub fn play(&self, contest: &Contest, script: Option<&Script>) -> Result<Lockstep> {
+    pub fn play(&self, contest: &Contest, script: Option<&Script>) -> Result<Played> {
+        signals::catch();
         let conditions = contest.program.conditions(&self.outset.or_from(script))?;
         let mut session = contest.power_on(conditions)?;
         let mut trace =
@@ -83,45 +94,53 @@ impl Comparison {
         }
         let title = format!("{}: original, rewrite, difference", contest.program.title());
         let look = Look { title: &title, auto_repeat: false };
-        let start = lockstep.now();
-        let outcome = driver::drive(&mut lockstep, script, &self.presentation, &look, trace.as_mut());
-        let trace = trace.filter(|_| lockstep.now() > start);
-        let recorded = lockstep.reference.session.finish_recording(trace);
-        outcome.and(recorded)?;
-        Ok(lockstep)
+        let ending = driver::drive(&mut lockstep, script, &self.presentation, &look, trace.as_mut());
+        // A comparison that failed before it began has nothing to put in place of an earlier trace.
+        let outcome = lockstep.outcome(false);
+        let has_begun = outcome.coverage.compared_anything
+            || outcome.diverged.is_some()
+            || ending.is_ok() && outcome.steps > 0;
+        let recorded = lockstep.reference.session.finish_recording(trace.filter(|_| has_begun));
+        Ok(Played { lockstep, ending: ending.and_then(|ended| recorded.map(|()| ended)) })
     }
 
     fn check(&self, path: &Path, target: &Target, rewrite: Option<Factory>) -> Result<u8> {
         let trace = Trace::open(path)?;
         let outcome = trace.check(&*self.opponent.factory(rewrite, || trace.program(target))?)?;
-        print(match &outcome.diverged {
-            _ if self.json => serde_json::to_string(&outcome)?,
-            Some(difference) => difference.to_string(),
-            None => agreement(&outcome),
-        })?;
-        Ok(if outcome.diverged.is_some() { DIFFERENT } else { SAME })
+        let text = outcome.diverged.as_ref().map_or_else(|| agreement(&outcome), ToString::to_string);
+        self.deliver(&outcome, serde_json::to_value(&outcome)?, text, None)
     }
 
     /// Prints the result, and gives the exit status.
-    pub fn conclude(&self, contest: &Contest, lockstep: &Lockstep) -> Result<u8> {
-        let outcome = lockstep.outcome();
-        let report = Report::of(
-            contest,
-            lockstep,
-            LevelFile::Given(self.outset.levels.as_deref()),
-            self.out.as_deref(),
-        )?;
-        if self.json {
-            let mut object = serde_json::to_value(&outcome)?;
-            if let Some(report) = &report {
-                object["report"] = serde_json::to_value(report)?;
-                eprint(report);
-            }
-            print(object)?;
-        } else {
-            print(report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string))?;
+    pub fn conclude(&self, contest: &Contest, Played { lockstep, ending }: Played) -> Result<u8> {
+        let mut outcome = lockstep.outcome(matches!(ending, Ok(true)) && !signals::received());
+        if !outcome.coverage.complete {
+            outcome.coverage.leave_out("the rest of the play", "the comparison was stopped before its end");
         }
-        Ok(if report.is_some() { DIFFERENT } else { SAME })
+        let levels = LevelFile::Given(self.outset.levels.as_deref());
+        let report = Report::of(contest, &lockstep, levels, self.out.as_deref())?;
+        let mut json = serde_json::to_value(&outcome)?;
+        if let Some(report) = report.as_ref().filter(|_| self.json) {
+            json["report"] = serde_json::to_value(report)?;
+            eprint(report);
+        }
+        let text = report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string);
+        self.deliver(&outcome, json, text, ending.err())
+    }
+
+    fn deliver(
+        &self,
+        outcome: &Outcome,
+        json: Value,
+        text: String,
+        failure: Option<anyhow::Error>,
+    ) -> Result<u8> {
+        let hint = match outcome.steps {
+            0 => "no step was played",
+            _ => "the profile has no field in its [state], and the rewrite gave no frames or tones",
+        };
+        let (has_diverged, coverage) = (outcome.diverged.is_some(), &outcome.coverage);
+        Conclusion { json, text, has_diverged, coverage, hint, failure }.deliver(self.json)
     }
 }
 
@@ -131,10 +150,5 @@ fn agreement(outcome: &Outcome) -> String {
         let levels: Vec<String> = outcome.finished.iter().map(u64::to_string).collect();
         text += &format!(" Levels finished: {}.", levels.join(", "));
     }
-    for (kind, what) in [(Kind::Pixels, "frames"), (Kind::Sound, "sound")] {
-        if outcome.not_compared.contains(&kind) {
-            text += &format!(" At some or all points the rewrite gave no {what} to compare.");
-        }
-    }
-    text
+    text + &outcome.coverage.describe()
 }

@@ -4,15 +4,15 @@ use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::{DIFFERENT, SAME};
+use super::conclusion::Conclusion;
 use crate::contest::{Contest, Opponent};
 use crate::fuzz::{Campaign, Finding, Plan, Routine, Shard, Tally};
 use crate::host::files;
-use crate::host::terminal::{eprint, print};
+use crate::host::terminal::eprint;
 use crate::lockstep::Factory;
 use crate::options::{Hardware, Outset, Target};
 use crate::profile::Condition;
@@ -69,6 +69,11 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
         contest.program.conditions(&Outset { level: args.level, seed: None, levels: args.levels.clone() })?;
     let jobs = args.plan(&contest.program)?.jobs();
 
+    ensure!(
+        !jobs.is_empty(),
+        "nothing was compared: this shard has no steps; give more --steps, or fewer shards"
+    );
+
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} steps, {eta} left")?;
     let progress = ProgressBar::new(jobs.iter().map(|job| job.steps).sum()).with_style(style);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
@@ -76,37 +81,40 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let tally = pool.install(|| campaign.run(&jobs, args.keep_going, &progress));
     progress.finish_and_clear();
 
-    let Tally { steps, levels, generated_levels, covered, findings } = tally?;
+    let Tally { steps, levels, generated_levels, covered, findings, mut coverage } = tally?;
     let (levels, divergences) = (levels.len(), findings.len());
     let reports = args.report(&campaign, findings)?;
     let rule_code = campaign.rule_code(covered)?;
     let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
 
+    let mut json = json!({
+        "steps": steps,
+        "levels": levels,
+        "generated_levels": generated_levels,
+        "divergences": divergences,
+        "rule_coverage": rule_code.coverage(),
+        "reports": reports,
+        "uncovered": uncovered,
+    });
+    coverage.complete = true;
+    json_patch::merge(&mut json, &serde_json::to_value(&coverage)?);
     if args.json {
         reports.iter().for_each(|report| eprint(format_args!("{report}\n")));
-        print(json!({
-            "steps": steps,
-            "levels": levels,
-            "generated_levels": generated_levels,
-            "divergences": divergences,
-            "rule_coverage": rule_code.coverage(),
-            "reports": reports,
-            "uncovered": uncovered,
-        }))?;
-    } else {
-        let mut text =
-            rule_code.coverage().map_or(Ok(String::new()), |share| describe_coverage(share, &uncovered))?;
-        reports.iter().try_for_each(|report| writeln!(text, "{report}\n"))?;
-        let found = match divergences {
-            0 => "No difference".to_owned(),
-            1 => "1 difference".to_owned(),
-            many => format!("{many} differences"),
-        };
-        print(format!(
-            "{text}{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones."
-        ))?;
     }
-    Ok(if divergences == 0 { SAME } else { DIFFERENT })
+
+    let mut text =
+        rule_code.coverage().map_or(Ok(String::new()), |share| describe_coverage(share, &uncovered))?;
+    reports.iter().try_for_each(|report| writeln!(text, "{report}\n"))?;
+    let found = match divergences {
+        0 => "No difference".to_owned(),
+        1 => "1 difference".to_owned(),
+        many => format!("{many} differences"),
+    };
+    write!(text, "{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones.")?;
+    text += &coverage.describe();
+    let hint = "the profile has no field in its [state], and the rewrite gave no frames or tones";
+    Conclusion { json, text, has_diverged: divergences > 0, coverage: &coverage, hint, failure: None }
+        .deliver(args.json)
 }
 
 impl Args {

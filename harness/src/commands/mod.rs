@@ -1,5 +1,6 @@
 //! The command line.
 
+mod conclusion;
 mod daily;
 mod debug;
 mod demo;

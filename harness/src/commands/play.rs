@@ -13,6 +13,7 @@ use crate::driver::{self, Look};
 use crate::fgodmom::console::Console;
 use crate::fgodmom::{self, FGodmomPort};
 use crate::host::terminal::say;
+use crate::host_drive::LiveDrive;
 use crate::options::{Hardware, Outset, Presentation, Target, Video};
 use crate::ports::Port;
 use crate::program::Program;
@@ -65,7 +66,8 @@ pub(super) fn run(args: Args) -> Result<u8> {
     ensure!(ends, "with --headless nobody can press a key: give --script or --seconds");
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
     let mut conditions = program.conditions(&outset.or_from(script.as_ref()))?;
-    let puzzle = daily.then(|| super::daily::puzzle(date)).transpose()?.map(|(_, puzzle)| puzzle);
+    let puzzle = daily.then(|| super::daily::puzzle(date)).transpose()?;
+    let (date, puzzle) = puzzle.unzip();
     if let Some(puzzle) = &puzzle {
         conditions.levels = Some(puzzle.level_set().tiles());
         (conditions.level, conditions.seed) = (Some(1), conditions.seed.or(Some(puzzle.seed)));
@@ -74,11 +76,20 @@ pub(super) fn run(args: Args) -> Result<u8> {
 
     let mut assets = Assets::read(program.executable.image()).context(program.name.clone())?;
     edited.iter().try_for_each(|folder| workshop::read_back(&mut assets, folder))?;
+    let mut live = program.live_drive(conditions.levels.as_deref());
+    if let Some((live, date)) = live.as_mut().zip(date) {
+        live.keep_saved_games_apart(&date.to_string());
+    }
     let drive = program.drive.clone().map_or_else(Drive::empty, |host| Drive::new(host));
     let file = |name: &str| Some(drive.file(&Path::new(name)?)?.to_vec());
     let machine = (video.into(), hardware.load_font()?.unwrap_or_else(dos::builtin_font));
     let mut setup =
         fgodmom::setup::read(&assets, machine, &hardware.dos_args(), conditions.levels.as_deref(), file)?;
+    if let (Some(live), Some(path), Some(file)) =
+        (&mut live, Path::new(fgodmom::setup::SAVE_FILE), &setup.save_file)
+    {
+        live.note_contents(path, file.clone().into());
+    }
     for word in setup.options.ignored() {
         say!("the game has no option {word}");
     }
@@ -87,12 +98,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
-    let mut console = Console::new(
-        Game::new(Arc::new(assets), setup)?,
-        program.drive.clone(),
-        time_of_day,
-        conditions.seed,
-    );
+    let mut console = Console::new(Game::new(Arc::new(assets), setup)?, live, time_of_day, conditions.seed);
     if stepping {
         console.start_stepping();
     }
@@ -103,7 +109,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
         &Look { title: "F.Godmom", auto_repeat: true },
         None,
     )?;
-    ensure!(console.unsaved == 0, "not all games could be saved");
+    console.drive.iter().try_for_each(LiveDrive::finish)?;
     Ok(0)
 }
 

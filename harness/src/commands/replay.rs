@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{DIFFERENT, SAME};
+use super::conclusion::Conclusion;
 use crate::driver::{self, Look};
-use crate::host::terminal::{print, say};
 use crate::host::window;
 use crate::options::{Presentation, Target};
 use crate::trace::{Replay, Trace, Verdict};
@@ -31,15 +30,25 @@ pub(super) fn run(Args { trace, target, mut presentation, json }: Args) -> Resul
     let mut replay = Replay::new(&trace, &program)?;
     presentation.headless |= !window::has_display();
     let title = format!("{}: replay", program.title());
-    driver::drive(&mut replay, None, &presentation, &Look { title: &title, auto_repeat: false }, None)?;
-    if !replay.is_over() {
-        say!("the replay was stopped before the end of the trace");
-    }
-    conclude(&replay.verdict, Replay::SIDES, json)
+    let driven =
+        driver::drive(&mut replay, None, &presentation, &Look { title: &title, auto_repeat: false }, None);
+    conclude(replay.into_verdict(), Replay::SIDES, driven.err(), json)
 }
 
 /// Prints the result, and gives the exit status.
-pub(super) fn conclude(verdict: &Verdict, sides: [&str; 2], json: bool) -> Result<u8> {
-    print(if json { serde_json::to_string(verdict)? } else { verdict.describe(sides) })?;
-    Ok(if verdict.diverged.is_some() { DIFFERENT } else { SAME })
+pub(super) fn conclude(
+    verdict: Verdict,
+    sides: [&str; 2],
+    failure: Option<anyhow::Error>,
+    json: bool,
+) -> Result<u8> {
+    Conclusion {
+        json: serde_json::to_value(&verdict)?,
+        text: verdict.describe(sides),
+        has_diverged: verdict.diverged.is_some(),
+        coverage: &verdict.coverage,
+        hint: "there was no step or frame to compare",
+        failure,
+    }
+    .deliver(json)
 }

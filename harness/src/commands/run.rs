@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use crate::debugger::{LogOptions, Logbook};
 use crate::driver::{self, Look};
 use crate::host::output::{self, Kind, Output};
+use crate::host::signals;
 use crate::host::terminal::{print, say};
+use crate::host_drive::LiveDrive;
 use crate::options::{self, Hardware, Outset, Presentation, Target};
 use crate::program::Program;
 use crate::script::Script;
@@ -46,33 +48,35 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<u8> {
     let Args { presentation, json, record, save_state, load_state, .. } = args;
     let script = presentation.load_script()?;
+    signals::catch();
     save_state.iter().try_for_each(|path| output::check(path, Kind::State))?;
     let mut trace = record.as_deref().map(|path| Output::create(path, Kind::Trace)).transpose()?;
-    let (program, session, logbook) = match load_state {
+    let (program, mut solo, logbook) = match load_state {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref(), trace.as_ref())?,
     };
-
-    let mut solo = Solo::new(session, program.drive.clone());
     // A log cannot follow a jump to another state.
     solo.slot = logbook.is_none().then(|| Slot::new(program.clone(), load_state.clone()));
     let look = Look { title: program.title(), auto_repeat: true };
     let start = solo.now();
     let outcome = driver::drive(&mut solo, script.as_ref(), presentation, &look, trace.as_mut());
+    solo.flush_files();
     // A run that failed before it began has nothing to put in place of earlier files.
     let has_run = outcome.is_ok() || solo.now() > start;
     let recorded = solo.session.finish_recording(trace.filter(|_| has_run));
-    let logged = logbook.filter(|_| has_run).map_or(Ok(()), |logbook| logbook.write(&mut solo.session));
-    outcome?;
-    match (save_state, solo.exit_code) {
-        (Some(path), None) => State::save(path, &program, &solo.session)?,
-        (Some(path), Some(_)) => {
-            say!("the program has ended, so {} is not written", path.display())
+    let saved = match (save_state, solo.exit_code) {
+        (Some(path), None) if outcome.is_ok() || signals::received() => {
+            State::save(path, &program, &solo.session, solo.drive.as_mut())
         }
-        (None, _) => {}
-    }
-    recorded.and(logged)?;
-    ensure!(solo.unsaved == 0, "not all of the program's files could be saved");
+        (Some(path), Some(_)) => {
+            say!("the program has ended, so {} is not written", path.display());
+            Ok(())
+        }
+        _ => Ok(()),
+    };
+    let logged = logbook.filter(|_| has_run).map_or(Ok(()), |logbook| logbook.write(&mut solo.session));
+    outcome.and(saved).and(recorded).and(logged)?;
+    solo.drive.iter().try_for_each(LiveDrive::finish)?;
     if *json {
         print(serde_json::json!({
             "exit_code": solo.exit_code,
@@ -88,7 +92,7 @@ fn power_on(
     args: &Args,
     script: Option<&Script>,
     trace: Option<&Output>,
-) -> Result<(Program, Session, Option<Logbook>)> {
+) -> Result<(Program, Solo, Option<Logbook>)> {
     let Args { target, presentation, outset, hardware, json, .. } = args;
     let program = Program::open(target, hardware)?;
     let conditions = program.conditions(&outset.or_from(script))?;
@@ -98,9 +102,10 @@ fn power_on(
         config.start = options::dos_time(jiff::Zoned::now().datetime()).unwrap_or(config.start);
     }
 
-    let dos_args = hardware.dos_args();
+    let (dos_args, drive) = (hardware.dos_args(), program.live_drive(conditions.levels.as_deref()));
     let mut session =
         Session::new(program.power_on(&config, &dos_args)?, program.profile.clone(), conditions);
+    session.lengthen_delays(hardware.has_full_pauses(true));
     let logbook = Logbook::open(&args.log, &mut session)?;
     if let Some(trace) = trace {
         session.record(trace, &program, &config, &dos_args)?;
@@ -109,20 +114,21 @@ fn power_on(
         session.set_conditions(session.conditions().clone().fixed());
         session.start_up()?;
     } else if script.is_none() && outset.level.is_some() {
-        session.start_up()?;
-        session.set_mode(Mode::Free);
+        session.start_up_for_player()?;
     }
-    Ok((program, session, logbook))
+    Ok((program, Solo::new(session, drive), logbook))
 }
 
-fn resume(args: &Args, path: &Path, scripted: bool) -> Result<(Program, Session, Option<Logbook>)> {
-    let (state, name) = (State::open(path)?, path.display().to_string());
-    let program = state.program.program(&args.target, &args.hardware).context(name.clone())?;
-    let mut session = state.resume(&program).context(name)?;
+fn resume(args: &Args, path: &Path, scripted: bool) -> Result<(Program, Solo, Option<Logbook>)> {
+    let state = State::open(path)?;
+    let program = state.program(&args.target, &args.hardware)?;
+    let mut drive = program.live_drive(None);
+    let mut session = state.resume(&program, drive.as_mut())?;
+    session.lengthen_delays(args.hardware.has_full_pauses(true));
     let logbook = Logbook::open(&args.log, &mut session)?;
     if !args.presentation.headless && !scripted {
         session.set_mode(Mode::Free);
         session.release_keys();
     }
-    Ok((program, session, logbook))
+    Ok((program, Solo::new(session, drive), logbook))
 }

@@ -69,7 +69,7 @@ pub(super) fn run(command: &Command) -> Result<u8> {
         Command::Export(args) => export(args).map(|()| SAME),
         Command::Compare(Compare { first, second, steps_only, json }) => {
             let verdict = trace::compare(&Trace::open(first)?, &Trace::open(second)?, *steps_only)?;
-            super::replay::conclude(&verdict, ["first", "second"], *json)
+            super::replay::conclude(verdict, ["first", "second"], None, *json)
         }
     }
 }

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::place::{Place, number};
-use super::register::Register;
 use super::scope::Scope;
 use crate::profile::layout::Type;
+use crate::register::Register;
 
 /// Expressions nest as deeply as they are long.
 const LONGEST: usize = 500;

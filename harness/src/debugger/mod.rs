@@ -12,7 +12,6 @@ mod logbook;
 mod names;
 mod narrate;
 mod place;
-mod register;
 mod scope;
 mod services;
 #[cfg(test)]

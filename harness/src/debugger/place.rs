@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 use cpu::MEMORY_SIZE;
 
 use super::names::{FIRST_FIXED_SEGMENT, Far};
-use super::register::Register;
 use super::scope::{Extent, Scope};
 use crate::profile::address::Address;
+use crate::register::Register;
 
 #[derive(Clone)]
 pub(super) enum Place {

@@ -1,7 +1,6 @@
 //! The rewrite by itself, on a clock of its own.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -11,8 +10,7 @@ use game::{Checkpoint, Game, Wait, hundredths_at};
 
 use super::setup::SAVE_FILE;
 use super::{PASS_KEY, screen};
-use crate::host::terminal::say;
-use crate::host_drive::HostDrive;
+use crate::host_drive::LiveDrive;
 use crate::input::Input;
 use crate::picture::Picture;
 use crate::session::{clock_at, time_at};
@@ -29,7 +27,7 @@ const SHORTEST_STEP: u64 = 10 * MILLISECOND;
 pub(crate) struct Console {
     game: Game,
     /// Where saved games go.
-    drive: Option<Arc<HostDrive>>,
+    pub drive: Option<LiveDrive>,
     /// The timer count at the start.
     first_tick: u32,
     time: u64,
@@ -44,17 +42,10 @@ pub(crate) struct Console {
     waiting: VecDeque<(u8, bool)>,
     held: BTreeSet<u8>,
     sound: Vec<(u64, Wave)>,
-    /// How many saves the host refused.
-    pub unsaved: usize,
 }
 
 impl Console {
-    pub fn new(
-        game: Game,
-        drive: Option<Arc<HostDrive>>,
-        time_of_day: Duration,
-        seed: Option<u32>,
-    ) -> Console {
+    pub fn new(game: Game, drive: Option<LiveDrive>, time_of_day: Duration, seed: Option<u32>) -> Console {
         Console {
             game,
             drive,
@@ -68,7 +59,6 @@ impl Console {
             waiting: VecDeque::new(),
             held: BTreeSet::new(),
             sound: Vec::new(),
-            unsaved: 0,
         }
     }
 
@@ -113,6 +103,12 @@ impl Console {
                     self.key(PASS_KEY, false);
                 }
                 self.deliver(usize::MAX);
+            }
+            // A script that holds a key and counts steps would never get to let go.
+            Some(Checkpoint::Wait(Wait::Release))
+                if self.stepping && self.game.is_over() && self.waiting.is_empty() =>
+            {
+                self.held.clone().into_iter().for_each(|scancode| self.key(scancode, false));
             }
             Some(Checkpoint::Wait(_)) => self.deliver(1),
             // Keys that come during a delay are up again before anything looks.
@@ -162,16 +158,11 @@ impl Console {
         }
     }
 
-    /// The game keeps its copy if the host refuses, so that the player can make room and save again.
     fn save(&mut self) {
-        let (Some(file), Some(drive), Some(path)) =
-            (self.game.take_save_file(), &self.drive, Path::new(SAVE_FILE))
-        else {
-            return;
-        };
-        if let Err(error) = drive.apply(&Change::Write { path, contents: file.to_vec().into() }) {
-            say!("{error:#}");
-            self.unsaved += 1;
+        if let (Some(file), Some(drive), Some(path)) =
+            (self.game.take_save_file(), &mut self.drive, Path::new(SAVE_FILE))
+        {
+            drive.apply(&Change::Write { path, contents: file.to_vec().into() });
         }
     }
 }
@@ -214,6 +205,10 @@ impl Subject for Console {
 
     fn has_steps(&self) -> bool {
         true
+    }
+
+    fn is_game_over(&self) -> bool {
+        self.game.is_over()
     }
 
     fn listen(&mut self) {}

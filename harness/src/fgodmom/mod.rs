@@ -8,6 +8,7 @@ mod readings;
 mod reference;
 pub(crate) mod rehearsal;
 mod rewrite;
+mod saves;
 pub(crate) mod setup;
 mod state;
 
@@ -15,7 +16,7 @@ use anyhow::Result;
 use game::Game;
 use game::level_file::LevelSet;
 
-use crate::ports::Port;
+use crate::ports::{Port, SavedGames};
 use crate::rewrite::{Rewrite, Screen, Start};
 use crate::workshop::levels;
 
@@ -34,12 +35,24 @@ impl Port for FGodmomPort {
         [include_str!("flow.toml"), include_str!("profile.toml")].join("\n")
     }
 
+    fn format_1_profile(&self) -> &'static str {
+        include_str!("format-1.toml")
+    }
+
+    fn sha256(&self) -> &'static str {
+        "89993587a1d34d1ecdc2374406dc5bd4bd7d6b70089c98c56c0cec3a3f2eeb40"
+    }
+
     fn start(&self, image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
         rewrite::start(image, start)
     }
 
     fn read_levels(&self, file: &[u8]) -> Result<Vec<u8>> {
         Ok(levels::parse(file)?.playable()?.tiles())
+    }
+
+    fn saved_games(&self) -> Option<SavedGames> {
+        Some(SavedGames { file: setup::SAVE_FILE, merge: saves::merge })
     }
 
     fn generate_levels(&self, seed: u64) -> Vec<u8> {

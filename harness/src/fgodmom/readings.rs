@@ -11,11 +11,13 @@ pub(super) struct Readings<'a> {
     cursors: Vec<(&'static str, usize)>,
     /// The timer count at the turn's end.
     ticks: u32,
+    /// The name of each reading that was asked for, whether or not the turn had it.
+    pub used: Vec<&'static str>,
 }
 
 impl<'a> Readings<'a> {
     pub fn new(all: &'a [Reading], ticks: u32) -> Self {
-        Readings { all, cursors: Vec::new(), ticks }
+        Readings { all, cursors: Vec::new(), ticks, used: Vec::new() }
     }
 
     pub fn has(&mut self, site: Site) -> bool {
@@ -34,8 +36,9 @@ impl<'a> Readings<'a> {
         (*next < self.all.len()).then_some((cursor, *next))
     }
 
-    /// `None` means that the rewrite has gone another way than the original. The comparison shows where.
+    /// `None` means that the rewrite has gone another way than the original. The comparison reports that.
     fn next(&mut self, site: Site) -> Option<&Reading> {
+        self.used.push(site.name());
         let (cursor, index) = self.find(site)?;
         self.cursors[cursor].1 += 1;
         Some(&self.all[index])

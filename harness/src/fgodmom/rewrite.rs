@@ -1,9 +1,9 @@
 //! The rewrite, taken from point to point by the original's keys and clock readings.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use game::rules::World;
 use game::{Assets, Checkpoint, Game, Reading, Wait};
 use serde_json::Value;
 
@@ -19,8 +19,8 @@ struct Adapter {
     game: Game,
     /// The timer count at the last point.
     ticks: u32,
-    /// As it was when its changes were last asked for.
-    reported: Option<World>,
+    /// The clock readings that the last turn asked for.
+    readings_used: Vec<&'static str>,
 }
 
 pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
@@ -43,7 +43,7 @@ pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
     }
     game.reseed(start.seed);
     game.take_tones(start.ticks);
-    Ok(Box::new(Adapter { game, ticks: start.ticks, reported: None }))
+    Ok(Box::new(Adapter { game, ticks: start.ticks, readings_used: Vec::new() }))
 }
 
 impl Rewrite for Adapter {
@@ -63,18 +63,16 @@ impl Rewrite for Adapter {
                 {
                     passes_left -= 1;
                 }
-                checkpoint => return Ok(point(checkpoint)),
+                checkpoint => {
+                    self.readings_used = clock.used;
+                    return Ok(point(checkpoint));
+                }
             }
         }
     }
 
     fn state(&self) -> Value {
-        state::fields(self.game.world(), None)
-    }
-
-    fn changed_state(&mut self) -> Option<Value> {
-        let earlier = self.reported.replace(self.game.world().clone());
-        Some(state::fields(self.game.world(), earlier.as_ref()))
+        state::fields(self.game.world())
     }
 
     /// A comparison that visits the registration pages thus reports that it did not compare all pixels.
@@ -84,6 +82,16 @@ impl Rewrite for Adapter {
 
     fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
         Some(self.game.take_tones(self.ticks))
+    }
+
+    fn readings_used(&self) -> Option<Vec<&str>> {
+        Some(self.readings_used.clone())
+    }
+
+    fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
+        let file =
+            self.game.take_save_file().map(|bytes| (setup::SAVE_FILE.to_owned(), Some(bytes.to_vec())));
+        Some(BTreeMap::from_iter(file))
     }
 
     fn fork(&self) -> Option<Box<dyn Rewrite>> {

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 /// The original's pattern of a wand that has scanned nothing.
 const NO_PATTERN: u8 = 255;
 
-/// Leaves out the larger fields that are as they were in an `earlier` world.
-pub(super) fn fields(world: &World, earlier: Option<&World>) -> Value {
+pub(super) fn fields(world: &World) -> Value {
     let mut fields = json!({
         "level": world.level + 1,
         "seed": world.random.seed,
@@ -19,24 +18,17 @@ pub(super) fn fields(world: &World, earlier: Option<&World>) -> Value {
         "transformation_time": world.settings.transformation_time,
         "crab_absence": world.settings.crab_absence,
     });
-    macro_rules! add {
-        ($name:literal, $part:ident, $value:expr) => {
-            if earlier.is_none_or(|earlier| earlier.$part != world.$part) {
-                fields[$name] = $value;
-            }
-        };
-    }
     let column = |cells: &[Object]| cells.iter().map(|object| object.0).collect::<Value>();
-    add!("fairy", fairy, fairy(&world.fairy));
-    add!("wand", wand, wand(&world.wand));
-    add!("requests", requests, requests(world.requests));
-    add!("crabs", crabs, world.crabs.iter().map(crab).collect());
-    add!("queue", queue, world.queue.iter().map(transformation).collect());
-    add!("door", door, place(world.door));
-    add!("coin", coin, place(world.coin));
-    add!("finished", finished, world.finished[..].into());
-    add!("off_grid", grid, world.grid.off_grid().map(place).collect());
-    add!("grid", grid, world.grid.columns().map(column).collect());
+    fields["fairy"] = fairy(&world.fairy);
+    fields["wand"] = wand(&world.wand);
+    fields["requests"] = requests(world.requests);
+    fields["crabs"] = world.crabs.iter().map(crab).collect();
+    fields["queue"] = world.queue.iter().map(transformation).collect();
+    fields["door"] = place(world.door);
+    fields["coin"] = place(world.coin);
+    fields["finished"] = world.finished[..].into();
+    fields["off_grid"] = world.grid.off_grid().map(place).collect();
+    fields["grid"] = world.grid.columns().map(column).collect();
     fields
 }
 

@@ -12,7 +12,7 @@ use rand_pcg::Pcg64;
 use super::Job;
 use crate::input::Input;
 use crate::keys::Key;
-use crate::lockstep::{Lockstep, Snapshot};
+use crate::lockstep::{Coverage, Lockstep, Snapshot};
 use crate::subject::{Progress, Subject};
 
 /// Each holds a whole machine.
@@ -30,6 +30,7 @@ const MAX_BARREN_EPISODES: u32 = 100;
 pub(super) struct Explored {
     pub steps: u64,
     pub covered: Vec<u32>,
+    pub coverage: Coverage,
     pub diverged: Option<Lockstep>,
 }
 
@@ -77,16 +78,19 @@ pub(super) fn explore(
     };
     let mut position = Position { lockstep: root, held: BTreeSet::new() };
     position.lockstep.reference.session.machine.note_coverage(true);
-    let mut barren = 0;
+    let (mut barren, mut coverage) = (0, Coverage::default());
     loop {
         let steps_left = explorer.steps_left;
         let playable = explorer.play_episode(&mut position)?;
+        // Going back to a snapshot forgets what this episode left out.
+        coverage.merge(position.lockstep.coverage().clone());
         let diverged = position.lockstep.has_diverged();
         if diverged || explorer.steps_left == 0 || !wanted() {
             let covered = position.lockstep.reference.session.machine.covered().collect();
             return Ok(Explored {
                 steps: job.steps - explorer.steps_left,
                 covered,
+                coverage,
                 diverged: diverged.then_some(position.lockstep),
             });
         }

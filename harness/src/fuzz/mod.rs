@@ -16,7 +16,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::contest::Contest;
-use crate::lockstep::Lockstep;
+use crate::lockstep::{Coverage, Lockstep};
 use crate::session::{Conditions, Session};
 pub(crate) use plan::{Job, Plan, Shard};
 pub(crate) use rule_code::{Routine, RuleCode};
@@ -60,6 +60,8 @@ pub(crate) struct Tally {
     /// The addresses of the instructions that the original has run.
     pub covered: BTreeSet<u32>,
     pub findings: Vec<Finding>,
+    /// What was compared, in any of the jobs.
+    pub coverage: Coverage,
 }
 
 impl Campaign {
@@ -151,6 +153,7 @@ impl Tally {
         } else {
             self.levels.insert(job.level);
         }
+        self.coverage.merge(explored.coverage);
         self.covered.extend(explored.covered);
         self.findings.extend(explored.diverged.map(|lockstep| Finding { job, lockstep }));
     }

@@ -36,7 +36,7 @@ pub(super) fn shrink(root: Lockstep, found: Lockstep, progress: &ProgressBar) ->
 }
 
 fn kind_of(lockstep: &Lockstep) -> Option<Kind> {
-    lockstep.outcome().diverged.map(|difference| difference.kind)
+    lockstep.difference().map(|difference| difference.kind)
 }
 
 fn commands_of(lockstep: &Lockstep) -> Vec<Command> {

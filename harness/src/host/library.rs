@@ -17,7 +17,7 @@ pub(crate) fn folder() -> Result<PathBuf> {
 }
 
 /// Where godmom keeps notes of its own, which hold none of the user's work.
-pub(super) fn state_folder() -> Result<PathBuf> {
+pub(crate) fn state_folder() -> Result<PathBuf> {
     let folders = folders()?;
     Ok(folders.state_dir().unwrap_or(folders.cache_dir()).to_owned())
 }

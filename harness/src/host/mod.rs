@@ -12,5 +12,6 @@ mod provenance;
 mod scale;
 pub(crate) mod shell;
 pub(crate) mod signals;
+pub(crate) mod stdin;
 pub(crate) mod terminal;
 pub(crate) mod window;

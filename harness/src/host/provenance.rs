@@ -11,17 +11,17 @@ use sha2::{Digest, Sha256};
 
 use super::output::Kind;
 use super::{files, library};
-use crate::archive::Archive;
+use crate::formats::archive::Archive;
+use crate::formats::{STATE, TRACE};
 use crate::picture::Picture;
-use crate::{state, trace};
 
 /// Larger than any picture that godmom draws.
 const MAX_PICTURE_BYTES: u64 = 64 << 20;
 
 pub(super) fn is_unedited(path: &Path, kind: Kind) -> bool {
     match kind {
-        Kind::Trace => Archive::open(path, trace::FORMAT).is_ok(),
-        Kind::State => Archive::open(path, state::FORMAT).is_ok(),
+        Kind::Trace => Archive::open(path, TRACE).is_ok(),
+        Kind::State => Archive::open(path, STATE).is_ok(),
         Kind::Picture => files::read(path, MAX_PICTURE_BYTES).is_ok_and(|file| Picture::is_own_png(&file)),
         _ => has_receipt(path, kind).unwrap_or(false),
     }

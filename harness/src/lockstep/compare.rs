@@ -1,10 +1,13 @@
 //! Finds where two states or two frames differ.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::picture::Picture;
 use crate::rewrite::Screen;
+
+/// More would tell nobody anything, and a rewrite could fill the memory with them.
+const MAX_MISMATCHES: usize = 10_000;
 
 /// One value on which the two sides disagree.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,17 +38,9 @@ pub(crate) fn fields(original: &Value, rewrite: &Value, before: &Value) -> Vec<M
     found
 }
 
-/// Whether two states that were equal still are. Of `original`, only the fields in `replaced` may have
-/// changed, from the values there; of the other, only those in `changes`, to the values there.
-pub(crate) fn changed_alike(original: &Value, replaced: &Map<String, Value>, changes: &Value) -> bool {
-    let agrees = |(name, ours): (&String, &Value)| {
-        changes.get(name).or_else(|| replaced.get(name)).is_none_or(|theirs| theirs == ours)
-    };
-    changes.is_object() && original.as_object().is_some_and(|fields| fields.iter().all(agrees))
-}
-
 fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value, found: &mut Vec<Mismatch>) {
     match (original, rewrite) {
+        _ if found.len() >= MAX_MISMATCHES => {}
         (_, Some(rewrite)) if original == rewrite => {}
         (Value::Object(members), Some(Value::Object(theirs))) => {
             for (name, value) in members {
@@ -54,7 +49,7 @@ fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value
             }
         }
         (Value::Array(ours), Some(Value::Array(theirs))) => {
-            for index in 0..ours.len().max(theirs.len()) {
+            for index in 0..ours.len().max(theirs.len().min(ours.len() + MAX_MISMATCHES)) {
                 let path = format!("{path}[{index}]");
                 match ours.get(index) {
                     Some(value) => descend(&path, value, theirs.get(index), &before[index], found),
@@ -127,19 +122,6 @@ mod tests {
             Mismatch::new("door", Value::Null, MISSING),
         ];
         assert_eq!(fields(&original, &rewrite, &before), expected);
-    }
-
-    #[test]
-    fn a_change_on_either_side_alone_is_a_difference() {
-        let alike = |replaced: Value, changes| {
-            changed_alike(&json!({"x": 2, "y": 5}), replaced.as_object().unwrap(), &changes)
-        };
-        assert!(alike(json!({}), json!({})));
-        assert!(alike(json!({"x": 1, "y": 5}), json!({"x": 2})));
-        assert!(!alike(json!({"x": 1}), json!({})));
-        assert!(!alike(json!({}), json!({"y": 6})));
-        assert!(!alike(json!({"x": 1}), json!({"x": 3})));
-        assert!(!alike(json!({}), Value::Null));
     }
 
     #[test]

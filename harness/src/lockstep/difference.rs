@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::compare::{self, Mismatch, Rect};
@@ -11,7 +11,7 @@ use crate::rewrite::{END, Screen};
 /// How many fields a message lists.
 const SHOWN_FIELDS: usize = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
     State,
@@ -62,15 +62,21 @@ impl Difference {
         })
     }
 
-    pub fn headline(&self) -> String {
-        let what = match (self.kind, self.pixels) {
+    pub fn what(&self) -> String {
+        match (self.kind, self.pixels) {
             (Kind::State, _) => "the state differs".to_owned(),
             (Kind::Pixels, None) => "the frames differ".to_owned(),
             (Kind::Pixels, Some(1)) => "1 pixel differs".to_owned(),
             (Kind::Pixels, Some(count)) => format!("{count} pixels differ"),
             (Kind::Sound, _) => "the sound differs".to_owned(),
-        };
-        let place = if self.point == END { String::new() } else { format!(", at `{}`", self.point) };
+        }
+    }
+
+    /// One line, whatever the profile calls the point.
+    pub fn headline(&self) -> String {
+        let what = self.what();
+        let place =
+            if self.point == END { String::new() } else { format!(", at `{}`", self.point.escape_debug()) };
         format!("Step {}{place}: {what}", self.step)
     }
 }
@@ -80,7 +86,9 @@ impl Mismatch {
 
     /// The texts under [`Mismatch::HEADINGS`].
     pub fn cells(&self) -> [String; 4] {
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let text = |value: &Value| {
+            value.as_str().map_or_else(|| value.to_string(), |text| text.escape_debug().to_string())
+        };
         let before = if self.before.is_null() { "-".to_owned() } else { text(&self.before) };
         [self.field.clone(), text(&self.original), text(&self.rewrite), before]
     }

@@ -1,64 +1,49 @@
 //! Runs an original and its rewrite from point to point, and stops at the first difference.
 
+mod comparator;
 pub(crate) mod compare;
+mod coverage;
 mod difference;
 mod transcript;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use dos::{Config, Event, Monitor, Wave};
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 use crate::input::Input;
 use crate::picture::Picture;
 use crate::profile::tracker::Tracker;
 use crate::profile::{Condition, Role};
-use crate::rewrite::{END, EXIT, Rewrite, Screen, Start, Turn};
+use crate::rewrite::{EXIT, Rewrite, Screen, Start, Turn};
 use crate::script::Script;
-use crate::session::{Halt, Session};
+use crate::session::{ChangedFiles, Halt, Session};
 use crate::subject::{Progress, Subject};
+pub(crate) use comparator::{Comparator, Observation, OriginalFrame, Outcome};
 pub(crate) use compare::Mismatch;
-use compare::Rect;
+pub(crate) use coverage::Coverage;
 pub(crate) use difference::{Difference, Kind};
 use transcript::{Moment, Transcript};
 
 /// Makes a rewrite for given start conditions.
 pub(crate) type Factory = Arc<dyn Fn(&Start) -> Result<Box<dyn Rewrite>> + Send + Sync>;
 
-/// What a comparison found. It serializes as `diff --json` prints it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub(crate) struct Outcome {
-    /// How many steps the original finished.
-    pub steps: u64,
-    /// The levels completed, in order.
-    pub finished: Vec<u64>,
-    pub diverged: Option<Difference>,
-    /// The profile's `[final]` fields in the original, after its last finished step.
-    #[serde(rename = "final")]
-    pub summary: Value,
-    /// What the rewrite did not report, and so was not compared.
-    pub not_compared: Vec<Kind>,
-}
-
 /// Everything of a comparison but the rewrite, which cannot always be copied.
 #[derive(Clone)]
 pub(crate) struct Reference {
     pub session: Session,
     start: Arc<Start>,
-    ignored: Vec<Rect>,
     /// The original's state after its last finished step.
     pub tracker: Tracker,
-    /// Whether the rewrite has yet been seen to have that state.
-    agreed: bool,
-    outcome: Outcome,
+    comparator: Comparator,
     transcript: Transcript,
     last_step_ended: Duration,
     /// Whether a poll has been open to the user's keys since then.
     polled: bool,
     tones: Vec<Option<u16>>,
+    files: ChangedFiles,
     sound: Vec<(u64, Wave)>,
     /// The turns so far, for bringing up a new rewrite where one cannot be forked.
     history: Option<Vec<Arc<Turn>>>,
@@ -92,6 +77,7 @@ impl Snapshot {
         for turn in history {
             rewrite.advance(turn)?;
             rewrite.take_tones();
+            rewrite.take_files();
         }
         Ok(rewrite)
     }
@@ -115,12 +101,12 @@ impl Lockstep {
             ticks: turn.ticks,
         };
         let rewrite = factory(&start)?;
+        let tracker = Tracker::new(profile.view(&session.machine, &session.machine.registers()));
         let reference = Reference {
             start: Arc::new(start),
-            ignored: profile.ignored(config.adapter),
-            tracker: Tracker::new(profile.view(&session.machine, &session.machine.registers())),
-            agreed: false,
-            outcome: Outcome::default(),
+            comparator: Comparator::new(profile, config.adapter, tracker.state()),
+            tracker,
+            files: ChangedFiles::default(),
             transcript: Transcript::default(),
             last_step_ended: session.now(),
             polled: false,
@@ -161,16 +147,20 @@ impl Lockstep {
     }
 
     pub fn has_diverged(&self) -> bool {
-        self.reference.outcome.diverged.is_some()
+        self.reference.comparator.outcome.diverged.is_some()
     }
 
-    pub fn outcome(&self) -> Outcome {
-        let Reference { session, tracker, outcome, .. } = &self.reference;
-        Outcome {
-            steps: session.course.steps,
-            summary: session.profile.summary(tracker.state()),
-            ..outcome.clone()
-        }
+    /// The outcome so far. `complete` says whether all that was asked for has been played.
+    pub fn outcome(&self, complete: bool) -> Outcome {
+        self.reference.comparator.conclude(complete)
+    }
+
+    pub fn coverage(&self) -> &Coverage {
+        &self.reference.comparator.outcome.coverage
+    }
+
+    pub fn difference(&self) -> Option<&Difference> {
+        self.reference.comparator.outcome.diverged.as_ref()
     }
 
     /// A script that repeats the run so far.
@@ -196,7 +186,7 @@ impl Lockstep {
     fn frames(&self) -> [Picture; 2] {
         let original = self.picture();
         let blank = || Picture { pixels: vec![0; original.pixels.len()], ..original };
-        let rewrite = self.rewrite.frame().map_or_else(blank, Picture::from);
+        let rewrite = self.rewrite.frame().filter(Screen::is_whole).map_or_else(blank, Picture::from);
         [original, rewrite]
     }
 
@@ -208,102 +198,53 @@ impl Lockstep {
     }
 
     fn collect_events(&mut self) {
-        let Reference { session, tones, sound, .. } = &mut self.reference;
+        let Reference { session, tones, files, sound, .. } = &mut self.reference;
         for event in session.take_events() {
             match event {
                 Event::Tone { divisor, .. } => tones.push(divisor),
                 Event::Speaker { at, wave } => sound.push((at, wave)),
+                Event::Drive(change) => files.note(&change),
                 _ => {}
             }
         }
     }
 
-    /// Notes what a point means for the transcript and the outcome. Returns the old values of the fields of
-    /// the state that it has read again.
-    fn note(&mut self, role: Role) -> Map<String, Value> {
+    /// Brings the rewrite to the point that the original has reached, and compares them there.
+    fn compare(&mut self, point: &str, role: Role, with_frame: bool) -> Result<()> {
         let reference = &mut self.reference;
+        let mut turn = reference.session.take_turn();
         let (session, mut replaced) = (&reference.session, Map::new());
         match role {
             Role::StepBegins if !reference.polled => {
                 reference.transcript.align_keys(session.waiting_keys(), session.course.steps);
             }
             Role::StepEnds => {
-                replaced = reference
-                    .tracker
-                    .update(session.profile.view(&session.machine, &session.machine.registers()));
-                reference.outcome.finished.extend(session.profile.finished_level(reference.tracker.state()));
+                let registers = session.machine.registers();
+                replaced = reference.tracker.update(session.profile.view(&session.machine, &registers));
                 (reference.last_step_ended, reference.polled) = (session.now(), false);
             }
             Role::Poll => reference.polled |= !session.is_passing(),
             Role::StepBegins | Role::Plain => {}
         }
-        replaced
-    }
-
-    /// Brings the rewrite to the point that the original has reached, and compares them there.
-    fn meet(
-        &mut self,
-        point: &str,
-        compare_frame: bool,
-        replaced: Map<String, Value>,
-    ) -> Result<Option<Difference>> {
-        let reference = &mut self.reference;
-        let course = &reference.session.course;
-        let step = course.steps + u64::from(course.in_step);
-        let turn = reference.session.take_turn();
-        let reached =
-            self.rewrite.advance(&turn).with_context(|| format!("the rewrite failed in step {step}"))?;
-        let mut fields = Vec::from_iter((reached != point).then(|| Mismatch::new("point", point, reached)));
+        let state = reference.tracker.state();
+        let before = || {
+            let mut before = state.clone();
+            replaced.iter().for_each(|(name, old)| before[name] = old.clone());
+            before
+        };
+        let files = reference.files.take(&session.machine).map(|(path, file)| (path.to_string(), file));
+        let original = Observation {
+            point,
+            state: (role == Role::StepEnds).then_some((state, &before)),
+            frame: with_frame.then(|| OriginalFrame::Pixels(self.monitor.show(&session.machine).into())),
+            tones: std::mem::take(&mut reference.tones),
+            files: Some(files.collect()),
+        };
+        reference.comparator.compare(&mut *self.rewrite, &mut turn, original)?;
         if let Some(history) = &mut reference.history {
             history.push(Arc::new(turn));
         }
-        if point == END {
-            fields.extend(self.compare_states(replaced));
-        }
-        let mut difference = Difference::of(step, point, Kind::State, fields);
-        if difference.is_none() && compare_frame {
-            difference = self.compare_frames(step, point)?;
-        }
-        let heard = std::mem::take(&mut self.reference.tones);
-        let tones = self.rewrite.take_tones();
-        self.note_reported(Kind::Sound, tones.is_some());
-        let sound = tones.filter(|tones| *tones != heard).map(|tones| Mismatch::new("tones", heard, tones));
-        Ok(difference.or_else(|| Difference::of(step, point, Kind::Sound, Vec::from_iter(sound))))
-    }
-
-    fn compare_states(&mut self, replaced: Map<String, Value>) -> Vec<Mismatch> {
-        let (ours, agreed) =
-            (self.reference.tracker.state(), std::mem::replace(&mut self.reference.agreed, true));
-        let changes = self.rewrite.changed_state().filter(|_| agreed);
-        if changes.is_some_and(|changes| compare::changed_alike(ours, &replaced, &changes)) {
-            return Vec::new();
-        }
-        let theirs = self.rewrite.state();
-        if compare::fields(ours, &theirs, &Value::Null).is_empty() {
-            return Vec::new();
-        }
-        let mut before = ours.clone();
-        replaced.into_iter().for_each(|(name, old)| before[name] = old);
-        compare::fields(ours, &theirs, &before)
-    }
-
-    fn compare_frames(&mut self, step: u64, point: &str) -> Result<Option<Difference>> {
-        let Some(rewrite) = self.rewrite.frame() else {
-            self.note_reported(Kind::Pixels, false);
-            return Ok(None);
-        };
-        let Screen { width, height, pixels, .. } = rewrite;
-        let whole = width > 0 && width.checked_mul(height) == Some(pixels.len());
-        ensure!(whole, "the rewrite's {width}x{height} frame has {} pixels in step {step}", pixels.len());
-        let original = self.monitor.show(&self.reference.session.machine);
-        Ok(Difference::of_frames(step, point, original.into(), rewrite, &self.reference.ignored))
-    }
-
-    fn note_reported(&mut self, kind: Kind, reported: bool) {
-        let not_compared = &mut self.reference.outcome.not_compared;
-        if !reported && !not_compared.contains(&kind) {
-            not_compared.push(kind);
-        }
+        Ok(())
     }
 }
 
@@ -314,7 +255,7 @@ impl Subject for Lockstep {
 
     fn advance(&mut self, until: Duration) -> Result<Progress> {
         let profile = self.reference.session.profile.clone();
-        while !self.exited && self.reference.outcome.diverged.is_none() {
+        while !self.exited && !self.has_diverged() {
             let halt = self.reference.session.run(until)?;
             self.collect_events();
             let (name, role, compare_frame) = match halt {
@@ -322,13 +263,12 @@ impl Subject for Lockstep {
                 Halt::Exited(_) => (EXIT, Role::Plain, false),
                 Halt::Point(index) => {
                     let point = &profile.points[index];
-                    (point.name.as_str(), point.role, point.compare_frame)
+                    (point.name.as_str(), point.role, point.compares_frame())
                 }
             };
             self.exited = matches!(halt, Halt::Exited(_));
-            let replaced = self.note(role);
-            self.reference.outcome.diverged = self.meet(name, compare_frame, replaced)?;
-            let diverged = self.reference.outcome.diverged.is_some();
+            self.compare(name, role, compare_frame)?;
+            let diverged = self.has_diverged();
             if self.shown.is_some() && (compare_frame || diverged) {
                 self.hold_frames();
             }
@@ -352,7 +292,7 @@ impl Subject for Lockstep {
 
     fn panels(&self) -> Vec<Picture> {
         let [original, rewrite] = self.shown.clone().unwrap_or_else(|| self.frames());
-        let difference = compare::highlight(&original, &rewrite, &self.reference.ignored);
+        let difference = compare::highlight(&original, &rewrite, &self.reference.comparator.ignored);
         vec![original, rewrite, difference]
     }
 
@@ -362,6 +302,10 @@ impl Subject for Lockstep {
 
     fn has_steps(&self) -> bool {
         true
+    }
+
+    fn is_game_over(&self) -> bool {
+        self.reference.session.course.game_over
     }
 
     fn listen(&mut self) {

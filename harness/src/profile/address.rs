@@ -1,12 +1,12 @@
 //! Addresses as profiles and scripts write them: relative to the load image or to registers.
 
+use crate::register::Register;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
 use cpu::Registers;
-use serde::{Deserialize, Serialize};
 
 const ADDRESS_MASK: u32 = 0xF_FFFF;
 /// No program reaches this far, so it names the BIOS wherever the program is loaded.
@@ -18,7 +18,7 @@ pub(crate) fn linear(segment: u16, offset: u16) -> u32 {
 }
 
 /// A fixed place in a program, relative to its load image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
     pub segment: u16,
     pub offset: u16,
@@ -59,25 +59,9 @@ fn hex(text: &str) -> Result<u16> {
         .map_err(|_| anyhow!("`{text}` is not a hexadecimal number up to FFFF"))
 }
 
-/// Reads one register.
-pub(crate) type Register = fn(&Registers) -> u16;
-
+/// A register that can be part of an address or of a clock reading.
 pub(crate) fn register(name: &str) -> Option<Register> {
-    Some(match name.trim() {
-        "ax" => |r| r.ax,
-        "bx" => |r| r.bx,
-        "cx" => |r| r.cx,
-        "dx" => |r| r.dx,
-        "si" => |r| r.si,
-        "di" => |r| r.di,
-        "bp" => |r| r.bp,
-        "sp" => |r| r.sp,
-        "cs" => |r| r.cs,
-        "ds" => |r| r.ds,
-        "es" => |r| r.es,
-        "ss" => |r| r.ss,
-        _ => return None,
-    })
+    Register::named(name.trim()).filter(|register| register.bits() == u16::BITS)
 }
 
 /// A place in memory that may depend on registers.
@@ -120,9 +104,10 @@ impl Address {
     pub fn linear(self, load_segment: u16, registers: &Registers) -> u32 {
         match self {
             Address::Fixed(location) => location.linear(load_segment),
-            Address::Relative { segment, base, offset } => {
-                linear(segment(registers), base.map_or(0, |base| base(registers)).wrapping_add(offset))
-            }
+            Address::Relative { segment, base, offset } => linear(
+                segment.get(*registers),
+                base.map_or(0, |base| base.get(*registers)).wrapping_add(offset),
+            ),
         }
     }
 }

@@ -180,6 +180,13 @@ impl View<'_> {
         Ok((kind, displaced(self.resolve(top), offset)))
     }
 
+    /// The number, or the flag as 0 or 1, at `path`.
+    pub fn read_number(&self, path: &str) -> Result<i64> {
+        let (kind, at) = self.locate(path)?;
+        let value = self.read(kind, at);
+        Ok(value.as_i64().unwrap_or((value == true).into()))
+    }
+
     pub fn read(&self, kind: &Type, at: u32) -> Value {
         match kind {
             Type::Integer { size, signed, plus } => {

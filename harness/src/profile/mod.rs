@@ -11,6 +11,7 @@ mod tests;
 pub(crate) mod tracker;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -22,8 +23,9 @@ use serde_json::Value;
 
 use crate::keys::{Key, KeyEvent};
 use crate::ports::{PORTS, Port};
+use crate::register::Register;
 use crate::script::Script;
-use address::{Address, Location, Register};
+use address::{Address, Location, displaced};
 use layout::{Field, Type, View};
 
 #[derive(Clone, Default)]
@@ -33,6 +35,8 @@ pub(crate) struct Profile {
     pub port: Option<&'static dyn Port>,
     /// The text of a user's profile; `None` for a built-in one.
     pub source: Option<String>,
+    /// The text of the built-in profile that this one is, or extends.
+    pub built_in_source: Option<String>,
     /// Of the unpacked load image, in lower-case hexadecimal.
     pub sha256: Option<String>,
     pub clock_hz: Option<u64>,
@@ -45,6 +49,7 @@ pub(crate) struct Profile {
     pub state: Vec<Field<Address>>,
     pub setup: Vec<Setup>,
     pub clock: Vec<ClockPoint>,
+    pub delays: Vec<Delay>,
     pub ignore: Vec<Ignore>,
     pub fuzz_keys: BTreeMap<Key, u16>,
     /// The DOS command lines with which generated levels are played.
@@ -67,7 +72,15 @@ pub(crate) struct Point {
     pub pass: Vec<KeyEvent>,
     /// Whether the harness lets go of the held keys here.
     pub release: bool,
-    pub compare_frame: bool,
+    /// Why the frame is not compared here.
+    pub skip: Option<String>,
+}
+
+impl Point {
+    /// Where a step begins it is not: the end of that step comes next, and shows the same frame and more.
+    pub fn compares_frame(&self) -> bool {
+        self.skip.is_none() && self.role != Role::StepBegins
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +132,50 @@ pub(crate) enum ClockValue {
     Field(String),
 }
 
+impl ClockValue {
+    pub fn read(&self, profile: &Profile, machine: &Machine) -> Result<i64> {
+        let registers = machine.registers();
+        match self {
+            ClockValue::Registers(parts) => {
+                Ok(parts.iter().fold(0, |high, part| high << 16 | i64::from(part.get(registers))))
+            }
+            ClockValue::Field(path) => profile.view(machine, &registers).read_number(path),
+        }
+    }
+
+    /// Makes [`ClockValue::read`] give `value`.
+    pub fn write(&self, profile: &Profile, machine: &mut Machine, value: i64) -> Result<()> {
+        let mut registers = machine.registers();
+        match self {
+            ClockValue::Registers(parts) => {
+                for (word, part) in parts.iter().rev().enumerate() {
+                    part.set(&mut registers, (value >> (16 * word)) as u16);
+                }
+                machine.set_registers(&registers);
+            }
+            ClockValue::Field(path) => {
+                let view = profile.view(machine, &registers);
+                let (bytes, start) =
+                    view.locate(path).and_then(|(kind, at)| Ok((kind.encode(&[value])?, at)))?;
+                bytes.into_iter().for_each(|(offset, byte)| machine.poke(displaced(start, offset), byte));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A routine that waits by counting, and is over too soon on a fast clock.
+#[derive(Clone, Debug)]
+pub(crate) struct Delay {
+    pub at: Location,
+    /// Where its 16-bit argument is.
+    pub milliseconds: Address,
+    /// The most clocks that it can spend on each of those milliseconds.
+    pub most_clocks: NonZeroU32,
+    /// Fields that count timer ticks, and are not to count those that the harness adds.
+    pub tick_counters: Vec<String>,
+}
+
 /// Pixels that are not compared.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -132,23 +189,66 @@ pub(crate) struct Ignore {
 impl Profile {
     /// The built-in profile for the load image with this hash.
     pub fn built_in(sha256: &str) -> Result<Option<Profile>> {
-        for port in PORTS {
-            let profile = Profile::of_port(*port)?;
-            if profile.sha256.as_deref() == Some(sha256) {
-                return Ok(Some(profile));
-            }
-        }
-        Ok(None)
+        Profile::built_in_on(sha256, &|port| port.profile())
+    }
+
+    /// The same, with `built_in` giving the text of the built-in profiles.
+    pub fn built_in_on(sha256: &str, built_in: &dyn Fn(&dyn Port) -> String) -> Result<Option<Profile>> {
+        let port = PORTS.iter().find(|port| port.sha256() == sha256);
+        port.map(|port| Profile::of_port(*port, built_in(*port))).transpose()
     }
 
     pub fn has_steps(&self) -> bool {
         self.points.iter().any(|point| point.role == Role::StepEnds)
     }
 
+    pub fn ignores(&self, adapter: dos::Adapter) -> impl Iterator<Item = &Ignore> {
+        self.ignore.iter().filter(move |ignore| ignore.video.is_none_or(|video| adapter == video.into()))
+    }
+
     /// The rectangles whose pixels are not compared on this adapter.
     pub fn ignored(&self, adapter: dos::Adapter) -> Vec<[u16; 4]> {
-        let applies = |ignore: &&Ignore| ignore.video.is_none_or(|video| adapter == video.into());
-        self.ignore.iter().filter(applies).map(|ignore| ignore.rect).collect()
+        self.ignores(adapter).map(|ignore| ignore.rect).collect()
+    }
+
+    pub fn why_frame_is_skipped(&self, point: &str) -> Option<&str> {
+        self.points.iter().find_map(|known| known.skip.as_deref().filter(|_| known.name == point))
+    }
+
+    /// The fields that are not compared, each with the reason. A record's are named after the record.
+    pub fn skipped_fields(&self) -> Vec<(String, &str)> {
+        let mut skipped: Vec<_> = self
+            .state
+            .iter()
+            .filter_map(|field| Some((field.name.clone(), field.skip.as_deref()?)))
+            .collect();
+        for (record, kind) in &self.records {
+            if let Type::Record(members) = kind {
+                let member = |field: &'_ Field<i64>| format!("{record}.{}", field.name);
+                skipped
+                    .extend(members.iter().filter_map(|field| Some((member(field), field.skip.as_deref()?))));
+            }
+        }
+        skipped
+    }
+
+    /// Whether a rewrite gets this reading with the value 0 once play has begun.
+    ///
+    /// A value that is a compared field would let the rewrite copy what it should work out. Such a value is there
+    /// for the harness, to tell a loop's work from its waiting, or for the start, as a seed is.
+    pub fn withholds(&self, point: &ClockPoint) -> bool {
+        let ClockValue::Field(path) = &point.value else { return false };
+        let is_seed =
+            |setup: &Setup| setup.field == *path && matches!(setup.value, SetupValue::From(Condition::Seed));
+        let name = path::parts(path).next();
+        let is_compared =
+            |field: &Field<Address>| name == Some(path::Part::Name(&field.name)) && field.skip.is_none();
+        self.state.iter().any(is_compared) && (point.in_loop || self.setup.iter().any(is_seed))
+    }
+
+    /// The addresses at which the harness may write to the program's memory.
+    pub fn hooks(&self) -> impl Iterator<Item = Location> {
+        self.setup.iter().map(|setup| setup.at).chain(self.delays.iter().map(|delay| delay.at))
     }
 
     pub fn takes(&self, condition: Condition) -> bool {

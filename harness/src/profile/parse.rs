@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::address::{Address, Location, register};
 use super::layout::{self, Field, Type};
 use super::schema::{self, Text};
-use super::{ClockPoint, ClockValue, Point, Profile, Role, Setup, SetupValue};
+use super::{ClockPoint, ClockValue, Delay, Point, Profile, Role, Setup, SetupValue};
 use crate::host::files;
 use crate::options;
 use crate::ports::{PORTS, Port};
@@ -31,13 +31,20 @@ impl Profile {
 
     /// A user's profile. `name` is what messages call the file.
     pub fn parse(name: &str, text: &str) -> Result<Profile> {
-        let profile = Source { name, text }.build()?;
+        Profile::parse_on(name, text, &|port| port.profile())
+    }
+
+    /// The same, with `built_in` giving the text of the profile that it extends.
+    pub fn parse_on(name: &str, text: &str, built_in: &dyn Fn(&dyn Port) -> String) -> Result<Profile> {
+        let base = |id: &String| port_named(id).and_then(|port| Profile::of_port(port, built_in(port)));
+        let profile = Source { name, text }.build(&base)?;
         Ok(Profile { source: Some(text.to_owned()), ..profile })
     }
 
-    pub fn of_port(port: &'static dyn Port) -> Result<Profile> {
-        let profile = Source { name: port.id(), text: &port.profile() }.build()?;
-        Ok(Profile { port: Some(port), ..profile })
+    pub(super) fn of_port(port: &'static dyn Port, text: String) -> Result<Profile> {
+        let profile = Source { name: port.id(), text: &text }
+            .build(&|_| bail!("a built-in profile extends no other"))?;
+        Ok(Profile { port: Some(port), built_in_source: Some(text), ..profile })
     }
 
     fn location(&self, text: &str) -> Result<Location> {
@@ -118,7 +125,7 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    fn build(&self) -> Result<Profile> {
+    fn build(&self, base: &dyn Fn(&String) -> Result<Profile>) -> Result<Profile> {
         let schema::Version { format } = self.deserialize()?;
         ensure!(
             format == FORMAT,
@@ -127,7 +134,7 @@ impl Source<'_> {
         );
         let file: schema::File = self.deserialize()?;
         let mut profile = match &file.extends {
-            Some(id) => self.check(id, |id| Profile::of_port(port_named(id)?))?,
+            Some(id) => self.check(id, base)?,
             None => Profile { name: self.name.to_owned(), ..Profile::default() },
         };
         self.add_program(&mut profile, &file)?;
@@ -242,7 +249,7 @@ impl Source<'_> {
             profile.points.retain(|point| !matches!(point.role, Role::StepBegins | Role::StepEnds));
             for (name, at, role) in [(BEGIN, &step.begin, Role::StepBegins), (END, &step.end, Role::StepEnds)]
             {
-                let (name, compare_frame) = (name.to_owned(), role == Role::StepEnds);
+                let name = name.to_owned();
                 let at = self.vacant(profile, at)?;
                 profile.points.push(Point {
                     name,
@@ -251,7 +258,7 @@ impl Source<'_> {
                     outside_steps: false,
                     pass: Vec::new(),
                     release: false,
-                    compare_frame,
+                    skip: None,
                 });
             }
             if let Some(finished) = &step.finished {
@@ -271,7 +278,7 @@ impl Source<'_> {
                 outside_steps: point.outside_steps,
                 pass: pass.collect::<Result<_>>()?,
                 release: point.release,
-                compare_frame: point.skip.is_none(),
+                skip: point.skip.clone(),
             };
             profile.points.push(point);
         }
@@ -303,6 +310,17 @@ impl Source<'_> {
                 None => ClockValue::Registers(Vec::new()),
             };
             profile.clock.push(ClockPoint { name: clock.name.clone(), at, value, in_loop: clock.in_loop });
+        }
+        for delay in &file.delays {
+            let counters =
+                delay.tick_counters.iter().map(|field| self.check(field, |it| profile.require_field(it)));
+            let delay = Delay {
+                at: self.location(profile, &delay.at)?,
+                milliseconds: self.check(&delay.milliseconds, |at| Address::parse(at, &profile.symbols))?,
+                most_clocks: delay.most_clocks,
+                tick_counters: counters.collect::<Result<_>>()?,
+            };
+            profile.delays.push(delay);
         }
         Ok(())
     }

@@ -37,6 +37,7 @@ pub(super) struct File {
     pub summary: IndexMap<String, Text>,
     pub setup: Vec<Setup>,
     pub clock: Vec<Clock>,
+    pub delays: Vec<Delay>,
     pub ignore: Vec<super::Ignore>,
     pub map: Option<Spanned<super::map::Map>>,
     pub fuzz: Fuzz,
@@ -110,6 +111,16 @@ pub(super) struct Clock {
     pub value: Option<Text>,
     #[serde(default)]
     pub in_loop: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Delay {
+    pub at: Text,
+    pub milliseconds: Text,
+    pub most_clocks: std::num::NonZeroU32,
+    #[serde(default)]
+    pub tick_counters: Vec<Text>,
 }
 
 #[derive(Default, Deserialize)]

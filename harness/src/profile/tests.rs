@@ -87,7 +87,8 @@ fn a_fault_is_named_with_its_line() {
 fn built_in_profiles_can_be_extended() {
     for port in PORTS {
         let text = format!("format = 1\nextends = \"{}\"\n[symbols]\nmine = \"1:2\"", port.id());
-        let (base, extended) = (Profile::of_port(*port).unwrap(), Profile::parse("", &text).unwrap());
+        let (base, extended) =
+            (Profile::of_port(*port, port.profile()).unwrap(), Profile::parse("", &text).unwrap());
         assert_eq!(extended.symbols.len(), base.symbols.len() + 1);
         assert!(extended.has_steps() && extended.sha256 == base.sha256);
     }

@@ -12,7 +12,8 @@ pub(super) fn commands(difference: &Difference, clock: u64) -> Vec<String> {
     };
     let mut fields = difference.fields.iter();
     let writer = match difference.kind {
-        Kind::State => fields.find(|mismatch| mismatch.field != "point").map(in_the_original),
+        // Names with a space, such as "file A.DAT", are no fields of the state.
+        Kind::State => fields.find(|it| it.field != "point" && !it.field.contains(' ')).map(in_the_original),
         // "pixel (3, 4)" is `pixel 3 4` there.
         Kind::Pixels => difference.pixels.and(fields.next()).map(|it| it.field.replace(['(', ',', ')'], "")),
         Kind::Sound => {

@@ -50,7 +50,7 @@ impl Report {
         levels: LevelFile,
         out: Option<&Path>,
     ) -> Result<Option<Report>> {
-        let Some(difference) = lockstep.outcome().diverged else { return Ok(None) };
+        let Some(difference) = lockstep.difference() else { return Ok(None) };
         let write = |folder| Report::write(difference.clone(), contest, lockstep, levels, folder);
         // The difference matters more than where its files are.
         let report = write(out).or_else(|error| {

@@ -76,6 +76,7 @@ impl Player {
             match subject.advance(until.min(limit))? {
                 Progress::Step => (self.steps, self.cursor) = (self.steps + 1, subject.now()),
                 Progress::Ended => return Ok(Status::Ended),
+                Progress::Time if until >= limit && subject.is_game_over() => return Ok(Status::Ended),
                 Progress::Time => {
                     let seconds = PATIENCE.as_secs();
                     ensure!(

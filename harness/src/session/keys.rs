@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use serde::{Deserialize, Serialize};
-
+use crate::formats::state;
 use crate::keys::{Key, KeyEvent};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Keys {
     /// As the program has been told.
     held: BTreeSet<Key>,
@@ -43,6 +42,18 @@ impl Keys {
         self.held.iter().map(|key| key.up())
     }
 
+    /// Queues a release for each key that will be held once the waiting events are delivered.
+    pub fn queue_releases(&mut self) {
+        let mut later = Keys { held: self.held.clone(), ..Keys::default() };
+        self.waiting.iter().for_each(|event| later.note_delivered(*event));
+        self.waiting.extend(later.releases());
+    }
+
+    /// Forgets the harness's own keys that are still to be delivered.
+    pub fn stop_passing(&mut self) {
+        self.passing = None;
+    }
+
     pub fn pass(&mut self, events: &[KeyEvent]) {
         self.passing = Some(self.releases().chain(events.iter().copied()).collect());
     }
@@ -57,6 +68,22 @@ impl Keys {
     pub fn take_all(&mut self) -> Vec<KeyEvent> {
         self.deferred = false;
         self.passing.take().into_iter().flatten().chain(self.waiting.drain(..)).collect()
+    }
+
+    pub fn store(&self) -> state::Keys {
+        let events = |events: &VecDeque<KeyEvent>| events.iter().map(|event| (*event).into()).collect();
+        let (held, passing) = (self.held.iter().copied().collect(), self.passing.as_ref().map(events));
+        state::Keys { held, waiting: events(&self.waiting), passing, deferred: self.deferred }
+    }
+
+    pub fn load(state::Keys { held, waiting, passing, deferred }: state::Keys) -> Keys {
+        let events = |events: Vec<_>| events.into_iter().map(KeyEvent::from).collect();
+        Keys {
+            held: held.into_iter().collect(),
+            waiting: events(waiting),
+            passing: passing.map(events),
+            deferred,
+        }
     }
 
     pub fn note_delivered(&mut self, event: KeyEvent) {

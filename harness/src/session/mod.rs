@@ -1,30 +1,34 @@
 //! A program on its machine, watched through its profile: points, steps, set-up writes and clock readings.
 
+mod clock;
+mod delays;
 mod keys;
-mod lull;
 mod recording;
 mod setup;
 mod startup;
+mod stored;
 mod time;
+mod writes;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use dos::{Breakpoints, Machine, Stop};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::formats::trace::Occasion;
 use crate::input::Input;
-use crate::profile::{ClockPoint, ClockValue, Point, Profile, Role};
-use crate::rewrite::{Reading, Turn};
+use crate::profile::{Point, Profile, Role};
+use crate::rewrite::Turn;
 use crate::script::Player;
-use crate::trace::Place;
+pub(crate) use clock::ClockWatch;
 use keys::Keys;
-use lull::Lull;
 use recording::Recording;
 pub(crate) use setup::Conditions;
 pub(crate) use time::{clock_at, time_at};
+pub(crate) use writes::ChangedFiles;
 
 /// Why [`Session::run`] came back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +41,7 @@ pub(crate) enum Halt {
 }
 
 /// How much the harness takes part in a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Mode {
     /// Keys go straight in.
     #[default]
@@ -49,8 +53,7 @@ pub(crate) enum Mode {
 }
 
 /// The part of a session's state that is not in the machine.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Course {
     pub mode: Mode,
     /// How many steps have finished.
@@ -58,7 +61,7 @@ pub(crate) struct Course {
     pub in_step: bool,
     conditions: Conditions,
     /// Indices of the set-up writes that are not to be made again.
-    spent_setup: Vec<usize>,
+    spent_setup: BTreeSet<usize>,
     keys: Keys,
     /// The point at which the machine stands, with its keys still to be delivered.
     at_point: Option<usize>,
@@ -66,13 +69,8 @@ pub(crate) struct Course {
     idle_poll: Option<usize>,
     /// The address to which the keyboard handler is about to return.
     interrupted: Option<u32>,
-}
-
-impl Course {
-    /// Whether the points that it refers to are in `profile`.
-    pub fn fits(&self, profile: Option<&Profile>) -> bool {
-        self.at_point.is_none_or(|index| profile.is_some_and(|profile| index < profile.points.len()))
-    }
+    /// Whether the program has passed the end of its game since the last step.
+    pub game_over: bool,
 }
 
 #[derive(Clone)]
@@ -82,7 +80,10 @@ pub(crate) struct Session {
     pub profile: Arc<Profile>,
     pub course: Course,
     stops: Breakpoints,
-    lull: Lull,
+    clock_watch: ClockWatch,
+    lengthens_delays: bool,
+    /// Whether the start-up is to end at the pause that opens the level.
+    stops_at_level: bool,
     /// How far the profile's start-up script has got.
     startup: Player,
     turn: Turn,
@@ -98,17 +99,27 @@ impl Session {
     /// A session that is already under way.
     pub fn resume(machine: Machine, profile: Option<Arc<Profile>>, course: Course) -> Session {
         let profile = profile.unwrap_or_default();
-        let (stops, lull, startup, turn, recording) = Default::default();
-        let mut session =
-            Session { machine, profile, course, stops, lull, startup, turn, journal: None, recording };
+        let mut session = Session {
+            machine,
+            profile,
+            course,
+            stops: Breakpoints::default(),
+            clock_watch: ClockWatch::default(),
+            lengthens_delays: false,
+            stops_at_level: false,
+            startup: Player::default(),
+            turn: Turn::default(),
+            journal: None,
+            recording: Recording::default(),
+        };
         session.arm();
         session
     }
 
     pub fn set_mode(&mut self, mode: Mode) {
         match (std::mem::replace(&mut self.course.mode, mode), mode) {
-            (Mode::Starting, Mode::Stepping) => self.mark(Place::Lockstep(self.opening()), false),
-            (Mode::Stepping, Mode::Free) => self.mark(Place::Free, false),
+            (Mode::Starting, Mode::Stepping) => self.mark(Occasion::Lockstep(self.opening()), false),
+            (Mode::Starting | Mode::Stepping, Mode::Free) => self.mark(Occasion::Free, false),
             _ => {}
         }
         self.arm();
@@ -191,7 +202,7 @@ impl Session {
                         return Ok(Halt::Point(index));
                     }
                 }
-                _ if self.machine.clock() >= frame_due => self.mark(Place::Frame, true),
+                _ if self.machine.clock() >= frame_due => self.mark(Occasion::Frame, true),
                 _ => return Ok(Halt::Time),
             }
         }
@@ -205,7 +216,7 @@ impl Session {
                 self.turn.keys.push(event);
             }
         }
-        self.recording.note(|recorder| recorder.note_input(self.machine.clock(), input.clone()));
+        self.recording.note(|recorder| recorder.sampler.note_input(self.machine.clock(), input.clone()));
         if let Some(journal) = &mut self.journal {
             journal.push((self.machine.clock(), input));
         }
@@ -215,20 +226,14 @@ impl Session {
     fn arrive(&mut self, address: u32) -> Result<Option<usize>> {
         let (profile, base) = (self.profile.clone(), self.machine.load_segment());
         self.set_up(address)?;
-        if self.lull.until() == Some(address) {
-            self.lull.tick();
-            self.arm();
-        }
+        self.lengthen_delay(address)?;
         if self.course.mode != Mode::Free {
-            for point in profile.clock.iter().filter(|point| point.at.linear(base) == address) {
-                let reading = self.reading(point)?;
-                for reading in self.lull.take(address, reading, point.in_loop, &self.machine) {
-                    self.recording.note(|recorder| recorder.note_reading(&reading));
-                    self.turn.readings.push(reading);
-                }
-                if self.lull.until().is_some() {
-                    self.arm();
-                }
+            let note = |reading| {
+                self.recording.note(|recorder| recorder.sampler.note_reading(&reading));
+                self.turn.readings.push(reading);
+            };
+            if self.clock_watch.arrive(&profile, &self.machine, address, note)? {
+                self.arm();
             }
         }
         let found = profile.points.iter().enumerate().find(|(_, point)| point.at.linear(base) == address);
@@ -236,21 +241,24 @@ impl Session {
             return Ok(None);
         };
         match point.role {
-            Role::StepBegins => self.course.in_step = true,
+            Role::StepBegins => (self.course.in_step, self.course.game_over) = (true, false),
             Role::StepEnds => (self.course.in_step, self.course.steps) = (false, self.course.steps + 1),
             Role::Poll | Role::Plain => {}
         }
         if !point.pass.is_empty() && self.course.mode != Mode::Free {
             self.course.keys.pass(&point.pass);
         }
-        if point.release && self.course.mode == Mode::Stepping && self.waiting_keys() == 0 {
-            self.release_keys();
+        self.course.game_over |= point.release;
+        if point.release && self.course.mode == Mode::Stepping {
+            self.course.keys.queue_releases();
         }
         self.wake_poll(None);
-        self.end_lull();
+        if self.clock_watch.reach_point() {
+            self.arm();
+        }
         self.course.at_point = Some(index);
         if self.is_recording() {
-            self.mark(Place::Point(point.name.clone()), point.compare_frame);
+            self.mark(Occasion::Point(point.name.clone()), point.compares_frame());
         }
         Ok(Some(index))
     }
@@ -284,12 +292,6 @@ impl Session {
         }
     }
 
-    fn end_lull(&mut self) {
-        if std::mem::take(&mut self.lull).until().is_some() {
-            self.arm();
-        }
-    }
-
     fn arm(&mut self) {
         let (profile, course) = (&self.profile, &self.course);
         let wanted = |(index, point): &(usize, &Point)| {
@@ -297,26 +299,9 @@ impl Session {
         };
         let points = profile.points.iter().enumerate().filter(wanted).map(|(_, point)| point.at);
         let base = self.machine.load_segment();
-        let clocks = profile.clock.iter().map(|clock| clock.at.linear(base));
-        let clocks = clocks.filter(|&address| course.mode != Mode::Free && !self.lull.leaves_out(address));
+        let clocks = self.clock_watch.addresses(profile, &self.machine).filter(|_| course.mode != Mode::Free);
         let setup = self.pending_setup().map(|(_, setup)| setup.at);
-        self.stops =
-            points.chain(setup).map(|at| at.linear(base)).chain(clocks).chain(self.lull.until()).collect();
-    }
-
-    fn reading(&self, point: &ClockPoint) -> Result<Reading> {
-        let registers = self.machine.registers();
-        let value = match &point.value {
-            ClockValue::Registers(parts) => {
-                parts.iter().fold(0, |high, part| high << 16 | i64::from(part(&registers)))
-            }
-            ClockValue::Field(path) => {
-                let view = self.profile.view(&self.machine, &registers);
-                let (kind, at) = view.locate(path)?;
-                let value = view.read(kind, at);
-                value.as_i64().unwrap_or((value == true).into())
-            }
-        };
-        Ok(Reading { name: point.name.clone(), value, ticks: self.machine.ticks() })
+        let delays = self.delays().iter().map(|delay| delay.at);
+        self.stops = points.chain(setup).chain(delays).map(|at| at.linear(base)).chain(clocks).collect();
     }
 }

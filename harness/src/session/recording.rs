@@ -7,9 +7,10 @@ use dos::drive::{self, Contents};
 use dos::{Config, Event};
 
 use super::Session;
+use crate::formats::trace::{Occasion, StartConditions};
 use crate::host::output::Output;
 use crate::program::Program;
-use crate::trace::{Opening, Place, Recorder};
+use crate::trace::Recorder;
 
 /// A copy of a session goes its own way, so it does not record.
 #[derive(Default)]
@@ -22,7 +23,7 @@ impl Clone for Recording {
 }
 
 impl Recording {
-    /// The clock at which the machine must stop for a [`Place::Frame`].
+    /// The clock at which the machine must stop for a [`Occasion::Frame`].
     pub fn frame_due(&self) -> u64 {
         self.0.as_ref().map_or(u64::MAX, |recorder| recorder.frame_due())
     }
@@ -75,13 +76,15 @@ impl Session {
         self.profile.files.iter().filter_map(file).collect()
     }
 
-    pub(super) fn mark(&mut self, at: Place, with_frame: bool) {
+    pub(super) fn mark(&mut self, at: Occasion, with_frame: bool) {
         self.recording.note(|recorder| recorder.mark(&mut self.machine, &self.profile, at, with_frame));
     }
 
-    pub(super) fn opening(&self) -> Opening {
+    pub(super) fn opening(&self) -> StartConditions {
         let conditions = self.conditions();
-        let levels = conditions.levels.clone().map(Contents::from);
-        Opening { level: conditions.level(), seed: conditions.seed(), levels, files: self.profile_files() }
+        let levels = conditions.levels.clone().map(Into::into);
+        let files =
+            self.profile_files().into_iter().map(|(name, file)| (name, file.to_vec().into())).collect();
+        StartConditions { level: conditions.level(), seed: conditions.seed(), levels, files }
     }
 }

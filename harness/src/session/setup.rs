@@ -1,7 +1,6 @@
 //! Start conditions, and the profile's writes that establish them.
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
 use super::{Mode, Session};
 use crate::input::Input;
@@ -12,7 +11,7 @@ const DEFAULT_LEVEL: u8 = 1;
 const DEFAULT_SEED: u32 = 1;
 
 /// Where to start. What is `None` is left to the program.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Conditions {
     pub level: Option<u8>,
     pub seed: Option<u32>,
@@ -82,24 +81,34 @@ impl Session {
         }
         let due = self.pending_setup().filter(|(_, setup)| setup.at.linear(base) == address);
         for (index, setup) in due.map(|(index, setup)| (index, setup.clone())).collect::<Vec<_>>() {
-            let pokes = self.pokes(&setup).with_context(|| format!("cannot set `{}`", setup.field))?;
+            let numbers = match setup.value {
+                SetupValue::Numbers(numbers) => numbers,
+                SetupValue::From(condition) => self.course.conditions.numbers(condition),
+            };
+            let pokes = self
+                .pokes(&setup.field, &numbers)
+                .with_context(|| format!("cannot set `{}`", setup.field))?;
             pokes.into_iter().for_each(|poke| self.apply(poke));
             if !setup.every {
-                self.course.spent_setup.push(index);
+                self.course.spent_setup.insert(index);
                 self.arm();
             }
         }
         Ok(())
     }
 
-    fn pokes(&self, setup: &Setup) -> Result<Vec<Input>> {
+    /// Whether the write that chooses the level has been made.
+    pub(super) fn has_set_level(&self) -> bool {
+        let mut spent = self.course.spent_setup.iter().map(|index| &self.profile.setup[*index]);
+        spent.any(|setup| matches!(setup.value, SetupValue::From(Condition::Level)))
+    }
+
+    /// The writes that store `numbers` in a field.
+    pub(super) fn pokes(&self, field: &str, numbers: &[i64]) -> Result<Vec<Input>> {
         let registers = self.machine.registers();
         let view = self.profile.view(&self.machine, &registers);
-        let (kind, start) = view.locate(&setup.field)?;
-        let mut bytes = match &setup.value {
-            SetupValue::Numbers(numbers) => kind.encode(numbers),
-            SetupValue::From(condition) => kind.encode(&self.course.conditions.numbers(*condition)),
-        }?;
+        let (kind, start) = view.locate(field)?;
+        let mut bytes = kind.encode(numbers)?;
         bytes.sort_unstable();
         let poke = |run: &[(i64, u8)]| Input::Poke {
             at: Location::of(displaced(start, run[0].0), view.load_segment),

@@ -24,6 +24,26 @@ impl Session {
         Ok(())
     }
 
+    /// Passes the title screens and leaves the rest to the player, from the pause that opens the level on.
+    pub fn start_up_for_player(&mut self) -> Result<()> {
+        self.stops_at_level = true;
+        self.start_up_until(PATIENCE)?;
+        if !self.is_at_level_pause() {
+            self.start_up()?;
+        }
+        self.course.keys.stop_passing();
+        self.set_mode(Mode::Free);
+        self.release_keys();
+        self.take_events();
+        Ok(())
+    }
+
+    /// A pause that comes after the level is chosen belongs to the level, and not to the title screens.
+    fn is_at_level_pause(&self) -> bool {
+        let is_pause = |index: usize| !self.profile.points[index].pass.is_empty();
+        self.stops_at_level && self.course.at_point.is_some_and(is_pause) && self.has_set_level()
+    }
+
     /// Runs the part of the start-up that comes before any set-up write, and so serves for all conditions.
     pub fn warm_up(&mut self) -> Result<()> {
         let mut trial = self.clone();
@@ -55,7 +75,7 @@ impl Subject for Startup<'_> {
     }
 
     fn advance(&mut self, until: Duration) -> Result<Progress> {
-        while !self.0.course.in_step {
+        while !self.0.course.in_step && !self.0.is_at_level_pause() {
             match self.0.run(until)? {
                 Halt::Point(_) => {}
                 Halt::Time | Halt::NeedsInput => return Ok(Progress::Time),

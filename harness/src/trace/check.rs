@@ -1,141 +1,121 @@
-//! Holds a rewrite against a trace, with no emulator and no program.
+//! Compares a rewrite with a trace, with no emulator and no program.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::Trace;
-use super::mark::{FrameHash, Mark, Opening, Place, Readings};
-use crate::host::terminal::say;
-use crate::input::Input;
-use crate::lockstep::{Difference, Kind, Mismatch, Outcome, compare};
-use crate::rewrite::{Rewrite, Start, Turn};
+use super::{Records, Trace};
+use crate::formats::input::Input;
+use crate::formats::limits::Json;
+use crate::formats::trace::{FileHash, Occasion, Readings, Record, StartConditions};
+use crate::lockstep::{Comparator, Observation, OriginalFrame, Outcome};
+use crate::rewrite::{Reading, Rewrite, Start, Turn};
+
+/// The most memory that may go to what happens between two points. A run of equal readings takes little in a file.
+const MAX_TURN_BYTES: usize = 256 << 20;
+
+/// All that the records since the last point hold.
+#[derive(Default)]
+struct Interval {
+    turn: Turn,
+    tones: Vec<Option<u16>>,
+    files: BTreeMap<String, Option<FileHash>>,
+    bytes: usize,
+}
+
+impl Interval {
+    fn add(&mut self, record: &Record) -> Result<()> {
+        let expanded =
+            |readings: &Readings| usize::from(readings.times) * (size_of::<Reading>() + readings.name.len());
+        self.bytes += record.readings.iter().map(expanded).sum::<usize>() + size_of_val(&record.tones[..]);
+        ensure!(
+            self.bytes <= MAX_TURN_BYTES,
+            "more than {MAX_TURN_BYTES} bytes of readings lie between two points"
+        );
+        for (_, input) in &record.inputs {
+            if let Input::Key(event) = input {
+                self.turn.keys.push((*event).into());
+            }
+        }
+        self.turn.readings.extend(record.readings.iter().flat_map(Readings::each));
+        self.turn.ticks = record.ticks;
+        self.tones.extend(record.tones.iter().map(|(_, divisor)| *divisor));
+        self.files.extend(record.writes.iter().map(|(path, file)| (path.to_string(), *file)));
+        Ok(())
+    }
+}
 
 impl Trace {
     /// Compares as lockstep does, frames by their hashes. `factory` makes the rewrite.
     pub fn check(&self, factory: &dyn Fn(&Start) -> Result<Box<dyn Rewrite>>) -> Result<Outcome> {
-        let mut marks = self.marks();
-        let start = self.find_start(&mut marks)?.with_context(|| {
-            let how = "record it with `diff`, or with `run` and a script that starts with `steps`";
-            format!(
-                "{}: a rewrite cannot follow this trace, because its keys did not wait for steps; {how}",
-                self.name
-            )
-        })?;
-        let profile = self.header.program.profile().context(self.name.clone())?.unwrap_or_default();
-        let mut checker = Checker {
-            trace: self,
-            rewrite: factory(&start)?,
-            turn: Turn::default(),
-            tones: Vec::new(),
-            in_step: true,
-            state: Arc::default(),
-            outcome: Outcome::default(),
-        };
-        for mark in marks {
-            let mark = mark?;
-            if mark.at == Place::Free {
-                say!("{}: the keyboard took over here, and a rewrite can follow no further", self.name);
+        let mut records = self.records();
+        let mut rewrite = factory(&self.find_start(&mut records)?)?;
+        let profile = self.profile.clone().unwrap_or_default();
+        let mut comparator = Comparator::new(profile, self.config.adapter, &Value::Null);
+        let (mut interval, mut last_state) = (Interval::default(), Arc::<Json>::default());
+        for record in records {
+            let record = record?;
+            if record.at == Occasion::Free {
+                let reason = "the keyboard took over, and a rewrite cannot follow keys that come at any time";
+                comparator.outcome.coverage.leave_out("the rest of the trace", reason);
+                return Ok(comparator.conclude(false));
+            }
+            interval.add(&record).context(self.name.clone())?;
+            if !matches!(record.at, Occasion::Point(_) | Occasion::Exit(_)) {
+                continue;
+            }
+            let Interval { mut turn, tones, files, .. } = std::mem::take(&mut interval);
+            let before = || last_state.0.clone();
+            let original = Observation {
+                point: record.at.name(),
+                state: record.state().map(|state| (state, &before as _)),
+                frame: record
+                    .masked
+                    .or(record.frame)
+                    .filter(|_| record.at.is_point())
+                    .map(OriginalFrame::Hash),
+                tones,
+                files: self.has_writes().then_some(files),
+            };
+            comparator.compare(&mut *rewrite, &mut turn, original)?;
+            if comparator.outcome.diverged.is_some() {
                 break;
             }
-            checker
-                .outcome
-                .finished
-                .extend(mark.state.as_ref().and_then(|state| profile.finished_level(state)));
-            checker.follow(&mark)?;
-            if checker.outcome.diverged.is_some() {
-                break;
-            }
+            last_state = record.state.unwrap_or(last_state);
         }
-        Ok(Outcome { summary: profile.summary(&checker.state), ..checker.outcome })
+        if self.is_cut() && comparator.outcome.diverged.is_none() {
+            comparator.outcome.coverage.leave_out("the rest of the trace", "the recording was cut short");
+        }
+        Ok(comparator.conclude(!self.is_cut()))
     }
 
-    fn find_start(&self, marks: &mut impl Iterator<Item = Result<Mark>>) -> Result<Option<Start>> {
-        let mut readings = Vec::new();
-        for mark in marks.by_ref() {
-            let mark = mark?;
-            readings.extend(mark.readings.iter().flat_map(Readings::each));
-            let Place::Lockstep(Opening { level, seed, levels, files }) = mark.at else { continue };
-            let config = &self.header.config;
-            return Ok(Some(Start {
+    fn find_start(&self, records: &mut Records) -> Result<Start> {
+        let mut interval = Interval::default();
+        for record in records {
+            let record = record?;
+            interval.add(&record).context(self.name.clone())?;
+            let Occasion::Lockstep(StartConditions { level, seed, levels, files }) = record.at else {
+                continue;
+            };
+            return Ok(Start {
                 level,
                 seed,
-                levels: levels.map(|tiles| tiles.to_vec()),
-                video: config.adapter,
-                font: Box::new(config.font.unwrap_or_else(dos::builtin_font)),
+                levels: levels.map(|tiles| tiles.into_vec()),
+                video: self.config.adapter,
+                font: Box::new(self.config.font.unwrap_or_else(dos::builtin_font)),
                 args: self.header.args.clone(),
-                files: files.into_iter().map(|(name, contents)| (name, contents.to_vec())).collect(),
-                readings,
-                ticks: mark.ticks,
-            }));
+                files: files.into_iter().map(|(name, contents)| (name, contents.into_vec())).collect(),
+                readings: interval.turn.readings,
+                ticks: record.ticks,
+            });
         }
-        Ok(None)
-    }
-}
-
-struct Checker<'a> {
-    trace: &'a Trace,
-    rewrite: Box<dyn Rewrite>,
-    /// Since the last point, as are the tones.
-    turn: Turn,
-    tones: Vec<Option<u16>>,
-    in_step: bool,
-    /// After the last finished step.
-    state: Arc<Value>,
-    outcome: Outcome,
-}
-
-impl Checker<'_> {
-    fn follow(&mut self, mark: &Mark) -> Result<()> {
-        for (_, input) in &mark.inputs {
-            if let Input::Key(event) = input {
-                self.turn.keys.push(*event);
-            }
-        }
-        self.turn.readings.extend(mark.readings.iter().flat_map(Readings::each));
-        self.tones.extend(mark.tones.iter().map(|(_, divisor)| *divisor));
-        if matches!(mark.at, Place::Point(_) | Place::Exit(_)) {
-            self.in_step = mark.at.begins_step() || self.in_step && !mark.at.ends_step();
-            self.outcome.steps += u64::from(mark.at.ends_step());
-            self.outcome.diverged = self.meet(mark)?;
-        }
-        Ok(())
-    }
-
-    fn meet(&mut self, mark: &Mark) -> Result<Option<Difference>> {
-        let (step, point) = (self.outcome.steps + u64::from(self.in_step), mark.at.name());
-        let turn = Turn { ticks: mark.ticks, ..std::mem::take(&mut self.turn) };
-        let reached =
-            self.rewrite.advance(&turn).with_context(|| format!("the rewrite failed in step {step}"))?;
-        let mut fields = Vec::from_iter((reached != point).then(|| Mismatch::new("point", point, reached)));
-        if let Some(state) = &mark.state {
-            fields.extend(compare::fields(state, &self.rewrite.state(), &self.state));
-            self.state = state.clone();
-        }
-        let found =
-            [(Kind::State, Some(fields)), (Kind::Pixels, self.frames(mark)), (Kind::Sound, self.sound())];
-        for (kind, _) in found.iter().filter(|(_, fields)| fields.is_none()) {
-            if !self.outcome.not_compared.contains(kind) {
-                self.outcome.not_compared.push(*kind);
-            }
-        }
-        Ok(found.into_iter().find_map(|(kind, fields)| Difference::of(step, point, kind, fields?)))
-    }
-
-    /// `None` from a rewrite that draws nothing.
-    fn frames(&self, mark: &Mark) -> Option<Vec<Mismatch>> {
-        let recorded = mark.masked.or(mark.frame).filter(|_| matches!(mark.at, Place::Point(_)));
-        let Some(recorded) = recorded else { return Some(Vec::new()) };
-        let drawn = FrameHash::of(self.rewrite.frame()?, &self.trace.header.ignored);
-        Some(Vec::from_iter(
-            (drawn != recorded).then(|| Mismatch::new("frame", recorded.text(), drawn.text())),
-        ))
-    }
-
-    /// `None` from a rewrite without sound.
-    fn sound(&mut self) -> Option<Vec<Mismatch>> {
-        let (recorded, played) = (std::mem::take(&mut self.tones), self.rewrite.take_tones()?);
-        Some(Vec::from_iter((played != recorded).then(|| Mismatch::new("tones", recorded, played))))
+        ensure!(!self.is_cut(), "{}: it is cut off before a step that a rewrite can follow", self.name);
+        bail!(
+            "{}: a rewrite cannot follow this trace, because its keys did not wait for steps; record it with \
+             `diff`, or with `run` and a script that starts with `steps`",
+            self.name
+        )
     }
 }

@@ -10,10 +10,11 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::animation::Animation;
-use super::mark::{FrameHash, Header, Mark};
 use super::{Replay, Trace};
+use crate::formats::trace::{FrameHash, Header, Record};
 use crate::host::files;
 use crate::host::output::Output;
+use crate::host::terminal::printable;
 use crate::program::Program;
 use crate::sound::Wav;
 use crate::subject::Subject;
@@ -41,22 +42,22 @@ struct Line {
     steps: u64,
     seconds: f64,
     #[serde(flatten)]
-    mark: Mark,
+    record: Record,
 }
 
 impl Excerpt<'_> {
-    /// The header, then a line for each mark, with its whole state and its times since power-on.
+    /// The header, then a line for each record, with its whole state and its times since power-on.
     pub fn json_lines(&self, sink: impl Write) -> Result<()> {
         let (trace, mut sink) = (self.trace, BufWriter::new(sink));
         let first = FirstLine { format: trace.archive.version, cut: trace.is_cut(), header: &trace.header };
-        writeln!(sink, "{}", serde_json::to_string(&first)?)?;
+        writeln!(sink, "{}", printable(serde_json::to_string(&first)?))?;
         let mut steps = 0;
-        for mark in trace.marks() {
-            let mark = mark?;
-            steps += u64::from(mark.at.ends_step());
-            if self.holds(&mark) {
-                let seconds = self.time(&mark).as_secs_f64();
-                writeln!(sink, "{}", serde_json::to_string(&Line { steps, seconds, mark })?)?;
+        for record in trace.records() {
+            let record = record?;
+            steps += u64::from(record.at.ends_step());
+            if self.holds(&record) {
+                let seconds = self.time(&record).as_secs_f64();
+                writeln!(sink, "{}", printable(serde_json::to_string(&Line { steps, seconds, record })?))?;
             }
         }
         Ok(sink.flush()?)
@@ -66,10 +67,10 @@ impl Excerpt<'_> {
         let (start, end) = (*self.span.start(), *self.span.end());
         let mut wav = Wav::new(sink, start)?;
         let mut waves = Vec::new();
-        for mark in self.trace.outline() {
-            let mark = mark?;
-            let now = self.time(&mark);
-            waves.extend(mark.waves);
+        for record in self.trace.outline() {
+            let record = record?;
+            let now = self.time(&record);
+            waves.extend(record.waves.into_iter().map(|(at, wave)| (at, wave.load())));
             if now < start {
                 // Only the last is still sounding.
                 waves.drain(..waves.len().saturating_sub(1));
@@ -86,11 +87,11 @@ impl Excerpt<'_> {
     /// A PNG file for each step or, where the program has none, for each frame.
     pub fn frames(&self, program: &Program, folder: &Path) -> Result<()> {
         files::create_folder(folder)?;
-        let has_steps = self.trace.outline().flatten().any(|mark| mark.at.ends_step());
-        self.replay(program, |mark, replay| {
-            let name = match &mark.at {
-                at if at.ends_step() => format!("step-{:06}.png", replay.verdict.steps),
-                at if at.is_frame() && !has_steps => format!("frame-{:06}.png", replay.verdict.frames),
+        let has_steps = self.trace.outline().map_while(Result::ok).any(|record| record.at.ends_step());
+        self.replay(program, |record, replay| {
+            let name = match &record.at {
+                at if at.ends_step() => format!("step-{:06}.png", replay.verdict().steps),
+                at if at.is_frame() && !has_steps => format!("frame-{:06}.png", replay.verdict().frames),
                 _ => return Ok(()),
             };
             replay.picture().save(&folder.join(name))
@@ -110,9 +111,11 @@ impl Excerpt<'_> {
         let cannot_write = || output.cannot_write();
         let mut animation = Animation::new(output.writer()?, size, shots.len()).with_context(cannot_write)?;
         let mut shots = shots.into_iter().peekable();
-        self.replay(program, |mark, replay| match shots.next_if(|(frame, _)| mark.frame == Some(*frame)) {
-            Some((_, duration)) => animation.add(&replay.picture(), duration).with_context(cannot_write),
-            None => Ok(()),
+        self.replay(program, |record, replay| {
+            match shots.next_if(|(frame, _)| record.frame == Some(*frame)) {
+                Some((_, duration)) => animation.add(&replay.picture(), duration).with_context(cannot_write),
+                None => Ok(()),
+            }
         })?;
         animation.finish().with_context(cannot_write)
     }
@@ -120,26 +123,27 @@ impl Excerpt<'_> {
     /// Each frame that differs from the one before, with how long it stays.
     fn shots(&self) -> Result<Vec<(FrameHash, Duration)>> {
         let mut starts = Vec::new();
-        for mark in self.trace.outline() {
-            let mark = mark?;
+        for record in self.trace.outline() {
+            let record = record?;
             // Whole milliseconds, so that rounding does not add up.
-            let time = Duration::from_millis(self.time(&mark).as_millis().try_into()?);
-            starts.extend(mark.frame.filter(|_| self.holds(&mark)).map(|frame| (frame, time)));
+            let time = Duration::from_millis(self.time(&record).as_millis().try_into()?);
+            starts.extend(record.frame.filter(|_| self.holds(&record)).map(|frame| (frame, time)));
         }
         starts.dedup_by_key(|(frame, _)| *frame);
         let durations = starts.windows(2).map(|pair| pair[1].1.saturating_sub(pair[0].1)).chain([LAST_FRAME]);
         Ok(starts.iter().map(|(frame, _)| *frame).zip(durations).collect())
     }
 
-    fn replay(&self, program: &Program, mut visit: impl FnMut(&Mark, &Replay) -> Result<()>) -> Result<()> {
+    fn replay(&self, program: &Program, mut visit: impl FnMut(&Record, &Replay) -> Result<()>) -> Result<()> {
         let mut replay = Replay::new(self.trace, program)?;
-        while let Some(mark) = replay.next_mark(u64::MAX)?.filter(|mark| self.time(mark) <= *self.span.end())
+        while let Some(record) =
+            replay.next_record(u64::MAX)?.filter(|record| self.time(record) <= *self.span.end())
         {
-            if self.holds(&mark) {
-                visit(&mark, &replay)?;
+            if self.holds(&record) {
+                visit(&record, &replay)?;
             }
         }
-        let verdict = &replay.verdict;
+        let verdict = replay.verdict();
         ensure!(
             verdict.diverged.is_none(),
             "{} does not replay. {}",
@@ -149,11 +153,11 @@ impl Excerpt<'_> {
         Ok(())
     }
 
-    fn time(&self, mark: &Mark) -> Duration {
-        self.trace.time_at(mark.clock)
+    fn time(&self, record: &Record) -> Duration {
+        self.trace.time_at(record.clock)
     }
 
-    fn holds(&self, mark: &Mark) -> bool {
-        self.span.contains(&self.time(mark))
+    fn holds(&self, record: &Record) -> bool {
+        self.span.contains(&self.time(record))
     }
 }

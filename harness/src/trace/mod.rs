@@ -1,45 +1,50 @@
-//! Reference traces: all that reached a program, and what it showed. The format is in `docs/traces.md`.
+//! Reference traces: all that reached a program, and what it showed. The file's types are in [`crate::formats`].
 
 mod animation;
 mod check;
 mod compare;
 pub(crate) mod export;
-mod mark;
-mod patch;
 mod recorder;
 mod replay;
+mod sampler;
 #[cfg(test)]
 mod strip;
 #[cfg(test)]
 mod tests;
-mod witness;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use dos::Machine;
-use dos::drive::{Drive, MemoryBase, Read};
+use dos::drive::{self, Drive, MemoryBase};
+use dos::{Config, Machine};
 
-use crate::archive::{Archive, Format};
+use crate::formats::archive::{Archive, Entries};
+use crate::formats::trace::{Deltas, Header, Record};
+use crate::formats::{TRACE, input};
 use crate::host::terminal::say;
-use crate::options::{self, Hardware, Target};
+use crate::options::{Hardware, Target};
+use crate::profile::Profile;
 use crate::program::Program;
 use crate::session::time_at;
 pub(crate) use compare::{Verdict, compare};
-use mark::{Deltas, Header};
-pub(crate) use mark::{Mark, Opening, Place};
 pub(crate) use recorder::Recorder;
 pub(crate) use replay::Replay;
 
-pub(crate) const FORMAT: Format = Format { name: "trace", magic: b"GODMOM-T", version: 1 };
+/// Records follow each other several times a second. Even the longest service on the slowest clock is over in this.
+const MAX_GAP_SECONDS: u64 = 600;
+/// The most memory that the files and the inputs in a trace may take, since a replay needs all of them at once.
+const MAX_HELD_BYTES: usize = 256 << 20;
 
 /// A trace file whose checksums hold.
 pub(crate) struct Trace {
     /// What messages call it.
     pub name: String,
     pub header: Header,
+    pub config: Config,
+    /// The profile as it was when the trace was made.
+    pub profile: Option<Arc<Profile>>,
     archive: Archive,
 }
 
@@ -48,78 +53,142 @@ impl Trace {
     pub fn open(path: &Path) -> Result<Trace> {
         let name = path.display().to_string();
         let read = || -> Result<_> {
-            let archive = Archive::open(path, FORMAT)?;
+            let archive = Archive::open(path, TRACE)?;
             let header: Header =
                 archive.entries().next()?.context("the file is cut off before anything in it")?;
-            options::clock_hz(header.config.clock_hz as f64 / 1e6)?;
-            Ok((archive, header))
+            let (config, profile) = (header.config.load()?, header.program.profile()?);
+            Ok(Trace { name: name.clone(), header, config, profile, archive })
         };
-        let (archive, header) = read().context(name.clone())?;
-        if archive.cut {
+        let trace = read().context(name.clone())?;
+        if trace.is_cut() {
             say!("{name}: the recording was cut short, and is read up to the cut");
         }
-        Ok(Trace { name, header, archive })
+        Ok(trace)
     }
 
     pub fn is_cut(&self) -> bool {
         self.archive.cut
     }
 
+    /// Whether the trace says which files the program wrote.
+    pub fn has_writes(&self) -> bool {
+        self.archive.version > 1
+    }
+
     pub fn time_at(&self, clock: u64) -> Duration {
-        time_at(clock, self.header.config.clock_hz)
+        time_at(clock, self.config.clock_hz)
     }
 
-    pub fn marks(&self) -> impl Iterator<Item = Result<Mark>> {
-        self.read_marks(true)
+    pub fn records(&self) -> Records<'_> {
+        Records::new(self, true)
     }
 
-    /// The marks without their states, which is quicker.
-    pub fn outline(&self) -> impl Iterator<Item = Result<Mark>> {
-        self.read_marks(false)
+    /// The records without their states, which is quicker.
+    pub fn outline(&self) -> Records<'_> {
+        Records::new(self, false)
     }
 
     /// The program that was recorded, with its profile.
     pub fn program(&self, target: &Target) -> Result<Program> {
-        self.header.program.program(target, &Hardware::default()).context(self.name.clone())
+        self.program_on(target, &Hardware::default())
+    }
+
+    /// The same, unless `hardware` names another profile.
+    pub fn program_on(&self, target: &Target, hardware: &Hardware) -> Result<Program> {
+        self.header.program.program(target, hardware, self.profile.clone()).context(self.name.clone())
     }
 
     /// The machine as the recording began. Drive C: holds what the program read, and never reaches the host.
     ///
-    /// To repeat the run, apply each of the marks' inputs when the machine has reached its clock. Set-up writes
+    /// To repeat the run, apply each of the records' inputs when the machine has reached its clock. Set-up writes
     /// are among them.
     pub fn power_on(&self, program: &Program) -> Result<Machine> {
         let mut reads = Vec::new();
-        for mark in self.outline() {
-            let mark = mark?;
-            reads.extend(mark.reads);
-            for (path, crc) in mark.own_reads {
-                let same = crc == crc32fast::hash(&program.file);
+        for record in self.outline() {
+            let record = record?;
+            for read in record.reads {
+                reads.push(read.load().context(self.name.clone())?);
+            }
+            for (path, crc) in record.own_reads {
                 ensure!(
-                    same,
+                    crc == crc32fast::hash(&program.file),
                     "{}: the program read its own file, and {} is not the same file",
                     self.name,
                     program.name
                 );
-                reads.push(Read::Contents { path, contents: program.file.clone() });
+                reads.push(drive::Read::Contents { path: path.load()?, contents: program.file.clone() });
             }
         }
         let drive = Drive::new(Arc::new(MemoryBase::from_iter(reads)));
-        Machine::new(&self.header.config, drive, &program.executable, &self.header.args)
-            .context(self.name.clone())
+        Machine::new(&self.config, drive, &program.executable, &self.header.args).context(self.name.clone())
+    }
+}
+
+/// The records of a trace. It ends with an error where they do not add up to a recording.
+pub(crate) struct Records<'a> {
+    trace: &'a Trace,
+    entries: Entries<'a>,
+    deltas: Deltas,
+    with_states: bool,
+    /// The clock of the latest record, or `None` while the header is still to be passed.
+    clock: Option<u64>,
+    held_bytes: usize,
+    has_ended: bool,
+}
+
+impl<'a> Records<'a> {
+    fn new(trace: &'a Trace, with_states: bool) -> Self {
+        let (entries, deltas) = (trace.archive.entries(), Deltas::default());
+        Records { trace, entries, deltas, with_states, clock: None, held_bytes: 0, has_ended: false }
     }
 
-    fn read_marks(&self, with_states: bool) -> impl Iterator<Item = Result<Mark>> {
-        let (mut entries, mut deltas) = (self.archive.entries(), Deltas::default());
-        let mut past_header = false;
-        let mut next = move || -> Result<Option<Mark>> {
-            if !std::mem::replace(&mut past_header, true) {
-                entries.next::<Header>()?;
-            }
-            let Some(mut mark) = entries.next::<Mark>()? else { return Ok(None) };
-            mark.state.take_if(|_| !with_states);
-            deltas.decode(&mut mark)?;
-            Ok(Some(mark))
+    fn read(&mut self) -> Result<Option<Record>> {
+        if self.clock.is_none() {
+            self.entries.next::<Header>()?;
+        }
+        let Some(mut record) = self.entries.next::<Record>()? else {
+            ensure!(self.has_ended || self.trace.is_cut(), "the file is damaged: its last record is missing");
+            return Ok(None);
         };
-        std::iter::from_fn(move || next().with_context(|| self.name.clone()).transpose())
+        ensure!(!self.has_ended, "the file is damaged: it goes on after its last record");
+        self.has_ended = record.at.is_last();
+        record.state.take_if(|_| !self.with_states);
+        self.deltas.decode(&mut record, self.trace.archive.version)?;
+
+        let before = self.clock.replace(record.clock).unwrap_or(0);
+        let clocks = std::iter::once(before).chain(record.inputs.iter().map(|(clock, _)| *clock));
+        ensure!(
+            clocks.chain([record.clock]).is_sorted()
+                && record.clock - before <= MAX_GAP_SECONDS * self.trace.config.clock_hz,
+            "the file is damaged: its clock jumps after {before}"
+        );
+        self.held_bytes += held_bytes(&record);
+        ensure!(
+            self.held_bytes <= MAX_HELD_BYTES,
+            "its files and inputs are larger than the limit of {MAX_HELD_BYTES} bytes"
+        );
+        Ok(Some(record))
     }
+}
+
+impl Iterator for Records<'_> {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Result<Record>> {
+        self.read().with_context(|| self.trace.name.clone()).transpose()
+    }
+}
+
+/// About how much memory a record's files and inputs take.
+fn held_bytes(record: &Record) -> usize {
+    let read = |read: &input::Read| match read {
+        input::Read::Contents { contents, .. } => size_of::<input::Read>() + contents.len(),
+        input::Read::Entry { .. } => size_of::<input::Read>(),
+    };
+    let input = |entry: &(u64, input::Input)| match &entry.1 {
+        input::Input::Poke { bytes, .. } | input::Input::Stdin(bytes) => size_of_val(entry) + bytes.len(),
+        _ => size_of_val(entry),
+    };
+    size_of_val(&record.own_reads[..])
+        + record.reads.iter().map(read).chain(record.inputs.iter().map(input)).sum::<usize>()
 }

@@ -5,17 +5,14 @@ use std::fs::File;
 use anyhow::{Context, Result, ensure};
 use dos::{Config, Event, Machine};
 
-use super::FORMAT;
-use super::mark::{Deltas, Header, Mark, Place, Readings};
-use super::witness::Witness;
-use crate::archive::Writer;
+use super::sampler::Sampler;
+use crate::formats::archive::Writer;
+use crate::formats::trace::{Deltas, Header, Occasion, Record};
+use crate::formats::{MachineId, ProgramId, TRACE, input};
 use crate::host::output::Output;
 use crate::host::terminal::say;
-use crate::input::Input;
-use crate::origin::Origin;
 use crate::profile::Profile;
 use crate::program::Program;
-use crate::rewrite::Reading;
 
 const FRAMES_A_SECOND: u64 = 60;
 /// In a program with steps, while it reaches none of its points: in title screens and pauses.
@@ -25,7 +22,7 @@ pub(crate) struct Recorder {
     /// How a message about a failure begins.
     cannot_write: String,
     writer: Writer<File>,
-    witness: Witness,
+    pub sampler: Sampler,
     deltas: Deltas,
     /// Taken from the machine and not yet passed on.
     events: Vec<Event>,
@@ -49,10 +46,15 @@ impl Recorder {
     ) -> Result<Recorder> {
         let profile = program.profile.clone().unwrap_or_default();
         let ignored = profile.ignored(config.adapter);
-        let header =
-            Header { program: Origin::of(program), config: config.clone(), args: args.to_vec(), ignored };
+        let header = Header {
+            program: ProgramId::of(program),
+            machine: MachineId::CURRENT,
+            config: input::Config::store(config)?,
+            args: args.to_vec(),
+            ignored,
+        };
         let open = || -> Result<_> {
-            let mut writer = Writer::new(output.writer()?, FORMAT)?;
+            let mut writer = Writer::new(output.writer()?, TRACE)?;
             writer.push(&header)?;
             writer.end_block()?;
             Ok(writer)
@@ -62,7 +64,7 @@ impl Recorder {
         Ok(Recorder {
             cannot_write: output.cannot_write(),
             writer: open().with_context(|| output.cannot_write())?,
-            witness: Witness::new(machine, program.file.clone(), header.ignored),
+            sampler: Sampler::new(machine, program.file.clone(), header.ignored),
             deltas: Deltas::default(),
             events: Vec::new(),
             frame_period,
@@ -77,42 +79,31 @@ impl Recorder {
         self.frame_due
     }
 
-    pub fn note_input(&mut self, clock: u64, input: Input) {
-        self.witness.mark.inputs.push((clock, input));
-    }
-
-    pub fn note_reading(&mut self, reading: &Reading) {
-        let readings = &mut self.witness.mark.readings;
-        match readings.last_mut() {
-            Some(last) if last.reading == *reading && last.times < u16::MAX => last.times += 1,
-            _ => readings.push(Readings { reading: reading.clone(), times: 1 }),
-        }
-    }
-
     pub fn note_exit(&mut self, code: u8) {
         self.exit_code = Some(code);
     }
 
     pub fn take_events(&mut self, machine: &mut Machine) -> Vec<Event> {
-        self.events.extend(self.witness.hear(machine));
+        self.events.extend(self.sampler.take_events(machine));
         std::mem::take(&mut self.events)
     }
 
     /// Has the speaker's line reported afresh for a new listener, which is no part of the trace.
     pub fn add_listener(&mut self, machine: &mut Machine) {
-        self.events.extend(self.witness.hear(machine));
+        self.events.extend(self.sampler.take_events(machine));
         machine.listen(true);
         self.events.extend(machine.take_events());
     }
 
     /// A failure to write ends the recording, and not the run.
-    pub fn mark(&mut self, machine: &mut Machine, profile: &Profile, at: Place, with_frame: bool) {
-        self.events.extend(self.witness.hear(machine));
-        let periods_to_wait = if at == Place::Frame { 1 } else { 2 };
+    pub fn mark(&mut self, machine: &mut Machine, profile: &Profile, at: Occasion, with_frame: bool) {
+        self.events.extend(self.sampler.take_events(machine));
+        let periods_to_wait = if at == Occasion::Frame { 1 } else { 2 };
         self.frame_due = (machine.clock() / self.frame_period + periods_to_wait) * self.frame_period;
-        let mark = self.witness.see(machine, profile, at, with_frame);
+        let record = self.sampler.sample(machine, profile, at, with_frame);
         if !self.failed
-            && let Err(error) = self.write(mark, machine.clock() / machine.clock_hz())
+            && let Err(error) =
+                record.and_then(|record| self.write(record, machine.clock() / machine.clock_hz()))
         {
             say!("{}: {error:#}; going on without recording", self.cannot_write);
             self.failed = true;
@@ -120,14 +111,14 @@ impl Recorder {
     }
 
     pub fn finish(mut self, machine: &mut Machine, profile: &Profile) -> Result<()> {
-        self.mark(machine, profile, self.exit_code.map_or(Place::Stop, Place::Exit), true);
+        self.mark(machine, profile, self.exit_code.map_or(Occasion::Stop, Occasion::Exit), true);
         ensure!(!self.failed, "{}, so the recording is cut short", self.cannot_write);
         self.writer.finish().map(drop).context(self.cannot_write)
     }
 
-    fn write(&mut self, mut mark: Mark, second: u64) -> Result<()> {
-        self.deltas.encode(&mut mark);
-        self.writer.push(&mark)?;
+    fn write(&mut self, mut record: Record, second: u64) -> Result<()> {
+        self.deltas.encode(&mut record)?;
+        self.writer.push(&record)?;
         if std::mem::replace(&mut self.block_second, second) != second {
             self.writer.end_block()?;
         }

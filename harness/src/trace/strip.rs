@@ -5,22 +5,23 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::mark::{Deltas, Mark};
-use super::{FORMAT, Trace};
-use crate::archive::Writer;
-use crate::input::Input;
+use super::Trace;
+use crate::formats::TRACE;
+use crate::formats::archive::Writer;
+use crate::formats::input::Input;
+use crate::formats::trace::{Deltas, Record};
 
 impl Trace {
     /// Writes a copy that holds only keys, clock readings and state.
     pub fn save_state_only(&self, path: &Path) -> Result<()> {
-        let (mut writer, mut deltas) = (Writer::new(File::create(path)?, FORMAT)?, Deltas::default());
+        let (mut writer, mut deltas) = (Writer::new(File::create(path)?, TRACE)?, Deltas::default());
         writer.push(&self.header)?;
-        for mark in self.marks() {
-            let Mark { at, clock, ticks, mut inputs, readings, state, .. } = mark?;
+        for record in self.records() {
+            let Record { at, clock, ticks, mut inputs, readings, state, .. } = record?;
             inputs.retain(|(_, input)| matches!(input, Input::Key(_)));
-            let mut mark = Mark { at, clock, ticks, inputs, readings, state, ..Mark::default() };
-            deltas.encode(&mut mark);
-            writer.push(&mark)?;
+            let mut record = Record { at, clock, ticks, inputs, readings, state, ..Record::default() };
+            deltas.encode(&mut record)?;
+            writer.push(&record)?;
         }
         writer.finish().map(drop)
     }

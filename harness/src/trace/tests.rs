@@ -10,8 +10,8 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
-use crate::archive::Writer;
 use crate::driver::{self, Look};
+use crate::formats::archive::Writer;
 use crate::host::output::{self, Output};
 use crate::lockstep::{Kind, Outcome};
 use crate::options::Presentation;
@@ -74,15 +74,15 @@ impl Fixture {
         (Trace::open(&self.path(name)).unwrap(), solo)
     }
 
-    /// A copy of `trace` with `change` made to the mark where this step ends.
-    fn altered(&self, trace: &Trace, step: usize, change: impl Fn(&mut Mark)) -> Trace {
-        let mut marks: Vec<Mark> = trace.marks().map(Result::unwrap).collect();
-        change(marks.iter_mut().filter(|mark| mark.at.ends_step()).nth(step - 1).unwrap());
-        let (mut writer, mut deltas) = (Writer::new(Vec::new(), FORMAT).unwrap(), Deltas::default());
+    /// A copy of `trace` with `change` made to the record where this step ends.
+    fn altered(&self, trace: &Trace, step: usize, change: impl Fn(&mut Record)) -> Trace {
+        let mut records: Vec<Record> = trace.records().map(Result::unwrap).collect();
+        change(records.iter_mut().filter(|record| record.at.ends_step()).nth(step - 1).unwrap());
+        let (mut writer, mut deltas) = (Writer::new(Vec::new(), TRACE).unwrap(), Deltas::default());
         writer.push(&trace.header).unwrap();
-        for mut mark in marks {
-            deltas.encode(&mut mark);
-            writer.push(&mark).unwrap();
+        for mut record in records {
+            deltas.encode(&mut record).unwrap();
+            writer.push(&record).unwrap();
         }
         fs::write(self.path("altered"), writer.finish().unwrap()).unwrap();
         Trace::open(&self.path("altered")).unwrap()
@@ -103,7 +103,7 @@ fn replayed(trace: &Trace) -> Replay<'_> {
 }
 
 fn checked(trace: &Trace) -> Outcome {
-    let port = trace.header.program.profile().unwrap().unwrap().port.unwrap();
+    let port = trace.profile.as_ref().unwrap().port.unwrap();
     trace.check(&|start| port.start(&[], start)).unwrap()
 }
 
@@ -140,11 +140,11 @@ proptest! {
     fn a_replay_is_identical_to_its_recording(seed: u32, stepping: bool, script in script(waits())) {
         let (trace, solo) = Fixture::new(seed).record("trace", &script, stepping);
         let replay = replayed(&trace);
-        prop_assert!(replay.verdict.diverged.is_none(), "{}", replay.verdict.describe(Replay::SIDES));
-        prop_assert_eq!(replay.verdict.steps, solo.session.course.steps);
-        prop_assert!(replay.machine.registers() == solo.session.machine.registers());
-        prop_assert!(replay.machine.memory() == solo.session.machine.memory());
-        prop_assert_eq!(replay.machine.drive(), solo.session.machine.drive());
+        prop_assert!(replay.verdict().diverged.is_none(), "{}", replay.verdict().describe(Replay::SIDES));
+        prop_assert_eq!(replay.verdict().steps, solo.session.course.steps);
+        prop_assert!(replay.run.machine.registers() == solo.session.machine.registers());
+        prop_assert!(replay.run.machine.memory() == solo.session.machine.memory());
+        prop_assert_eq!(replay.run.machine.drive(), solo.session.machine.drive());
     }
 
     #[test]
@@ -167,7 +167,7 @@ proptest! {
     fn the_twin_follows_a_trace(seed: u32, script in script(prop_oneof![steps(), waits()])) {
         let (trace, solo) = Fixture::new(seed).record("trace", &script, true);
         let outcome = checked(&trace);
-        prop_assert_eq!((outcome.diverged, outcome.not_compared), (None, vec![]));
+        prop_assert_eq!((outcome.diverged, outcome.coverage.not_compared.len()), (None, 0));
         prop_assert_eq!(outcome.steps, solo.session.course.steps);
     }
 
@@ -180,8 +180,8 @@ proptest! {
         let fixture = Fixture::new(seed);
         let mut solo = fixture.start(None, true);
         play(&mut solo, &before);
-        State::save(&fixture.path("state"), &fixture.program, &solo.session).unwrap();
-        let session = State::open(&fixture.path("state")).unwrap().resume(&fixture.program).unwrap();
+        State::save(&fixture.path("state"), &fixture.program, &solo.session, None).unwrap();
+        let session = State::open(&fixture.path("state")).unwrap().resume(&fixture.program, None).unwrap();
         let mut loaded = Solo::new(session, None);
         for solo in [&mut solo, &mut loaded] {
             play(solo, &after);
@@ -197,10 +197,10 @@ fn a_state_holds_the_files_that_the_guest_wrote_by_then() {
     let best = |session: &Session| session.profile_files()[demo::BEST_FILE].to_vec();
     let mut solo = fixture.start(None, true);
     let score = solo.session.profile.symbols["score"];
-    State::save(&fixture.path("early"), &fixture.program, &solo.session).unwrap();
+    State::save(&fixture.path("early"), &fixture.program, &solo.session, None).unwrap();
     play(&mut solo, &format!("poke {score} 34 12\ndown Esc\nsteps 1"));
-    State::save(&fixture.path("late"), &fixture.program, &solo.session).unwrap();
-    let load = |name| State::open(&fixture.path(name)).unwrap().resume(&fixture.program).unwrap();
+    State::save(&fixture.path("late"), &fixture.program, &solo.session, None).unwrap();
+    let load = |name| State::open(&fixture.path(name)).unwrap().resume(&fixture.program, None).unwrap();
     assert_eq!([best(&load("early")), best(&load("late"))], [[5, 0], [0x34, 0x12]]);
 }
 
@@ -208,16 +208,19 @@ fn a_state_holds_the_files_that_the_guest_wrote_by_then() {
 fn each_kind_of_difference_is_found_at_its_step() {
     let fixture = Fixture::new(7);
     let (trace, _) = fixture.record("trace", "steps 9", true);
-    let other_lives = |mark: &mut Mark| Arc::make_mut(mark.state.as_mut().unwrap())["lives"] = json!(9);
-    type Change = fn(&mut Mark);
-    let changes: [(_, _, Change); 3] = [
+    let other_lives =
+        |record: &mut Record| Arc::make_mut(record.state.as_mut().unwrap()).0["lives"] = json!(9);
+    type Change = fn(&mut Record);
+    let changes: [(_, _, Change); 5] = [
+        (Kind::State, "readings", |record| record.readings.clear()),
+        (Kind::State, "readings", |record| record.readings[0].times += 1),
         (Kind::State, "lives", other_lives),
-        (Kind::Pixels, "frame", |mark| mark.frame.as_mut().unwrap().2 ^= 1),
-        (Kind::Sound, "tones", |mark| mark.tones.push((0, Some(440)))),
+        (Kind::Pixels, "frame", |record| record.frame.as_mut().unwrap().2 ^= 1),
+        (Kind::Sound, "tones", |record| record.tones.push((0, Some(440)))),
     ];
     for (kind, field, change) in changes {
         let altered = fixture.altered(&trace, 5, change);
-        let verdicts = [replayed(&altered).verdict, compare(&altered, &trace, false).unwrap()];
+        let verdicts = [replayed(&altered).into_verdict(), compare(&altered, &trace, false).unwrap()];
         let mut found: Vec<_> = verdicts
             .into_iter()
             .filter_map(|it| it.diverged)
@@ -236,8 +239,8 @@ fn each_kind_of_difference_is_found_at_its_step() {
 fn a_replay_notices_that_a_point_came_at_another_time() {
     let fixture = Fixture::new(7);
     let (trace, _) = fixture.record("trace", "steps 9", true);
-    let altered = fixture.altered(&trace, 5, |mark| mark.clock += 1);
-    let departure = replayed(&altered).verdict.diverged.unwrap();
+    let altered = fixture.altered(&trace, 5, |record| record.clock += 1);
+    let departure = replayed(&altered).into_verdict().diverged.unwrap();
     assert_eq!(departure.step, 5);
     assert!(departure.fields.iter().any(|mismatch| mismatch.field == "at"), "{departure:?}");
 }
@@ -253,7 +256,7 @@ fn a_rewrite_gets_each_of_a_run_of_equal_readings() {
     solo.session.finish_recording(Some(output)).unwrap();
 
     let trace = Trace::open(&fixture.path("trace")).unwrap();
-    let stored: usize = trace.marks().map(|mark| mark.unwrap().readings.len()).sum();
+    let stored: usize = trace.records().map(|record| record.unwrap().readings.len()).sum();
     assert!(stored < 10 && taken.len() > 200, "{stored} for {}", taken.len());
     let start = |start: &Start| {
         assert_eq!(start.readings, taken);
@@ -269,6 +272,6 @@ fn a_recording_that_is_never_finished_replays_up_to_its_last_second() {
     play(&mut fixture.start(Some(&output), true), "wait 3.5");
     output.publish().unwrap();
     let trace = Trace::open(&fixture.path("trace")).unwrap();
-    let verdict = replayed(&trace).verdict;
+    let verdict = replayed(&trace).into_verdict();
     assert!(verdict.cut && verdict.diverged.is_none() && verdict.seconds >= 3.0, "{verdict:?}");
 }

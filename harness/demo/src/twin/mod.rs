@@ -27,6 +27,7 @@ pub enum Point {
 pub struct Twin {
     world: World,
     best: u16,
+    best_is_saved: bool,
     point: Point,
     pressed: Option<u8>,
     released: Option<u8>,
@@ -42,6 +43,7 @@ impl Twin {
         exists.then(|| Twin {
             world: World::new(mazes, level, seed),
             best: u16::from_le_bytes([0, 1].map(|at| best_file.get(at).copied().unwrap_or(0))),
+            best_is_saved: true,
             point: Point::StepBegins,
             pressed: None,
             released: None,
@@ -51,6 +53,10 @@ impl Twin {
 
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    pub fn point(&self) -> Point {
+        self.point
     }
 
     pub fn best(&self) -> u16 {
@@ -68,7 +74,10 @@ impl Twin {
     /// Runs to the next point. A step looks at `tick`, the low word of the timer count.
     pub fn advance(&mut self, tick: u16) -> Point {
         self.point = match self.point {
-            Point::StepBegins | Point::PausePoll if self.pressed == Some(ESC) => Point::Exited,
+            Point::StepBegins | Point::PausePoll if self.pressed == Some(ESC) => {
+                self.keep_best();
+                Point::Exited
+            }
             Point::StepBegins => self.step(tick),
             Point::StepEnds if self.world.outcome == Outcome::Playing => Point::StepBegins,
             Point::StepEnds => self.end_round(),
@@ -88,6 +97,17 @@ impl Twin {
     /// The timer divisors since the last call, and `None` for silence.
     pub fn take_tones(&mut self) -> Vec<Option<u16>> {
         std::mem::take(&mut self.tones)
+    }
+
+    /// The bytes of [`BEST_FILE`](crate::BEST_FILE), if the best score was beaten since the last call.
+    pub fn take_best_file(&mut self) -> Option<[u8; 2]> {
+        (!std::mem::replace(&mut self.best_is_saved, true)).then_some(self.best.to_le_bytes())
+    }
+
+    fn keep_best(&mut self) {
+        if self.world.score > self.best {
+            (self.best, self.best_is_saved) = (self.world.score, false);
+        }
     }
 
     fn step(&mut self, tick: u16) -> Point {
@@ -111,7 +131,7 @@ impl Twin {
         while self.world.tune.is_some() {
             self.play_note();
         }
-        self.best = self.best.max(self.world.score);
+        self.keep_best();
         if self.world.outcome == Outcome::Cleared {
             return self.carry_on();
         }

@@ -229,6 +229,10 @@ impl Subject for Writer<'_> {
         self.head.session.profile.has_steps()
     }
 
+    fn is_game_over(&self) -> bool {
+        self.head.session.course.game_over
+    }
+
     fn listen(&mut self) {}
 
     fn take_sound(&mut self) -> Vec<(u64, Wave)> {

@@ -7,9 +7,9 @@ use ratatui::text::{Line, Span};
 use super::{CHANGED, HEADING, Lines, flow};
 use crate::debugger::disassemble::Decoded;
 use crate::debugger::names::Far;
-use crate::debugger::register::{FLAGS, WORDS};
 use crate::debugger::scope::Scope;
 use crate::debugger::unwind;
+use crate::register::{FLAGS, WORDS};
 
 /// In a narrower view, the bytes of instructions are left out.
 const WIDTH_WITH_BYTES: usize = 64;

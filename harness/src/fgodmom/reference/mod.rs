@@ -16,10 +16,12 @@ use game::rules::{Event, Host, Keys, Moment, Settings, Time, World};
 use game::{Level, Object};
 use serde_json::Value;
 
-use crate::input::Input;
+use crate::formats::input::Input;
+use crate::formats::trace::Occasion;
+use crate::keys::KeyEvent;
 use crate::lockstep::compare;
 use crate::rewrite::Reading;
-use crate::trace::{Place, Trace};
+use crate::trace::Trace;
 
 const SEED: u32 = 1;
 
@@ -106,17 +108,17 @@ impl Scene {
         world.start_level(self.levels[0].0, &self.levels[0].1);
 
         let (mut host, mut steps) = (Recorded::default(), Vec::new());
-        for mark in trace.marks().map(Result::unwrap) {
-            if let Place::Lockstep(opening) = &mark.at {
-                assert!(opening.levels.as_deref() == Some(&self.tiles()), "the recording is of other levels");
+        for record in trace.records().map(Result::unwrap) {
+            if let Occasion::Lockstep(opening) = &record.at {
+                assert!(opening.levels == Some(self.tiles().into()), "the recording is of other levels");
             }
-            mark.inputs.iter().for_each(|(_, input)| host.press(input));
-            host.readings.extend(mark.readings.iter().flat_map(|readings| readings.each()));
-            let Some(original) = mark.state.filter(|_| mark.at.ends_step()) else { continue };
+            record.inputs.iter().for_each(|(_, input)| host.press(input));
+            host.readings.extend(record.readings.iter().flat_map(|readings| readings.each()));
+            let Some(original) = record.state().filter(|_| record.at.ends_step()) else { continue };
             world.move_figures(&mut host);
             world.settle(&mut host);
             host.readings.clear();
-            let differences = compare::fields(&original, &super::state::fields(&world, None), &Value::Null);
+            let differences = compare::fields(original, &super::state::fields(&world), &Value::Null);
             assert!(differences.is_empty(), "step {}: {differences:#?}", steps.len() + 1);
             steps.push(world.clone());
             self.go_on(&mut world);
@@ -173,6 +175,7 @@ struct Recorded {
 impl Recorded {
     fn press(&mut self, input: &Input) {
         if let Input::Key(event) = input {
+            let event = KeyEvent::from(*event);
             let code = event.key.scan_code();
             _ = if event.pressed { self.held.insert(code) } else { self.held.remove(&code) };
         }

@@ -1,18 +1,21 @@
-//! Leaves out the clock readings of a loop that only waits, so that the machine can skip its passes.
+//! Takes the profile's clock readings.
 //!
-//! Only whole passes are left out: the rewrite takes the readings of a pass together.
+//! The readings of an idle loop are left out, so that the machine can skip its passes. Only whole passes are left
+//! out, because the rewrite takes the readings of a pass together.
 
 use std::mem::take;
 
+use anyhow::Result;
 use dos::{Machine, linear};
 
+use crate::profile::Profile;
 use crate::rewrite::Reading;
 
 /// Where the vector of INT 8 is.
 const TIMER_VECTOR: u32 = 8 * 4;
 
 #[derive(Clone, Default)]
-pub(super) struct Lull {
+pub(crate) struct ClockWatch {
     /// The readings, with their addresses, since a waiting loop began a pass. A point empties it.
     pass: Vec<(u32, Reading)>,
     previous: Vec<(u32, Reading)>,
@@ -22,9 +25,37 @@ pub(super) struct Lull {
     has_gap: bool,
 }
 
-impl Lull {
+impl ClockWatch {
+    /// The addresses at which [`ClockWatch::arrive`] must be called.
+    pub fn addresses(&self, profile: &Profile, machine: &Machine) -> impl Iterator<Item = u32> {
+        let addresses = profile.clock.iter().map(|point| point.at.linear(machine.load_segment()));
+        addresses.filter(|address| !self.leaves_out(*address)).chain(self.until)
+    }
+
+    /// Takes the readings at `address`, and gives them to `note`. Returns whether the addresses have changed.
+    pub fn arrive(
+        &mut self,
+        profile: &Profile,
+        machine: &Machine,
+        address: u32,
+        mut note: impl FnMut(Reading),
+    ) -> Result<bool> {
+        let has_ticked = self.until.take_if(|handler| *handler == address).is_some();
+        for point in profile.clock.iter().filter(|point| point.at.linear(machine.load_segment()) == address) {
+            let value = point.value.read(profile, machine)?;
+            let reading = Reading { name: point.name.clone(), value, ticks: machine.ticks() };
+            self.take(address, reading, point.in_loop, machine).into_iter().for_each(&mut note);
+        }
+        Ok(has_ticked || self.until.is_some())
+    }
+
+    /// The program has reached a point, which ends any idle loop. Returns whether the addresses have changed.
+    pub fn reach_point(&mut self) -> bool {
+        take(self).until.is_some()
+    }
+
     /// Takes the reading at `address`, and gives those to be noted for it. `opens` is for the first of a pass.
-    pub fn take(&mut self, address: u32, reading: Reading, opens: bool, machine: &Machine) -> Vec<Reading> {
+    fn take(&mut self, address: u32, reading: Reading, opens: bool, machine: &Machine) -> Vec<Reading> {
         let mut noted = Vec::new();
         if take(&mut self.has_gap) {
             // The tick may have come in the middle of a pass, which began as all the others did.
@@ -51,17 +82,8 @@ impl Lull {
         noted
     }
 
-    pub fn until(&self) -> Option<u32> {
-        self.until
-    }
-
-    pub fn leaves_out(&self, address: u32) -> bool {
+    fn leaves_out(&self, address: u32) -> bool {
         self.until.is_some() && self.position(address).is_some()
-    }
-
-    /// The timer's handler has been entered.
-    pub fn tick(&mut self) {
-        self.until = None;
     }
 
     fn position(&self, address: u32) -> Option<usize> {
@@ -79,14 +101,14 @@ mod tests {
     fn noted(readings: &[(u32, u32)]) -> Vec<(u32, u32)> {
         let program = Executable::parse("A.COM", &[0xC3]).unwrap();
         let machine = Machine::new(&Config::default(), Drive::empty(), &program, b"").unwrap();
-        let (mut lull, mut noted, mut time) = (Lull::default(), Vec::new(), 0);
+        let (mut watch, mut noted, mut time) = (ClockWatch::default(), Vec::new(), 0);
         for &(address, ticks) in readings {
             if std::mem::replace(&mut time, ticks) != ticks {
-                lull.tick();
+                watch.until = None;
             }
-            if !lull.leaves_out(address) {
+            if !watch.leaves_out(address) {
                 let reading = Reading { name: String::new(), value: address.into(), ticks };
-                noted.extend(lull.take(address, reading, address == 0, &machine));
+                noted.extend(watch.take(address, reading, address == 0, &machine));
             }
         }
         noted.iter().map(|reading| (reading.value as u32, reading.ticks)).collect()

@@ -1,5 +1,5 @@
 //! The container of traces and save states: CBOR entries in one deflate stream, cut into checksummed blocks.
-//! The layout is in `docs/traces.md`.
+//! The layout is in `docs/formats.md`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -19,7 +19,7 @@ const TRAILER: &[u8; 8] = b"\xFFTHE END";
 const LAST_BLOCK: u32 = 1 << 31;
 /// An empty final block, which may follow any flush of a deflate stream (RFC 1951, 3.2.4).
 const DEFLATE_END: [u8; 5] = [0x01, 0x00, 0x00, 0xFF, 0xFF];
-const MAX_FILE_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_ENTRY_BYTES: u64 = 256 << 20;
 
 /// What an archive holds.
@@ -178,7 +178,10 @@ impl Entries<'_> {
             return Ok(None);
         }
         let entry = ciborium::from_reader(self.0.by_ref().take(MAX_ENTRY_BYTES));
-        entry.map(Some).map_err(|error| anyhow!("an entry cannot be read: {error}"))
+        entry.map(Some).map_err(|error| match error {
+            ciborium::de::Error::Semantic(_, cause) => anyhow!("an entry cannot be read: {cause:.200}"),
+            _ => anyhow!("an entry is damaged, or larger than the limit of {MAX_ENTRY_BYTES} bytes"),
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use dos::{Registers, flag};
 
 type Word = fn(&mut Registers) -> &mut u16;
 
-pub(super) const WORDS: [(&str, Word); 14] = [
+pub(crate) const WORDS: [(&str, Word); 14] = [
     ("ax", |r| &mut r.ax),
     ("bx", |r| &mut r.bx),
     ("cx", |r| &mut r.cx),
@@ -21,7 +21,7 @@ pub(super) const WORDS: [(&str, Word); 14] = [
     ("flags", |r| &mut r.flags),
 ];
 
-pub(super) const FLAGS: [(&str, u16); 9] = [
+pub(crate) const FLAGS: [(&str, u16); 9] = [
     ("of", flag::OVERFLOW),
     ("df", flag::DIRECTION),
     ("if", flag::INTERRUPT),
@@ -34,8 +34,8 @@ pub(super) const FLAGS: [(&str, u16); 9] = [
 ];
 
 /// Some of the bits of a word.
-#[derive(Clone, Copy)]
-pub(super) struct Register {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Register {
     word: Word,
     mask: u16,
 }

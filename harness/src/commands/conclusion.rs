@@ -1,0 +1,44 @@
+//! How every comparing command ends: what it prints, and its exit status.
+
+use anyhow::{Result, anyhow};
+use serde_json::Value;
+
+use super::{DIFFERENT, SAME};
+use crate::host::signals;
+use crate::host::terminal::print;
+use crate::lockstep::Coverage;
+
+pub(super) struct Conclusion<'a> {
+    /// What `--json` prints.
+    pub json: Value,
+    /// What is printed otherwise.
+    pub text: String,
+    pub has_diverged: bool,
+    pub coverage: &'a Coverage,
+    /// What a comparison that compared nothing is likely to lack.
+    pub hint: &'a str,
+    /// The error with which the comparison stopped, if it did.
+    pub failure: Option<anyhow::Error>,
+}
+
+impl Conclusion<'_> {
+    /// Status 0 promises that something was compared, and that the comparison was not broken off.
+    pub fn deliver(self, as_json: bool) -> Result<u8> {
+        let Conclusion { mut json, text, has_diverged, coverage, hint, failure } = self;
+        let trouble = match failure {
+            None if has_diverged => None,
+            None if signals::received() => Some(anyhow!("the comparison was interrupted")),
+            None if !coverage.compared_anything => Some(anyhow!("nothing was compared: {hint}")),
+            failure => failure,
+        };
+        if as_json {
+            if let Some(trouble) = &trouble {
+                (json["complete"], json["trouble"]) = (false.into(), format!("{trouble:#}").into());
+            }
+            print(json)?;
+        } else if trouble.is_none() || has_diverged || signals::received() && coverage.compared_anything {
+            print(text)?;
+        }
+        trouble.map_or(Ok(if has_diverged { DIFFERENT } else { SAME }), Err)
+    }
+}

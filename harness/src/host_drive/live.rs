@@ -1,0 +1,212 @@
+//! Repeats a running program's changes to drive C: on the host, without losing what others have written there.
+//!
+//! A program saves whole files that it made from what it read earlier. Meanwhile another copy of it may have saved
+//! too, or a loaded state may have taken the program back to before its own last save.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::{Result, ensure};
+use dos::drive::{Base, Change, Contents, Drive, Entry, Path, Read};
+
+use super::HostDrive;
+use super::moment::Moment;
+use crate::host::terminal::say;
+use crate::ports::{Merged, Port, SavedGames};
+
+/// What the program knows of a file on the host.
+enum Known {
+    Contents(Contents),
+    /// It has seen only the directory entry.
+    Size(u32),
+}
+
+pub(crate) struct LiveDrive {
+    host: Arc<HostDrive>,
+    saved_games: Option<SavedGames>,
+    /// Whether the run plays a level file and has not saved yet. The slots may then hold games of other levels.
+    has_own_levels: bool,
+    known: BTreeMap<Path, Known>,
+    /// How many of the drive's reads `known` takes in.
+    reads_seen: usize,
+    started: SystemTime,
+    /// The last save state that this run has saved or loaded.
+    pub moment: Option<Arc<Moment>>,
+    /// How many changes the host has refused.
+    refused: usize,
+}
+
+impl LiveDrive {
+    /// `levels` are the tiles of the level file being played, if any.
+    pub fn new(host: Arc<HostDrive>, port: Option<&dyn Port>, levels: Option<&[u8]>) -> LiveDrive {
+        let saved_games = port.and_then(Port::saved_games);
+        let (known, started) = (BTreeMap::new(), SystemTime::now());
+        let has_own_levels = levels.is_some();
+        LiveDrive {
+            host,
+            saved_games,
+            has_own_levels,
+            known,
+            reads_seen: 0,
+            started,
+            moment: None,
+            refused: 0,
+        }
+    }
+
+    pub fn host(&self) -> &Arc<HostDrive> {
+        &self.host
+    }
+
+    /// Keeps this run's saved games apart from all others, in a file that has `tag` in its name.
+    pub fn keep_saved_games_apart(&mut self, tag: &str) {
+        if let Some(SavedGames { file, .. }) = self.saved_games {
+            self.host.redirect(file, file.replacen('.', &format!("-{tag}."), 1));
+            self.has_own_levels = false;
+        }
+    }
+
+    /// The program goes on from a save state, and knows the files only as they were then.
+    pub fn resume(&mut self, drive: &Drive, levels: Option<&[u8]>, moment: Option<Arc<Moment>>) {
+        self.has_own_levels = levels.is_some();
+        (self.known, self.reads_seen, self.moment) = (BTreeMap::new(), 0, moment);
+        self.note_reads(drive);
+        self.known.retain(|_, known| matches!(known, Known::Contents(_)));
+        self.known.extend(drive.saved_files().map(|(path, contents)| (path, Known::Contents(contents))));
+    }
+
+    /// Takes in what the program has read since the last call.
+    pub fn note_reads(&mut self, drive: &Drive) {
+        for read in &drive.reads()[self.reads_seen..] {
+            match read {
+                Read::Contents { path, contents } => self.note_contents(path.clone(), contents.clone()),
+                Read::Entry { path, entry: Entry::File { size, .. } } => {
+                    self.known.insert(path.clone(), Known::Size(*size));
+                }
+                _ => {}
+            }
+        }
+        self.reads_seen = drive.reads().len();
+    }
+
+    pub fn note_contents(&mut self, path: Path, contents: Contents) {
+        self.known.insert(path, Known::Contents(contents));
+    }
+
+    /// If the host refuses, the program keeps its copy and plays on, so that the user can make room and save again.
+    pub fn apply(&mut self, change: &Change) {
+        self.attempt(change, false);
+    }
+
+    /// Saves what the program has written to files that it still has open. Such a file may be half written, so the
+    /// host's is kept beside it unless the program has only added to that.
+    pub fn flush(&mut self, drive: &Drive) {
+        self.note_reads(drive);
+        drive
+            .unsaved_files()
+            .for_each(|(path, contents)| self.attempt(&Change::Write { path, contents }, true));
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        ensure!(self.refused == 0, "not all games and files could be saved");
+        Ok(())
+    }
+
+    fn attempt(&mut self, change: &Change, is_unfinished: bool) {
+        if let Err(error) = self.repeat(change, is_unfinished) {
+            say!("{error:#}");
+            self.refused += 1;
+        }
+    }
+
+    fn repeat(&mut self, change: &Change, is_unfinished: bool) -> Result<()> {
+        let _lock = self.host.lock();
+        if let Some(moment) = &self.moment {
+            moment.preserve(change);
+        }
+        match change {
+            Change::Write { path, contents } => {
+                let merged = self.make_room(path, contents, is_unfinished)?;
+                self.host.apply(&Change::Write { path: path.clone(), contents: merged })?;
+                self.note_contents(path.clone(), contents.clone());
+                return Ok(());
+            }
+            Change::Delete { path } => {
+                if let Some(theirs) = self.host.read(path).filter(|theirs| !self.knows(path, theirs)) {
+                    self.keep(
+                        path,
+                        &theirs,
+                        "has changed since the program read it, and the program deletes it",
+                    )?;
+                }
+                self.known.remove(path);
+            }
+            Change::Rename { from, to } => {
+                if let Some(theirs) = self.host.read(to) {
+                    self.keep(
+                        to,
+                        &theirs,
+                        "has appeared since the program looked, and the program takes its name",
+                    )?;
+                    self.host.apply(&Change::Delete { path: to.clone() })?;
+                }
+                let moved = |(path, known): (Path, Known)| (path.moved(from, to).unwrap_or(path), known);
+                self.known.remove(to);
+                self.known = std::mem::take(&mut self.known).into_iter().map(moved).collect();
+            }
+            _ => {}
+        }
+        self.host.apply(change)
+    }
+
+    /// Sees to it that writing `ours` loses nothing that the host has. Returns what to write.
+    fn make_room(&mut self, path: &Path, ours: &Contents, is_unfinished: bool) -> Result<Contents> {
+        let merge =
+            self.saved_games.filter(|saved| Path::new(saved.file).as_ref() == Some(path)).map(|it| it.merge);
+        let is_first_of_own_levels = merge.is_some() && std::mem::take(&mut self.has_own_levels);
+        let Some(theirs) = self.host.read(path).filter(|theirs| !ours.starts_with(theirs)) else {
+            return Ok(ours.clone());
+        };
+        let merge_from = |base| merge.and_then(|merge| merge(base, ours, &theirs));
+        if is_unfinished {
+            self.keep(path, &theirs, "was still being written when the run stopped")?;
+        } else if !self.knows(path, &theirs) {
+            let base = match self.known.get(path) {
+                Some(Known::Contents(contents)) => Some(&contents[..]),
+                _ => None,
+            };
+            if let Some(Merged { file, displaced }) = merge_from(base) {
+                displaced.iter().try_for_each(|other| {
+                    self.keep(path, other, "has a slot that was also saved elsewhere")
+                })?;
+                return Ok(file.into());
+            }
+            self.keep(path, &theirs, "has changed since the program read it")?;
+        } else if is_first_of_own_levels && merge_from(None).is_some_and(|merged| merged.displaced.is_some())
+        {
+            self.keep(path, &theirs, "had a game in that slot, which may be of other levels")?;
+        }
+        Ok(ours.clone())
+    }
+
+    /// Whether the host's file is as the program last saw it.
+    fn knows(&self, path: &Path, theirs: &Contents) -> bool {
+        match self.known.get(path) {
+            Some(Known::Contents(contents)) => contents == theirs,
+            Some(Known::Size(size)) => {
+                // A time in the future comes from a clock that is wrong, and says nothing about this run.
+                let during_the_run = self.started..=SystemTime::now();
+                *size as usize == theirs.len()
+                    && !self.host.modified(path).is_some_and(|at| during_the_run.contains(&at))
+            }
+            None => theirs.is_empty(),
+        }
+    }
+
+    fn keep(&self, path: &Path, bytes: &[u8], why: &str) -> Result<()> {
+        let copy = self.host.keep_beside(path, bytes)?;
+        say!("{path} {why}. The other version is kept as {}", copy.display());
+        Ok(())
+    }
+}
