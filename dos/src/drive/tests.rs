@@ -38,7 +38,7 @@ fn names_are_exact_and_cannot_climb() {
 fn every_name_survives_being_stored_as_text() {
     for byte in 0..=u8::MAX {
         if let Some(name) = Pattern::parse(&[b'a', byte, b'b']).and_then(Pattern::name) {
-            assert_eq!(Name::try_from(String::from(name)), Ok(name));
+            assert_eq!(Name::new(&name.to_string()), Some(name));
         }
     }
 }
