@@ -174,7 +174,7 @@ impl World {
         (body.dx, body.dy) = match ((fairy.x - body.at.x).signum(), (fairy.y - body.at.y).signum()) {
             (0, 0) => (body.dx, body.dy),
             straight @ ((0, _) | (_, 0)) => straight,
-            (_, dy) if self.random.below(2) == 0 => (0, dy),
+            (_, dy) if self.random.flip() => (0, dy),
             (dx, _) => (dx, 0),
         };
         if self.settings.crabs_flee {

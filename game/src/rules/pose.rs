@@ -75,7 +75,7 @@ impl Pose {
         })
     }
 
-    pub(super) fn facing(self) -> Option<Side> {
+    pub(crate) fn facing(self) -> Option<Side> {
         match self {
             Self::Walking(side, _) | Self::Wand(side) => Some(side),
             _ => None,

@@ -9,6 +9,8 @@ mod round;
 mod search;
 mod shorten;
 mod stage;
+mod survey;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +19,7 @@ use crate::rules::{Keys, Settings, World};
 use dice::Dice;
 use play::Play;
 use search::Search;
+pub use survey::Survey;
 
 /// A search, ready to run. The same one gives the same answer on every machine.
 #[derive(Clone, Debug)]

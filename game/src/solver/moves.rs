@@ -31,11 +31,10 @@ impl Move {
     pub fn random(world: &World, heading: Heading, uses_wand: bool, dice: &mut Dice) -> Self {
         let side = dice.pick(&[Side::Left, Side::Right]);
         let pattern = world.wand.pattern;
-        let has_target = || target(world, side).is_some_and(|it| !it.is_iron() && Some(it) != pattern);
         // The ranges are percentages. A move that is of no use here gives its share to walking.
         match dice.below(100) {
-            0..25 if pattern.is_some() && has_target() => Self::Cast(Spell::Project, side),
-            25..31 if uses_wand && has_target() => Self::Cast(Spell::Scan, side),
+            0..25 if pattern.is_some() && has_target(world, side) => Self::Cast(Spell::Project, side),
+            25..31 if uses_wand && has_target(world, side) => Self::Cast(Spell::Scan, side),
             31..35 => Self::Wait(dice.pick(&[1, 2, 3, 5, 8, 16])),
             35..38 if !world.queue.is_empty() => Self::AwaitUndo,
             38..46 if world.queue.iter().any(|it| it.picked_up) => Self::AwaitUndo,
@@ -166,6 +165,16 @@ fn target(world: &World, side: Side) -> Option<Object> {
         Object::EMPTY => Object::CRAB,
         object => object,
     })
+}
+
+/// Whether the spell could change something, on one side of her or the other.
+pub(super) fn may_cast(world: &World, spell: Spell) -> bool {
+    (spell == Spell::Scan || world.wand.pattern.is_some())
+        && (has_target(world, Side::Left) || has_target(world, Side::Right))
+}
+
+fn has_target(world: &World, side: Side) -> bool {
+    target(world, side).is_some_and(|it| !it.is_iron() && Some(it) != world.wand.pattern)
 }
 
 fn has_crab_near_beam(world: &World) -> bool {

@@ -81,7 +81,7 @@ impl Play {
         }
     }
 
-    fn press(&mut self, keys: Keys) {
+    pub fn press(&mut self, keys: Keys) {
         self.world.step_unwatched(self.steps, keys);
         // Every implosion that she survives takes a crab.
         let now = Some(self.steps as Time * STEP_TIME);
@@ -90,7 +90,7 @@ impl Play {
     }
 
     /// Whether holding these keys, one set a step, wins the level by the last step.
-    pub fn wins_with(mut self, keys: &[Keys]) -> bool {
+    pub fn wins_with(&mut self, keys: &[Keys]) -> bool {
         let ends = |&keys: &Keys| {
             self.press(keys);
             self.is_over()

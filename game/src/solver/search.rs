@@ -10,12 +10,14 @@ use super::play::{Input, Play};
 use super::round::{Round, Style};
 use super::shorten::shorten;
 use super::stage::Stage;
+use super::sweep::Sweep;
 use crate::rules::{PENNIES_FOR_DOOR, TILE};
 
 /// The longest solution that is looked for: about a quarter of an hour of play.
 const MAX_STEPS: usize = 8000;
-/// In steps of search, as are the next two.
+/// In steps of search, as are the next three.
 const FIRST_ROUND: u64 = 1_000_000;
+const LONGEST_SWEEP: u64 = 8_000_000;
 const SHORTEST_POLISH: u64 = 300_000;
 const REPORT_EVERY: u64 = 50_000;
 const MOVES_IN_AN_EXCURSION: usize = 12;
@@ -40,14 +42,23 @@ impl<'a> Search<'a> {
 
     /// Searches in rounds of growing length. Each starts afresh, since a bad start is seldom made good.
     ///
-    /// The first does without implosions, whose timing on the original depends on the speed of the PC.
+    /// The first does without implosions, whose timing on the original depends on the speed of the PC. A sweep
+    /// follows it, but not in a search as short as those of the daily puzzle, whose results must never change.
     pub fn find(&mut self, start: &Play, budget: u64) -> Option<Vec<Input>> {
         let mut round = Round::new(&start.with_most_implosions(0), Style::USUAL, &mut self.dice);
         let mut found = self.explore(&mut round, FIRST_ROUND.min(budget - budget / 3));
+        drop(round);
+        if found.is_none() && budget > FIRST_ROUND {
+            let mut sweep = Sweep::new(start, self.uses_wand);
+            let end = (FIRST_ROUND + LONGEST_SWEEP).min(budget - budget / 4);
+            while found.is_none() && !sweep.is_over() && self.progress.searched < end {
+                found = self.reporting(|search| sweep.expand(&mut search.progress.searched));
+            }
+        }
         let (mut style, mut length) = (Style::USUAL, FIRST_ROUND);
         while found.is_none() && self.progress.searched < budget {
             length = length.saturating_add(length / 3);
-            round = Round::new(start, style, &mut self.dice);
+            let mut round = Round::new(start, style, &mut self.dice);
             found = self.explore(&mut round, budget.min(self.progress.searched.saturating_add(length)));
             style = Style::random(&mut self.dice);
         }
@@ -80,15 +91,21 @@ impl<'a> Search<'a> {
 
     fn explore(&mut self, round: &mut Round, end: u64) -> Option<Vec<Input>> {
         while self.progress.searched < end {
-            let reports = self.progress.searched / REPORT_EVERY;
-            if let Some(inputs) = self.excursion(round) {
+            if let Some(inputs) = self.reporting(|search| search.excursion(round)) {
                 return Some(inputs);
-            }
-            if self.progress.searched / REPORT_EVERY > reports {
-                (self.report)(self.progress);
             }
         }
         None
+    }
+
+    /// Does some work, and reports if that is due.
+    fn reporting(&mut self, work: impl FnOnce(&mut Self) -> Option<Vec<Input>>) -> Option<Vec<Input>> {
+        let reports = self.progress.searched / REPORT_EVERY;
+        let found = work(self);
+        if found.is_none() && self.progress.searched / REPORT_EVERY > reports {
+            (self.report)(self.progress);
+        }
+        found
     }
 
     /// A few random moves from one position in the archive. A move that kills her is taken back.

@@ -16,8 +16,18 @@ const REMOVAL: &[&str] =
 /// Only an implosion opens the iron floor, and it takes a crab in front of something.
 const DEMOLITION: &[&str] = &["XXXXXXXXXXXXXXX", "X#F...H.CXXXXXX", "XXXXXXXXXXXXXXX", "Kooooooo..H.D.X"];
 
+/// With half of all seeds the crab comes down at once. Then it has to be imploded, at the cost of a penny, and
+/// later carried to the key as the seventh, with five steps to spare.
+pub(super) const VAULT: &[&str] = &[
+    ".......XXX.........",
+    "....+..#K#.....C...",
+    "..##H##XXX####I##..",
+    "....H.........I....",
+    "F.ooooooo.....I...D",
+];
+
 /// The rows lie at the bottom left of the screen.
-fn level(rows: &[&str]) -> Level {
+pub(super) fn level(rows: &[&str]) -> Level {
     let padded = std::iter::repeat_n(&"", Level::ROWS - rows.len()).chain(rows);
     let grid: Vec<String> = padded.map(|row| format!("{row:.<0$}", Level::COLUMNS)).collect();
     LevelSet::from_text(&grid.join("\n")).unwrap().levels()[0].clone()
@@ -83,6 +93,26 @@ fn crabs_are_got_past_whatever_the_seed() {
     for seed in 0..5 {
         solved(&Solver::for_level(0, &tiles, seed).budget(BUDGET).without_wand());
     }
+}
+
+#[test]
+fn a_sacrifice_that_leads_to_a_race_is_found() {
+    assert_eq!(solved(&Solver::for_level(0, &level(VAULT), 1)).implosions, 1);
+}
+
+#[test]
+fn a_level_without_crabs_is_proven_by_one_way() {
+    let solver = solver(TUNNEL);
+    let survey = solver.survey(&solved(&solver).keys, |_| {});
+    assert_eq!((survey.is_proof(), survey.ways, survey.gave_up_on), (true, 1, None));
+}
+
+#[test]
+fn a_survey_names_a_seed_that_it_gave_up_on() {
+    let solver = |seed| Solver::for_level(0, &level(VAULT), seed).budget(100_000);
+    let survey = solver(3).survey(&solved(&solver(3)).keys, |_| {});
+    assert!(survey.won > 0 && !survey.is_proof(), "{survey:?}");
+    assert!(solver(survey.gave_up_on.unwrap()).solve().is_err());
 }
 
 #[test]
