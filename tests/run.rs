@@ -93,7 +93,7 @@ fn what_cannot_run_is_named() {
 }
 
 /// An MZ file that calls itself the game, and exits with `code`.
-fn other_build(code: u8) -> Vec<u8> {
+pub fn other_build(code: u8) -> Vec<u8> {
     let body = [&[0xB8, code, 0x4C, 0xCD, 0x21][..], b"godmom"].concat();
     let header = [0x5A4D, 32 + body.len() as u16, 1, 0, 2, 0x10, 0xFFFF, 0, 0x100, 0, 0, 0, 0x1C, 0, 0, 0];
     header.into_iter().flat_map(u16::to_le_bytes).chain(body).collect()

@@ -71,11 +71,13 @@ fn a_level_file_is_solved_without_the_game() {
 
 fn giving_up_says_how_far_it_got_and_keeps_the_old_script() {
     let sandbox = Sandbox::new();
-    sandbox.write("shut.txt", grids(&[WALLED_IN])).write("way.keys", "steps 1\n");
+    sandbox.write("shut.txt", grids(&[WALLED_IN])).write("open.txt", grids(&[TUNNEL]));
+    sandbox.godmom("solve --levels open.txt --polish 0 --out way.keys").exits(0);
+    let old = sandbox.read("way.keys");
     let ran = sandbox.godmom("solve --levels shut.txt --budget 20k --out way.keys --json");
     assert_eq!(ran.json()["best"], json!({ "level": 1, "pennies": 2, "key": false }));
     ran.fails(1, &["gave up on level 1", "2 of 7 pennies and no key", "may still be a way"]);
-    assert_eq!(sandbox.read("way.keys"), b"steps 1\n");
+    assert_eq!(sandbox.read("way.keys"), old);
 }
 
 fn mistakes_are_named() {
@@ -85,7 +87,7 @@ fn mistakes_are_named() {
     sandbox.godmom("solve --levels none.txt").fails(2, &["none.txt"]);
     sandbox.godmom("solve --levels one.txt --level 2").fails(2, &["level 2 is blank"]);
     sandbox.godmom("solve --levels one.txt --level 2 --through 1").fails(2, &["comes before"]);
-    sandbox.godmom("solve --levels one.txt --out nowhere/way.keys").fails(2, &["nowhere", "no such folder"]);
+    sandbox.godmom("solve --levels one.txt --out nowhere/way.keys").fails(2, &["nowhere", "cannot write"]);
     assert!(sandbox.godmom("solve --budget lots").exits(2).stderr.contains("500k"));
     assert!(
         sandbox.godmom("solve --levels poor.txt --budget 1k").exits(1).stderr.contains("too few pennies")

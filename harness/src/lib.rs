@@ -18,6 +18,7 @@ mod host;
 mod host_drive;
 mod input;
 mod keys;
+mod lines;
 mod lockstep;
 mod options;
 mod origin;

@@ -141,8 +141,8 @@ pub(crate) struct Outset {
     /// The random seed as the first step begins
     #[arg(long, value_name = "N")]
     pub seed: Option<u32>,
-    /// A level file to play in place of the game's own levels
-    #[arg(long, value_name = "FILE")]
+    /// A level file, share code or link to play in place of the game's own levels
+    #[arg(long, value_name = "FILE|CODE")]
     pub levels: Option<PathBuf>,
 }
 
@@ -184,15 +184,19 @@ impl Presentation {
     }
 }
 
+/// A number of seconds, or a time with units, such as `2s`, `500 ms` or `1m 30s`.
 pub(crate) fn seconds(text: &str) -> Result<Duration> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds));
-    let seconds =
-        seconds.with_context(|| format!("`{text}` is not a number of seconds from 0 to {MAX_SECONDS}"))?;
+    let zero = if text.starts_with('.') { "0" } else { "" };
+    let with_units = || format!("{zero}{}", text.to_lowercase()).parse::<jiff::SignedDuration>().ok();
+    let seconds = text.parse().ok().or_else(|| Some(with_units()?.as_secs_f64()));
+    let seconds = seconds.filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds)).with_context(|| {
+        format!("`{text}` is not a number of seconds from 0 to {MAX_SECONDS}, such as 2.5, 2s or 500ms")
+    })?;
     Ok(Duration::from_secs_f64(seconds))
 }
 
 pub(crate) fn megahertz(text: &str) -> Result<u64> {
-    clock_hz(text.parse()?)
+    clock_hz(text.to_lowercase().trim_end_matches("mhz").trim_end().parse()?)
 }
 
 pub(crate) fn clock_hz(mhz: f64) -> Result<u64> {

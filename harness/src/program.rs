@@ -15,10 +15,10 @@ use crate::options::{Hardware, Outset, Target};
 use crate::ports::Port;
 use crate::profile::{Condition, Profile};
 use crate::session::Conditions;
+use crate::workshop::levels::Source;
 
 /// Far more than DOS can load, for programs that carry overlays behind their image.
 pub(crate) const MAX_PROGRAM_BYTES: u64 = 16 << 20;
-pub(crate) const MAX_LEVEL_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Program {
@@ -141,8 +141,8 @@ impl Program {
             ensure!(level <= last, "there is no level {level}: {} has levels 1 to {last}", self.title());
         }
         let read = |path: &Path| {
-            let file = files::read(path, MAX_LEVEL_FILE_BYTES)?;
-            self.tiles(&file).with_context(|| path.display().to_string())
+            let source = Source::read(path)?;
+            self.tiles(&source.bytes).context(source.name)
         };
         let levels = outset.levels.as_deref().map(read).transpose()?;
         Ok(Conditions { level: outset.level, seed: outset.seed, levels })

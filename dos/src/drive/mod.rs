@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use base::Remembered;
 pub use base::{Base, Contents, Entry, MemoryBase, Read};
-pub use name::{Name, Path};
+pub use name::{Name, Path, encode};
 pub(crate) use name::{Pattern, upper_case};
 
 /// The largest file that the guest can open or write: DOS 3.3's limit for a whole disk.

@@ -11,7 +11,8 @@ fn decode(byte: u8) -> char {
     byte.checked_sub(0x80).and_then(|index| UPPER_HALF.chars().nth(index.into())).unwrap_or(byte.into())
 }
 
-fn encode(character: char) -> Option<u8> {
+/// The byte of code page 437 for a character.
+pub fn encode(character: char) -> Option<u8> {
     if character.is_ascii() {
         return Some(character as u8);
     }

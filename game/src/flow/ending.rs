@@ -46,6 +46,9 @@ impl Game {
             (_, false) => Farewell::Goodbye,
         });
         if self.won {
+            self.show_ending();
+        }
+        if self.won && !self.is_short_game() {
             self.then([Do(Self::freeing_and_dance)]);
         }
         self.then([Timed(|game, clock| game.linger(Wait::Farewell, FAREWELL_PATIENCE, clock))]);

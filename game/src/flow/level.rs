@@ -128,14 +128,15 @@ impl Game {
     fn move_on(&mut self) {
         if self.world.fairy.level_done {
             let from_hall = self.world.level == HALL_OF_DOORS;
-            let Some(next) = self.world.finish_level() else {
+            let Some(next) = self.world.finish_level().filter(|&next| !self.is_own_game_over(next)) else {
                 (self.won, self.world.fairy.action) = (true, Action::Quit);
                 return;
             };
-            self.world.level = next.min(HALL_OF_DOORS);
             if !from_hall {
                 self.then([Do(Self::save_if_automatic), Do(Self::grant_life)]);
             }
+            self.show_ending_for_a_while();
+            self.world.level = next.min(HALL_OF_DOORS);
         } else if self.world.fairy.action == Action::Warp {
             self.world.level = HALL_OF_DOORS;
             self.toggle_warp_flash();

@@ -157,10 +157,11 @@ impl Game {
 
     /// A level that has no hint gets a joke.
     fn hint(&mut self) {
-        let (script, level) = (&self.assets.script, self.world.level + 1);
-        let hint = self.hint.as_deref().or(script.hint(level, self.extra_levels));
-        self.display
-            .hint_page(level, hint.unwrap_or_else(|| script.joke(self.world.random.below(JOKE_COUNT) as u8)));
+        if !self.show_own_hint() {
+            let (script, level) = (&self.assets.script, self.world.level + 1);
+            let joke = || script.joke(self.world.random.below(JOKE_COUNT) as u8);
+            self.display.hint_page(level, script.hint(level, self.extra_levels).unwrap_or_else(joke));
+        }
         self.then([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
     }
 

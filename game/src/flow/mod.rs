@@ -6,6 +6,7 @@
 mod ending;
 mod level;
 mod menu;
+mod own_levels;
 mod progress;
 mod relay;
 mod step;
@@ -27,6 +28,7 @@ use crate::speaker::Speaker;
 use crate::{Assets, Level, Options};
 use ending::Ending;
 use menu::Menu;
+pub use own_levels::Texts;
 use relay::{Exchange, Part};
 use wait::{Blink, KeyWait};
 
@@ -90,8 +92,9 @@ pub struct Setup {
     pub levels: Option<Vec<Level>>,
     /// Whether the levels are the publisher's extra set, which has hints and saved games of its own.
     pub extra_levels: bool,
-    /// A hint for every level, in place of the game's own. `^` breaks it into up to three lines.
-    pub hint: Option<Vec<u8>>,
+    /// One for each of `levels`. With them the levels are played as their maker's own game, which has none of the
+    /// built-in hints and no blank levels. Without them they are played as the original would play them.
+    pub texts: Option<Vec<Texts>>,
     /// SAVEGAME.DAT, if there is one.
     pub save_file: Option<Vec<u8>>,
     /// Go straight to this level, counted from 1, without title or menu.
@@ -108,7 +111,7 @@ impl Setup {
             options,
             levels: None,
             extra_levels: false,
-            hint: None,
+            texts: None,
             save_file: None,
             level: None,
             seed: 0,
@@ -157,7 +160,7 @@ pub struct Game {
     options: Arc<Options>,
     levels: Arc<[Level]>,
     extra_levels: bool,
-    hint: Option<Arc<[u8]>>,
+    texts: Option<Arc<[Texts]>>,
     world: World,
     exchange: Exchange,
     font: Arc<[u8; 2048]>,
@@ -189,11 +192,11 @@ pub struct Game {
 
 impl Game {
     pub fn new(assets: Arc<Assets>, setup: Setup) -> Result<Self, FontError> {
-        let Setup { driver, font, options, levels, extra_levels, hint, save_file, level, seed } = setup;
+        let Setup { driver, font, options, levels, extra_levels, texts, save_file, level, seed } = setup;
         let mut game = Self {
             levels: levels.unwrap_or_else(|| assets.levels.clone()).into(),
             extra_levels,
-            hint: hint.map(Arc::from),
+            texts: texts.map(Arc::from),
             world: title::new_world(&options, seed),
             exchange: Exchange::default(),
             font: Arc::new(font),
@@ -217,6 +220,7 @@ impl Game {
             options: Arc::new(options),
             assets,
         };
+        game.skip_blank_levels();
         game.start(level);
         Ok(game)
     }

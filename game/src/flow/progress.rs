@@ -53,6 +53,7 @@ impl Game {
             }
             self.world.level = saved.level;
             self.world.finished = std::array::from_fn(|level| saved.finished >> level & 1 == 1);
+            self.skip_blank_levels();
         }
         self.world.fairy.warp_keys = self.saved_warp_key.into();
     }

@@ -163,6 +163,27 @@ fn the_last_level_leads_to_both_tunes_of_which_the_second_repeats() {
     player.reach(Checkpoint::Exit);
 }
 
+/// A maker's game with these levels, counted from 0.
+fn own_game(designed: &[usize], start: u8) -> Player {
+    let (assets, mut setup) = (assets(), Setup::new(Driver::Cga, [0; 2048]));
+    let level = |index| if designed.contains(&index) { assets.levels[0].clone() } else { Level::empty() };
+    setup.levels = Some((0..Level::COUNT).map(level).collect());
+    (setup.texts, setup.level) = (Some(Vec::new()), Some(start));
+    Player { game: Game::new(assets, setup).unwrap(), ticks: 0 }
+}
+
+#[test]
+fn a_makers_game_skips_blank_levels_and_ends_with_its_last() {
+    let mut player = own_game(&[0, 2, 6], 3);
+    player.finish_level();
+    player.reach(Checkpoint::LevelOpens);
+    assert_eq!(player.game.world.level, 6);
+    player.finish_level();
+    player.answer(Wait::Farewell, SPACE);
+    assert!(player.game.won);
+    assert_eq!(player.next(), Checkpoint::Exit);
+}
+
 #[test]
 fn an_effect_plays_from_the_next_tick_until_another_replaces_it() {
     let mut speaker = Speaker::new(assets(), true);

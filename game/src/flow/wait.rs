@@ -118,6 +118,7 @@ impl Game {
         self.display.reset_lines();
         if !self.options.has("IP") {
             self.display.pause_banner();
+            self.show_title();
         }
         self.then([
             AwaitRelease,

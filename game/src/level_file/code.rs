@@ -7,7 +7,7 @@ use crate::Level;
 
 const VERSION: u8 = 1;
 const PACKED_BYTES: usize = Level::TILES.div_ceil(2);
-const CHARACTERS: usize = (PACKED_BYTES + 1) / 3 * 4;
+pub(super) const CHARACTERS: usize = (PACKED_BYTES + 1) / 3 * 4;
 
 fn check_byte(packed: &[u8]) -> u8 {
     crc32fast::hash(packed) as u8
@@ -21,9 +21,39 @@ pub(super) fn encode(number: usize, level: &Level) -> Result<String, LevelFileEr
     Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }
 
-/// Whether `word` is meant as a code, if a damaged one: it is too long for a row, and has no wall or gap in it.
+pub(super) fn is_digit(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '-' || character == '_'
+}
+
+pub(super) fn is_link(text: &str) -> bool {
+    text.contains("://") || text.contains("#/")
+}
+
+/// The stretches of `text` that are made of a code's characters.
+pub(super) fn runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_digit(character))
+}
+
+pub(super) fn longest_run(text: &str) -> &str {
+    runs(text).max_by_key(|run| run.len()).unwrap_or_default()
+}
+
+/// The levels of the codes in `text`, which may stand in links and among words.
+pub(super) fn all_in(text: &str) -> impl Iterator<Item = Level> {
+    runs(text).filter(|run| run.len() == CHARACTERS).filter_map(|run| decode(run).ok())
+}
+
+/// Whether `word` is meant to hold a code, if a damaged one: it has a stretch that is far too long for a row.
 pub(super) fn resembles(word: &str) -> bool {
-    word.len() > 2 * Level::COLUMNS && !word.contains(['.', '#'])
+    let run = longest_run(word);
+    run.len() > 2 * Level::COLUMNS && run.contains(char::is_alphabetic)
+}
+
+/// Whether `text`, given where a file's name is expected, is meant as a share code or a link to one.
+pub fn is_code_or_link(text: &str) -> bool {
+    let joined: String = text.split_whitespace().collect();
+    let is_cut_off = joined.len() > CHARACTERS / 2 && joined.chars().all(is_digit);
+    is_cut_off || is_link(text) || all_in(text).chain(all_in(&joined)).next().is_some()
 }
 
 pub(super) fn decode(code: &str) -> Result<Level, String> {

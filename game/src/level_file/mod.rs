@@ -2,15 +2,21 @@
 
 mod check;
 mod code;
+mod line;
+mod notes;
+mod read;
 #[cfg(test)]
 mod tests;
-mod text;
+mod write;
 
 use std::fmt;
 
 use crate::rules::HALL_OF_DOORS;
 use crate::{Level, Object};
 pub use check::{Problem, check};
+pub use code::is_code_or_link;
+pub use notes::{Field, Notes};
+pub use write::{Spelling, put_into_text};
 
 const TILES: usize = Level::COUNT * Level::TILES;
 /// The original skips this much of EXTRASCR.FGM. What follows is an FGSCREEN.DAT.
@@ -59,15 +65,42 @@ pub enum LevelFileError {
     Size(usize),
     #[error("it holds no level")]
     Empty,
-    #[error("line {line}: {cause}")]
-    Text { line: usize, cause: String },
+    /// In the order of their lines.
+    #[error("{}", list(.0))]
+    Text(Vec<Mistake>),
     #[error("level {level}, {place}: there is no tile number {tile}")]
     UnknownTile { level: usize, place: Place, tile: u8 },
 }
 
-/// The levels of a game, all [`Level::COUNT`] of them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct Mistake {
+    /// Counted from 1.
+    pub line: usize,
+    pub cause: String,
+}
+
+fn list(mistakes: &[Mistake]) -> String {
+    const MOST_SHOWN: usize = 100;
+    if let [only] = mistakes {
+        return only.to_string();
+    }
+    let shown: String = mistakes.iter().take(MOST_SHOWN).map(|mistake| format!("\n  {mistake}")).collect();
+    let cut = if mistakes.len() > MOST_SHOWN {
+        format!(", of which these are the first {MOST_SHOWN}")
+    } else {
+        String::new()
+    };
+    format!("it has {} mistakes{cut}:{shown}", mistakes.len())
+}
+
+/// The levels of a game, all [`Level::COUNT`] of them, and what their maker wrote about each.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LevelSet(Vec<Level>);
+pub struct LevelSet {
+    levels: Vec<Level>,
+    notes: Vec<Notes>,
+}
 
 /// Blank levels, and a hall of doors.
 impl Default for LevelSet {
@@ -78,7 +111,8 @@ impl Default for LevelSet {
             hall.set_tile(column, row, if is_door { Object::DOOR } else { Object::IRON_LADDER });
         }
         hall.set_tile(Level::COLUMNS / 2, Level::ROWS - 1, Object::FAIRY);
-        Self([vec![Level::empty(); HALL_OF_DOORS.into()], vec![hall]].concat())
+        let levels = [vec![Level::empty(); HALL_OF_DOORS.into()], vec![hall]].concat();
+        Self { levels, notes: vec![Notes::default(); Level::COUNT] }
     }
 }
 
@@ -86,34 +120,41 @@ impl Default for LevelSet {
 impl FromIterator<Level> for LevelSet {
     fn from_iter<I: IntoIterator<Item = Level>>(levels: I) -> Self {
         let mut set = Self::default();
-        set.0.iter_mut().zip(levels).for_each(|(slot, level)| *slot = level);
+        set.levels.iter_mut().zip(levels).for_each(|(slot, level)| *slot = level);
         set
     }
 }
 
 impl LevelSet {
     pub fn levels(&self) -> &[Level] {
-        &self.0
+        &self.levels
     }
 
     pub fn levels_mut(&mut self) -> &mut [Level] {
-        &mut self.0
+        &mut self.levels
+    }
+
+    /// One for each level.
+    pub fn notes(&self) -> &[Notes] {
+        &self.notes
+    }
+
+    /// A set that has level `number` of this one, counted from 1, as its first, with its notes.
+    pub fn only(&self, number: usize) -> Self {
+        let mut set = Self::from_iter([self.levels[number - 1].clone()]);
+        set.notes[0] = self.notes[number - 1].clone();
+        set
     }
 
     /// The levels that are not as in the default set, each with its number from 1.
     pub fn designed(&self) -> impl Iterator<Item = (usize, &Level)> {
-        let pairs = (1..).zip(&self.0).zip(Self::default().0);
+        let pairs = (1..).zip(&self.levels).zip(Self::default().levels);
         pairs.filter(|((_, level), unused)| *level != unused).map(|(numbered, _)| numbered)
     }
 
     /// Reads FGSCREEN.DAT or EXTRASCR.FGM, with the byte for the editor's level or without.
     pub fn from_binary(file: &[u8]) -> Result<Self, LevelFileError> {
-        let start = match file.len().checked_sub(TILES) {
-            Some(header @ (0 | 1 | EXTRA_HEADER)) => header,
-            // The original reads no further either.
-            Some(EXTRA_HEADER..) => EXTRA_HEADER + 1,
-            _ => return Err(LevelFileError::Size(file.len())),
-        };
+        let start = first_tile(file)?;
         Ok(file[start..].as_chunks().0.iter().copied().map(Level::from_bytes).collect())
     }
 
@@ -129,7 +170,7 @@ impl LevelSet {
 
     /// Every tile, level by level and column by column.
     pub fn tiles(&self) -> Vec<u8> {
-        self.0.iter().flat_map(Level::as_bytes).copied().collect()
+        self.levels.iter().flat_map(Level::as_bytes).copied().collect()
     }
 
     /// FGSCREEN.DAT, which the editor opens at level 1.
@@ -141,6 +182,23 @@ impl LevelSet {
     pub fn to_extra_file(&self) -> Vec<u8> {
         [vec![0; EXTRA_HEADER], self.to_editor_file()].concat()
     }
+}
+
+/// Where the tiles begin in FGSCREEN.DAT or EXTRASCR.FGM.
+fn first_tile(file: &[u8]) -> Result<usize, LevelFileError> {
+    match file.len().checked_sub(TILES) {
+        Some(header @ (0 | 1 | EXTRA_HEADER)) => Ok(header),
+        // The original reads no further either.
+        Some(EXTRA_HEADER..) => Ok(EXTRA_HEADER + 1),
+        _ => Err(LevelFileError::Size(file.len())),
+    }
+}
+
+/// FGSCREEN.DAT or EXTRASCR.FGM with `level` as its level `number`, and every other byte as it was.
+pub fn put_into_binary(mut file: Vec<u8>, number: usize, level: &Level) -> Result<Vec<u8>, LevelFileError> {
+    let start = first_tile(&file)? + (number - 1) * Level::TILES;
+    file[start..][..Level::TILES].copy_from_slice(level.as_bytes());
+    Ok(file)
 }
 
 fn unknown_tile(level: usize, (column, row, tile): (usize, usize, Object)) -> LevelFileError {

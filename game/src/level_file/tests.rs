@@ -15,15 +15,17 @@ const GRID: &str = "\
 F.ooooooo.K...I...D
 ";
 
+const CODE: &str = "EAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAALAAAAAAAACgAAAAAAkAAAETERIiERQRAAAAMAAAAABAAAgFVVVVBgAEAAfN";
+
 fn first(text: &str) -> Level {
-    LevelSet::from_text(text).unwrap().0.remove(0)
+    LevelSet::from_text(text).unwrap().levels.remove(0)
 }
 
 fn sets() -> impl Strategy<Value = LevelSet> {
     let tiles = prop::collection::vec(prop::sample::select(KINDS.map(|kind| kind.0).to_vec()), Level::TILES);
     prop::collection::vec((0..Level::COUNT, tiles), 0..6).prop_map(|levels| {
         let mut set = LevelSet::default();
-        levels.into_iter().for_each(|(index, tiles)| set.0[index] = level_of_rows(&tiles));
+        levels.into_iter().for_each(|(index, tiles)| set.levels[index] = level_of_rows(&tiles));
         set
     })
 }
@@ -61,8 +63,25 @@ proptest! {
     #[test]
     fn any_text_is_read_or_refused(text in "([.#XHoé;]{17,20}\n|level ?[0-9]{0,3}\n|[-A-Za-z0-9é]{114,117}\n){0,12}") {
         if let Err(error) = LevelSet::from_text(&text) {
-            prop_assert!(error == LevelFileError::Empty || error.to_string().starts_with("line "));
+            prop_assert!(error == LevelFileError::Empty || error.to_string().contains("line "));
         }
+    }
+
+    #[test]
+    fn a_level_put_into_a_text_changes_no_other(parts in prop::collection::vec(0..12_usize, 1..9), number in 1..4_usize, is_code: bool) {
+        let (link, wrapped) = (format!("Try https://host/#/level/{CODE}!\n"), format!("{}\n{}\n", &CODE[..70], &CODE[70..]));
+        let pieces = [GRID, GRID, &link, &wrapped, "level 2: Two ; c\n", "level 3\n", "hint: h\n", "title: t\n", "; note\n", "\n", "\n", "```\n"];
+        let text: String = parts.iter().map(|&part| pieces[part]).collect();
+        let Ok(before) = LevelSet::from_text(&text) else { return Ok(()) };
+        let new = LevelSet::from_text(&format!("level 1: New\nhint: Other\n{}", GRID.replace('W', "o"))).unwrap();
+        let spelling = if is_code { Spelling::Code } else { Spelling::Grid };
+        let edited = put_into_text(&text, number, (&new.levels[0], &new.notes[0]), spelling).unwrap();
+        let after = LevelSet::from_text(&edited).unwrap();
+        for index in 0..4 {
+            let (set, from) = if index + 1 == number { (&new, 0) } else { (&before, index) };
+            prop_assert_eq!((&after.levels[index], &after.notes[index].fields), (&set.levels[from], &set.notes[from].fields), "{}", edited);
+        }
+        prop_assert_eq!(edited.matches(';').count(), text.matches(';').count());
     }
 }
 
@@ -75,7 +94,6 @@ fn a_grid_is_stored_column_by_column() {
 
 #[test]
 fn a_share_code_keeps_its_meaning() {
-    const CODE: &str = "EAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAALAAAAAAAACgAAAAAAkAAAETERIiERQRAAAAMAAAAABAAAgFVVVVBgAEAAfN";
     assert_eq!(first(CODE), first(GRID));
     for (damaged, cause) in [(CODE.to_lowercase(), "mistyped"), (CODE[..100].to_owned(), "this one has 100")]
     {
@@ -102,7 +120,7 @@ fn a_faulty_grid_is_named_by_line_row_and_column() {
 #[test]
 fn the_check_names_each_problem() {
     assert_eq!(check(1, &first(GRID)), []);
-    assert_eq!(check(Level::COUNT, &LevelSet::default().0[Level::COUNT - 1]), []);
+    assert_eq!(check(Level::COUNT, &LevelSet::default().levels[Level::COUNT - 1]), []);
     let mut level = first(&GRID.replace("F.ooooooo.K...I...D", "CCC.oooooo+........"));
     level.set_tile(1, 2, Object(99));
     let expected = [
@@ -121,5 +139,90 @@ fn the_check_names_each_problem() {
             .unwrap_err()
             .to_string()
             .starts_with("level 1, row 3, column 2")
+    );
+}
+
+fn texts(set: &LevelSet, number: usize) -> [&str; 4] {
+    Field::ALL.map(|field| set.notes[number - 1].get(field).unwrap_or_default())
+}
+
+#[test]
+fn a_code_is_found_in_a_link_among_words_and_over_lines() {
+    let wrap = |text: &str, width| {
+        text.as_bytes().chunks(width).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\r\n")
+    };
+    let link = format!("https://example.org/godmom/#/level/{CODE}");
+    let mut texts =
+        vec![format!("Try <{link}>, it is hard."), format!("[mine]({link}?x=1)"), format!("`{CODE}`")];
+    texts.extend([19, 20, 64, 76].into_iter().flat_map(|width| [wrap(CODE, width), wrap(&link, width)]));
+    texts.extend([
+        wrap(CODE, 72).replace("\r\n", " "),
+        format!("> {}", wrap(CODE, 72).replace('\n', "\n> ")),
+        link,
+    ]);
+    for text in texts {
+        assert_eq!(first(&text), first(GRID), "{text}");
+        assert!(is_code_or_link(&text) || text.starts_with('>'), "{text}");
+    }
+    let two = LevelSet::from_text(&format!("{0}\n{0}", wrap(CODE, 60))).unwrap();
+    assert_eq!(two.levels[..2], [first(GRID), first(GRID)]);
+    let cut = LevelSet::from_text(&format!("https://host/#/level/{}", &CODE[..90])).unwrap_err();
+    assert_eq!(cut.to_string(), "line 1: a share code has 116 characters, and this one has 90");
+    assert!(!is_code_or_link("levels/mine.txt"));
+}
+
+#[test]
+fn a_heading_may_have_a_title_and_markdown() {
+    let headings = [
+        "Level 2: The Vault",
+        "## Level 2 - The Vault",
+        "**LEVEL 02.** The Vault ; new",
+        "level #2 “The Vault”",
+    ];
+    for heading in headings {
+        let set = LevelSet::from_text(&format!("Here is mine:\n\n{heading}\n```text\n{GRID}```\nHave fun!"))
+            .unwrap();
+        assert_eq!((&set.levels[1], texts(&set, 2)[0]), (&first(GRID), "The Vault"), "{heading}");
+    }
+    assert_eq!(first(&format!("# My levels\n{}\u{1A}", GRID.replace("...", "…"))), first(GRID));
+}
+
+#[test]
+fn notes_go_to_their_level_and_survive_being_written() {
+    let text = format!(
+        "Author: Ann\nEnding: Bye\n\nlevel 1: One\n{GRID}Hint: Left; then up ; really\nhint: and on\n\n\
+         ; second\ntitle: *Two*\nby Bo\n{}",
+        GRID.replace("D\n", "D ; the door\n")
+    );
+    let set = LevelSet::from_text(&text).unwrap();
+    assert_eq!(texts(&set, 1), ["One", "Ann", "Left; then up and on", ""]);
+    assert_eq!(texts(&set, 2), ["*Two*", "Bo", "", "Bye"]);
+    let written = set.to_grids().unwrap();
+    assert!(["; really\n", "; second\n", "D  ; the door\n"].iter().all(|comment| written.contains(comment)));
+    assert_eq!(LevelSet::from_text(&written).unwrap(), set);
+}
+
+#[test]
+fn every_mistake_is_named_at_once() {
+    let faulty = GRID.replace('W', "?").replace("+.", "+").replace('K', "Z").replace('D', "!");
+    let text =
+        format!("{faulty}what is this\nlevel 2\n{}level 3\nhint: {}\n{GRID}", &GRID[..40], "a".repeat(301));
+    let Err(LevelFileError::Text(mistakes)) = LevelSet::from_text(&text) else { panic!() };
+    assert_eq!(mistakes.iter().map(|mistake| mistake.line).collect::<Vec<_>>(), [5, 6, 9, 9, 10, 13, 15]);
+}
+
+#[test]
+fn putting_a_level_into_a_text_keeps_the_rest_byte_for_byte() {
+    let text = format!(
+        "; mine\n## Level 1: Old ; a\nby Ann\n```\n{}```\n\nLEVEL 5\n{CODE}",
+        GRID.replace("D\n", "D ; b\n")
+    );
+    let text = text.replace('\n', "\r\n");
+    let new = LevelSet::from_text(&format!("level 1: New\n{}", GRID.replace('K', "o"))).unwrap();
+    let put = |number| put_into_text(&text, number, (&new.levels[0], &new.notes[0]), Spelling::Grid).unwrap();
+    assert_eq!(put(1), text.replace("Old", "New").replace(".K.", ".o."));
+    assert_eq!(
+        put(3),
+        format!("{text}\r\n\r\nlevel 3: New\r\n{}", GRID.replace('K', "o").replace('\n', "\r\n"))
     );
 }

@@ -4,6 +4,7 @@ use bgi::{Driver, Mix, SmallFont};
 
 use super::backdrop::GREEN;
 use super::script::Address;
+use super::wrap::wrap;
 use super::{CENTRE, Display, TOP_CENTRE, TOP_LEFT};
 
 const GOTHIC_PAUSE: Address = (0x0993, 0x0000);
@@ -66,6 +67,23 @@ impl Display {
         self.surface.bar(a, b, 0);
         self.surface.rectangle((a.0 + 1, a.1 + 1), (b.0 - 1, b.1 - 1), 3, Mix::Copy);
         self.label((left + 3, 84), TOP_LEFT, text, 1);
+    }
+
+    /// A maker's text, below the place of the pause and the farewell. `uncover` takes it away.
+    pub(crate) fn text_box(&mut self, text: &[u8]) {
+        const LINE: i32 = 9;
+        let lines = wrap(text);
+        let Some(width) = lines.iter().map(|line| SmallFont::width(line)).max() else { return };
+        let ((middle, top), height) = (self.pick((320, 232), (160, 104)), LINE * lines.len() as i32 + 9);
+        let top = top.min(self.surface.height() - 1 - height).max(0);
+        let (a, b) = ((middle - width / 2 - 6, top), (middle + width / 2 + 6, top + height));
+        self.reset_lines();
+        self.cover(a, b);
+        self.surface.bar(a, b, 0);
+        self.surface.rectangle((a.0 + 1, a.1 + 1), (b.0 - 1, b.1 - 1), self.pick(15, 3), Mix::Copy);
+        for (y, line) in (top + 6..).step_by(LINE as usize).zip(&lines) {
+            self.text((middle, y), TOP_CENTRE, line, self.pick(14, 1));
+        }
     }
 
     /// Wipes the middle of the top bar on EGA, where questions and notices go.

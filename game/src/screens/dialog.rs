@@ -5,6 +5,7 @@ use bgi::{Driver, Mix, Point};
 use super::Display;
 use super::page::{Ink, Layout};
 use super::script::Address;
+use super::wrap::wrap;
 use crate::Object;
 
 const MENU_SEGMENT: u16 = 0x1CEE;
@@ -18,6 +19,8 @@ const WARP_KEY_PAGE: Address = (0x1F66, 0x017E);
 const JOYSTICK_PAGE: Address = (0x1EC0, 0x01C3);
 const HINT_HEADING: Address = (0x19EB, 0x0000);
 const HINT_POINTER: Address = (0x19EB, 0x0011);
+/// How many lines of a hint fit above the fairy.
+const SPOKEN_LINES: usize = 3;
 
 const HEADING: Ink = Ink { ega: 15, cga: 3 };
 const BODY: Ink = Ink { ega: 14, cga: 2 };
@@ -177,16 +180,34 @@ impl Display {
 
     /// The fairy says up to three lines, which `^` separates.
     pub(crate) fn hint_page(&mut self, level: u8, hint: &[u8]) {
+        let unbroken = |line: &[u8]| line.iter().copied().filter(|&code| code != b'^').collect();
+        self.hint_lines(
+            level,
+            &hint.splitn(SPOKEN_LINES, |&code| code == b'^').map(unbroken).collect::<Vec<_>>(),
+        );
+    }
+
+    /// A maker's hint, under the level's title and author.
+    pub(crate) fn own_hint_page(&mut self, level: u8, credits: &[u8], hint: &[u8]) {
+        self.hint_lines(level, &wrap(hint));
+        for (y, line) in (2..=26).step_by(8).zip(wrap(credits)) {
+            self.dialog_line((151, y), Layout::Centred, &line, HELP);
+        }
+    }
+
+    /// A long hint takes the fairy's place.
+    fn hint_lines(&mut self, level: u8, lines: &[Vec<u8>]) {
         let script = self.script.clone();
         self.footer_from(0x0878, None);
         self.clear_dialog();
         let heading = [script.text(HINT_HEADING), level.to_string().as_bytes()].concat();
         self.dialog_line((151, 36), Layout::Centred, &heading, HEADING);
-        for (y, line) in (52..).step_by(8).zip(hint.splitn(3, |&code| code == b'^')) {
-            let line: Vec<u8> = line.iter().copied().filter(|&code| code != b'^').collect();
-            self.dialog_line((151, y), Layout::Centred, &line, BODY);
+        for (y, line) in (52..=132).step_by(8).zip(lines) {
+            self.dialog_line((151, y), Layout::Centred, line, BODY);
         }
-        self.dialog_line((2, 76), Layout::Left, script.text(HINT_POINTER), BODY);
-        self.dialog_picture((127, 78), Object::FAIRY);
+        if lines.len() <= SPOKEN_LINES {
+            self.dialog_line((2, 76), Layout::Left, script.text(HINT_POINTER), BODY);
+            self.dialog_picture((127, 78), Object::FAIRY);
+        }
     }
 }

@@ -8,6 +8,7 @@ mod ending;
 mod page;
 mod script;
 mod status;
+mod wrap;
 
 use std::sync::Arc;
 

@@ -42,8 +42,8 @@ pub(super) struct Args {
     /// Play only this level
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     level: Option<u8>,
-    /// Play the levels of this file
-    #[arg(long, value_name = "FILE")]
+    /// Play the levels of this file, share code or link
+    #[arg(long, value_name = "FILE|CODE")]
     levels: Option<PathBuf>,
     /// Go on to the other levels after a difference
     #[arg(long)]

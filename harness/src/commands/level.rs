@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use game::level_file::{self, LevelSet};
+use game::level_file::{self, Field, LevelSet, Notes, Spelling};
 
 use crate::host::files;
 use crate::host::output::{self, Kind};
-use crate::host::terminal::print;
+use crate::host::terminal::{print, say};
 use crate::workshop::{self, gallery, levels};
 
 #[derive(clap::Subcommand)]
@@ -23,7 +23,7 @@ pub(super) enum Args {
         /// The form to write, whatever the extension
         #[arg(long, value_enum, ignore_case = true)]
         to: Option<Form>,
-        /// Put the level in this place of the file OUT, and keep its other levels
+        /// Put the level in this place of the file OUT, and keep the rest of that file
         #[arg(long, value_name = "N", requires = "out", value_parser = level_number())]
         into: Option<u8>,
     },
@@ -36,7 +36,7 @@ pub(super) enum Args {
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// A level file in any form, or a share code
+    /// A level file in any form, a share code, or a link that holds one
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Take only this level
@@ -44,7 +44,7 @@ pub(super) struct Source {
     level: Option<u8>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Form {
     /// FGSCREEN.DAT, for the editor
     Dat,
@@ -70,28 +70,79 @@ pub(super) fn run(args: &Args) -> Result<u8> {
 }
 
 fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u8>) -> Result<()> {
-    let form = to.map_or_else(|| out.map_or(Ok(Form::Txt), form_of), Ok)?;
-    let mut set = levels::load(&source.input)?;
+    let input = levels::Source::read(&source.input)?;
+    let mut set = input.levels()?;
     if let Some(number) = source.level {
-        set = LevelSet::from_iter([set.levels()[usize::from(number - 1)].clone()]);
+        set = set.only(number.into());
     }
-    if let Some((number, out)) = into.zip(out) {
-        let [(_, level)] = set.designed().collect::<Vec<_>>()[..] else {
-            bail!("{}: --into takes one level; choose it with --level", source.input.display());
+    if let Some((place, out)) = into.zip(out) {
+        let [(number, _)] = set.designed().collect::<Vec<_>>()[..] else {
+            bail!("{}: --into takes one level that is not blank; choose it with --level", input.name);
         };
-        let mut whole = if out.exists() { levels::load(out)? } else { LevelSet::default() };
-        whole.levels_mut()[usize::from(number - 1)] = level.clone();
-        set = whole;
+        return put_into(out, place.into(), &set.only(number), to);
     }
-    let bytes = encode(&set, form).with_context(|| source.input.display().to_string())?;
+    let form = to.map_or_else(|| out.map_or(Ok(Form::Txt), form_of), Ok)?;
+    let bytes = encode(&set, form).context(input.name)?;
     match out {
-        Some(out) if into.is_some() && out.exists() => files::replace(out, &bytes),
         Some(out) => {
             let is_input = same_file::is_same_file(out, &source.input).unwrap_or(false);
             ensure!(!is_input, "{}: this is the file to be converted; choose another name", out.display());
-            output::write(out, if let Form::Png = form { Kind::Picture } else { Kind::Levels }, &bytes)
+            output::write(out, if let Form::Png = form { Kind::Picture } else { Kind::Levels }, &bytes)?;
         }
-        None => std::io::stdout().write_all(&bytes).context("cannot write to standard output"),
+        None if matches!(form, Form::Txt) => print(String::from_utf8(bytes)?.trim_end())?,
+        None => std::io::stdout().write_all(&bytes).context("cannot write to standard output")?,
+    }
+    name_what_is_left_out(set.notes(), form);
+    Ok(())
+}
+
+/// Makes the first level of `set` level `number` of the file `out`, which keeps its form.
+fn put_into(out: &Path, number: usize, set: &LevelSet, to: Option<Form>) -> Result<()> {
+    let (name, level, notes) = (out.display(), &set.levels()[0], &set.notes()[0]);
+    let old = if out.exists() { levels::Source::read(out)?.bytes } else { Vec::new() };
+    let is_binary = levels::is_binary(&old);
+    let named = to.map_or_else(|| form_of(out), Ok);
+    let form = match named {
+        _ if old.is_empty() => named?,
+        _ if is_binary && old.len() > set.to_editor_file().len() => Form::Fgm,
+        _ if is_binary => Form::Dat,
+        Ok(Form::Code) => Form::Code,
+        _ => Form::Txt,
+    };
+    ensure!(to.is_none_or(|to| to == form), "{name}: --into keeps the form of this file, so leave --to out");
+    let bytes = match form {
+        Form::Png => bail!("{name}: a level cannot be put into a picture"),
+        Form::Dat | Form::Fgm => {
+            let file = if old.is_empty() { encode(&LevelSet::default(), form)? } else { old.clone() };
+            levels::parse(&file).and_then(|set| Ok(set.playable()?)).with_context(|| name.to_string())?;
+            name_what_is_left_out(std::slice::from_ref(notes), form);
+            level_file::put_into_binary(file, number, level)?
+        }
+        Form::Txt | Form::Code => {
+            let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&old);
+            ensure!(!is_damaged, "{name}: some of its characters would be lost; save it as UTF-8 first");
+            let spelling = if form == Form::Code { Spelling::Code } else { Spelling::Grid };
+            let text = level_file::put_into_text(&text, number, (level, notes), spelling);
+            let mark = if encoding_rs::Encoding::for_bom(&old).is_some() { "\u{FEFF}" } else { "" };
+            [mark, &text.with_context(|| name.to_string())?].concat().into_bytes()
+        }
+    };
+    if old.is_empty() { output::write(out, Kind::Levels, &bytes) } else { files::replace(out, &bytes) }
+}
+
+fn name_what_is_left_out(notes: &[Notes], form: Form) {
+    let holder = match form {
+        Form::Txt => return,
+        Form::Dat => levels::EDITOR_FILE,
+        Form::Fgm => "EXTRASCR.FGM",
+        Form::Code => "a share code",
+        Form::Png => "a picture",
+    };
+    let fields = Field::ALL.into_iter().filter(|&field| notes.iter().any(|it| it.get(field).is_some()));
+    let comments = notes.iter().any(Notes::has_comments).then_some("comments");
+    let lost: Vec<&str> = fields.map(Field::name).chain(comments).collect();
+    if !lost.is_empty() {
+        say!("{holder} holds only tiles, so keep the text too. Left out: {}", lost.join(", "));
     }
 }
 
@@ -113,12 +164,13 @@ fn encode(set: &LevelSet, form: Form) -> Result<Vec<u8>> {
 }
 
 fn check(source: &Source) -> Result<u8> {
-    let set = levels::load(&source.input)?;
+    let input = levels::Source::read(&source.input)?;
+    let set = input.levels()?;
     let chosen: Vec<_> = match source.level.map(usize::from) {
         Some(number) => vec![(number, &set.levels()[number - 1])],
         None => set.designed().filter(|(_, level)| **level != game::Level::empty()).collect(),
     };
-    ensure!(!chosen.is_empty(), "{}: all of its levels are blank", source.input.display());
+    ensure!(!chosen.is_empty(), "{}: all of its levels are blank", input.name);
     let problems = chosen.iter().flat_map(|(number, level)| {
         level_file::check(*number, level).into_iter().map(move |problem| format!("level {number}: {problem}"))
     });

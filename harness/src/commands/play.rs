@@ -7,22 +7,24 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use dos::drive::{Drive, Path};
-use game::{Assets, Game};
+use game::daily::Puzzle;
+use game::{Assets, Game, Level, Texts};
 
 use crate::driver::{self, Look};
+use crate::fgodmom;
 use crate::fgodmom::console::Console;
-use crate::fgodmom::{self, FGodmomPort};
 use crate::host::terminal::say;
 use crate::host_drive::LiveDrive;
 use crate::options::{Hardware, Outset, Presentation, Target, Video};
-use crate::ports::Port;
 use crate::program::Program;
 use crate::script::Script;
-use crate::workshop;
+use crate::workshop::{self, levels};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The copy of the game to take pictures, words and sounds from [default: $GODMOM_EXE, else the imported game]
+    /// A level file, share code or link to play at once. Or the copy of the game to take pictures, words and
+    /// sounds from [default: $GODMOM_EXE, else the imported game]
+    #[arg(value_name = "LEVELS|PROGRAM")]
     program: Option<PathBuf>,
     /// Which of the game's two sets of pictures to use. VGA has EGA's
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
@@ -53,11 +55,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<u8> {
     let Args { program, video, dir, font, assets: edited, daily, date, presentation, outset, options } = args;
+    let [program, at_once] = levels::program_or_levels(program, outset.levels.as_deref())?;
+    ensure!(!(daily && at_once.is_some()), "--daily plays the daily puzzle, and takes no other levels");
+    let source = at_once.as_deref().or(outset.levels.as_deref());
+    let own = source.map(|source| levels::Source::read(source)?.playable()).transpose()?;
     let hardware = Hardware { video, dir, font, args: options, ..Hardware::default() };
     let program = Program::open(&Target { program, demo: false }, &hardware)?;
-    let is_the_game = program.port().is_some_and(|port| port.id() == FGodmomPort.id());
     ensure!(
-        is_the_game,
+        workshop::is_known_build(&program),
         "{}: this is not the build of F.Godmom 4.0 whose words the rewrite can find",
         program.name
     );
@@ -65,9 +70,13 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let ends = !presentation.headless || script.is_some() || presentation.seconds.is_some();
     ensure!(ends, "with --headless nobody can press a key: give --script or --seconds");
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
-    let mut conditions = program.conditions(&outset.or_from(script.as_ref()))?;
-    let puzzle = daily.then(|| super::daily::puzzle(date)).transpose()?;
-    let (date, puzzle) = puzzle.unzip();
+    let mut conditions = program.conditions(&Outset { levels: None, ..outset.or_from(script.as_ref()) })?;
+    if let Some(set) = &own {
+        let first = levels::starting_level(set, conditions.level)?;
+        conditions.level = conditions.level.or((at_once.is_some() || stepping).then_some(first));
+        conditions.levels = Some(set.tiles());
+    }
+    let (date, puzzle) = daily.then(|| super::daily::puzzle(date)).transpose()?.unzip();
     if let Some(puzzle) = &puzzle {
         conditions.levels = Some(puzzle.level_set().tiles());
         (conditions.level, conditions.seed) = (Some(1), conditions.seed.or(Some(puzzle.seed)));
@@ -94,7 +103,9 @@ pub(super) fn run(args: Args) -> Result<u8> {
         say!("the game has no option {word}");
     }
     let time_of_day = if presentation.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
-    setup.hint = puzzle.map(|puzzle| puzzle.hint.trim_end().replace('\n', "^").into_bytes());
+    let daily_texts =
+        |puzzle: Puzzle| vec![Texts { hint: puzzle.hint.into_bytes(), ..Texts::default() }; Level::COUNT];
+    setup.texts = own.map(|set| set.notes().iter().map(levels::texts).collect()).or(puzzle.map(daily_texts));
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 

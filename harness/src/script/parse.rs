@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Command, MOUSE_BUTTONS, Script};
+use super::{Command, MOUSE_BUTTONS, Script, file_name};
 use crate::host::files;
 use crate::input::Input;
 use crate::keys::{Key, KeyEvent};
-use crate::options;
+use crate::{lines, options};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_STEPS: u64 = 1_000_000_000;
@@ -46,17 +46,22 @@ impl Script {
     /// Parses `text`. Messages call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Script> {
         let mut script = Script { name: name.to_owned(), ..Script::default() };
-        for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
-            let line = line.split('#').next().unwrap_or_default().trim();
-            let commands = script.parse_line(line).with_context(|| format!("{name}: line {number}"))?;
+        let read = |number, line: &str| {
+            let commands = script.parse_line(line)?;
             script.commands.extend(commands.into_iter().map(|command| (number, command)));
-        }
+            Ok(())
+        };
+        lines::read_each(text, read).context(name.to_owned())?;
         Ok(script)
     }
 
-    fn parse_line(&mut self, line: &str) -> Result<Vec<Command>> {
+    fn parse_line(&mut self, whole: &str) -> Result<Vec<Command>> {
+        let line = whole.split('#').next().unwrap_or_default();
         let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let words: Vec<&str> = rest.split_whitespace().collect();
+        // People write a point as `500, 150` or `(500,150)`. Elsewhere a comma is a key.
+        let takes_point = ["mouse", "click", "joystick"].iter().any(|it| it.eq_ignore_ascii_case(verb));
+        let parts = rest.split(|it: char| it.is_whitespace() || takes_point && ",()".contains(it));
+        let words: Vec<&str> = parts.filter(|word| !word.is_empty()).collect();
         let input = |input| Ok(vec![Command::Input(input)]);
         match (verb.to_ascii_lowercase().as_str(), words.as_slice()) {
             ("", _) => Ok(vec![]),
@@ -65,8 +70,8 @@ impl Script {
             }
             ("level", [level]) => once(&mut self.level, number(level, 1..=u8::MAX)?, verb),
             ("seed", [seed]) => once(&mut self.seed, number(seed, 0..=u32::MAX)?, verb),
-            ("wait", [seconds]) => Ok(vec![Command::Wait(options::seconds(seconds)?)]),
-            ("steps", [count]) => Ok(vec![Command::Steps(number(count, 0..=MAX_STEPS)?)]),
+            ("wait", [_, ..]) => Ok(vec![Command::Wait(options::seconds(&words.join(" "))?)]),
+            ("steps" | "step", [count]) => Ok(vec![Command::Steps(number(count, 0..=MAX_STEPS)?)]),
             ("down" | "up", [_]) => input(Input::Key(key_event(line)?)),
             ("key", [key]) => {
                 let key: Key = key.parse()?;
@@ -93,7 +98,10 @@ impl Script {
                 at: at.parse()?,
                 bytes: bytes.iter().map(|b| byte(b)).collect::<Result<_>>()?,
             }),
-            ("shot", [_, ..]) => Ok(vec![Command::Shot(rest.trim().to_owned())]),
+            ("shot", _) => match file_name::parse(&whole[verb.len()..])? {
+                "" => Err(misuse("shot")),
+                file => Ok(vec![Command::Shot(file.to_owned())]),
+            },
             (verb, _) => Err(misuse(verb)),
         }
     }
@@ -142,5 +150,7 @@ fn number<T: FromStr + PartialOrd + Display>(word: &str, range: RangeInclusive<T
 }
 
 fn byte(word: &str) -> Result<u8> {
-    u8::from_str_radix(word, 16).map_err(|_| anyhow!("`{word}` is not a hexadecimal byte"))
+    let digits = word.to_ascii_lowercase();
+    let digits = digits.strip_prefix("0x").or(digits.strip_suffix('h')).unwrap_or(&digits);
+    u8::from_str_radix(digits, 16).map_err(|_| anyhow!("`{word}` is not a hexadecimal byte"))
 }

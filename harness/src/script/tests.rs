@@ -28,6 +28,49 @@ fn spelling_and_spacing_do_not_matter_outside_file_names() {
 }
 
 #[test]
+fn a_file_name_is_told_from_its_quotes_and_its_comment() {
+    let cases = [
+        ("level#1.png", "level#1.png"),
+        ("level #1.png # the first", "level #1.png"),
+        ("#1.png", "#1.png"),
+        ("a.png#note", "a.png"),
+        ("a# note", "a"),
+        ("a #note on b.png", "a"),
+        ("\"my shot.png\" # \"note\"", "my shot.png"),
+        ("'a.png #2'", "a.png #2"),
+        ("“my shot.png”", "my shot.png"),
+        ("'90s Ann's.png", "'90s Ann's.png"),
+        (r"shots\new.png", r"shots\new.png"),
+    ];
+    for (written, name) in cases {
+        for text in [format!("shot {written}"), text_of(&format!("shot {written}"))] {
+            let script = Script::parse("", &text).unwrap();
+            assert_eq!(script.commands().collect::<Vec<_>>(), [&Command::Shot(name.to_owned())], "{text}");
+        }
+    }
+}
+
+#[test]
+fn numbers_may_have_units_and_points_commas() {
+    for time in ["1.5", "1.5s", "1.5 S", "1.5 seconds", "1500ms", "1500 ms#note", "1s 500ms", ".025min"] {
+        assert_eq!(text_of(&format!("wait {time}")), "wait 1.5\n", "{time}");
+    }
+    assert_eq!(
+        text_of("mouse (1, 2)\nstep 1\ndown ,\npoke 0:0 0x1F 2Ah\n\u{1A}"),
+        "mouse 1 2\nsteps 1\ndown Comma\npoke 0000:0000 1F 2A\n"
+    );
+}
+
+#[test]
+fn all_bad_lines_are_named_at_once() {
+    let message = format!("{:#}", Script::parse("a.keys", "jump\nsteps 1\nshot \"a\nwait 2 3").unwrap_err());
+    assert!(
+        ["3 mistakes", "line 1: ", "line 3: ", "line 4: "].iter().all(|part| message.contains(part)),
+        "{message}"
+    );
+}
+
+#[test]
 fn a_bad_line_is_named_with_its_cause() {
     let cases = [
         ("jump 3", "`jump` is not a command"),
@@ -57,7 +100,7 @@ proptest! {
     }
 
     #[test]
-    fn whatever_parses_survives_a_round_trip(line in "(wait|steps|up|key|poke|click|shot|joystick)( [-0-9a-f:.é]{1,5}){0,3}") {
+    fn whatever_parses_survives_a_round_trip(line in "(wait|steps|up|key|poke|click|shot|joystick)( [-0-9a-f:.é#'\"]{1,5}){0,3}") {
         if let Ok(script) = Script::parse("", &line) {
             prop_assert!(Script::parse("", &script.to_string()).unwrap().commands().eq(script.commands()));
         }

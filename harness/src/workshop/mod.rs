@@ -1,5 +1,6 @@
 //! F.Godmom's pictures, sounds and levels as files that people can look at and edit.
 
+mod edits;
 pub(crate) mod gallery;
 pub(crate) mod levels;
 mod pictures;
@@ -7,20 +8,28 @@ mod sounds;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use game::level_file::LevelSet;
 use game::{Art, Assets, Level};
 
+use crate::fgodmom::FGodmomPort;
 use crate::host::library;
 use crate::host::output::Files;
 use crate::options::{Hardware, Target};
+use crate::ports::Port;
 use crate::program::Program;
+use edits::Edits;
 
-/// The assets of the user's copy of the game, and whether that is the build whose words and tunes can be found.
+/// Whether this is the build of the game whose words and tunes can be found.
+pub(crate) fn is_known_build(program: &Program) -> bool {
+    program.port().is_some_and(|port| port.id() == FGodmomPort.id())
+}
+
+/// The assets of the user's copy of the game, and whether that is the known build.
 pub(crate) fn open_assets(program: Option<&Path>) -> Result<(Assets, bool)> {
     let target = Target { program: program.map(Path::to_owned), demo: false };
     let program = Program::open(&target, &Hardware::default())?;
-    Ok((Assets::read(program.executable.image()).context(program.name.clone())?, program.port().is_some()))
+    Ok((Assets::read(program.executable.image()).context(program.name.clone())?, is_known_build(&program)))
 }
 
 /// The game's EGA pictures, for those who have the game.
@@ -63,16 +72,11 @@ fn hints(assets: &Assets) -> String {
     text
 }
 
-/// Replaces the pictures and sounds of which `folder` has files.
+/// Replaces the pictures and sounds of which `folder` has files, and names the edited files that have no effect.
 pub(crate) fn read_back(assets: &mut Assets, folder: &Path) -> Result<()> {
-    std::fs::read_dir(folder).with_context(|| folder.display().to_string())?;
-    let read = pictures::read(&mut assets.ega, folder)?
-        + pictures::read(&mut assets.cga, folder)?
-        + sounds::read(assets, folder)?;
-    ensure!(
-        read > 0,
-        "{}: it has no pictures or sounds under the names that `extract` gives",
-        folder.display()
-    );
-    Ok(())
+    let (mut edits, originals) = (Edits::open(folder)?, extract(assets, true)?);
+    pictures::read(&mut assets.ega, &mut edits)?;
+    pictures::read(&mut assets.cga, &mut edits)?;
+    sounds::read(assets, &mut edits)?;
+    edits.finish(&originals)
 }

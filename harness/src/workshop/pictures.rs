@@ -1,12 +1,13 @@
 //! The game's pictures as PNG files, out and back in.
 
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bgi::{Driver, Image};
 use game::{Art, Object, level_file};
 
+use super::edits::Edits;
 use super::gallery;
 use crate::host::files;
 use crate::host::output::Files;
@@ -16,8 +17,8 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 const SHEET_COLUMNS: usize = 8;
 const WAND_NAMES: [&str; 4] = ["halo-project", "halo-scan", "spark-right", "spark-left"];
 
-fn folder_of(art: &Art, root: &Path) -> PathBuf {
-    root.join(if art.driver == Driver::Ega { "ega" } else { "cga" })
+fn folder_of(art: &Art) -> &'static Path {
+    Path::new(if art.driver == Driver::Ega { "ega" } else { "cga" })
 }
 
 fn object_name(number: u8) -> String {
@@ -38,7 +39,7 @@ fn named(art: &mut Art) -> impl Iterator<Item = (String, &mut Image)> {
 
 /// Adds each picture with its palette, so that an editor offers the right colours, and a contact sheet.
 pub(super) fn add_files(art: &Art, files: &mut Files) -> Result<()> {
-    let folder = folder_of(art, Path::new(""));
+    let folder = folder_of(art);
     let mut cells = Vec::new();
     for (name, image) in named(&mut art.clone()) {
         files.push((folder.join(&name).with_extension("png"), encode(image, art.driver)?));
@@ -48,23 +49,34 @@ pub(super) fn add_files(art: &Art, files: &mut Files) -> Result<()> {
     Ok(())
 }
 
-/// Replaces the pictures that have a file, and counts them.
-pub(super) fn read(art: &mut Art, root: &Path) -> Result<usize> {
-    let (folder, driver) = (folder_of(art, root), art.driver);
-    let mut count = 0;
-    for (name, image) in named(art) {
-        let path = folder.join(name).with_extension("png");
-        if path.exists() {
-            let file = files::read(&path, MAX_FILE_BYTES)?;
-            let (edited, inexact) =
-                decode(&file, image, driver).with_context(|| path.display().to_string())?;
-            if inexact > 0 {
-                say!("{}: {inexact} pixels get the nearest of the game's colours", path.display());
-            }
-            (*image, count) = (edited, count + 1);
+/// Replaces the pictures that have a file.
+pub(super) fn read(art: &mut Art, edits: &mut Edits) -> Result<()> {
+    let (folder, driver) = (folder_of(art), art.driver);
+    let read = |path: &Path, old: &Image| {
+        let file = files::read(path, MAX_FILE_BYTES)?;
+        let (edited, inexact) = decode(&file, old, driver).with_context(|| path.display().to_string())?;
+        if inexact > 0 {
+            say!("{}: {inexact} pixels get the nearest of the game's colours", path.display());
         }
-    }
-    Ok(count)
+        Ok(edited)
+    };
+    named(art)
+        .try_for_each(|(name, image)| edits.apply(&folder.join(name).with_extension("png"), image, read))
+}
+
+/// Whether two files are PNGs with the same pixels in the same form, however they are compressed.
+pub(super) fn look_alike(a: &[u8], b: &[u8]) -> bool {
+    let compare = || -> Result<bool> {
+        let (mut a, mut b) =
+            (png::Decoder::new(Cursor::new(a)).read_info()?, png::Decoder::new(Cursor::new(b)).read_info()?);
+        loop {
+            match (a.next_row()?, b.next_row()?) {
+                (Some(a), Some(b)) if a.data() == b.data() => {}
+                rows => return Ok(matches!(rows, (None, None))),
+            }
+        }
+    };
+    compare().unwrap_or(false)
 }
 
 fn encode(image: &Image, driver: Driver) -> Result<Vec<u8>> {

@@ -9,8 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 use dos::{PIT_HZ, Wave};
 use game::{Assets, Beep, Effect, Note, Tune};
 
+use super::edits::Edits;
 use crate::host::files;
 use crate::host::output::Files;
+use crate::lines;
 use crate::sound::Wav;
 
 const MAX_FILE_BYTES: u64 = 1 << 18;
@@ -20,24 +22,30 @@ const TAIL: Duration = Duration::from_millis(50);
 /// How the lengths of notes are given.
 struct Kind {
     folder: &'static str,
-    unit: &'static str,
+    /// The unit's name, and its shorter ones.
+    units: &'static [&'static str],
     /// Of one unit, in seconds.
     duration: f64,
     longest: u16,
 }
 
-const EFFECT: Kind =
-    Kind { folder: "effects", unit: "timer ticks", duration: 65_536.0 / PIT_HZ as f64, longest: 255 };
-const TUNE: Kind = Kind { folder: "tunes", unit: "milliseconds", duration: 0.001, longest: u16::MAX };
+const EFFECT: Kind = Kind {
+    folder: "effects",
+    units: &["timer ticks", "ticks", "tick"],
+    duration: 65_536.0 / PIT_HZ as f64,
+    longest: 255,
+};
+const TUNE: Kind =
+    Kind { folder: "tunes", units: &["milliseconds", "ms"], duration: 0.001, longest: u16::MAX };
 
 /// Pitch and length.
 type Notes = Vec<(u16, u16)>;
 
 impl Kind {
     /// `ScanHit` is in `scan-hit.txt`.
-    fn path(&self, root: &Path, sound: impl Debug) -> PathBuf {
+    fn path(&self, sound: impl Debug) -> PathBuf {
         let name = heck::AsKebabCase(format!("{sound:?}"));
-        root.join(self.folder).join(format!("{name}.txt"))
+        Path::new(self.folder).join(format!("{name}.txt"))
     }
 
     /// The sound as text and as WAV.
@@ -55,40 +63,43 @@ impl Kind {
         let mut wav = Wav::new(&mut recording, Duration::ZERO)?;
         wav.write(&waves, Duration::from_secs_f64(seconds) + TAIL)?;
         wav.finish()?;
-        let path = self.path(Path::new(""), sound);
+        let path = self.path(sound);
         files.push((path.with_extension("wav"), recording.into_inner()));
         files.push((path, self.to_text(notes).into_bytes()));
         Ok(())
     }
 
     fn to_text(&self, notes: &Notes) -> String {
-        let heading = format!("# One note a line: hertz, then {}. Below 19 hertz is a rest.\n", self.unit);
+        let heading =
+            format!("# One note a line: hertz, then {}. Below 19 hertz is a rest.\n", self.units[0]);
         heading + &notes.iter().map(|(hz, length)| format!("{hz} {length}\n")).collect::<String>()
     }
 
-    /// `None` where there is no file.
-    fn read(&self, root: &Path, sound: impl Debug) -> Result<Option<Notes>> {
-        let path = self.path(root, sound);
-        let read = || {
-            self.parse(&files::read_text(&path, MAX_FILE_BYTES)?).with_context(|| path.display().to_string())
-        };
-        path.exists().then(read).transpose()
+    fn read(&self, path: &Path) -> Result<Notes> {
+        self.parse(&files::read_text(path, MAX_FILE_BYTES)?).with_context(|| path.display().to_string())
     }
 
+    /// Spreadsheets put commas or semicolons between the numbers, and people write their units.
     fn parse(&self, text: &str) -> Result<Notes> {
         let mut notes = Vec::new();
-        for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
-            let words = line.split('#').next().unwrap_or_default().split_whitespace();
+        lines::read_each(text, |_, line| {
+            let line = line.split('#').next().unwrap_or_default().trim_end().to_lowercase();
+            let line = self
+                .units
+                .iter()
+                .find_map(|unit| line.strip_suffix(unit))
+                .unwrap_or(&line)
+                .replacen("hz", " ", 1);
+            let words = line
+                .split(|it: char| it.is_whitespace() || ",;".contains(it))
+                .filter(|word| !word.is_empty());
             match words.map(str::parse::<u16>).collect::<Result<Vec<_>, _>>().as_deref() {
                 Ok([]) => {}
                 Ok(&[hz, length]) if (1..=self.longest).contains(&length) => notes.push((hz, length)),
-                _ => bail!(
-                    "line {number}: a note is hertz up to 65535, then 1 to {} {}",
-                    self.longest,
-                    self.unit
-                ),
+                _ => bail!("a note is hertz up to 65535, then 1 to {} {}", self.longest, self.units[0]),
             }
-        }
+            Ok(())
+        })?;
         Ok(notes)
     }
 }
@@ -103,23 +114,21 @@ pub(super) fn add_tunes(assets: &Assets, files: &mut Files) -> Result<()> {
     Tune::ALL.iter().try_for_each(|tune| TUNE.add_files(tune, &notes(*tune), files))
 }
 
-/// Replaces the effects and tunes that have a text file, and counts them.
-pub(super) fn read(assets: &mut Assets, root: &Path) -> Result<usize> {
-    let mut count = 0;
+/// Replaces the effects and tunes that have a text file.
+pub(super) fn read(assets: &mut Assets, edits: &mut Edits) -> Result<()> {
     for (effect, beeps) in Effect::ALL.iter().zip(&mut assets.effects) {
-        if let Some(notes) = EFFECT.read(root, effect)? {
-            *beeps = notes.into_iter().map(|(hz, ticks)| Beep { hz, ticks: ticks as u8 }).collect();
-            count += 1;
-        }
+        edits.apply(&EFFECT.path(effect), beeps, |path, _| {
+            Ok(EFFECT.read(path)?.into_iter().map(|(hz, ticks)| Beep { hz, ticks: ticks as u8 }).collect())
+        })?;
     }
     for (tune, played) in Tune::ALL.iter().zip(&mut assets.tunes) {
-        if let Some(notes) = TUNE.read(root, tune)? {
-            ensure!(!notes.is_empty(), "{}: a tune needs a note", TUNE.path(root, tune).display());
-            *played = notes.into_iter().map(|(hz, milliseconds)| Note { hz, milliseconds }).collect();
-            count += 1;
-        }
+        edits.apply(&TUNE.path(tune), played, |path, _| {
+            let notes = TUNE.read(path)?;
+            ensure!(!notes.is_empty(), "{}: a tune needs a note", path.display());
+            Ok(notes.into_iter().map(|(hz, milliseconds)| Note { hz, milliseconds }).collect())
+        })?;
     }
-    Ok(count)
+    Ok(())
 }
 
 #[cfg(test)]
@@ -140,10 +149,18 @@ mod tests {
     }
 
     #[test]
+    fn notes_may_have_separators_and_units() {
+        assert_eq!(
+            TUNE.parse("440,100\n440;100;\n440 Hz, 100 ms\n440hz 100ms\n\u{1A}").unwrap(),
+            [(440, 100); 4]
+        );
+    }
+
+    #[test]
     fn a_bad_note_is_named_by_its_line() {
-        for line in ["440", "440 0", "440 256", "A4 1", "440 1 1"] {
+        for line in ["440", "440 0", "440 256", "A4 1", "440 1 1", "440 10ms"] {
             assert!(
-                EFFECT.parse(&format!("440 1\n{line}")).unwrap_err().to_string().starts_with("line 2: "),
+                format!("{:#}", EFFECT.parse(&format!("440 1\n{line}")).unwrap_err()).starts_with("line 2: "),
                 "{line}"
             );
         }

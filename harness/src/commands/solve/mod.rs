@@ -1,47 +1,57 @@
 //! `godmom solve`.
 
-use std::path::{Path, PathBuf};
+mod meter;
+mod seeds;
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use game::level_file::LevelSet;
 use game::rules::{HALL_OF_DOORS, Keys, PENNIES_FOR_DOOR, Settings, World};
 use game::solver::{GaveUp, Progress, Solution, Solver};
 use game::{Assets, Level, level_file};
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::fgodmom::playthrough;
 use crate::fgodmom::rehearsal::{Planner, Rehearsal};
-use crate::fgodmom::{FGodmomPort, playthrough};
+use crate::host::library;
 use crate::host::output::{self, Kind};
-use crate::host::terminal::{print, say};
-use crate::host::{files, library};
+use crate::host::terminal::{eprint, print, say};
 use crate::options::{self, Hardware, Target, Video};
-use crate::ports::Port;
-use crate::program::{MAX_LEVEL_FILE_BYTES, Program};
+use crate::program::Program;
 use crate::script::Script;
 use crate::session::{Conditions, Session};
+use crate::workshop::levels;
+use meter::Meter;
+use seeds::Verdict;
 
 const MENDING_BUDGET: u64 = 6_000_000;
+const DEFAULT_SEED: u32 = 1;
+/// After giving up with the default seed, each of these gets a tenth of the budget.
+const OTHER_SEEDS: std::ops::RangeInclusive<u32> = 2..=5;
 const SOLVED: u8 = 0;
 const GAVE_UP: u8 = 1;
 const LEVEL_NUMBERS: std::ops::RangeInclusive<i64> = 1..=Level::COUNT as i64;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The game [default: $GODMOM_EXE, else the imported game]
+    /// The same as --levels. Or the game [default: $GODMOM_EXE, else the imported game]
+    #[arg(value_name = "LEVELS|PROGRAM")]
     program: Option<PathBuf>,
-    /// The level to solve
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(LEVEL_NUMBERS))]
-    level: u8,
+    /// The level to solve [default: the first]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(LEVEL_NUMBERS))]
+    level: Option<u8>,
     /// Play on in the same game, up to the end of this level
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(HALL_OF_DOORS)))]
     through: Option<u8>,
-    /// A level file to solve in place of the game's own levels. It needs no game
-    #[arg(long, value_name = "FILE")]
+    /// A level file, share code or link to solve in place of the game's own levels. It needs no game
+    #[arg(long, value_name = "FILE|CODE")]
     levels: Option<PathBuf>,
-    /// The random seed as the first step begins
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u32,
+    /// The random seed as the first step begins [default: 1, and levels of your own are checked for every seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
     /// Where to write the input script [default: standard output]
     #[arg(long, value_name = "SCRIPT")]
     out: Option<PathBuf>,
@@ -97,39 +107,77 @@ impl Clock {
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
-    let last = args.through.unwrap_or(args.level);
-    ensure!(last >= args.level, "--through {last} comes before --level {}", args.level);
+    let [program, own] = levels::program_or_levels(args.program.clone(), args.levels.as_deref())?;
+    let own =
+        own.as_ref().or(args.levels.as_ref()).map(|it| levels::Source::read(it)?.playable()).transpose()?;
+    let first = match (args.level, &own) {
+        (None, Some(set)) => levels::starting_level(set, None)?,
+        (level, _) => level.unwrap_or(1),
+    };
+    let last = args.through.unwrap_or(first);
+    ensure!(last >= first, "--through {last} comes before --level {first}");
     args.out.iter().try_for_each(|out| output::check(out, Kind::Script))?;
-    let (levels, mut clock) = args.set_up()?;
-    for (number, level) in (1..).zip(&levels).take(last.into()).skip(usize::from(args.level) - 1) {
-        ensure!(*level != Level::empty(), "level {number} is blank");
+    let (levels, mut clock) = args.set_up(program, own.as_ref(), first)?;
+    let level = |number: u8| &levels[usize::from(number - 1)];
+    for number in first..=last {
+        ensure!(*level(number) != Level::empty(), "level {number} is blank");
         // None of these rules a solution out: the wand can make pennies and keys that last long enough.
-        for problem in level_file::check(number, level) {
+        for problem in level_file::check(number.into(), level(number)) {
             say!("level {number}: {problem}");
         }
     }
+    let checks_seeds = own.is_some() && args.seed.is_none();
 
-    let mut script = Script::new(Some(args.level), Some(args.seed));
+    let (mut script, mut ways) = (Script::new(Some(first), Some(args.seed())), Vec::new());
     let mut tally = Tally { tried_on_original: matches!(clock, Clock::Original(_)), ..Tally::default() };
-    for number in args.level..=last {
-        clock.world().start_level(number - 1, &levels[usize::from(number - 1)]);
+    for number in first..=last {
+        clock.world().start_level(number - 1, level(number));
         let mut planner = |solver, mending| args.search(solver, number, mending, &mut tally.searched);
         let keys = match clock.play_level(&mut planner)? {
             Ok(keys) => keys,
-            Err(GaveUp { progress, .. }) => return args.give_up(number, progress, tally),
+            Err(GaveUp { progress, .. }) => {
+                let advice = args.advice(number, level(number), checks_seeds);
+                return args.give_up(number, progress, &advice, tally);
+            }
         };
         playthrough::push_keys(&mut script, &keys);
         tally.finished.push(number);
         tally.steps += keys.len();
+        if number < last {
+            say!("level {number} is solved in {} steps", keys.len());
+        }
+        ways.push(keys);
         if clock.world().finish_level().is_none() {
             playthrough::push_ending(&mut script);
         }
     }
     tally.solved = true;
 
-    let Some(out) = &args.out else { return print(script.to_string().trim_end()).map(|()| SOLVED) };
-    output::write(out, Kind::Script, script.to_string().as_bytes())?;
-    print(if args.json { serde_json::to_string(&tally)? } else { tally.summary() })?;
+    // The script is delivered first, since checking the other seeds can take longer than finding it did.
+    match &args.out {
+        Some(out) => output::write(out, Kind::Script, script.to_string().as_bytes())?,
+        None => print(script.to_string().trim_end())?,
+    }
+    let is_summarised = args.out.is_some() && !args.json;
+    if is_summarised {
+        print(tally.summary())?;
+    }
+    for (number, keys) in (first..).zip(&ways).filter(|_| checks_seeds) {
+        let solver = args.limited(Solver::for_level(number - 1, level(number), DEFAULT_SEED), args.budget);
+        let verdict = Verdict::of(number, &solver, keys);
+        if is_summarised {
+            print(&verdict)?;
+        } else {
+            eprint(&verdict);
+        }
+        tally.seeds.push(verdict);
+    }
+    if is_summarised && own.is_some() && !checks_seeds {
+        print(format!("That is for seed {}. Without --seed, every seed is checked.", args.seed()))?;
+    }
+    if args.json {
+        print(serde_json::to_string(&tally)?)?;
+    }
     Ok(SOLVED)
 }
 
@@ -143,6 +191,8 @@ struct Tally {
     tried_on_original: bool,
     /// How far the level that was given up got.
     best: Option<Value>,
+    /// For each level that was checked with other seeds.
+    seeds: Vec<Verdict>,
 }
 
 impl Tally {
@@ -160,33 +210,40 @@ impl Tally {
 }
 
 impl Args {
-    fn set_up(&self) -> Result<(Vec<Level>, Clock)> {
-        let read = |path: &Path| {
-            let file = files::read(path, MAX_LEVEL_FILE_BYTES)?;
-            FGodmomPort.read_levels(&file).with_context(|| path.display().to_string())
-        };
-        let tiles = self.levels.as_deref().map(read).transpose()?;
-        let own_levels =
-            tiles.as_ref().map(|tiles| tiles.as_chunks().0.iter().copied().map(Level::from_bytes).collect());
-        let world = World::new(Settings::default(), self.seed);
-        let has_game = self.program.is_some() || library::find_game().is_ok();
-        let own_levels = match own_levels {
+    fn seed(&self) -> u32 {
+        self.seed.unwrap_or(DEFAULT_SEED)
+    }
+
+    fn set_up(
+        &self,
+        program: Option<PathBuf>,
+        own: Option<&LevelSet>,
+        first: u8,
+    ) -> Result<(Vec<Level>, Clock)> {
+        let world = World::new(Settings::default(), self.seed());
+        let has_game = program.is_some() || library::find_game().is_ok();
+        let own_levels = match own.map(|set| set.levels().to_vec()) {
             Some(levels) if self.steady || !has_game => return Ok((levels, Clock::Steady(world.into()))),
             levels => levels,
         };
 
         let hardware = Hardware { video: self.video, mhz: self.mhz, ..Hardware::default() };
-        let program = Program::open(&Target { program: self.program.clone(), demo: false }, &hardware)?;
+        let program = Program::open(&Target { program, demo: false }, &hardware)?;
         let assets = Assets::read(program.executable.image()).context(program.name.clone())?;
         let levels = own_levels.unwrap_or(assets.levels);
         // Another build of the game may give its levels, but there is no knowing where its steps are.
         if self.steady || program.profile.is_none() {
             return Ok((levels, Clock::Steady(world.into())));
         }
-        let conditions = Conditions { level: Some(self.level), seed: Some(self.seed), levels: tiles };
+        let conditions =
+            Conditions { level: Some(first), seed: Some(self.seed()), levels: own.map(LevelSet::tiles) };
         let machine = program.power_on(&program.config(&hardware)?, &[])?;
         let session = Session::new(machine, program.profile, conditions);
         Ok((levels, Clock::Original(Rehearsal::start(session, world)?.into())))
+    }
+
+    fn limited(&self, solver: Solver, budget: u64) -> Solver {
+        if self.no_wand { solver.without_wand() } else { solver }.budget(budget)
     }
 
     fn search(
@@ -198,32 +255,48 @@ impl Args {
     ) -> Result<Solution, GaveUp> {
         // She may be past saving, and then it is better to begin again.
         let budget = if mending { self.budget.min(MENDING_BUDGET) } else { self.budget };
-        let solver = solver.budget(budget).polish(self.polish);
-        let solver = if self.no_wand { solver.without_wand() } else { solver };
-
-        let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg:30}");
-        let bar = ProgressBar::new(budget).with_style(style.expect("the template is fixed"));
-        bar.set_prefix(format!("level {number}{}", if mending { ", the rest again" } else { "" }));
+        let mut meter =
+            Meter::new(format!("level {number}{}", if mending { ", the rest again" } else { "" }));
         let mut solved_at = None;
-        let outcome = solver.solve_with(|progress| {
+        let outcome = self.limited(solver, budget).polish(self.polish).solve_with(|progress| {
+            let searched = progress.searched;
             if let Some(steps) = progress.shortest {
-                bar.set_length(self.polish);
-                bar.set_position(progress.searched - *solved_at.get_or_insert(progress.searched));
-                bar.set_message(format!("solved; shortening {steps} steps"));
+                let polished = searched - *solved_at.get_or_insert(searched);
+                meter.show(searched, (polished, self.polish), format!("solved; shortening {steps} steps"));
             } else {
-                bar.set_position(progress.searched);
-                bar.set_message(haul(progress));
+                meter.show(searched, (searched, budget), format!("at best {}", haul(progress)));
             }
         });
-        bar.finish_and_clear();
         *searched += outcome.as_ref().map_or_else(|gave_up| gave_up.progress.searched, |it| it.searched);
         outcome
     }
 
-    fn give_up(&self, number: u8, progress: Progress, tally: Tally) -> Result<u8> {
+    /// What to try after giving up on a level.
+    fn advice(&self, number: u8, level: &Level, tries_seeds: bool) -> String {
+        if !level.tiles().any(|(.., tile)| tile.is_crab()) {
+            return "try a larger --budget. With no crabs, the seed makes no difference".to_owned();
+        }
+        let wins = |&seed: &u32| {
+            let (mut meter, budget) = (Meter::new(format!("level {number}, seed {seed}")), self.budget / 10);
+            let solver = self.limited(Solver::for_level(number - 1, level, seed), budget);
+            solver
+                .solve_with(|it| {
+                    meter.show(it.searched, (it.searched, budget), format!("at best {}", haul(it)))
+                })
+                .is_ok()
+        };
+        match OTHER_SEEDS.filter(|_| tries_seeds).find(wins) {
+            Some(seed) => format!(
+                "try a larger --budget. There is one with --seed {seed}, so the seed may decide whether it can be won"
+            ),
+            None => "try a larger --budget or another --seed".to_owned(),
+        }
+    }
+
+    fn give_up(&self, number: u8, progress: Progress, advice: &str, tally: Tally) -> Result<u8> {
         say!(
             "gave up on level {number} after trying {} steps, and wrote no script. The best attempt \
-             collected {}. There may still be a way: try a larger --budget or another --seed.",
+             collected {}. There may still be a way: {advice}.",
             HumanCount(progress.searched),
             haul(progress)
         );

@@ -1,0 +1,58 @@
+//! What a maker writes about a level. Only level text can hold it.
+
+/// One of the texts that a level can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Title,
+    Author,
+    Hint,
+    /// Shown when the level is won.
+    Ending,
+}
+
+impl Field {
+    pub const ALL: [Self; 4] = [Self::Title, Self::Author, Self::Hint, Self::Ending];
+
+    /// The word before the colon in level text.
+    pub fn name(self) -> &'static str {
+        ["title", "author", "hint", "ending"][self as usize]
+    }
+
+    /// How many characters the game has room for.
+    pub(super) fn room(self) -> usize {
+        if self.is_long() { 300 } else { 70 }
+    }
+
+    /// Whether it may go on over several lines.
+    pub(super) fn is_long(self) -> bool {
+        matches!(self, Self::Hint | Self::Ending)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Comment {
+    /// The row that it stands beside, if any.
+    pub row: Option<usize>,
+    pub text: String,
+}
+
+/// A level's texts and comments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    pub(super) fields: [Option<String>; Field::ALL.len()],
+    pub(super) comments: Vec<Comment>,
+}
+
+impl Notes {
+    pub fn get(&self, field: Field) -> Option<&str> {
+        self.fields[field as usize].as_deref()
+    }
+
+    pub fn has_comments(&self) -> bool {
+        !self.comments.is_empty()
+    }
+
+    pub(super) fn given(&self) -> impl Iterator<Item = (Field, &str)> {
+        Field::ALL.into_iter().filter_map(|field| Some((field, self.get(field)?)))
+    }
+}

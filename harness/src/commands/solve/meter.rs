@@ -1,0 +1,38 @@
+//! Shows how far a search has got: as a bar on a terminal, and elsewhere as a line now and then.
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use crate::host::terminal::say;
+
+/// In steps of search. Each later line comes after twice as many.
+const FIRST_LINE: u64 = 1_000_000;
+
+pub(super) struct Meter {
+    bar: ProgressBar,
+    next_line: u64,
+}
+
+impl Meter {
+    pub fn new(subject: String) -> Meter {
+        let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg:36}");
+        let bar = ProgressBar::new(1).with_style(style.expect("the template is fixed")).with_prefix(subject);
+        Meter { bar, next_line: FIRST_LINE }
+    }
+
+    /// After `searched` steps, `done` of `whole` is done.
+    pub fn show(&mut self, searched: u64, (done, whole): (u64, u64), state: String) {
+        if self.bar.is_hidden() && searched >= self.next_line {
+            say!("{}: {} steps tried; {state}", self.bar.prefix(), HumanCount(searched));
+            self.next_line = self.next_line.saturating_mul(2);
+        }
+        self.bar.set_length(whole);
+        self.bar.set_position(done);
+        self.bar.set_message(state);
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,69 @@
+//! Tells a maker with which seeds a level can be won.
+
+use std::fmt;
+
+use game::rules::{Keys, Random};
+use game::solver::{Solver, Survey};
+use serde::Serialize;
+
+use super::meter::Meter;
+
+/// It serializes as `--json` prints it.
+#[derive(Serialize)]
+pub(super) struct Verdict {
+    level: u8,
+    /// Whether there is proven to be a way for every seed.
+    every_seed: bool,
+    /// The share of all seeds for which a way is known.
+    share: f64,
+    /// How many seeds were solved one by one.
+    solved: usize,
+    gave_up_on: Option<u32>,
+}
+
+impl Verdict {
+    /// `known` is a way for one seed.
+    pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> Verdict {
+        let mut meter = Meter::new(format!("level {level}, other seeds"));
+        let survey = solver.survey(known, |survey: Survey| {
+            let won = (survey.won.into(), Random::FLIP_SEQUENCES.into());
+            meter.show(survey.searched, won, format!("won with {} of all seeds", percent(survey.share())));
+        });
+        let Survey { ways, gave_up_on, .. } = survey;
+        Verdict { level, every_seed: survey.is_proof(), share: survey.share(), solved: ways, gave_up_on }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Verdict { level, solved, .. } = self;
+        let share = percent(self.share);
+        match (self.every_seed, self.gave_up_on) {
+            (true, _) if *solved == 1 => {
+                write!(f, "Level {level} can be won whatever the seed: this way wins with every one.")
+            }
+            (true, _) => write!(
+                f,
+                "Level {level} can be won whatever the seed: every seed is won by one of {solved} ways."
+            ),
+            (false, Some(seed)) => write!(
+                f,
+                "Level {level} may not be winnable with every seed: no way was found with --seed {seed}. A window \
+                 takes its seed from the clock, and the ways found win with {share} of all seeds."
+            ),
+            (false, None) => write!(
+                f,
+                "Level {level} was won with each seed that was tried, {solved} in all. That is no proof for every \
+                 seed: the ways found win with {share} of them."
+            ),
+        }
+    }
+}
+
+/// Rounded down, so that only all is 100%.
+fn percent(share: f64) -> String {
+    match (share * 1000.0).floor() / 10.0 {
+        0.0 => "under 0.1%".to_owned(),
+        percent => format!("{percent}%"),
+    }
+}
