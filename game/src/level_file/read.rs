@@ -196,7 +196,10 @@ impl<'a> Reader<'a> {
             if !(is_meant || is_wrapped && line.is_prose()) {
                 return None;
             }
-            let cause = code::decode(code::longest_run(&joined)).err().unwrap_or_default();
+            let cause = match code::resembles(&joined) {
+                true => code::decode(code::longest_run(&joined)).err().unwrap_or_default(),
+                false => "there is no share code in this link".to_owned(),
+            };
             self.mistake(first, cause);
             levels.push(Level::empty());
         }

@@ -168,6 +168,7 @@ fn a_code_is_found_in_a_link_among_words_and_over_lines() {
     assert_eq!(two.levels[..2], [first(GRID), first(GRID)]);
     let cut = LevelSet::from_text(&format!("https://host/#/level/{}", &CODE[..90])).unwrap_err();
     assert_eq!(cut.to_string(), "line 1: a share code has 116 characters, and this one has 90");
+    assert!(LevelSet::from_text("https://host/#/daily").unwrap_err().to_string().contains("no share code"));
     assert!(!is_code_or_link("levels/mine.txt"));
 }
 
