@@ -1,5 +1,5 @@
-//! The emulator's shortcuts change nothing: whole programs run the same with wait loops skipped, with
-//! them run, and an instruction at a time on the plain path.
+//! The emulator's shortcuts change nothing: whole programs run the same with idle loops skipped, with
+//! them run, and an instruction at a time on the interpreter.
 
 use dos::drive::Drive;
 use dos::exe::Executable;

@@ -1,4 +1,4 @@
-//! Emulated clocks per second on small loops, by the fast path (`run`) and the plain one (`step`).
+//! Emulated clocks per second on small loops, by the fast path (`run`) and the interpreter (`step`).
 //!
 //!     cargo bench -p godmom-cpu
 
@@ -20,7 +20,7 @@ impl Bus for Ram {
     }
 }
 
-type Body = fn(&mut CodeAssembler) -> Result<(), IcedError>;
+type LoopBody = fn(&mut CodeAssembler) -> Result<(), IcedError>;
 
 /// A shift register that picks bytes to sum, so that branches cannot be predicted.
 fn arithmetic(a: &mut CodeAssembler) -> Result<(), IcedError> {
@@ -60,7 +60,7 @@ fn strings(a: &mut CodeAssembler) -> Result<(), IcedError> {
     a.rep().movsw()
 }
 
-fn waiting(a: &mut CodeAssembler) -> Result<(), IcedError> {
+fn idle_loop(a: &mut CodeAssembler) -> Result<(), IcedError> {
     a.cmp(ax, word_ptr(0))
 }
 
@@ -74,18 +74,18 @@ fn changing_operand(a: &mut CodeAssembler) -> Result<(), IcedError> {
     a.inc(word_ptr(1).cs())
 }
 
-/// Turns INC AX into INC BX and back.
+/// Changes its own INC AX into INC BX and back.
 fn changing_opcode(a: &mut CodeAssembler) -> Result<(), IcedError> {
     a.inc(ax)?;
     a.xor(byte_ptr(0).cs(), 3)
 }
 
-/// Counts in the word after the closing jump, which is in the queue at the time.
+/// Increments the word after the closing jump, which is in the prefetch queue at the time.
 fn variable_in_queue(a: &mut CodeAssembler) -> Result<(), IcedError> {
     a.inc(word_ptr(7).cs())
 }
 
-fn boot(body: Body) -> Result<(Cpu, Ram), IcedError> {
+fn boot(body: LoopBody) -> Result<(Cpu, Ram), IcedError> {
     let mut assembler = CodeAssembler::new(16)?;
     let mut top = assembler.create_label();
     assembler.set_label(&mut top)?;
@@ -98,11 +98,11 @@ fn boot(body: Body) -> Result<(Cpu, Ram), IcedError> {
 }
 
 fn loops(criterion: &mut Criterion) {
-    let bodies: [(_, Body); 8] = [
+    let bodies: [(_, LoopBody); 8] = [
         ("arithmetic", arithmetic),
         ("calls", calls),
         ("strings", strings),
-        ("waiting", waiting),
+        ("idle_loop", idle_loop),
         ("polling", polling),
         ("changing_operand", changing_operand),
         ("changing_opcode", changing_opcode),
@@ -111,7 +111,7 @@ fn loops(criterion: &mut Criterion) {
     for (name, body) in bodies {
         let (mut cpu, mut ram) = boot(body).expect("the loop assembles");
         let (mut cache, breakpoints) = (Cache::default(), AddressSet::new());
-        cache.skip_waits(name == "waiting");
+        cache.skip_idle_loops(name == "idle_loop");
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(CLOCKS));
         group.bench_function("run", |bencher| {

@@ -10,7 +10,7 @@ mod replay;
 use std::path::Path;
 use std::process::ExitCode;
 
-use replay::{Mismatch, Rig};
+use replay::{Rig, TraceMismatch};
 
 /// For each file.
 const FAILURES_SHOWN: usize = 4;
@@ -44,9 +44,12 @@ fn run(folder: &Path) -> Result<bool, String> {
             .filter_map(|(index, trace)| Some((index, rig.replay(trace).err()?)))
             .collect();
         tests += traces.len();
-        state += traces.len() - failures.iter().filter(|(_, why)| matches!(why, Mismatch::State(_))).count();
+        state +=
+            traces.len() - failures.iter().filter(|(_, why)| matches!(why, TraceMismatch::State(_))).count();
         cycles += traces.len() - failures.len();
-        for (index, Mismatch::State(why) | Mismatch::Cycles(why)) in failures.iter().take(FAILURES_SHOWN) {
+        for (index, TraceMismatch::State(why) | TraceMismatch::Cycles(why)) in
+            failures.iter().take(FAILURES_SHOWN)
+        {
             let (count, name) = (failures.len(), &traces[*index].name);
             eprintln!("{}: {count} differ; test {index}, `{name}`: {why}", path.display());
         }

@@ -1,4 +1,4 @@
-//! The 20-bit address space.
+//! The 20-bit address space: its size, segment arithmetic and sets of addresses. It depends on nothing else.
 
 /// Bytes that the 8086 can address.
 pub const MEMORY_SIZE: usize = 1 << 20;
@@ -22,8 +22,8 @@ impl AddressSet {
     }
 
     pub fn insert(&mut self, address: u32) {
-        if let Err(place) = self.0.binary_search(&address) {
-            self.0.insert(place, address);
+        if let Err(index) = self.0.binary_search(&address) {
+            self.0.insert(index, address);
         }
     }
 

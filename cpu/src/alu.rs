@@ -1,4 +1,5 @@
-//! Arithmetic and its flags. Flags that Intel calls undefined are as the traces show them.
+//! The ALU: arithmetic, logic and shifts as functions of their operands and the flags, with no timing.
+//! Flags that Intel calls undefined are set as the hardware traces show them.
 
 use crate::flags::Flags;
 use crate::width::{Byte, Width};
@@ -77,7 +78,8 @@ pub(crate) fn subtract<W: Width>(flags: &mut Flags, a: u16, b: u16, borrow: bool
     finish_sum::<W>(flags, a ^ b, u32::from(a).wrapping_sub(u32::from(b) + u32::from(borrow)))
 }
 
-/// A sum differs from its operands' exclusive or exactly where a carry came in.
+/// Sets the flags for a sum or difference. `without_carries` is the XOR of the operands, which differs from
+/// the sum in exactly the bits that a carry came into.
 #[inline(always)]
 fn finish_sum<W: Width>(flags: &mut Flags, without_carries: u16, sum: u32) -> u16 {
     flags.set_carries::<W>(sum ^ u32::from(without_carries));
@@ -138,7 +140,8 @@ impl Shift {
         result
     }
 
-    /// Applies the operation `count` times. Of a shift, only the last time leaves anything in the flags.
+    /// Applies the operation `count` times. A shift's flags depend only on its last step, so the earlier
+    /// steps are done at once.
     #[inline(always)]
     pub fn repeat<W: Width>(self, flags: &mut Flags, value: u16, count: u16) -> u16 {
         let Some(earlier) = count.checked_sub(1).map(|times| times.min(16)) else { return value };
@@ -167,7 +170,7 @@ pub(crate) fn decimal_adjust(flags: &mut Flags, after: Binary, al: u16) -> u16 {
     result
 }
 
-/// AAA after an [`Binary::Add`], AAS after a [`Binary::Sub`]. The carry says whether AH must follow.
+/// AAA after an [`Binary::Add`], AAS after a [`Binary::Sub`]. It sets carry if AH must be adjusted too.
 pub(crate) fn ascii_adjust(flags: &mut Flags, after: Binary, al: u16) -> u16 {
     let adjust = low_digit_needs_adjusting(flags, al);
     let result = after.apply::<Byte>(flags, al, 6 * u16::from(adjust));
@@ -181,7 +184,7 @@ mod tests {
     use super::*;
     use crate::width::Word;
 
-    /// The traces go no further than 63.
+    /// The hardware traces have no count above 63.
     #[test]
     fn a_shift_by_any_count_is_that_many_by_one() {
         fn check<W: Width>(op: Shift, value: u16, flags: u16) {

@@ -1,6 +1,7 @@
-//! What the processor needs from the board around it.
+//! [`Bus`]: all that the processor needs from the board around it. The rest of the crate reaches memory,
+//! ports and the interrupt line only through this trait.
 
-use crate::Memory;
+use crate::address::{MEMORY_SIZE, Memory};
 
 /// What answers at a memory address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +14,7 @@ pub enum Region {
     Device,
 }
 
-/// Clocks that a bus cycle is stretched by, for each byte it moves to or from a slow device.
+/// The clocks that are added to a bus cycle for each byte that it moves to or from a slow device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WaitStates {
     /// For memory in a [`Region::Device`].
@@ -39,7 +40,7 @@ pub trait Bus {
     /// The same array, for writing.
     fn memory_mut(&mut self) -> &mut Memory;
 
-    /// The memory map. It is asked on every read, so it should be a comparison or two.
+    /// The memory map. It is called on every read, so it should take only a comparison or two.
     #[inline(always)]
     fn region(_address: u32) -> Region {
         Region::Ram
@@ -67,17 +68,19 @@ pub trait Bus {
     fn output(&mut self, _port: u16, _value: u8, _clock: u64) {}
 
     /// Whether writing `port` neither depends on the clock nor affects interrupts.
-    /// [`Cpu::run`](crate::Cpu::run) is faster with such ports, and may pass them an earlier clock.
+    /// [`Cpu::run`](crate::Cpu::run) is faster with such ports, and may pass [`Bus::output`] too early a
+    /// clock.
     #[inline(always)]
-    fn is_timeless(_port: u16) -> bool {
+    fn ignores_clock(_port: u16) -> bool {
         false
     }
 
-    /// Whether `port` and `port | 1` are [timeless](Bus::is_timeless), and written often enough to be worth
-    /// a quicker path. Ruling out the rare ones here lets the optimiser drop their code from that path.
+    /// Whether `port` and `port | 1` both [ignore the clock](Bus::ignores_clock), and are written often
+    /// enough to be worth a specialised handler for OUT. [`Bus::output`] is inlined into that handler, so the
+    /// fewer ports pass this test, the more of its code the optimiser can drop.
     #[inline(always)]
-    fn is_usual_port(&self, port: u16) -> bool {
-        Self::is_timeless(port) && Self::is_timeless(port | 1)
+    fn is_hot_port(&self, port: u16) -> bool {
+        Self::ignores_clock(port) && Self::ignores_clock(port | 1)
     }
 
     /// How slow the devices are.
@@ -85,13 +88,13 @@ pub trait Bus {
         WaitStates::default()
     }
 
-    /// The level of INTR at `clock`. Devices catch up here.
+    /// The level of INTR at `clock`. A board with lazy devices brings them up to that clock here.
     fn interrupt_requested(&mut self, _clock: u64) -> bool {
         false
     }
 
-    /// After [`Bus::interrupt_requested`] said no: a later clock before which it will keep saying no,
-    /// unless a port is accessed.
+    /// The earliest clock at which INTR may rise, unless a port is accessed first. It is called only after
+    /// [`Bus::interrupt_requested`] has returned false, and must be later than the clock given to that.
     fn next_event(&self) -> u64 {
         u64::MAX
     }
@@ -101,13 +104,37 @@ pub trait Bus {
         0xFF
     }
 
-    /// Told of each instruction whose opcode means something else from the 80186 on (0F, 60-6F, C0, C1,
-    /// C8, C9), which suggests a program for a later processor. In a wait loop it may be told only once.
+    /// Called for each instruction whose opcode means something else from the 80186 on (0F, 60-6F, C0, C1,
+    /// C8, C9), which suggests a program for a later processor. It is not called for skipped idle iterations.
     fn later_opcode(&mut self, _opcode: u8, _address: u32) {}
 
-    /// Whether the host wants control before the instruction at `address` runs, to provide a service.
+    /// Whether `address` is a trap: the host wants control before the instruction there runs, to provide a
+    /// service such as a BIOS call. This has nothing to do with the trap flag.
     #[inline(always)]
     fn is_trap(_address: u32) -> bool {
         false
+    }
+}
+
+/// Reads a byte of any region without side effects, as a code fetch does.
+#[inline(always)]
+pub(crate) fn peek_byte<B: Bus>(bus: &B, address: u32) -> u8 {
+    match B::region(address) {
+        Region::Device => bus.peek_device(address),
+        Region::Ram | Region::Rom => bus.memory()[address as usize % MEMORY_SIZE],
+    }
+}
+
+#[inline(always)]
+pub(crate) fn read_byte<B: Bus>(bus: &mut B, address: u32) -> u8 {
+    if B::region(address) == Region::Device { bus.read_device(address) } else { peek_byte(bus, address) }
+}
+
+#[inline(always)]
+pub(crate) fn write_byte<B: Bus>(bus: &mut B, address: u32, value: u8) {
+    match B::region(address) {
+        Region::Ram => bus.memory_mut()[address as usize % MEMORY_SIZE] = value,
+        Region::Rom => {}
+        Region::Device => bus.write_device(address, value),
     }
 }

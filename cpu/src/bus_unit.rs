@@ -1,7 +1,9 @@
-//! The bus interface unit: the prefetch queue, and when each bus cycle runs.
+//! The bus interface unit: the prefetch queue, and when each bus cycle runs. It fetches code from the board,
+//! and only schedules the cycles that move data; its caller makes those accesses.
 //!
-//! Nothing ticks here. The unit keeps a few timestamps, and works out the fetches that have happened
-//! only when the execution unit next takes a byte or wants the bus. The rules, all from the traces:
+//! The unit is not stepped clock by clock. It keeps a few timestamps, and *settles*, which is to say works
+//! out the fetches that have happened by now, only when the execution unit next takes a byte or wants the
+//! bus. The rules all come from the hardware traces:
 //!
 //! - A fetch is decided in T2 or in an idle clock, if the queue has room for a word and no other
 //!   cycle is scheduled. The execution unit wins a tie.
@@ -10,22 +12,26 @@
 //! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
 //!   than the fetch would have.
 
-use crate::cpu::END_OF_TIME;
-use crate::{BusCycle, BusState, CycleKind, Observer, QueueOp, linear};
+use crate::address::linear;
+use crate::bus::{Bus, peek_byte};
+use crate::observer::{BusCycle, CycleKind, Observer, QueueOp};
+use crate::state::BusState;
+
+/// A halt or an idle loop never takes the clock past this, which is centuries away at any speed. That leaves
+/// room to add clocks without overflow.
+pub(crate) const END_OF_TIME: u64 = 1 << 62;
 
 pub(crate) const QUEUE_BYTES: u8 = 6;
-/// T1 to T4.
+/// The clocks of a bus cycle without wait states: T1 to T4.
 pub(crate) const CYCLE: u64 = 4;
-/// From a decision to its T1.
+/// From a cycle's T1 to its T3, when data moves.
+pub(crate) const T1_TO_T3: u64 = 2;
+/// From the decision to run a cycle to its T1.
 const LEAD: u64 = 3;
+/// How much later than an aborted fetch the execution unit's cycle starts.
 const ABORT_PENALTY: u64 = 2;
 /// From T2, when the next cycle is chosen, to the clock after T4.
 const T2_TO_END: u64 = 3;
-
-/// Where fetched bytes come from.
-pub(crate) trait Code {
-    fn byte(&self, address: u32) -> u8;
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BusUnit {
@@ -49,9 +55,13 @@ pub(crate) struct BusUnit {
     offset: u16,
 }
 
-/// All that decides a settled unit's timing from here on, whatever the clock and the bytes.
+/// The state of a settled unit without its absolute clock, its address and the values of its bytes. Two units
+/// in the same phase at the same address take the same clocks over the same instructions.
+///
+/// It packs four fields of three bits, lowest first: the queue's length, how many of those bytes are still
+/// arriving, the clocks until the bus is free, and the clocks until a scheduled fetch starts (0 for none).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Phase(pub u16);
+pub(crate) struct BusPhase(pub u16);
 
 impl BusUnit {
     /// An idle unit whose queue holds `queued`, the bytes from `segment:offset` on.
@@ -111,7 +121,7 @@ impl BusUnit {
     }
 
     /// A unit in `phase` at `clock`, whose queue holds what is in memory at `segment:offset`.
-    pub fn in_phase(phase: Phase, clock: u64, segment: u16, offset: u16, code: &impl Code) -> Self {
+    pub fn in_phase(phase: BusPhase, clock: u64, segment: u16, offset: u16, bus: &impl Bus) -> Self {
         let [length, arriving, busy, scheduled] = [0, 3, 6, 9].map(|shift| (phase.0 >> shift & 7) as u8);
         let mut unit = Self {
             clock,
@@ -122,12 +132,12 @@ impl BusUnit {
             ..Self::new(segment, offset, &[])
         };
         for _ in 0..length {
-            unit.push(code.byte(linear(segment, unit.offset)));
+            unit.push(peek_byte(bus, linear(segment, unit.offset)));
         }
         unit
     }
 
-    /// The same settled unit at another clock.
+    /// A settled unit with all its timestamps shifted, so that its clock is `clock`.
     pub fn moved_to(self, clock: u64) -> Self {
         let moved = |time: u64| time - self.clock + clock;
         Self {
@@ -139,11 +149,11 @@ impl BusUnit {
         }
     }
 
-    /// The phase of a unit that is settled and fetching.
-    pub fn phase(&self) -> Phase {
+    /// The unit must be settled and not suspended.
+    pub fn phase(&self) -> BusPhase {
         let ahead = |clock: u64| (clock - self.clock) as u16;
         let scheduled = self.scheduled.map_or(0, ahead);
-        Phase(
+        BusPhase(
             u16::from(self.length)
                 | u16::from(self.arriving) << 3
                 | ahead(self.free_at) << 6
@@ -157,16 +167,16 @@ impl BusUnit {
 
     /// The byte that the execution unit will get `ahead` bytes from now, unless memory changes first.
     #[inline]
-    pub fn peek(&self, ahead: u16, code: &impl Code) -> u8 {
+    pub fn peek(&self, ahead: u16, bus: &impl Bus) -> u8 {
         match ahead.checked_sub(self.length.into()) {
             None => (self.bytes >> (8 * ahead)) as u8,
-            Some(beyond) => code.byte(linear(self.segment, self.offset.wrapping_add(beyond))),
+            Some(beyond) => peek_byte(bus, linear(self.segment, self.offset.wrapping_add(beyond))),
         }
     }
 
     /// Takes a byte from the queue, waiting for it if need be.
-    pub fn take<O: Observer + ?Sized>(&mut self, op: fn(u8) -> QueueOp, code: &impl Code, observer: &mut O) {
-        self.await_byte(code, observer);
+    pub fn take<O: Observer + ?Sized>(&mut self, op: fn(u8) -> QueueOp, bus: &impl Bus, observer: &mut O) {
+        self.await_byte(bus, observer);
         observer.queue(self.clock, op(self.bytes as u8));
         self.bytes >>= 8;
         self.length -= 1;
@@ -175,25 +185,26 @@ impl BusUnit {
 
     /// Lets time pass until the queue has a byte to give.
     #[inline]
-    pub fn await_byte<O: Observer + ?Sized>(&mut self, code: &impl Code, observer: &mut O) {
-        self.settle(code, observer);
+    pub fn await_byte<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
+        self.settle(bus, observer);
         while self.length <= self.arriving {
             self.clock = if self.length > 0 { self.free_at } else { self.clock + 1 };
             self.suspended = false;
-            self.settle(code, observer);
+            self.settle(bus, observer);
         }
     }
 
-    /// Gives the execution unit the bus for `clocks`, and returns the first of them.
-    /// It resumes in the last T4 after a read, and a clock sooner after a write.
+    /// Reserves the bus for the execution unit's cycles, which take `clocks` in all, and returns the first
+    /// T1. The clock moves to when the execution unit resumes: the last T4 of a read, or the last T3 of a
+    /// write.
     pub fn transfer<O: Observer + ?Sized>(
         &mut self,
         clocks: u64,
         write: bool,
-        code: &impl Code,
+        bus: &impl Bus,
         observer: &mut O,
     ) -> u64 {
-        self.settle(code, observer);
+        self.settle(bus, observer);
         let start = match self.scheduled.take() {
             Some(fetch) => fetch + ABORT_PENALTY,
             None if self.clock + T2_TO_END <= self.free_at => self.free_at,
@@ -206,9 +217,9 @@ impl BusUnit {
         start
     }
 
-    /// Stops fetching. A fetch that has begun is waited for; one only decided is dropped.
-    pub fn suspend<O: Observer + ?Sized>(&mut self, code: &impl Code, observer: &mut O) {
-        self.settle(code, observer);
+    /// Stops fetching. It waits for a fetch that has begun, and cancels one that is only scheduled.
+    pub fn suspend<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
+        self.settle(bus, observer);
         self.suspended = true;
         self.scheduled = None;
         if self.arriving > 0 {
@@ -221,7 +232,7 @@ impl BusUnit {
     pub fn flush<O: Observer + ?Sized>(&mut self, segment: u16, offset: u16, observer: &mut O) {
         observer.queue(self.clock, QueueOp::Flush);
         self.restart(segment, offset);
-        // Unlike room in the queue, a flush is acted on even in T4.
+        // A flush leads to a fetch even in T4, when room in the queue would not (traces).
         self.scheduled = Some(self.clock + LEAD);
         self.clock += 1;
     }
@@ -233,31 +244,32 @@ impl BusUnit {
     }
 
     /// Makes later fetches use a new CS. Bytes already queued still execute.
-    pub fn change_segment<O: Observer + ?Sized>(&mut self, segment: u16, code: &impl Code, observer: &mut O) {
-        self.settle(code, observer);
+    pub fn change_segment<O: Observer + ?Sized>(&mut self, segment: u16, bus: &impl Bus, observer: &mut O) {
+        self.settle(bus, observer);
         self.segment = segment;
     }
 
     /// Runs the fetches that begin by now, and schedules one that was decided before now.
     #[inline]
-    pub fn settle<O: Observer + ?Sized>(&mut self, code: &impl Code, observer: &mut O) {
+    pub fn settle<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
         loop {
             if self.scheduled.is_none() {
                 self.scheduled = self.next_decision().map(|decided| decided + LEAD);
             }
             match self.scheduled {
-                Some(start) if start <= self.clock => self.fetch(start, code, observer),
+                Some(start) if start <= self.clock => self.fetch(start, bus, observer),
                 _ => break,
             }
         }
         self.settled = self.settled.max(self.clock);
         if self.free_at <= self.clock {
-            // Forgetting how long the bus has been idle makes units that will act alike equal.
+            // How long the bus has been idle no longer matters. Dropping it makes equivalent units compare
+            // equal.
             (self.arriving, self.free_at) = (0, self.clock);
         }
     }
 
-    /// The first unsettled clock before now in which a fetch is decided.
+    /// The clock in which the next fetch was decided, if that was after the last settling and before now.
     #[inline]
     fn next_decision(&self) -> Option<u64> {
         if self.suspended || self.length > QUEUE_BYTES - 2 {
@@ -269,13 +281,13 @@ impl BusUnit {
     }
 
     #[inline]
-    fn fetch<O: Observer + ?Sized>(&mut self, start: u64, code: &impl Code, observer: &mut O) {
+    fn fetch<O: Observer + ?Sized>(&mut self, start: u64, bus: &impl Bus, observer: &mut O) {
         let address = linear(self.segment, self.offset);
-        let mut data = u16::from(code.byte(address));
+        let mut data = u16::from(peek_byte(bus, address));
         self.push(data as u8);
         self.arriving = 1;
         if address.is_multiple_of(2) {
-            let high = code.byte(address + 1);
+            let high = peek_byte(bus, address + 1);
             self.push(high);
             self.arriving = 2;
             data |= u16::from(high) << 8;

@@ -1,8 +1,10 @@
-//! Splits an instruction's bytes into fields. When they leave the queue is up to [`crate::execute`].
+//! The decoder: splits an instruction's bytes into fields. It is a pure function of those bytes, and takes no
+//! emulated time. The clock in which each byte leaves the queue is decided by the `execute` module.
 
 use crate::register_file::{Reg, RegisterFile};
 
-/// A whole segment of prefixes never reaches an opcode; decoding gives up just short of that.
+/// In a segment that holds nothing but prefixes, decoding would never end. After this many, it acts as if it
+/// had found a NOP.
 const MAX_PREFIXES: u16 = u16::MAX - 8;
 const NOP: u8 = 0x90;
 
@@ -37,10 +39,11 @@ pub(crate) struct Instruction {
     pub repeat: Repeat,
     pub displacement_bytes: u8,
     pub immediate_bytes: u8,
-    /// Sign-extended. Also the segment of a far pointer.
+    /// Sign-extended. For a far CALL or JMP, this holds the target's segment instead.
     pub displacement: u16,
     /// Sign-extended if it came as a byte.
     pub immediate: u16,
+    /// The number of prefix bytes.
     pub prefixes: u16,
     /// The offset of the following instruction.
     pub next: u16,
@@ -73,7 +76,8 @@ pub(crate) const fn is_group(opcode: u8) -> bool {
     matches!(opcode, 0x80..=0x83 | 0xD0..=0xD3 | 0xF6 | 0xF7 | 0xFE | 0xFF)
 }
 
-/// For a form with a ModR/M byte. With a few exceptions, bit 0 of the opcode tells.
+/// Whether the ModR/M byte names byte registers. With a few exceptions, it does if bit 0 of the opcode is
+/// clear.
 fn has_byte_operands(Form { opcode, extension, .. }: Form) -> bool {
     opcode & 1 == 0 && !matches!((opcode, extension), (0x8C | 0x8E | 0xC4 | 0xD8..=0xDF, _) | (0xFE, 2..))
 }
@@ -91,12 +95,12 @@ fn immediate_bytes(Form { opcode, extension, .. }: Form) -> u8 {
     }
 }
 
-struct Reader<F> {
+struct CodeReader<F> {
     offset: u16,
     byte_at: F,
 }
 
-impl<F: Fn(u16) -> u8> Reader<F> {
+impl<F: Fn(u16) -> u8> CodeReader<F> {
     fn byte(&mut self) -> u8 {
         let byte = (self.byte_at)(self.offset);
         self.offset = self.offset.wrapping_add(1);
@@ -112,9 +116,9 @@ impl<F: Fn(u16) -> u8> Reader<F> {
     }
 }
 
-/// Decodes the instruction at offset `ip` of the code segment. Every sequence of bytes is one.
+/// Decodes the instruction at offset `ip` of the code segment. On an 8086 every sequence of bytes is valid.
 pub(crate) fn decode(ip: u16, byte_at: impl Fn(u16) -> u8) -> Instruction {
-    let mut reader = Reader { offset: ip, byte_at };
+    let mut reader = CodeReader { offset: ip, byte_at };
     let (mut prefixes, mut chosen_segment, mut repeat) = (0, None, Repeat::Never);
     let opcode = loop {
         match reader.byte() {
@@ -162,7 +166,7 @@ pub(crate) fn decode(ip: u16, byte_at: impl Fn(u16) -> u8) -> Instruction {
     }
 }
 
-/// The base, the index and the size of the displacement.
+/// The base, the index and the displacement's size in bytes, for a ModR/M byte that selects memory.
 fn addressing(modrm: u8) -> (Reg, Reg, u8) {
     use Reg::*;
     const SUMS: [(Reg, Reg); 8] =

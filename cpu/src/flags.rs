@@ -1,6 +1,7 @@
-//! The flags, kept as the raw material of the last result and worked out only when asked for.
+//! Lazy flags. An operation stores its result and its carries, and zero, sign, parity, overflow and auxiliary
+//! carry are computed from those only when an instruction reads them.
 
-use crate::flag;
+use crate::registers::flag;
 use crate::width::Width;
 
 /// Bits 1 and 12-15 always read as ones (traces).
@@ -13,11 +14,12 @@ const CARRY_INTO_SIGN: u32 = 1 << 15;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Flags {
     /// The last result, sign-extended. Zero comes from bits 0-15, sign from bit 31, and parity from
-    /// bytes 0 and 2 together, so that POPF can ask for combinations that no result gives.
+    /// bytes 0 and 2 together, so that POPF can set combinations that no real result has.
     result: u32,
-    /// The carries into each bit of the last sum, with the sign's at bit 15.
+    /// The carries into each bit of the last sum. For a byte too, the carry into the sign is at bit 15.
     carries: u32,
     pub carry: bool,
+    /// The trap, interrupt and direction flags, at their bits in the flags word.
     control: u16,
 }
 
@@ -106,7 +108,7 @@ impl Flags {
         self.carries = self.carries & CARRY_INTO_NIBBLE | if on { CARRY_INTO_SIGN } else { 0 };
     }
 
-    /// The condition in the low four bits of a conditional jump's opcode.
+    /// Whether the flags meet the condition in the low four bits of a conditional jump's opcode.
     #[inline(always)]
     pub fn satisfy(&self, condition: u8) -> bool {
         let holds = match condition >> 1 & 7 {

@@ -1,7 +1,8 @@
 //! An Intel 8086 that is exact to the clock.
 //!
-//! A board implements [`Bus`]. [`Cpu::step`] runs an instruction while an [`Observer`] watches each bus
-//! cycle, and [`Cpu::run`] gets the same result much faster.
+//! A board implements [`Bus`]. [`Cpu::step`] interprets one instruction while an [`Observer`] watches each
+//! bus cycle, and [`Cpu::run`] gets the same result much faster. The crate knows no device, and uses no
+//! files, clock or threads. `docs/cpu.md` has a map of its modules.
 //!
 //! ```
 //! use godmom_cpu::{Bus, Cpu, MEMORY_SIZE, Memory, Registers};
@@ -31,10 +32,10 @@ mod bus;
 mod bus_unit;
 mod cpu;
 mod decode;
-mod exact;
 mod execute;
 mod fast;
 mod flags;
+mod interpreter;
 mod observer;
 mod register_file;
 mod registers;
@@ -45,8 +46,9 @@ mod width;
 
 pub use address::{AddressSet, MEMORY_SIZE, Memory, linear};
 pub use bus::{Bus, Region, WaitStates};
-pub use cpu::{Cpu, Shadow, Stop};
-pub use fast::Cache;
+pub use cpu::Cpu;
+pub use execute::Shadow;
+pub use fast::{Cache, Stop};
 pub use observer::{BusCycle, CycleKind, Observer, QueueOp};
 pub use registers::{Registers, flag};
 pub use state::{BusState, State};

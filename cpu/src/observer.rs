@@ -1,6 +1,7 @@
-//! Watching the processor without changing what it does.
+//! [`Observer`]: how a debugger or a test sees the interpreter's bus cycles and queue operations. An observer
+//! cannot change what the processor does.
 
-use crate::Registers;
+use crate::registers::Registers;
 
 /// What a bus cycle is for: the status lines S0-S2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +43,8 @@ pub enum QueueOp {
 
 /// Sees what [`Cpu::step`](crate::Cpu::step) does. `()` observes nothing and costs nothing.
 ///
-/// Bus cycles come in order, and so do queue operations, but a fetch is reported only once
-/// something depends on it.
+/// Bus cycles are reported in order, and so are queue operations. A fetch may be reported some clocks late,
+/// because the bus unit works fetches out only when the execution unit next needs it.
 pub trait Observer {
     fn bus_cycle(&mut self, _cycle: &BusCycle) {}
 

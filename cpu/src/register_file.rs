@@ -1,10 +1,13 @@
-//! The registers as the execution unit holds them: an array that instruction fields index.
+//! The registers as the execution unit holds them: an array that an instruction's fields can index, with lazy
+//! flags. It converts to and from the public [`Registers`].
 
+use crate::address::linear;
 use crate::flags::Flags;
+use crate::registers::Registers;
 use crate::width::Width;
-use crate::{Registers, linear};
 
-/// A register, numbered by its first byte in the file. As bytes, AX to BX are AL to BL.
+/// A register, numbered by the offset of its first byte in the file. Accessed as a byte, `Ax` is AL, and so
+/// on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reg {
     Ax,
@@ -52,8 +55,8 @@ const WORDS: [Reg; 12] = {
     [Ax, Cx, Dx, Bx, Sp, Bp, Si, Di, Es, Cs, Ss, Ds]
 };
 
-/// Each register has four bytes, of which the upper two stay zero. Hosts pass a 32-bit value from a store
-/// to the next load sooner than a 16-bit one.
+/// Each register has four bytes, of which the upper two stay zero. Host processors forward a 32-bit store
+/// to a later load sooner than a 16-bit one.
 const SLOT: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
@@ -67,12 +70,13 @@ pub(crate) struct RegisterFile {
 impl RegisterFile {
     #[inline(always)]
     pub fn get<W: Width>(&self, reg: Reg) -> u16 {
-        // A host stalls on loading a word just after storing half of it. Written so, it loads two bytes.
+        // A host processor stalls if it loads a word just after storing half of it. The XOR hides from the
+        // compiler that the two bytes are adjacent, so that it loads them separately.
         let byte = |half: usize| u16::from(self.bytes[reg as usize ^ half]);
         if W::WORD { byte(0) | byte(1) << 8 } else { byte(0) }
     }
 
-    /// Quicker than [`Self::get`] for a register that is seldom set by halves.
+    /// Reads a word in one load. That is quicker than [`Self::get`] unless half of it has just been written.
     #[inline(always)]
     pub fn word(&self, reg: Reg) -> u16 {
         u16::from_le_bytes([self.bytes[reg as usize], self.bytes[reg as usize + 1]])
@@ -100,7 +104,7 @@ impl RegisterFile {
         sum
     }
 
-    /// A quick look at everything but IP and the flags.
+    /// Whether all registers but IP and the flags are equal. It is much quicker than `==`.
     #[inline(always)]
     pub fn same_words(&self, other: &Self) -> bool {
         // Word by word: a wide load would have to wait for the narrow stores just before it.
@@ -132,7 +136,7 @@ impl From<RegisterFile> for Registers {
     }
 }
 
-/// The same flags can be held in many ways, so files are compared as a program would see them.
+/// Lazy flags have many representations of the same value, so files are compared by their visible values.
 impl PartialEq for RegisterFile {
     fn eq(&self, other: &Self) -> bool {
         Registers::from(*self) == Registers::from(*other)

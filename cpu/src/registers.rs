@@ -1,4 +1,5 @@
-//! The registers as a program sees them.
+//! [`Registers`]: the public, named form of the registers. The execution unit works on another form, in
+//! `register_file`, which is laid out for speed.
 
 /// The bits of [`Registers::flags`].
 pub mod flag {

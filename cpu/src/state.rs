@@ -1,6 +1,7 @@
 //! A processor's whole state as plain values, for a board that stores it.
 
-use crate::{Registers, Shadow};
+use crate::execute::Shadow;
+use crate::registers::Registers;
 
 /// What [`Cpu::state`](crate::Cpu::state) gives and [`Cpu::from_state`](crate::Cpu::from_state) takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,5 @@
-//! Every hardware trace, one test for each file: clock by clock on the plain path, and by its outcome
-//! on the fast one.
+//! Every hardware trace, one test for each file: clock by clock on the interpreter, and by its final
+//! state and clock on the fast path.
 //!
 //! The traces are looked for in `$GODMOM_VECTORS`, else in `../shared/cpu/vectors` beside the checkout.
 
@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use godmom_cpu::{Bus, Cache, Cpu, MEMORY_SIZE, Memory, linear};
 use libtest_mimic::{Arguments, Failed, Trial};
-use moo::Trace;
-use replay::{Mismatch, Rig};
+use moo::HardwareTrace;
+use replay::{Rig, TraceMismatch};
 
 fn main() {
     let beside_checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/cpu/vectors");
@@ -35,9 +35,10 @@ fn trial(path: PathBuf) -> Trial {
         let (mut rig, mut cache) = (Rig::new(), Cache::default());
         let mut ram = Ram(vec![0; MEMORY_SIZE].try_into().expect("the length is right"));
         moo::read(&path)?.iter().enumerate().try_for_each(|(index, trace)| {
-            let plain = rig.replay(trace).map_err(|(Mismatch::State(why) | Mismatch::Cycles(why))| why);
-            // The first run surveys a route, and the second follows it.
-            let both = plain.and_then(|()| (0..2).try_for_each(|_| run_fast(trace, &mut ram, &mut cache)));
+            let stepped =
+                rig.replay(trace).map_err(|(TraceMismatch::State(why) | TraceMismatch::Cycles(why))| why);
+            // The first run records a superblock, and the second executes it.
+            let both = stepped.and_then(|()| (0..2).try_for_each(|_| run_fast(trace, &mut ram, &mut cache)));
             both.map_err(|why| Failed::from(format!("test {index}, `{}`: {why}", trace.name)))
         })
     })
@@ -55,8 +56,8 @@ impl Bus for Ram {
     }
 }
 
-/// A breakpoint on the next instruction leaves the traced one on a route of its own.
-fn run_fast(trace: &Trace, ram: &mut Ram, cache: &mut Cache<Ram>) -> Result<(), String> {
+/// A breakpoint on the next instruction leaves the traced one in a superblock of its own.
+fn run_fast(trace: &HardwareTrace, ram: &mut Ram, cache: &mut Cache<Ram>) -> Result<(), String> {
     let (before, after) = (&trace.before, &trace.after);
     for &(address, byte) in &before.memory {
         ram.0[address as usize] = byte;

@@ -53,12 +53,12 @@ impl Bus for Board {
     }
 
     #[inline(always)]
-    fn is_timeless(port: u16) -> bool {
+    fn ignores_clock(port: u16) -> bool {
         (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port)
     }
 
     #[inline(always)]
-    fn is_usual_port(&self, port: u16) -> bool {
+    fn is_hot_port(&self, port: u16) -> bool {
         matches!(self.video, Video::Ega(_))
             && matches!(port & !1, ega_port::GRAPHICS_INDEX | ega_port::SEQUENCER_INDEX)
     }

@@ -76,7 +76,7 @@ impl Machine {
 
     /// Turns the skipping of wait loops off or back on. It changes only how long the host takes.
     pub fn skip_waits(&mut self, on: bool) {
-        self.cache.0.skip_waits(on);
+        self.cache.0.skip_idle_loops(on);
     }
 
     /// The clocks that have passed in skipped turns of wait loops, since this machine was made or cloned.

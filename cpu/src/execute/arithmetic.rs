@@ -1,23 +1,23 @@
-//! Addition, logic, shifts and adjustments.
+//! The instructions that use the ALU, other than multiplication and division: their operands and timing.
 
 use super::{Core, Operands};
 use crate::alu::{self, Binary, Shift, Unary};
 use crate::register_file::Reg;
 use crate::width::{Byte, Width, Word};
 
-/// `ADD r/m, reg` and its kin, and `TEST r/m, reg`.
+/// `ADD r/m, reg` and the other binary operations, and `TEST r/m, reg`.
 #[inline(always)]
 pub(super) fn into_operand<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
-    let (place, left) = o.load::<W>(c);
+    let (rm, left) = o.load::<W>(c);
     let right = c.registers().get::<W>(o.reg);
     let result = op.apply::<W>(&mut c.registers().flags, left, right);
     c.idle(1);
     if op.keeps_result() {
-        place.store::<W>(c, 2, result);
+        rm.store::<W>(c, 2, result);
     }
 }
 
-/// `ADD reg, r/m` and its kin.
+/// `ADD reg, r/m` and the other binary operations.
 #[inline(always)]
 pub(super) fn into_register<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
     let (_, right) = o.load::<W>(c);
@@ -25,7 +25,7 @@ pub(super) fn into_register<C: Core, W: Width>(c: &mut C, o: Operands, op: Binar
     c.idle(1);
 }
 
-/// `ADD AX, imm` and its kin, and `TEST AX, imm`.
+/// `ADD AX, imm` and the other binary operations, and `TEST AX, imm`.
 #[inline(always)]
 pub(super) fn into_accumulator<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
     let right = o.take_immediate::<W>(c);
@@ -42,15 +42,16 @@ fn combine<C: Core, W: Width>(c: &mut C, op: Binary, reg: Reg, right: u16) {
     }
 }
 
-/// `ADD r/m, imm` and its kin. The immediate is taken only after the operand has been read.
+/// `ADD r/m, imm` and the other binary operations. The immediate is taken only after the operand has been
+/// read.
 #[inline(always)]
 pub(super) fn with_immediate<C: Core, W: Width>(c: &mut C, o: Operands, op: Binary) {
-    let (place, left) = o.load::<W>(c);
+    let (rm, left) = o.load::<W>(c);
     let right = o.take_immediate::<W>(c);
     let result = op.apply::<W>(&mut c.registers().flags, left, right);
     c.idle(o.memory.into());
     if op.keeps_result() {
-        place.store::<W>(c, 1, result);
+        rm.store::<W>(c, 1, result);
     }
 }
 
@@ -66,7 +67,7 @@ pub(super) fn test_immediate<C: Core, W: Width>(c: &mut C, o: Operands) {
 
 /// `INC reg` and `DEC reg`.
 #[inline(always)]
-pub(super) fn step_register(c: &mut impl Core, reg: Reg, op: Unary) {
+pub(super) fn inc_dec_register(c: &mut impl Core, reg: Reg, op: Unary) {
     let registers = c.registers();
     let value = registers.word(reg);
     let result = op.apply::<Word>(&mut registers.flags, value);
@@ -76,28 +77,28 @@ pub(super) fn step_register(c: &mut impl Core, reg: Reg, op: Unary) {
 /// `INC`, `DEC`, `NOT` and `NEG r/m`.
 #[inline(always)]
 pub(super) fn unary<C: Core, W: Width>(c: &mut C, o: Operands, op: Unary) {
-    let (place, value) = o.load::<W>(c);
+    let (rm, value) = o.load::<W>(c);
     let result = op.apply::<W>(&mut c.registers().flags, value);
     c.idle(1);
-    place.store::<W>(c, 1, result);
+    rm.store::<W>(c, 1, result);
 }
 
-/// `SHL r/m, 1` and its kin.
+/// `SHL r/m, 1` and the other shifts and rotations.
 #[inline(always)]
 pub(super) fn shift_once<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
-    let (place, value) = o.load::<W>(c);
+    let (rm, value) = o.load::<W>(c);
     let result = op.apply::<W>(&mut c.registers().flags, value);
-    place.store::<W>(c, 2, result);
+    rm.store::<W>(c, 2, result);
 }
 
-/// `SHL r/m, CL` and its kin. All eight bits of CL count.
+/// `SHL r/m, CL` and the other shifts and rotations. The count is not masked.
 #[inline(always)]
 pub(super) fn shift_by_cl<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
-    let (place, value) = o.load::<W>(c);
+    let (rm, value) = o.load::<W>(c);
     let count = c.registers().get::<Byte>(Reg::Cx);
     let result = op.repeat::<W>(&mut c.registers().flags, value, count);
     c.work(6 + 4 * u32::from(count));
-    place.store::<W>(c, 1, result);
+    rm.store::<W>(c, 1, result);
 }
 
 /// `DAA` and `DAS`.
@@ -139,7 +140,7 @@ pub(super) fn byte_to_word(c: &mut impl Core) {
 pub(super) fn word_to_double(c: &mut impl Core) {
     let negative = c.registers().word(Reg::Ax) & Word::SIGN != 0;
     c.idle(3);
-    let result = spread(c, negative);
+    let result = fill_word(c, negative);
     c.registers().set_word(Reg::Dx, result);
 }
 
@@ -148,13 +149,13 @@ pub(super) fn word_to_double(c: &mut impl Core) {
 pub(super) fn al_from_carry(c: &mut impl Core) {
     let carry = c.registers().flags.carry;
     c.idle(1);
-    let al = spread(c, carry);
+    let al = fill_word(c, carry);
     c.registers().set::<Byte>(Reg::Ax, al);
 }
 
-/// A word filled with `bit`. Ones take a jump in the microcode.
+/// A word filled with `bit`. Filling with ones takes a clock longer, for a jump in the microcode.
 #[inline(always)]
-fn spread(c: &mut impl Core, bit: bool) -> u16 {
+fn fill_word(c: &mut impl Core, bit: bool) -> u16 {
     let bit = c.branch(bit);
     c.idle(bit.into());
     u16::from(bit).wrapping_neg()

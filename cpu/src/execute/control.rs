@@ -1,13 +1,14 @@
 //! Jumps, calls, returns and interrupts.
 //!
-//! Each suspends fetching, works out its target and flushes the queue. The chip keeps only a fetch
-//! pointer, so one that needs IP first spends a clock subtracting the queue's length from it.
+//! Each suspends fetching, works out its target and flushes the queue. The chip has no IP register,
+//! only the offset of the next fetch, so an instruction that needs IP spends a clock subtracting the queue's
+//! length from that.
 
 use super::operand::{pop, push};
 use super::transfer::pop_flags;
 use super::{Core, Operands, Signal};
-use crate::flag;
 use crate::register_file::Reg;
+use crate::registers::flag;
 use crate::width::Word;
 
 /// The vectors that the processor raises by itself.
@@ -43,7 +44,7 @@ pub(super) fn jump_near(c: &mut impl Core, o: Operands) {
     jump_relative(c, o);
 }
 
-/// `JZ` and its kin.
+/// `JZ` and the other conditional jumps.
 #[inline(always)]
 pub(super) fn jump_if(c: &mut impl Core, o: Operands, condition: u8) {
     o.take_immediate::<Word>(c);
@@ -101,30 +102,29 @@ pub(super) fn jump_far(c: &mut impl Core, o: Operands) {
 /// `JMP FAR [mem]`.
 #[inline(always)]
 pub(super) fn jump_far_indirect(c: &mut impl Core, o: Operands) {
-    let (place, target) = o.load::<Word>(c);
+    let (rm, target) = o.load::<Word>(c);
     c.idle(1);
     c.suspend();
-    let segment = place.read_segment(c);
+    let segment = rm.read_segment(c);
     c.registers().set_word(Reg::Cs, segment);
     c.flush(target);
 }
 
 /// The end of every call: the target's first fetch comes before the return address is pushed.
 #[inline(always)]
-fn enter(c: &mut impl Core, target: u16) {
-    let back = c.ip();
+fn enter(c: &mut impl Core, target: u16, return_ip: u16) {
     c.flush(target);
     c.idle(2);
-    push(c, back);
+    push(c, return_ip);
 }
 
 #[inline(always)]
-fn enter_far(c: &mut impl Core, segment: u16, target: u16) {
-    let back = c.registers().word(Reg::Cs);
-    push(c, back);
+fn enter_far(c: &mut impl Core, segment: u16, target: u16, return_ip: u16) {
+    let return_cs = c.registers().word(Reg::Cs);
+    push(c, return_cs);
     c.registers().set_word(Reg::Cs, segment);
     c.idle(4);
-    enter(c, target);
+    enter(c, target, return_ip);
 }
 
 /// `CALL` near.
@@ -133,7 +133,7 @@ pub(super) fn call_near(c: &mut impl Core, o: Operands) {
     c.take(2);
     c.suspend();
     c.idle(3);
-    enter(c, o.next.wrapping_add(o.immediate));
+    enter(c, o.next.wrapping_add(o.immediate), o.next);
 }
 
 /// `CALL r/m`.
@@ -143,7 +143,7 @@ pub(super) fn call_indirect(c: &mut impl Core, o: Operands) {
     c.idle((!o.memory).into());
     c.suspend();
     c.idle(3);
-    enter(c, target);
+    enter(c, target, o.next);
 }
 
 /// `CALL seg:off`.
@@ -153,19 +153,19 @@ pub(super) fn call_far(c: &mut impl Core, o: Operands) {
     c.idle(1);
     c.suspend();
     c.idle(2);
-    enter_far(c, o.displacement, o.immediate);
+    enter_far(c, o.displacement, o.immediate, o.next);
 }
 
 /// `CALL FAR [mem]`.
 #[inline(always)]
 pub(super) fn call_far_indirect(c: &mut impl Core, o: Operands) {
-    let (place, target) = o.load::<Word>(c);
+    let (rm, target) = o.load::<Word>(c);
     c.idle(1);
-    let segment = place.read_segment(c);
+    let segment = rm.read_segment(c);
     c.idle(1);
     c.suspend();
     c.idle(2);
-    enter_far(c, segment, target);
+    enter_far(c, segment, target, o.next);
 }
 
 /// `RET`.
@@ -222,9 +222,9 @@ pub(super) fn enable_interrupts(c: &mut impl Core) {
 
 /// `INT 3`.
 #[inline(always)]
-pub(super) fn breakpoint(c: &mut impl Core) {
+pub(super) fn breakpoint(c: &mut impl Core, o: Operands) {
     c.idle(4);
-    interrupt(c, Vector::BREAKPOINT);
+    interrupt(c, Vector::BREAKPOINT, o.next);
 }
 
 /// `INT imm`.
@@ -232,23 +232,23 @@ pub(super) fn breakpoint(c: &mut impl Core) {
 pub(super) fn software_interrupt(c: &mut impl Core, o: Operands) {
     c.take(1);
     c.idle(2);
-    interrupt(c, o.immediate as u8);
+    interrupt(c, o.immediate as u8, o.next);
 }
 
 /// `INTO`.
 #[inline(always)]
-pub(super) fn interrupt_on_overflow(c: &mut impl Core) {
+pub(super) fn interrupt_on_overflow(c: &mut impl Core, o: Operands) {
     let overflow = c.registers().flags.overflow();
     c.idle(2);
     if c.branch(overflow) {
         c.idle(3);
-        interrupt(c, Vector::OVERFLOW);
+        interrupt(c, Vector::OVERFLOW, o.next);
     }
 }
 
 /// Enters the handler of `vector`, whatever raised it.
 #[inline(always)]
-pub(crate) fn interrupt(c: &mut impl Core, vector: u8) {
+pub(crate) fn interrupt(c: &mut impl Core, vector: u8, return_ip: u16) {
     c.signal(Signal::Interrupt(vector));
     let entry = 4 * u16::from(vector);
     c.suspend();
@@ -261,5 +261,5 @@ pub(crate) fn interrupt(c: &mut impl Core, vector: u8) {
     push(c, flags);
     c.registers().flags.set_control(flag::INTERRUPT | flag::TRAP, false);
     c.idle(5);
-    enter_far(c, segment, target);
+    enter_far(c, segment, target, return_ip);
 }

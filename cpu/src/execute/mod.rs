@@ -1,8 +1,11 @@
-//! The execution unit: every instruction, written once, as straight-line code against a [`Core`].
+//! The execution unit: every instruction, written once, as straight-line code against a [`Core`]. An
+//! instruction touches nothing but its core, which decides whether the work is done, the timing, or both.
 //!
-//! One line of the chip's microcode is one clock. What matters to the bus unit is in which clock each
-//! byte leaves the queue and each access is requested, so the clocks between are just `idle(n)`.
-//! Every count comes from the traces unless a comment says otherwise.
+//! Each line of the chip's microcode takes one clock. The bus unit is affected only by the clocks in which a
+//! byte leaves the queue or an access is requested, so the microcode between those is written as `idle(n)`.
+//! Every count comes from the hardware traces unless a comment says otherwise.
+//!
+//! In these files `c` is the core and `o` is the instruction's [`Operands`].
 
 mod arithmetic;
 mod control;
@@ -12,12 +15,12 @@ mod strings;
 mod transfer;
 
 pub(crate) use control::{Vector, interrupt};
-pub(crate) use strings::TURNS_TO_FILL_QUEUE;
+pub(crate) use strings::ITERATIONS_TO_FILL_QUEUE;
 
 use crate::alu::{Binary, Shift, Unary};
 use crate::decode::{Form, Instruction, has_modrm};
-use crate::flag;
 use crate::register_file::{Reg, RegisterFile};
+use crate::registers::flag;
 use crate::width::{Byte, Width, Word};
 use operand::Operands;
 use strings::StringOp;
@@ -25,13 +28,10 @@ use strings::StringOp;
 /// What an instruction can do to the rest of the processor.
 ///
 /// Whatever makes an instruction's time depend on its data must pass through here, as an address, a
-/// [`Core::branch`] or a [`Core::work`]. That lets a core remember timing instead of working it out.
-/// The defaults are for a core that keeps no time.
+/// [`Core::branch`] or a [`Core::work`]. The fast path's guards rely on seeing all of it.
+/// The default methods suit a core that keeps no time.
 pub(crate) trait Core {
     fn registers(&mut self) -> &mut RegisterFile;
-
-    /// The offset of the instruction that follows.
-    fn ip(&self) -> u16;
 
     /// Takes a prefix or an opcode from the queue.
     #[inline(always)]
@@ -48,7 +48,8 @@ pub(crate) trait Core {
     /// Spends a number of clocks that depends on data.
     fn work(&mut self, clocks: u32);
 
-    /// Passes on a condition that the instruction's time depends on.
+    /// Declares a condition that the instruction's time depends on. The instruction must act on the result,
+    /// not on its argument, because a core that only keeps time substitutes the recorded one.
     #[inline(always)]
     fn branch(&mut self, condition: bool) -> bool {
         condition
@@ -78,9 +79,9 @@ pub(crate) trait Core {
         false
     }
 
-    /// Ends a turn of a repeated string instruction that will go round again. Once the queue is full,
-    /// `steady` gives the turn's clocks, odd addresses and wait states aside.
-    fn end_turn(&mut self, _steady: Option<u32>) {}
+    /// Ends an iteration of a repeated string instruction, other than the last. Once the queue is full, every
+    /// iteration takes `steady_clocks`, plus the clocks for odd addresses and wait states.
+    fn end_iteration(&mut self, _steady_clocks: Option<u32>) {}
 }
 
 /// Something that an instruction does beyond registers and memory.
@@ -92,13 +93,34 @@ pub(crate) enum Signal {
     InterruptsEnabled,
     /// POPF or IRET may have set the interrupt or trap flag.
     FlagsLoaded,
+    /// The handler of this vector is being entered.
     Interrupt(u8),
     Halt,
 }
 
+/// The interrupt shadow: which interrupts must wait until after the next instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shadow {
+    #[default]
+    None,
+    Maskable,
+    All,
+}
+
+impl Shadow {
+    pub(crate) fn after(signal: Signal) -> Self {
+        match signal {
+            Signal::SegmentLoaded(_) => Self::All,
+            Signal::InterruptsEnabled => Self::Maskable,
+            Signal::FlagsLoaded | Signal::Interrupt(_) | Signal::Halt => Self::None,
+        }
+    }
+}
+
 /// Executes an instruction whose bytes are still in the queue or yet to be fetched.
 ///
-/// `form` repeats `instruction.form` so that a caller can pass a constant, and get only that code.
+/// `form` repeats `instruction.form` so that a caller can pass a constant. The optimiser then drops the
+/// code of every other instruction.
 #[cfg_attr(optimised, inline(always))]
 pub(crate) fn execute<C: Core>(core: &mut C, form: Form, instruction: &Instruction) {
     for _ in 0..instruction.prefixes {
@@ -111,19 +133,21 @@ pub(crate) fn execute<C: Core>(core: &mut C, form: Form, instruction: &Instructi
     } else {
         core.idle(1);
     }
-    let operands = Operands::new(instruction, form.memory);
+    let operands = Operands { instruction, memory: form.memory };
     if form.opcode & 1 == 0 {
-        dispatch::<C, Byte>(core, form, operands);
+        execute_opcode::<C, Byte>(core, form, operands);
     } else {
-        dispatch::<C, Word>(core, form, operands);
+        execute_opcode::<C, Word>(core, form, operands);
     }
 }
 
-/// The opcode map. `W` is what bit 0 of the opcode says, for the instructions that listen to it.
+/// The opcode map. `W` is the operand size that bit 0 of the opcode selects, in the instructions that have
+/// both.
 ///
-/// The chip has no invalid opcodes: the gaps in Intel's table are aliases, as it ignores some bits.
+/// The chip has no invalid opcodes: it ignores some bits, so the gaps in Intel's table act as other
+/// instructions.
 #[cfg_attr(optimised, inline(always))]
-fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, o: Operands) {
+fn execute_opcode<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, o: Operands) {
     use {arithmetic as math, transfer as mov};
     let (row, column) = (opcode >> 3, Reg::general(opcode));
     match opcode {
@@ -138,17 +162,17 @@ fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, 
             2 => math::into_register::<C, W>(c, o, Binary::from_field(row)),
             _ => math::into_accumulator::<C, W>(c, o, Binary::from_field(row)),
         },
-        0x40..=0x47 => math::step_register(c, column, Unary::Inc),
-        0x48..=0x4F => math::step_register(c, column, Unary::Dec),
+        0x40..=0x47 => math::inc_dec_register(c, column, Unary::Inc),
+        0x48..=0x4F => math::inc_dec_register(c, column, Unary::Dec),
         0x50..=0x57 => mov::push_register(c, column),
         0x58..=0x5F => mov::pop_register(c, column),
         0x60..=0x7F => control::jump_if(c, o, opcode),
         0x80..=0x83 => math::with_immediate::<C, W>(c, o, Binary::from_field(extension)),
         0x84 | 0x85 => math::into_operand::<C, W>(c, o, Binary::Test),
         0x86 | 0x87 => mov::exchange::<C, W>(c, o),
-        0x88 | 0x89 => mov::store_register::<C, W>(c, o),
+        0x88 | 0x89 => mov::store_register::<C, W>(c, o, 2),
         0x8A | 0x8B => mov::load_register::<C, W>(c, o),
-        0x8C => mov::store_segment(c, o),
+        0x8C => mov::store_register::<C, Word>(c, o, 1),
         0x8D => mov::load_address(c, o),
         0x8E => mov::load_segment(c, o),
         0x8F => mov::pop_operand(c, o),
@@ -178,9 +202,9 @@ fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, 
         0xC6 | 0xC7 => mov::store_immediate::<C, W>(c, o),
         0xC8 | 0xCA => control::return_releasing(c, o, true),
         0xC9 | 0xCB => control::return_far(c),
-        0xCC => control::breakpoint(c),
+        0xCC => control::breakpoint(c, o),
         0xCD => control::software_interrupt(c, o),
-        0xCE => control::interrupt_on_overflow(c),
+        0xCE => control::interrupt_on_overflow(c, o),
         0xCF => control::return_from_interrupt(c),
         0xD0 | 0xD1 => math::shift_once::<C, W>(c, o, Shift::from_field(extension)),
         0xD2 | 0xD3 => math::shift_by_cl::<C, W>(c, o, Shift::from_field(extension)),
@@ -188,18 +212,15 @@ fn dispatch<C: Core, W: Width>(c: &mut C, Form { opcode, extension, .. }: Form, 
         0xD5 => multiply::join_digits(c, o),
         0xD6 => math::al_from_carry(c),
         0xD7 => mov::translate(c, o),
-        0xD8..=0xDF => mov::escape(c, o),
-        0xE0 => control::loop_while(c, o, false),
-        0xE1 => control::loop_while(c, o, true),
+        0xD8..=0xDF => _ = o.load::<Word>(c), // ESC reads its operand, for a coprocessor to take from the bus.
+        0xE0 | 0xE1 => control::loop_while(c, o, opcode == 0xE1),
         0xE2 => control::count_loop(c, o),
         0xE3 => control::jump_if_cx_zero(c, o),
-        0xE4 | 0xE5 => mov::input_fixed::<C, W>(c, o),
-        0xE6 | 0xE7 => mov::output_fixed::<C, W>(c, o),
+        0xE4 | 0xE5 | 0xEC | 0xED => mov::input::<C, W>(c, o, opcode),
+        0xE6 | 0xE7 | 0xEE | 0xEF => mov::output::<C, W>(c, o, opcode),
         0xE8 => control::call_near(c, o),
         0xE9 | 0xEB => control::jump_near(c, o),
         0xEA => control::jump_far(c, o),
-        0xEC | 0xED => mov::input_dx::<C, W>(c),
-        0xEE | 0xEF => mov::output_dx::<C, W>(c),
         0xF0..=0xF3 => {} // Prefixes, which the decoder has dealt with.
         0xF4 => c.signal(Signal::Halt),
         0xF5 => c.registers().flags.carry ^= true,

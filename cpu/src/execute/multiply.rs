@@ -40,10 +40,10 @@ pub(super) fn multiply<C: Core, W: Width>(c: &mut C, o: Operands, signed: bool) 
     if signed {
         let signs = (is_negative::<W>(multiplier), is_negative::<W>(factor));
         (multiplier, factor) = (negate_if::<W>(signs.0, multiplier), negate_if::<W>(signs.1, factor));
-        // The sign is tracked in the same latch that remembers a REP prefix.
+        // The chip keeps the product's sign in the latch that a REP prefix sets, so that prefix inverts it.
         negate = signs.0 ^ signs.1 ^ (o.repeat != Repeat::Never);
         clocks += 10 + 2 * u32::from(signs.0) - u32::from(signs.1) + 12 * u32::from(negate);
-        // Negating the product tests the factor's sign again, and the lowest number is still negative.
+        // Negating the product tests the factor's sign again. -128 and -32768 stay negative when negated.
         clocks -= u32::from(negate && is_negative::<W>(factor));
     }
     let magnitude = u32::from(multiplier) * u32::from(factor);
@@ -66,7 +66,8 @@ struct Division {
     clocks: u32,
 }
 
-/// What the shift-and-subtract loop comes to, unless the quotient would not fit.
+/// The result, clocks and flags of the microcode's shift-and-subtract loop, computed without running it.
+/// `None` if the quotient would not fit.
 #[inline(always)]
 fn long_division<W: Width>(flags: &mut Flags, high: u16, low: u16, divisor: u16) -> Option<Division> {
     alu::subtract::<W>(flags, high, divisor, false);
@@ -75,8 +76,9 @@ fn long_division<W: Width>(flags: &mut Flags, high: u16, low: u16, divisor: u16)
     }
     let (dividend, divisor_32) = (u32::from(high) << W::BITS | u32::from(low), u32::from(divisor));
     let (quotient, remainder) = ((dividend / divisor_32) as u16, dividend % divisor_32);
-    // A bit shifted out of the remainder proves that the divisor goes in, and saves the comparison.
-    // That takes a divisor with its top bit set.
+    // The flags come from the loop's last comparison, and each comparison that leads to a subtraction costs a
+    // clock. When a 1 is shifted out of the partial remainder, the loop subtracts without comparing. That can
+    // happen only if the divisor's top bit is set, so only then are the steps gone through one by one.
     let (mut compared, mut subtractions) =
         (remainder + divisor_32 * u32::from(quotient & 1), quotient.count_ones());
     if is_negative::<W>(divisor) {
@@ -113,7 +115,8 @@ pub(super) fn divide<C: Core, W: Width>(c: &mut C, o: Operands, signed: bool) {
     if let Some(Division { quotient, clocks: looping, .. }) = division {
         clocks += looping + 5;
         if signed && is_negative::<W>(quotient) {
-            // So a quotient of -128 or -32768 is an error, unlike on later processors.
+            // The magnitude is tested, so a quotient of -128 or -32768 is an error, unlike on later
+            // processors.
             division = None;
             clocks += 2;
         } else if signed {
@@ -127,16 +130,16 @@ pub(super) fn divide<C: Core, W: Width>(c: &mut C, o: Operands, signed: bool) {
         registers.set::<W>(Reg::Ax, negate_if::<W>(negate, quotient));
         registers.set::<W>(upper::<W>(), negate_if::<W>(signs.0, remainder));
     }
-    finish_division(c, clocks, division.is_none());
+    finish_division(c, o, clocks, division.is_none());
 }
 
 /// A divide error returns to the next instruction, not to the division.
 #[inline(always)]
-fn finish_division(c: &mut impl Core, clocks: u32, failed: bool) {
+fn finish_division(c: &mut impl Core, o: Operands, clocks: u32, failed: bool) {
     c.work(clocks);
     if c.branch(failed) {
         c.idle(3);
-        interrupt(c, Vector::DIVIDE_ERROR);
+        interrupt(c, Vector::DIVIDE_ERROR, o.next);
     }
 }
 
@@ -153,7 +156,7 @@ pub(super) fn split_digits(c: &mut impl Core, o: Operands) {
         registers.set_word(Reg::Ax, result);
         clocks += looping + 4;
     }
-    finish_division(c, clocks, division.is_none());
+    finish_division(c, o, clocks, division.is_none());
 }
 
 /// `AAD`.

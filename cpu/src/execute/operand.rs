@@ -1,4 +1,4 @@
-//! Reaching operands: effective addresses, immediates and the stack.
+//! Access to operands, with its timing: effective addresses, immediates and the stack.
 
 use std::ops::Deref;
 
@@ -7,13 +7,14 @@ use crate::decode::Instruction;
 use crate::register_file::Reg;
 use crate::width::{Width, Word};
 
-/// From an address being ready, or its operand having arrived, to the instruction's own microcode.
+/// The clocks from the end of the effective-address microcode, and of its read if it makes one, to the first
+/// line of the instruction's own microcode.
 const RETURN_FROM_ADDRESSING: u32 = 2;
 
-/// An instruction's fields.
+/// An instruction's fields, with `memory` taken from the caller's form so that it can be a constant.
 #[derive(Clone, Copy)]
 pub(super) struct Operands<'a> {
-    instruction: &'a Instruction,
+    pub instruction: &'a Instruction,
     /// Whether the r/m operand is in memory.
     pub memory: bool,
 }
@@ -27,39 +28,34 @@ impl Deref for Operands<'_> {
     }
 }
 
-/// Where the r/m operand is.
+/// The r/m operand, once its effective address has been worked out.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct RmOperand<'a> {
     operands: Operands<'a>,
     pub offset: u16,
 }
 
 impl<'a> Operands<'a> {
-    #[inline(always)]
-    pub fn new(instruction: &'a Instruction, memory: bool) -> Self {
-        Self { instruction, memory }
-    }
-
     /// Finds the r/m operand without reading it.
     #[inline(always)]
-    pub fn locate(self, c: &mut impl Core) -> Place<'a> {
-        let place = self.place(c);
+    pub fn locate(self, c: &mut impl Core) -> RmOperand<'a> {
+        let rm = self.resolve(c);
         if self.memory {
             c.idle(RETURN_FROM_ADDRESSING);
         }
-        place
+        rm
     }
 
     /// Finds and reads the r/m operand.
     #[inline(always)]
-    pub fn load<W: Width>(self, c: &mut impl Core) -> (Place<'a>, u16) {
-        let place = self.place(c);
+    pub fn load<W: Width>(self, c: &mut impl Core) -> (RmOperand<'a>, u16) {
+        let rm = self.resolve(c);
         if !self.memory {
-            return (place, c.registers().get::<W>(self.base));
+            return (rm, c.registers().get::<W>(self.base));
         }
-        let value = c.read::<W>(self.segment, place.offset);
+        let value = c.read::<W>(self.segment, rm.offset);
         c.idle(RETURN_FROM_ADDRESSING);
-        (place, value)
+        (rm, value)
     }
 
     /// Takes the immediate. A byte costs as much as a word, as the microcode jumps over the second read.
@@ -72,8 +68,8 @@ impl<'a> Operands<'a> {
     /// LEA, LES and far jumps with a register operand use whatever address the chip last worked out.
     /// Here that is 0 (unverified).
     #[inline(always)]
-    fn place(self, c: &mut impl Core) -> Place<'a> {
-        Place { operands: self, offset: if self.memory { self.effective_address(c) } else { 0 } }
+    fn resolve(self, c: &mut impl Core) -> RmOperand<'a> {
+        RmOperand { operands: self, offset: if self.memory { self.effective_address(c) } else { 0 } }
     }
 
     #[inline(always)]
@@ -92,7 +88,7 @@ impl<'a> Operands<'a> {
     }
 }
 
-impl Place<'_> {
+impl RmOperand<'_> {
     /// Writes the operand. In memory, that is requested `delay` clocks from now.
     #[inline(always)]
     pub fn store<W: Width>(self, c: &mut impl Core, delay: u32, value: u16) {
@@ -111,6 +107,7 @@ impl Place<'_> {
     }
 }
 
+/// Takes a displacement or immediate of one or two bytes, in two clocks either way.
 #[inline(always)]
 fn take_padded(c: &mut impl Core, bytes: u8) {
     c.take(bytes);

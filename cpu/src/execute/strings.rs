@@ -1,10 +1,11 @@
-//! The string instructions and their repetition.
+//! The string instructions MOVS, CMPS, STOS, LODS and SCAS, with and without a REP prefix.
 
 use super::{Core, Operands};
+use crate::alu;
 use crate::decode::Repeat;
 use crate::register_file::Reg;
+use crate::registers::flag;
 use crate::width::Width;
-use crate::{alu, flag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum StringOp {
@@ -15,10 +16,11 @@ pub(super) enum StringOp {
     Scan,
 }
 
-/// Turns after which the queue is full whatever it began with, so that only data is on the bus.
-pub(crate) const TURNS_TO_FILL_QUEUE: u16 = 2;
+/// After this many iterations the queue is full, however empty it was, so there are no more fetches.
+pub(crate) const ITERATIONS_TO_FILL_QUEUE: u16 = 2;
 
 impl StringOp {
+    /// The clocks of one iteration with a full queue, at even addresses and without wait states.
     const fn steady_clocks(self) -> u32 {
         match self {
             Self::Move => 17,
@@ -37,9 +39,9 @@ pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
         element::<C, W>(c, o, op);
         return;
     }
-    let turns = c.registers().word(Reg::Cx);
+    let first_count = c.registers().word(Reg::Cx);
     c.idle(4);
-    if c.branch(turns == 0) {
+    if c.branch(first_count == 0) {
         return;
     }
     c.idle(3);
@@ -64,11 +66,14 @@ pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
             return resume_later(c, o);
         }
         c.idle(1);
-        c.end_turn((turns.wrapping_sub(count) > TURNS_TO_FILL_QUEUE).then_some(op.steady_clocks()));
+        c.end_iteration(
+            (first_count.wrapping_sub(count) > ITERATIONS_TO_FILL_QUEUE).then_some(op.steady_clocks()),
+        );
     }
 }
 
-/// Backs up over the opcode and one prefix, so any earlier prefix is lost (Intel).
+/// Makes way for an interrupt by moving IP back over the opcode and one prefix. Any earlier prefix is lost
+/// when the instruction resumes (Intel).
 #[inline(always)]
 fn resume_later(c: &mut impl Core, o: Operands) {
     c.suspend();

@@ -1,4 +1,4 @@
-//! Moving data: registers, memory, the stack and ports.
+//! The instructions that move data between registers, memory, the stack and ports.
 
 use super::operand::{pop, push};
 use super::{Core, Operands, Signal};
@@ -13,12 +13,12 @@ pub(super) fn load_register<C: Core, W: Width>(c: &mut C, o: Operands) {
     c.registers().set::<W>(o.reg, value);
 }
 
-/// `MOV r/m, reg`.
+/// `MOV r/m, reg` and `MOV r/m, sreg`, which differ in the `delay` before the write.
 #[inline(always)]
-pub(super) fn store_register<C: Core, W: Width>(c: &mut C, o: Operands) {
-    let place = o.locate(c);
+pub(super) fn store_register<C: Core, W: Width>(c: &mut C, o: Operands, delay: u32) {
+    let rm = o.locate(c);
     let value = c.registers().get::<W>(o.reg);
-    place.store::<W>(c, 2, value);
+    rm.store::<W>(c, delay, value);
 }
 
 /// `MOV sreg, r/m`.
@@ -26,14 +26,6 @@ pub(super) fn store_register<C: Core, W: Width>(c: &mut C, o: Operands) {
 pub(super) fn load_segment(c: &mut impl Core, o: Operands) {
     let (_, value) = o.load::<Word>(c);
     set_segment(c, o.reg, value);
-}
-
-/// `MOV r/m, sreg`.
-#[inline(always)]
-pub(super) fn store_segment(c: &mut impl Core, o: Operands) {
-    let place = o.locate(c);
-    let value = c.registers().word(o.reg);
-    place.store::<Word>(c, 1, value);
 }
 
 #[inline(always)]
@@ -52,9 +44,9 @@ pub(super) fn load_immediate<C: Core, W: Width>(c: &mut C, o: Operands, reg: Reg
 /// `MOV r/m, imm`.
 #[inline(always)]
 pub(super) fn store_immediate<C: Core, W: Width>(c: &mut C, o: Operands) {
-    let place = o.locate(c);
+    let rm = o.locate(c);
     let value = o.take_immediate::<W>(c);
-    place.store::<W>(c, 1, value);
+    rm.store::<W>(c, 1, value);
 }
 
 /// `MOV AX, [address]`.
@@ -77,11 +69,11 @@ pub(super) fn store_accumulator<C: Core, W: Width>(c: &mut C, o: Operands) {
 /// `XCHG reg, r/m`.
 #[inline(always)]
 pub(super) fn exchange<C: Core, W: Width>(c: &mut C, o: Operands) {
-    let (place, theirs) = o.load::<W>(c);
+    let (rm, theirs) = o.load::<W>(c);
     let ours = c.registers().get::<W>(o.reg);
     c.registers().set::<W>(o.reg, theirs);
     c.idle(2);
-    place.store::<W>(c, 2, ours);
+    rm.store::<W>(c, 2, ours);
 }
 
 /// `XCHG AX, reg`, of which `NOP` is one.
@@ -104,9 +96,9 @@ pub(super) fn load_address(c: &mut impl Core, o: Operands) {
 /// `LES` and `LDS`.
 #[inline(always)]
 pub(super) fn load_pointer(c: &mut impl Core, o: Operands, segment: Reg) {
-    let (place, offset) = o.load::<Word>(c);
+    let (rm, offset) = o.load::<Word>(c);
     c.idle(2);
-    let base = place.read_segment(c);
+    let base = rm.read_segment(c);
     c.registers().set_word(segment, base);
     c.registers().set_word(o.reg, offset);
 }
@@ -119,12 +111,6 @@ pub(super) fn translate(c: &mut impl Core, o: Operands) {
     c.idle(3);
     let value = c.read::<Byte>(o.segment, offset);
     c.registers().set::<Byte>(Reg::Ax, value);
-}
-
-/// `ESC`: reads the operand for a coprocessor to pick off the bus.
-#[inline(always)]
-pub(super) fn escape(c: &mut impl Core, o: Operands) {
-    o.load::<Word>(c);
 }
 
 /// `PUSH reg`. `PUSH SP` stores the value after the decrement.
@@ -169,11 +155,11 @@ pub(super) fn pop_segment(c: &mut impl Core, segment: Reg) {
 /// `POP r/m`.
 #[inline(always)]
 pub(super) fn pop_operand(c: &mut impl Core, o: Operands) {
-    let place = o.locate(c);
+    let rm = o.locate(c);
     c.idle(1);
     let value = pop(c);
     c.idle(1);
-    place.store::<Word>(c, 2, value);
+    rm.store::<Word>(c, 2, value);
 }
 
 /// `POPF`.
@@ -198,39 +184,24 @@ pub(super) fn flags_to_ah(c: &mut impl Core) {
     registers.set::<Byte>(Reg::Ah, registers.flags.word());
 }
 
-/// `IN AX, imm`.
+/// The port of an IN or OUT: in DX if bit 3 of the opcode is set, and otherwise in the immediate.
 #[inline(always)]
-pub(super) fn input_fixed<C: Core, W: Width>(c: &mut C, o: Operands) {
-    let port = o.take_immediate::<Byte>(c);
+fn port(c: &mut impl Core, o: Operands, opcode: u8) -> u16 {
+    if opcode & 8 != 0 { c.registers().word(Reg::Dx) } else { o.take_immediate::<Byte>(c) }
+}
+
+/// `IN`.
+#[inline(always)]
+pub(super) fn input<C: Core, W: Width>(c: &mut C, o: Operands, opcode: u8) {
+    let port = port(c, o, opcode);
     let value = c.input::<W>(port);
     c.registers().set::<W>(Reg::Ax, value);
 }
 
-/// `IN AX, DX`.
+/// `OUT`.
 #[inline(always)]
-pub(super) fn input_dx<C: Core, W: Width>(c: &mut C) {
-    let port = c.registers().word(Reg::Dx);
-    let value = c.input::<W>(port);
-    c.registers().set::<W>(Reg::Ax, value);
-}
-
-/// `OUT imm, AX`.
-#[inline(always)]
-pub(super) fn output_fixed<C: Core, W: Width>(c: &mut C, o: Operands) {
-    let port = o.take_immediate::<Byte>(c);
-    output::<C, W>(c, port);
-}
-
-/// `OUT DX, AX`.
-#[inline(always)]
-pub(super) fn output_dx<C: Core, W: Width>(c: &mut C) {
-    let port = c.registers().word(Reg::Dx);
-    output::<C, W>(c, port);
-}
-
-#[inline(always)]
-fn output<C: Core, W: Width>(c: &mut C, port: u16) {
-    let value = c.registers().get::<W>(Reg::Ax);
+pub(super) fn output<C: Core, W: Width>(c: &mut C, o: Operands, opcode: u8) {
+    let (port, value) = (port(c, o, opcode), c.registers().get::<W>(Reg::Ax));
     c.idle(1);
     c.output::<W>(port, value);
 }

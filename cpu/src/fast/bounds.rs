@@ -1,66 +1,71 @@
-//! Upper bounds on clocks, which tell whether a route must end before the next interrupt.
+//! Upper bounds on the clocks of instructions. They tell whether a superblock is sure to end before the next
+//! interrupt or the deadline. Everything here is a pure function.
 //!
-//! They allow for an empty queue and for every word being at an odd address. A loose bound costs only
-//! speed; one too tight is caught by an assertion wherever a route is left, in a debug build.
+//! The bounds allow for an empty queue and for every word being at an odd address. A loose one costs only
+//! speed. One that is too tight fails the test below, and an assertion at each new side exit in a debug
+//! build.
 
-use crate::WaitStates;
-use crate::decode::{Form, Instruction};
+use super::op::Op;
+use super::properties::operand::{ANY_MEMORY, DESTINATION, SECOND_WORD, SOURCE};
+use super::properties::{OpcodeClass, OpcodeProperties};
+use crate::bus::WaitStates;
+use crate::decode::{Instruction, Repeat};
+use crate::execute::ITERATIONS_TO_FILL_QUEUE;
 
-/// What a conditional jump adds when it is taken.
-pub(super) const MOST_CLOCKS_JUMPING: u64 = 24;
+/// What a conditional jump adds to its [`max_clocks`] when it is taken.
+pub(super) const MAX_CLOCKS_FOR_TAKEN_JUMP: u64 = 24;
 
 const PER_PREFIX: u64 = 8;
 const IN_REGISTERS: u64 = 16;
 const WITH_ONE_ACCESS: u64 = 36;
-const WITH_OPERAND_IN_MEMORY: u64 = 72;
-/// A division that ends in a divide error.
-const LONGEST_BUT_SHIFTS: u64 = 320;
-const SHIFTING: u64 = WITH_OPERAND_IN_MEMORY + 4 * 255;
-const PER_TURN: u64 = 30;
+/// Also enough for one access with an effective address to work out.
+const WITH_TWO_ACCESSES: u64 = 72;
+/// A division that ends in a divide error: the slowest instruction but for shifts by CL.
+const WITH_INTERRUPT: u64 = 320;
 /// That division reads an operand and a vector, and pushes three words.
-const MOST_BYTES_MOVED: u64 = 12;
+const BYTES_MOVED_WITH_INTERRUPT: u64 = 12;
+const SHIFT_BY_255: u64 = WITH_TWO_ACCESSES + 4 * 255;
+const PER_ITERATION: u64 = 30;
 
-/// Includes the last turn of a repeat, but not the others.
-pub(super) fn most_clocks(instruction: &Instruction, waits: WaitStates) -> u64 {
-    let Form { opcode, extension, memory } = instruction.form;
-    let (clocks, bytes_moved) = match (opcode, extension) {
-        (0xD2 | 0xD3, _) => (SHIFTING, 4),
-        (0xF6 | 0xF7, 4..) | (0xFE | 0xFF, 2..=5) | (0x9A | 0xCC..=0xCF | 0xD4 | 0xD5, _) => {
-            (LONGEST_BUT_SHIFTS, MOST_BYTES_MOVED)
-        }
-        _ if memory => (WITH_OPERAND_IN_MEMORY, 4),
-        (0xA4..=0xA7 | 0xAA..=0xAF | 0xC0..=0xC5 | 0xC8..=0xCB, _) => (WITH_OPERAND_IN_MEMORY, 4),
-        (0x00..=0x3F, _) if opcode & 7 < 6 => (IN_REGISTERS, 0),
-        (0x40..=0x4F | 0x70..=0x8E | 0x90..=0x99 | 0xA8 | 0xA9 | 0xB0..=0xBF | 0xD0 | 0xD1, _) => {
-            (IN_REGISTERS, 0)
-        }
-        (0xE0..=0xE3 | 0xF5..=0xFD, _) | (0xFE | 0xFF, 0 | 1) => (IN_REGISTERS, 0),
-        _ => (WITH_ONE_ACCESS, 2),
+/// For a repeated string instruction, this includes the last iteration but not the others.
+pub(super) fn max_clocks(instruction: &Instruction, waits: WaitStates) -> u64 {
+    use OpcodeClass::*;
+    let properties = OpcodeProperties::of(instruction.form);
+    let (clocks, bytes_moved) = match properties.class {
+        ShiftByCl => (SHIFT_BY_255, 4),
+        MultiplyDivide | IndirectCall | Interrupt => (WITH_INTERRUPT, BYTES_MOVED_WITH_INTERRUPT),
+        Return => (WITH_TWO_ACCESSES, 4),
+        _ if instruction.form.memory => (WITH_TWO_ACCESSES, 4),
+        _ if properties.touches(SOURCE | DESTINATION | SECOND_WORD | ANY_MEMORY) => (WITH_TWO_ACCESSES, 4),
+        class if class == Jump || properties.on_bus != 0 => (WITH_ONE_ACCESS, 2),
+        _ => (IN_REGISTERS, 0),
     };
     clocks + PER_PREFIX * u64::from(instruction.prefixes) + bytes_moved * u64::from(waits.slowest())
 }
 
+/// For one iteration of a repeated string instruction.
 #[inline(always)]
-pub(super) fn most_clocks_per_turn(waits: WaitStates) -> u64 {
-    PER_TURN + 4 * u64::from(waits.device)
+pub(super) fn max_clocks_per_iteration(waits: WaitStates) -> u64 {
+    PER_ITERATION + 4 * u64::from(waits.device)
 }
 
-/// Whether the instruction may spend clocks that its signature does not show: a shift by CL, a
-/// multiplication or a division.
-pub(super) fn works_with_data(Form { opcode, extension, .. }: Form) -> bool {
-    matches!((opcode, extension), (0xD2..=0xD5, _) | (0xF6 | 0xF7, 4..))
+/// For the first iterations of the repeated string instructions in `ops`, during which the queue is filling.
+/// Unlike later iterations, these go through the timing pass, and so count in a boundary's clocks.
+pub(super) fn max_clocks_filling_queue<B>(ops: &[Op<B>], waits: WaitStates) -> u64 {
+    let repeats = ops.iter().filter(|op| op.instruction.repeat != Repeat::Never).count() as u64;
+    repeats * u64::from(ITERATIONS_TO_FILL_QUEUE) * max_clocks_per_iteration(waits)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bus_unit::{BusUnit, Phase};
+    use crate::bus_unit::{BusPhase, BusUnit};
     use crate::decode::decode;
-    use crate::tests::board::{Board, CODE_SEGMENT, DEVICE_SEGMENT};
+    use crate::tests::board::{CODE_SEGMENT, DEVICE_SEGMENT, TestBoard};
     use crate::{Cpu, Registers, linear};
 
     /// Every phase that a unit can be in between instructions.
-    fn phases(board: &Board, ip: u16) -> impl Iterator<Item = Phase> {
+    fn phases(board: &TestBoard, ip: u16) -> impl Iterator<Item = BusPhase> {
         let mut found = Vec::new();
         for (queued, idle) in (0..=6).flat_map(|queued| (0..16).map(move |idle| (queued, idle))) {
             let mut unit = BusUnit::new(CODE_SEGMENT, ip, &[0; 6][..queued]);
@@ -70,14 +75,18 @@ mod tests {
         }
         found.sort_unstable();
         found.dedup();
-        found.into_iter().map(Phase)
+        found.into_iter().map(BusPhase)
     }
 
     #[test]
     fn no_instruction_outlasts_its_bound() {
+        [0, 9].into_iter().for_each(check_bounds);
+    }
+
+    fn check_bounds(waits: u16) {
         const MODRMS: [u8; 3] = [0xC3, 0x06, 0x81];
-        let (mut board, start) = Board::with_code(&[]);
-        board.wait_states = WaitStates { device: 9, port: 9 };
+        let (mut board, start) = TestBoard::with_code(&[]);
+        board.wait_states = WaitStates { device: waits, port: waits };
         let [ds, es, ss] = [DEVICE_SEGMENT; 3];
         let odd =
             Registers { ax: 0x7FFF, cx: 0xFF, dx: 1, bx: 0xFFFE, sp: 1, si: 1, di: 1, ds, es, ss, ..start };
@@ -97,8 +106,8 @@ mod tests {
                     cpu.step(&mut board, 0, &mut ());
                     let may_jump = matches!(instruction.form.opcode, 0x70..=0x7F | 0xE0..=0xE3);
                     let jumped = may_jump && cpu.registers().ip != ip + instruction.next;
-                    let bound = most_clocks(&instruction, board.wait_states)
-                        + MOST_CLOCKS_JUMPING * u64::from(jumped);
+                    let bound = max_clocks(&instruction, board.wait_states)
+                        + MAX_CLOCKS_FOR_TAKEN_JUMP * u64::from(jumped);
                     assert!(cpu.clock() <= bound, "{code:02X?} from {phase:?}: {} > {bound}", cpu.clock());
                 }
             }

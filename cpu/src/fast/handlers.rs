@@ -1,172 +1,144 @@
-//! A copy of [`execute`] for each form of instruction, in which the compiler has dropped the timing and
-//! every other form's code. Each ends by calling the next, which optimised builds turn into a jump.
+//! The handlers: the functions that ops point to. They touch only the [`RunContext`].
+//!
+//! [`execute_op`] is instantiated for each form of instruction. It passes [`execute`] a constant form and a
+//! core that keeps no time, so the optimiser reduces each copy to the work of one instruction. Each ends by
+//! calling the next op's handler, which an optimised build turns into a jump (threaded code).
+//!
+//! A handler that uses the bus has a second instantiation, with `MEMOISING` set, that logs its accesses.
+//! The first passes control to it while a call is being memoised.
 
-use super::bounds::most_clocks_per_turn;
-use super::choice::handler;
-use super::lane::{self, Lane};
-use super::narrow::Narrow;
-use super::op::{Exit, Op};
-use super::signature::Outcome;
-use super::untimed::{Run, Untimed};
-use crate::decode::{Form, Instruction, Repeat, decode, has_modrm};
+use super::bounds::max_clocks_per_iteration;
+use super::context::RunContext;
+use super::guard::GuardValue;
+use super::handler_core::HandlerCore;
+use super::handler_table::handler;
+use super::op::{BlockExit, Op, run_ops};
+use super::properties::{OpcodeClass, OpcodeProperties, operand};
+use super::specialised::{GENERAL, HandlerCase, case_applies};
+use crate::address::linear;
+use crate::bus::Bus;
+use crate::decode::{Form, Instruction, Repeat, decode};
 use crate::execute::execute;
 use crate::register_file::Reg;
-use crate::{Bus, linear};
 
-/// Handlers that make accesses have a twin for when notes are being taken, so as to be spared the code.
+/// Executes an instruction and checks its guard. Unless `CASE` is [`GENERAL`], this is a specialised handler,
+/// which passes the instruction on to the general one if its case does not apply.
 #[inline(never)]
-pub(super) fn general<
+pub(super) fn execute_op<
     B: Bus,
     const OPCODE: u8,
     const EXTENSION: u8,
     const MEMORY: bool,
-    const NOTING: bool,
+    const CASE: HandlerCase,
+    const MEMOISING: bool,
 >(
-    run: &mut Run<B>,
+    run: &mut RunContext<B>,
     ops: &[Op<B>],
 ) {
-    if const { !NOTING && makes_accesses(OPCODE, EXTENSION, MEMORY) } && run.notebook.is_some() {
-        seldom();
-        return general::<B, OPCODE, EXTENSION, MEMORY, true>(run, ops);
+    if const { !MEMOISING && properties(OPCODE, EXTENSION, MEMORY).on_bus != 0 } && run.access_log.is_some() {
+        unlikely();
+        return execute_op::<B, OPCODE, EXTENSION, MEMORY, CASE, true>(run, ops);
     }
-    let [op, next, ..] = ops else { return stop_before(run, ops) };
-    if needs_plain_path::<B, OPCODE>(run, &op.instruction) {
-        run.attention = true;
-        return stop_before(run, ops);
-    }
-    let returns = NOTING && ends_the_call(OPCODE, run);
-    run.has_returned |= returns;
-    let mut core = Untimed::<B, NOTING>::new(run, op);
-    execute(&mut core, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }, &op.instruction);
-    let Untimed { signature, ip, signed, jumped, leave, .. } = core;
-    let target = (jumped && !holds_its_target(OPCODE)).then(|| (run.registers.word(Reg::Cs), ip));
-    let outcome = Outcome::new(signature, target);
-    if leave || returns || (signed || jumped) && outcome != op.expected {
-        return leave_at(ip, outcome, run, ops);
-    }
-    (next.handler)(run, &ops[1..]);
-}
-
-/// The lane was chosen for the signature that the op expects, so only a return can turn out otherwise.
-#[inline(never)]
-pub(super) fn narrow<
-    B: Bus,
-    const OPCODE: u8,
-    const EXTENSION: u8,
-    const MEMORY: bool,
-    const LANE: Lane,
-    const NOTING: bool,
->(
-    run: &mut Run<B>,
-    ops: &[Op<B>],
-) {
-    if const { !NOTING && makes_accesses(OPCODE, EXTENSION, MEMORY) } && run.notebook.is_some() {
-        seldom();
-        return narrow::<B, OPCODE, EXTENSION, MEMORY, LANE, true>(run, ops);
-    }
-    let [op, next, ..] = ops else { return stop_before(run, ops) };
-    let form = Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY };
-    if !lane::admits::<B, LANE>(run, form, &op.instruction) || NOTING && ends_the_call(OPCODE, run) {
-        return general::<B, OPCODE, EXTENSION, MEMORY, NOTING>(run, ops);
-    }
-    let mut core = Narrow::<B, LANE, NOTING> { run, ip: op.instruction.next };
-    execute(&mut core, form, &Instruction { repeat: Repeat::Never, ..op.instruction });
-    if is_return(OPCODE) {
-        let ip = core.ip;
-        let outcome = Outcome::new(op.expected.signature(), Some((run.registers.word(Reg::Cs), ip)));
-        if outcome != op.expected {
-            return leave_at(ip, outcome, run, ops);
+    let [op, next, ..] = ops else { return exit_before(run, ops) };
+    let properties = const { properties(OPCODE, EXTENSION, MEMORY) };
+    let is_return = matches!(properties.class, OpcodeClass::Return);
+    let ends_call = MEMOISING && is_return && run.call_sp == Some(run.registers.word(Reg::Sp));
+    let instruction = if const { CASE == GENERAL } {
+        if needs_interpreter(run, properties, &op.instruction) {
+            run.needs_interpreter = true;
+            return exit_before(run, ops);
         }
+        run.call_returned |= ends_call;
+        &op.instruction
+    } else if case_applies::<B, CASE>(run, OPCODE, properties, &op.instruction) && !ends_call {
+        // An instruction with REP never gets a specialised handler. Saying so drops the code for it.
+        &Instruction { repeat: Repeat::Never, ..op.instruction }
+    } else {
+        return execute_op::<B, OPCODE, EXTENSION, MEMORY, GENERAL, MEMOISING>(run, ops);
+    };
+
+    let mut core = HandlerCore::<B, CASE, MEMOISING>::new(run, op);
+    execute(&mut core, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }, instruction);
+    let HandlerCore { inputs, ip, has_inputs, jumped, must_exit, .. } = core;
+
+    // A specialised handler's case fixes the timing inputs, so it has only a return's target left to check.
+    let (inputs, has_guard) =
+        if CASE == GENERAL { (inputs, has_inputs || jumped) } else { (op.guard.inputs(), is_return) };
+    let target = (jumped && !properties.is_direct_jump()).then(|| (run.registers.word(Reg::Cs), ip));
+    let actual = GuardValue::new(inputs, target);
+    if must_exit || ends_call || has_guard && actual != op.guard {
+        return exit_to(ip, actual, run, ops);
     }
     (next.handler)(run, &ops[1..]);
 }
 
-/// For an instruction whose displacement or immediate the program keeps changing. Its timing does not.
+/// The handler of an instruction whose displacement or immediate the program keeps patching. It decodes the
+/// instruction each time. The recorded timing still holds, since those values affect it only through the
+/// guard.
 #[inline(never)]
-pub(super) fn reread<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
-    let [op, next, ..] = ops else { return stop_before(run, ops) };
-    // Notes would not say that the call depends on those bytes.
-    if run.notebook.is_some() {
-        run.attention = true;
-        return stop_before(run, ops);
+pub(super) fn decode_again<B: Bus>(run: &mut RunContext<B>, ops: &[Op<B>]) {
+    let [op, next, ..] = ops else { return exit_before(run, ops) };
+    // The patched bytes would be missing from the read set, so this ends the attempt to memoise the call.
+    if run.access_log.is_some() {
+        run.needs_interpreter = true;
+        return exit_before(run, ops);
     }
-    if !goes_on_as_it_is_now(op, run) {
+    if !decode_and_run(op, run) {
         return run.exit.ops_left = ops.len();
     }
     (next.handler)(run, &ops[1..]);
 }
 
-/// Apart from [`reread`], whose last call can be a jump only if nothing points into its frame.
+/// Returns whether the superblock goes on after `op`. This is a separate function because it passes a pointer
+/// to a local array, which would keep the compiler from turning [`decode_again`]'s last call into a jump.
 #[inline(never)]
-fn goes_on_as_it_is_now<B: Bus>(op: &Op<B>, run: &mut Run<B>) -> bool {
+fn decode_and_run<B: Bus>(op: &Op<B>, run: &mut RunContext<B>) -> bool {
     let start = linear(run.registers.word(Reg::Cs), op.ip) as usize;
     let instruction = decode(op.ip, |offset| run.bus.memory()[start + usize::from(offset - op.ip)]);
-    let now = Op { instruction, handler: handler(instruction.form, lane::GENERAL), ..*op };
-    Exit::of(run, &[now, Op::end(instruction.next)]).ops_left == 1
+    let current = Op { instruction, handler: handler(instruction.form, GENERAL), ..*op };
+    run_ops(run, &[current, Op::end(instruction.next)]).ops_left == 1
 }
 
-/// Ends a pass. It is the handler of the op that closes every route.
+/// Leaves the superblock without executing `ops[0]`. It is also the handler of [`Op::end`].
 #[inline(never)]
-pub(super) fn stop_before<B: Bus>(run: &mut Run<B>, ops: &[Op<B>]) {
+pub(super) fn exit_before<B: Bus>(run: &mut RunContext<B>, ops: &[Op<B>]) {
     if let Some(op) = ops.first() {
-        leave_at(op.ip, Outcome::NOT_RUN, run, ops);
+        exit_to(op.ip, GuardValue::NOT_RUN, run, ops);
     }
 }
 
 #[inline(always)]
-fn leave_at<B>(ip: u16, outcome: Outcome, run: &mut Run<B>, ops: &[Op<B>]) {
-    (run.registers.ip, run.exit) = (ip, Exit { outcome, ops_left: ops.len() });
+fn exit_to<B>(ip: u16, actual: GuardValue, run: &mut RunContext<B>, ops: &[Op<B>]) {
+    (run.registers.ip, run.exit) = (ip, BlockExit { actual, ops_left: ops.len() });
 }
 
-/// Has the compiler lay the branch that calls it out of the way.
+/// Calling this tells the compiler that a branch is seldom taken.
 #[cold]
-fn seldom() {}
+fn unlikely() {}
 
-/// All but the instructions that are sure to keep to the registers.
-const fn makes_accesses(opcode: u8, extension: u8, memory: bool) -> bool {
-    match (opcode, extension) {
-        // A division may end in an interrupt.
-        (0x8F | 0xC4 | 0xC5, _) | (0xF6 | 0xF7, 6..) | (0xFE | 0xFF, 2..) => true,
-        _ if has_modrm(opcode) => memory,
-        (0x00..=0x3F, _) => opcode < 0x20 && opcode & 6 == 6,
-        (
-            0x40..=0x4F | 0x70..=0x7F | 0x90..=0x99 | 0xA8 | 0xA9 | 0xB0..=0xBF | 0xE0..=0xE3 | 0xF5..=0xFD,
-            _,
-        ) => false,
-        _ => true,
-    }
+const fn properties(opcode: u8, extension: u8, memory: bool) -> OpcodeProperties {
+    OpcodeProperties::of(Form { opcode, extension, memory })
 }
 
+/// The reasons for leaving an instruction to the interpreter that depend on the registers, and so cannot be
+/// found when it is recorded.
 #[inline(always)]
-fn is_return(opcode: u8) -> bool {
-    matches!(opcode, 0xC2 | 0xC3 | 0xCA | 0xCB)
-}
-
-/// Whether this is the return from the call that notes are being taken of.
-#[inline(always)]
-fn ends_the_call<B>(opcode: u8, run: &Run<B>) -> bool {
-    is_return(opcode) && run.callers_sp == Some(run.registers.word(Reg::Sp))
-}
-
-/// Whether the instruction's own bytes say where it jumps to.
-#[inline(always)]
-pub(super) fn holds_its_target(opcode: u8) -> bool {
-    matches!(opcode, 0x70..=0x7F | 0x9A | 0xE0..=0xE3 | 0xE8..=0xEB)
-}
-
-/// The cases that show only at run time: a port that needs the clock, in a word or where notes are being
-/// taken, and a repeat that an interrupt might cut short.
-#[inline(always)]
-fn needs_plain_path<B: Bus, const OPCODE: u8>(run: &Run<B>, instruction: &Instruction) -> bool {
-    let port = if OPCODE & 8 == 0 { instruction.immediate & 0xFF } else { run.registers.word(Reg::Dx) };
-    match OPCODE {
-        0xE4 | 0xEC => run.notebook.is_some(),
-        0xE6 | 0xEE => run.notebook.is_some() && !B::is_timeless(port),
-        0xE7 | 0xEF => !B::is_timeless(port) || !B::is_timeless(port.wrapping_add(1)),
-        0xA4..=0xA7 | 0xAA..=0xAF if instruction.repeat != Repeat::Never => {
-            run.clock + u64::from(run.registers.word(Reg::Cx)) * most_clocks_per_turn(run.wait_states)
-                > run.repeat_limit
-        }
-        _ => false,
+fn needs_interpreter<B: Bus>(
+    run: &RunContext<B>,
+    properties: OpcodeProperties,
+    instruction: &Instruction,
+) -> bool {
+    let (dx, count) = (run.registers.word(Reg::Dx), u64::from(run.registers.word(Reg::Cx)));
+    let port = if properties.touches(operand::DX) { dx } else { instruction.immediate & 0xFF };
+    if !properties.touches(operand::PORT) {
+        // An interrupt might arrive between two iterations.
+        properties.repeats(instruction)
+            && run.clock + count * max_clocks_per_iteration(run.wait_states) > run.repeat_limit
+    } else if properties.word {
+        // The op has no `port_clock`, because a word's two bytes may be written at different clocks.
+        !B::ignores_clock(port) || !B::ignores_clock(port.wrapping_add(1))
+    } else {
+        // A replay of the call could supply neither the value read nor the exact clock.
+        run.access_log.is_some() && (properties.reads & operand::PORT != 0 || !B::ignores_clock(port))
     }
 }

@@ -1,289 +1,127 @@
-//! The fast way to execute: routes through the code, whose timing is remembered rather than worked out.
+//! The fast path: [`Cpu::run`], a cached threaded-code interpreter that gives the same registers, memory,
+//! device accesses and clock as [`Cpu::step`]. It generates no host code. It may touch the processor, the
+//! [`Bus`] and its own [`Cache`], and no result depends on what the cache holds.
 //!
-//! Instructions run on an [`untimed`] core, which does the work and notes in a [`signature`] whatever
-//! the timing depends on: odd addresses, devices, branches. The same instruction, from the same bus
-//! phase, with the same signature, always takes the same clocks. So the first pass is a [`survey`], which
-//! [rehearses](rehearsal) each instruction on the real bus unit and keeps them as a [`route`]. Later
-//! passes only check the signatures. Where one differs, a junction in the [`atlas`] leads to another route.
+//! # The idea
 //!
-//! A route is followed only if it must end before the next interrupt or deadline. Near one, and for
-//! whatever else is awkward, the [plain path](crate::exact) takes over. Loops that only wait are
-//! [skipped](waiting), and calls that are bound to do what they did before are run as [`errands`].
+//! Most of the [interpreter](crate::interpreter)'s time goes into simulating the prefetch queue. But the
+//! clocks that an instruction takes depend on only two things:
+//!
+//! - the [phase](crate::bus_unit::BusPhase) of the bus unit when it starts, and
+//! - a few bits of *timing inputs*: whether each word was at an odd address, whether an access went to a
+//!   slow device, which way a branch went.
+//!
+//! These also decide the phase in which the next instruction starts. So for a given starting phase and
+//! given timing inputs, a whole sequence of instructions always takes the same clocks. The fast path
+//! simulates the queue once for such a sequence, and afterwards only checks the inputs.
+//!
+//! # The life of a superblock
+//!
+//! 1. **Recording.** When the [`dispatcher`] finds nothing in the [`code_cache`] for the current CS, IP and
+//!    phase, [`recording`] decodes and executes instructions one at a time, following jumps, calls and
+//!    returns. After each, a [`timing_pass`] replays its timing inputs on the real bus unit to learn its
+//!    clocks. The result is a [`superblock`]: an array of [`op`]s with one entry and many exits.
+//! 2. **Execution.** Each op points to one of the [`handlers`], which does the instruction's work with the
+//!    timing compiled out and then jumps to the next op's handler. On the way it checks the op's [`guard`]:
+//!    the timing inputs and any jump target must be the recorded ones.
+//! 3. **Side exits.** If a guard fails, the instruction has still been executed correctly; only its clocks
+//!    are unknown. One more timing pass finds them, and the answer is kept as a side exit, linked to the
+//!    superblock that starts there. A superblock that is often left early is recorded again.
+//! 4. **Invalidation.** The [`write_barrier`] notices writes to recorded code, which empty the code cache.
+//!    Code that keeps changing is added to the [`exclusions`].
+//!
+//! Superblocks do not poll for interrupts. Instead the board says when its next event is due, and a
+//! superblock is executed only as far as its worst case ([`bounds`]) ends before that and before the
+//! deadline. The interpreter executes the last few instructions, enters the interrupt, and takes every
+//! other rare case, such as HLT, traps, breakpoints and the trap flag.
+//!
+//! # Further shortcuts
+//!
+//! - [`specialised`] handlers serve the usual case of common instructions, and make no function calls.
+//! - [`idle_loops`] are skipped by adding their clocks.
+//! - [`memoisation`] replays a whole subroutine call from its read and write sets.
+//!
+//! No instruction is implemented here: the [`handler_core`] and the [`timing_pass`] both
+//! instantiate [`crate::execute`]. What must be known of an instruction *without* executing it is in one
+//! table, [`properties`].
 
-mod atlas;
+mod access_log;
 mod bounds;
-mod choice;
-mod errands;
+mod cache;
+mod code_cache;
+mod context;
+mod dispatcher;
+mod exclusions;
+mod guard;
+mod handler_core;
+mod handler_table;
 mod handlers;
-mod lane;
-mod narrow;
-mod notes;
+mod idle_loops;
+mod memoisation;
 mod op;
-mod rehearsal;
-mod route;
-mod signature;
-mod survey;
+mod properties;
+mod recording;
+mod specialised;
+mod superblock;
 mod taint;
-mod travel;
-mod untimed;
-mod waiting;
-mod watch;
+mod timing_pass;
+mod write_barrier;
 
-use std::fmt;
-use std::mem::{replace, take};
+pub use cache::Cache;
 
-use crate::bus_unit::BusUnit;
+use crate::address::AddressSet;
+use crate::bus::Bus;
+use crate::bus_unit::END_OF_TIME;
 use crate::cpu::Cpu;
-use crate::register_file::Reg;
-use crate::{
-    AddressSet, Bus, BusCycle, CycleKind, MEMORY_SIZE, Observer, Region, Registers, WaitStates, flag,
-};
-use atlas::Atlas;
-use errands::Errands;
-use route::Place;
-use travel::Traveller;
-use untimed::Run;
-use waiting::Probe;
-use watch::Watch;
+use crate::registers::flag;
 
-/// What [`Cpu::run`] remembers in order to be fast. It is not state: no result depends on it, it
-/// needs no telling when memory changes, and a clone starts empty.
-pub struct Cache<B> {
-    /// Made on first use, so that a snapshot which never runs costs nothing.
-    tables: Option<Box<Tables<B>>>,
-    skip_waits: bool,
+/// Why [`Cpu::run`] returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The clock has reached the deadline.
+    Deadline,
+    /// The instruction at this breakpoint is next, and no interrupt is due. Running on executes it.
+    Breakpoint(u32),
+    /// The instruction at this [trap](Bus::is_trap) is next. Running on executes it.
+    Trap(u32),
 }
 
-struct Tables<B> {
-    atlas: Atlas<B>,
-    errands: Errands,
-    watch: Watch,
-    probe: Probe,
-    wait_states: WaitStates,
-    /// Where instructions have run, if anybody wants to know.
-    covered: Option<AddressSet>,
-    /// What the host has declared since the last run.
-    writes_declared: bool,
-    service_repeatable: bool,
-    /// One of those writes was to code.
-    suspect: bool,
-    #[cfg(test)]
-    plain_steps: u64,
-}
-
-impl<B> Default for Cache<B> {
-    fn default() -> Self {
-        Self { tables: None, skip_waits: true }
-    }
-}
-
-impl<B> Clone for Cache<B> {
-    fn clone(&self) -> Self {
-        Self { tables: None, skip_waits: self.skip_waits }
-    }
-}
-
-impl<B> fmt::Debug for Cache<B> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Cache").finish_non_exhaustive()
-    }
-}
-
-impl<B: Bus> Cache<B> {
-    /// Turns the skipping of wait loops off or back on. It changes only how long the host takes.
-    pub fn skip_waits(&mut self, on: bool) {
-        self.skip_waits = on;
-    }
-
-    /// The clocks that have passed in skipped turns of wait loops.
-    pub fn clocks_skipped(&self) -> u64 {
-        self.tables.as_ref().map_or(0, |tables| tables.probe.clocks_skipped)
-    }
-
-    /// The clocks that have passed in calls that were done from memory.
-    #[cfg(test)]
-    pub(crate) fn clocks_recalled(&self) -> u64 {
-        self.tables.as_ref().map_or(0, |tables| tables.errands.clocks_recalled)
-    }
-
-    #[cfg(test)]
-    pub(crate) fn take_plain_steps(&mut self) -> u64 {
-        take(&mut self.tables().plain_steps)
-    }
-
-    /// Declares that since the last run the host has changed no memory but at `addresses`. That saves
-    /// the next run from comparing all the code that it knows with memory.
-    pub fn host_wrote_only(&mut self, addresses: impl IntoIterator<Item = u32>) {
-        let tables = self.tables();
-        tables.writes_declared = true;
-        tables.suspect |= addresses.into_iter().any(|address| tables.watch.is_code(address));
-    }
-
-    /// Declares that the service just provided would do the same again given the same registers and
-    /// memory, and that it changed only registers, the clock and the bytes of RAM in `overwritten`,
-    /// listed with their old values. A loop that calls it may then be skipped.
-    pub fn service_was_repeatable(&mut self, overwritten: &[(u32, u8)]) {
-        self.host_wrote_only(overwritten.iter().map(|&(address, _)| address % MEMORY_SIZE as u32));
-        let tables = self.tables();
-        tables.service_repeatable = true;
-        for &(address, old) in overwritten.iter().filter(|&&(address, _)| B::region(address) == Region::Ram) {
-            tables.watch.before_write(address % MEMORY_SIZE as u32, old, true);
+impl Cpu {
+    /// Does what repeated [`Cpu::step`]s do while the clock is before `deadline`, only faster.
+    pub fn run<B: Bus>(
+        &mut self,
+        bus: &mut B,
+        deadline: u64,
+        breakpoints: &AddressSet,
+        cache: &mut Cache<B>,
+    ) -> Stop {
+        let tables = cache.revalidate(bus, breakpoints);
+        let (deadline, mut interpret_until) = (deadline.min(END_OF_TIME), 0);
+        while self.clock() < deadline {
+            if self.clock() >= interpret_until && self.can_run_superblocks() {
+                interpret_until = tables.run_superblocks(self, bus, deadline);
+                if self.clock() >= deadline {
+                    break;
+                }
+            }
+            let address = self.address();
+            let executes = self.instruction_is_next(bus);
+            let reported = self.breakpoint_reported.0 || self.trap_reported;
+            if executes && !reported && breakpoints.contains(address) {
+                self.breakpoint_reported.0 = true;
+                return Stop::Breakpoint(address);
+            }
+            tables.before_step(executes.then_some(address));
+            if self.step(bus, deadline, tables).is_some() {
+                return Stop::Trap(address);
+            }
         }
+        Stop::Deadline
     }
 
-    /// Starts noting afresh where [`Cpu::run`] executes instructions, or stops. It costs next to nothing,
-    /// because an instruction is looked at only when it is first put on a route.
-    pub fn note_coverage(&mut self, on: bool) {
-        let tables = self.tables();
-        tables.covered = on.then(AddressSet::new);
-        tables.forget();
-    }
-
-    /// The linear addresses of the instructions that have run while coverage was noted.
-    pub fn covered(&self) -> &AddressSet {
-        static NOTHING: AddressSet = AddressSet::new();
-        self.tables.as_ref().and_then(|tables| tables.covered.as_ref()).unwrap_or(&NOTHING)
-    }
-
-    fn tables(&mut self) -> &mut Tables<B> {
-        self.tables.get_or_insert_with(|| {
-            Box::new(Tables {
-                atlas: Atlas::new(),
-                errands: Errands::default(),
-                watch: Watch::new(),
-                probe: Probe::new(),
-                wait_states: WaitStates::default(),
-                covered: None,
-                writes_declared: false,
-                service_repeatable: false,
-                suspect: false,
-                #[cfg(test)]
-                plain_steps: 0,
-            })
-        })
-    }
-
-    /// Allows for whatever the host has done since the last run.
-    pub(crate) fn begin(&mut self, bus: &B, breakpoints: &AddressSet) {
-        let tables = self.tables();
-        let suspect = !take(&mut tables.writes_declared) | take(&mut tables.suspect);
-        tables.allow_for_patches(bus);
-        if suspect && tables.watch.is_any_outdated(bus.memory()) {
-            // It may be another program altogether.
-            tables.start_over();
-        }
-        let new_stops = tables.atlas.stop_before(breakpoints);
-        let waits_differ = replace(&mut tables.wait_states, bus.wait_states()) != bus.wait_states();
-        if waits_differ || new_stops.into_iter().any(|address| tables.watch.is_code(address)) {
-            tables.forget();
-        }
-        if !take(&mut tables.service_repeatable) {
-            tables.watch.stop_logging();
-        }
-    }
-
-    /// The observer for a step on the plain path, given the address of the instruction it executes.
-    pub(crate) fn plain_step(&mut self, instruction: Option<u32>) -> impl Observer {
-        let tables = self.tables();
-        #[cfg(test)]
-        (tables.plain_steps += 1);
-        match instruction {
-            Some(address) => cover(&mut tables.covered, address),
-            None => tables.probe.start_over(&mut tables.watch),
-        }
-        tables
-    }
-
-    /// Follows routes until the next step needs the plain path. Returns a clock before which there is no
-    /// point in trying again.
-    pub(crate) fn follow_routes(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64) -> u64 {
-        let skip_waits = self.skip_waits;
-        self.tables().follow_routes(cpu, bus, deadline, skip_waits)
-    }
-}
-
-fn cover(covered: &mut Option<AddressSet>, address: u32) {
-    if let Some(covered) = covered {
-        covered.insert(address);
-    }
-}
-
-/// The plain path does not look at the [`Watch`], so its bus cycles are shown to it afterwards.
-impl<B: Bus> Observer for &mut Tables<B> {
-    fn bus_cycle(&mut self, cycle: &BusCycle) {
-        match cycle.kind {
-            CycleKind::Fetch => {}
-            CycleKind::MemoryRead if B::region(cycle.address) != Region::Device => {}
-            CycleKind::MemoryWrite => self.watch.written_unseen(cycle.address, cycle.bytes),
-            _ => self.watch.stop_logging(),
-        }
-    }
-
-    fn interrupt(&mut self, _: u8, _: &Registers) {
-        self.watch.stop_logging();
-    }
-}
-
-impl<B: Bus> Tables<B> {
-    fn forget(&mut self) {
-        self.atlas.forget_routes();
-        self.errands.forget();
-        self.watch.forget_code();
-        self.watch.stop_logging();
-    }
-
-    fn start_over(&mut self) {
-        self.atlas.forget_patches();
-        self.forget();
-    }
-
-    /// Routes share instructions freely, so a change to any drops them all. An instruction that keeps
-    /// changing is then read again each time, or left to the plain path.
-    fn allow_for_patches(&mut self, bus: &B) {
-        let patches = self.watch.take_patches(bus.memory());
-        if !patches.is_empty() {
-            patches.into_iter().for_each(|address| self.atlas.note_patch(address));
-            self.forget();
-        }
-    }
-
-    fn follow_routes(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64, skip_waits: bool) -> u64 {
-        let clock = cpu.clock();
-        let requested = bus.interrupt_requested(clock);
-        if requested && cpu.registers.flags.control(flag::INTERRUPT) {
-            return 0;
-        }
-        let quiet_until = if requested { u64::MAX } else { bus.next_event() };
-        self.allow_for_patches(bus);
-        if self.atlas.may_have_settled() {
-            self.start_over();
-        } else if self.atlas.is_full() {
-            self.forget();
-        }
-
-        // Routes know only the phase of the bus unit, so its queue must hold what memory does.
-        let unit_at = |Place { cs, ip, phase }, clock, bus: &B| BusUnit::in_phase(phase, clock, cs, ip, bus);
-        let mut unit = cpu.bus_unit;
-        unit.settle(bus, &mut ());
-        let start = Place { cs: cpu.registers.word(Reg::Cs), ip: cpu.registers.ip, phase: unit.phase() };
-        if unit != unit_at(start, clock, bus) {
-            return 0;
-        }
-
-        let Self { atlas, errands, watch, probe, covered, wait_states, .. } = self;
-        probe.expect_quiet_until(quiet_until, watch);
-        let limit = deadline.min(quiet_until);
-        let mut run = Run::new(cpu.registers, bus, watch, clock, limit, requested, *wait_states);
-        let mut traveller = Traveller::new(start, atlas, errands, skip_waits.then_some(probe), covered);
-        let plain_until = traveller.travel(&mut run);
-        let end = traveller.here;
-
-        if run.clock > clock {
-            let Run { registers, clock, bus, stale_unit, .. } = run;
-            cpu.bus_unit =
-                stale_unit.map_or_else(|| unit_at(end.place, clock, bus), |unit| unit.moved_to(clock));
-            (cpu.registers, cpu.shadow) = (registers, end.shadow);
-        }
-        plain_until
+    /// Whether nothing but INTR can keep the processor from executing one instruction after another.
+    fn can_run_superblocks(&self) -> bool {
+        let stepping = self.single_step || self.registers.flags.control(flag::TRAP);
+        !(stepping || self.nmi || self.halted || self.trap_reported || self.breakpoint_reported.0)
     }
 }

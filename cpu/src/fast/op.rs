@@ -1,55 +1,59 @@
-//! An instruction as it stands on a route, and how a pass along a route ends.
+//! An op, which is a decoded instruction in a superblock, and the way that a sequence of them is run.
 
-use super::handlers::stop_before;
-use super::signature::Outcome;
-use super::untimed::Run;
-use crate::Bus;
+use super::context::RunContext;
+use super::guard::GuardValue;
+use super::handlers::exit_before;
+use crate::bus::Bus;
 use crate::decode::{Instruction, decode};
 
-/// Runs `ops[0]`, and goes on while each op has the outcome that it expects. It leaves its [`Exit`] in the
-/// run, since the compiler turns a call into a jump reliably only if it returns nothing.
-pub(super) type Handler<B> = fn(&mut Run<B>, &[Op<B>]);
+/// Executes `ops[0]` and, if its guard holds, calls the handler of `ops[1]`. The last handler to run stores a
+/// [`BlockExit`] in the context. It is not returned, because the compiler reliably turns a tail call into
+/// a jump only in a function that returns nothing.
+pub(super) type Handler<B> = fn(&mut RunContext<B>, &[Op<B>]);
 
 pub(super) struct Op<B> {
     pub instruction: Instruction,
-    /// The offset of the instruction.
+    /// The instruction's offset in CS.
     pub ip: u16,
-    pub expected: Outcome,
+    /// The timing inputs and jump target that it had when it was recorded.
+    pub guard: GuardValue,
     pub handler: Handler<B>,
-    /// The junction to try first for a pass that ends here.
-    pub junction: u16,
-    /// For IN or OUT of a byte: the clock of the access, counted as in a milestone.
+    /// The index of the side exit last taken at this op, which is tried first the next time.
+    pub last_side_exit: u16,
+    /// For IN or OUT of a byte: the clock at which the port is accessed, from the superblock's entry.
     pub port_clock: u16,
 }
 
 impl<B: Bus> Op<B> {
-    pub fn new(handler: Handler<B>, instruction: Instruction, ip: u16, expected: Outcome) -> Self {
-        Self { instruction, ip, expected, handler, junction: u16::MAX, port_clock: 0 }
+    pub fn new(handler: Handler<B>, instruction: Instruction, ip: u16, guard: GuardValue) -> Self {
+        Self { instruction, ip, guard, handler, last_side_exit: u16::MAX, port_clock: 0 }
     }
 
-    /// The op that closes a route. Its instruction never runs.
+    /// The op that ends every superblock. It only exits, with IP at `ip`; its instruction is a placeholder.
     pub fn end(ip: u16) -> Self {
-        Self::new(stop_before, decode(ip, |_| 0), ip, Outcome::NOT_RUN)
+        Self::new(exit_before, decode(ip, |_| 0), ip, GuardValue::NOT_RUN)
     }
 }
 
-/// The op at which a pass ended, and what came of that op.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Exit {
-    pub outcome: Outcome,
-    /// Including that op.
+/// Where and why the handlers stopped.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct BlockExit {
+    /// The timing inputs and jump target of the op that they stopped at, or [`GuardValue::NOT_RUN`].
+    pub actual: GuardValue,
+    /// The number of ops from that one to the end, inclusive.
     pub ops_left: usize,
 }
 
-impl Exit {
-    /// Whether the op ran, with another outcome than it expected.
-    pub fn strayed(self) -> bool {
-        self.outcome != Outcome::NOT_RUN
+impl BlockExit {
+    /// Whether they stopped after executing the op, as when its guard fails, rather than before it.
+    pub fn op_ran(self) -> bool {
+        self.actual != GuardValue::NOT_RUN
     }
+}
 
-    #[inline(always)]
-    pub fn of<B>(run: &mut Run<B>, ops: &[Op<B>]) -> Self {
-        (ops[0].handler)(run, ops);
-        run.exit
-    }
+/// Executes `ops` in turn until one exits. The last is never executed: it only gives the IP to exit with.
+#[inline(always)]
+pub(super) fn run_ops<B>(run: &mut RunContext<B>, ops: &[Op<B>]) -> BlockExit {
+    (ops[0].handler)(run, ops);
+    run.exit
 }

@@ -23,18 +23,18 @@ pub const fn handler(vector: u8) -> u32 {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Board {
+pub struct TestBoard {
     pub memory: Box<Memory>,
     pub wait_states: WaitStates,
     /// When INTR next rises, and how long after each rise the next comes.
     pub timer: (u64, u64),
     /// A running hash of everything that the devices were told, and when.
     pub history: u64,
-    /// What is read from device memory depends on that history.
+    /// Whether the bytes read from device memory depend on that history, and so differ from read to read.
     pub reads_differ: bool,
 }
 
-impl Board {
+impl TestBoard {
     /// `code` at `CODE_SEGMENT:0`, among NOPs, with every segment register pointing there.
     pub fn with_code(code: &[u8]) -> (Self, Registers) {
         let memory = vec![NOP; MEMORY_SIZE].try_into().unwrap();
@@ -64,7 +64,8 @@ impl Board {
         )
     }
 
-    /// This may raise INTR at once, withdraw it, or move its next rise either way.
+    /// An access to the timer's port reprograms it. That may raise INTR at once, lower it, or move its next
+    /// rise earlier or later.
     fn set_timer(&mut self, port: u16, delay: u8, clock: u64) {
         if port == TIMER_PORT && self.timer != NO_TIMER {
             self.timer.0 = clock + u64::from(delay / 16).pow(3);
@@ -76,7 +77,7 @@ impl Board {
     }
 }
 
-impl Bus for Board {
+impl Bus for TestBoard {
     fn memory(&self) -> &Memory {
         &self.memory
     }
@@ -113,12 +114,12 @@ impl Bus for Board {
     }
 
     fn output(&mut self, port: u16, value: u8, clock: u64) {
-        let clock = if Self::is_timeless(port) { 0 } else { clock };
+        let clock = if Self::ignores_clock(port) { 0 } else { clock };
         self.remember(clock << 24 | u64::from(port) << 8 | u64::from(value));
         self.set_timer(port, value, clock);
     }
 
-    fn is_timeless(port: u16) -> bool {
+    fn ignores_clock(port: u16) -> bool {
         port & 8 == 0
     }
 
@@ -146,15 +147,15 @@ impl Bus for Board {
 
 /// Everything that an observer is shown.
 #[derive(Debug, Default, PartialEq)]
-pub struct Log {
+pub struct BusLog {
     pub cycles: Vec<BusCycle>,
     pub queue: Vec<(u64, QueueOp)>,
     /// Each vector, with the IP that it will return to.
     pub interrupts: Vec<(u8, u16)>,
 }
 
-impl Log {
-    pub fn of_steps(cpu: &mut Cpu, board: &mut Board, steps: usize) -> Self {
+impl BusLog {
+    pub fn of_steps(cpu: &mut Cpu, board: &mut TestBoard, steps: usize) -> Self {
         let mut log = Self::default();
         for _ in 0..steps {
             cpu.step(board, u64::MAX, &mut log);
@@ -167,7 +168,7 @@ impl Log {
     }
 }
 
-impl Observer for Log {
+impl Observer for BusLog {
     fn bus_cycle(&mut self, cycle: &BusCycle) {
         self.cycles.push(*cycle);
     }

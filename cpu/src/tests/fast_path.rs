@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::board::{Board, CODE_SEGMENT, NOP};
+use super::board::{CODE_SEGMENT, NOP, TestBoard};
 use super::programs::{config, program};
 use crate::{AddressSet, Cache, Cpu, Stop, linear};
 
@@ -11,7 +11,7 @@ pub const SERVICE_CLOCKS: u64 = 100;
 /// Steps to the deadline. Returns the clock and address of each breakpoint passed, and every address run.
 pub fn step_until(
     cpu: &mut Cpu,
-    board: &mut Board,
+    board: &mut TestBoard,
     deadline: u64,
     breakpoints: &AddressSet,
 ) -> (Vec<(u64, u32)>, AddressSet) {
@@ -31,10 +31,10 @@ pub fn step_until(
 
 pub fn run_until(
     cpu: &mut Cpu,
-    board: &mut Board,
+    board: &mut TestBoard,
     deadline: u64,
     breakpoints: &AddressSet,
-    cache: &mut Cache<Board>,
+    cache: &mut Cache<TestBoard>,
 ) -> Vec<(u64, u32)> {
     let mut hits = Vec::new();
     loop {
@@ -60,7 +60,7 @@ proptest! {
     ) {
         let breakpoints = breakpoints.into_iter().map(|ip| linear(CODE_SEGMENT, ip)).collect();
         let (mut fast, mut fast_board) = program.boot();
-        let (mut plain, mut plain_board) = program.boot();
+        let (mut stepped, mut stepped_board) = program.boot();
         let (mut cache, mut hits, mut deadline) = (Cache::default(), Vec::new(), 0);
         cache.note_coverage(true);
         for slice in slices {
@@ -68,11 +68,11 @@ proptest! {
             fast = crate::Cpu::from_state(fast.state()).unwrap();
             hits.extend(run_until(&mut fast, &mut fast_board, deadline, &breakpoints, &mut cache));
         }
-        let (plain_hits, executed) = step_until(&mut plain, &mut plain_board, deadline, &breakpoints);
+        let (stepped_hits, executed) = step_until(&mut stepped, &mut stepped_board, deadline, &breakpoints);
 
-        prop_assert_eq!(&fast, &plain);
-        prop_assert!(fast_board == plain_board, "memory or devices differ");
-        prop_assert_eq!(hits, plain_hits);
+        prop_assert_eq!(&fast, &stepped);
+        prop_assert!(fast_board == stepped_board, "memory or devices differ");
+        prop_assert_eq!(hits, stepped_hits);
         prop_assert_eq!(cache.covered(), &executed);
     }
 
@@ -83,11 +83,11 @@ proptest! {
         let (mut cpu, mut board) = first.boot();
         run_until(&mut cpu, &mut board, DEADLINE, &none, &mut cache);
 
-        let ((mut fast, mut fast_board), (mut plain, mut plain_board)) = (second.boot(), second.boot());
+        let ((mut fast, mut fast_board), (mut stepped, mut stepped_board)) = (second.boot(), second.boot());
         run_until(&mut fast, &mut fast_board, DEADLINE, &none, &mut cache);
-        step_until(&mut plain, &mut plain_board, DEADLINE, &none);
-        prop_assert_eq!(fast, plain);
-        prop_assert!(fast_board == plain_board, "memory or devices differ");
+        step_until(&mut stepped, &mut stepped_board, DEADLINE, &none);
+        prop_assert_eq!(fast, stepped);
+        prop_assert!(fast_board == stepped_board, "memory or devices differ");
     }
 }
 
@@ -99,7 +99,7 @@ fn code_that_the_host_changes_between_runs_is_noticed() {
 fn change_code_between_runs(declared: bool) {
     const INC_AX: u8 = 0x40;
     const INC_BX: u8 = 0x43;
-    let (mut board, registers) = Board::with_code(&[INC_AX, 0xEB, 0xFD]);
+    let (mut board, registers) = TestBoard::with_code(&[INC_AX, 0xEB, 0xFD]);
     let (mut cpu, mut cache, none) = (Cpu::new(&registers), Cache::default(), AddressSet::new());
     cpu.run(&mut board, 10_000, &none, &mut cache);
     let counted = cpu.registers().ax;
@@ -117,46 +117,46 @@ fn change_code_between_runs(declared: bool) {
 fn a_call_that_pushes_onto_its_target_runs_the_bytes_fetched_first() {
     const INC_AX: u8 = 0x40;
     // The return address, 0003, would be ADD AX, [BX+SI].
-    let (board, mut registers) = Board::with_code(&[0xE8, 1, 0, NOP, INC_AX, INC_AX]);
+    let (board, mut registers) = TestBoard::with_code(&[0xE8, 1, 0, NOP, INC_AX, INC_AX]);
     registers.sp = 6;
-    let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+    let (mut fast, mut stepped) = (Cpu::new(&registers), Cpu::new(&registers));
     run_until(&mut fast, &mut board.clone(), 5000, &AddressSet::new(), &mut Cache::default());
-    step_until(&mut plain, &mut board.clone(), 5000, &AddressSet::new());
+    step_until(&mut stepped, &mut board.clone(), 5000, &AddressSet::new());
     assert_eq!(fast.registers().ax, 2);
-    assert_eq!(fast, plain);
+    assert_eq!(fast, stepped);
 }
 
 #[test]
 fn a_later_call_that_pushes_onto_its_target_runs_the_bytes_fetched_first() {
     // A stack that grows through the code: CALL ahead; there, INC AX twice and JMP back.
     let ahead = [&[0xE8, 29, 0], &[NOP; 29][..], &[0x40, 0x40, 0xEB, 0xDC]].concat();
-    let (board, mut registers) = Board::with_code(&ahead);
+    let (board, mut registers) = TestBoard::with_code(&ahead);
     registers.sp = 60;
-    let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+    let (mut fast, mut stepped) = (Cpu::new(&registers), Cpu::new(&registers));
     run_until(&mut fast, &mut board.clone(), 5000, &AddressSet::new(), &mut Cache::default());
-    step_until(&mut plain, &mut board.clone(), 5000, &AddressSet::new());
-    assert_eq!(fast, plain);
+    step_until(&mut stepped, &mut board.clone(), 5000, &AddressSet::new());
+    assert_eq!(fast, stepped);
 }
 
 #[test]
-fn a_return_goes_to_more_places_than_a_route_has_junctions_for() {
+fn a_return_goes_to_more_places_than_a_superblock_has_side_exits_for() {
     const CALLS: u16 = 600;
-    // Each call is followed by an IN of a word, which no route goes past. The subroutine begins with one too.
+    // Each call is followed by an IN of a word, which ends a superblock. The subroutine begins with one too.
     let call = |index: u16| [&[0xE8], &(5 * (CALLS - index)).to_le_bytes()[..], &[0xE5, 0]].concat();
     let back = (5 * CALLS + 3).wrapping_neg().to_le_bytes();
     let code: Vec<u8> =
         (0..CALLS).flat_map(call).chain([0xE9, back[0], back[1], 0xE5, 0, 0x43, 0xC3]).collect();
-    let (board, registers) = Board::with_code(&code);
-    let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+    let (board, registers) = TestBoard::with_code(&code);
+    let (mut fast, mut stepped) = (Cpu::new(&registers), Cpu::new(&registers));
     run_until(&mut fast, &mut board.clone(), 200_000, &AddressSet::new(), &mut Cache::default());
-    step_until(&mut plain, &mut board.clone(), 200_000, &AddressSet::new());
-    assert!(plain.registers().bx > 3 * CALLS);
-    assert_eq!(fast, plain);
+    step_until(&mut stepped, &mut board.clone(), 200_000, &AddressSet::new());
+    assert!(stepped.registers().bx > 3 * CALLS);
+    assert_eq!(fast, stepped);
 }
 
 #[test]
-fn a_breakpoint_set_inside_a_route_is_hit() {
-    let (mut board, registers) = Board::with_code(&[0x40, 0x43, 0x41, 0xEB, 0xFB]);
+fn a_breakpoint_set_inside_a_superblock_is_hit() {
+    let (mut board, registers) = TestBoard::with_code(&[0x40, 0x43, 0x41, 0xEB, 0xFB]);
     let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
     cpu.run(&mut board, 10_000, &AddressSet::new(), &mut cache);
     let address = linear(CODE_SEGMENT, 1);
@@ -166,50 +166,52 @@ fn a_breakpoint_set_inside_a_route_is_hit() {
     assert_eq!((first.0, second), (Stop::Breakpoint(address), (Stop::Breakpoint(address), first.1 + 1)));
 }
 
-/// Holds a loop equal on both paths. Returns the plain steps of its second 100,000 clocks.
-fn plain_steps_once_warm(code: &[u8]) -> u64 {
-    let (mut board, registers) = Board::with_code(code);
-    let (mut fast, mut plain, mut plain_board) = (Cpu::new(&registers), Cpu::new(&registers), board.clone());
+/// Checks that running a loop equals stepping it. Returns the interpreter's steps in the second 100,000
+/// clocks of the run.
+fn interpreter_steps_once_warm(code: &[u8]) -> u64 {
+    let (mut board, registers) = TestBoard::with_code(code);
+    let (mut fast, mut stepped, mut stepped_board) =
+        (Cpu::new(&registers), Cpu::new(&registers), board.clone());
     let (mut cache, none) = (Cache::default(), AddressSet::new());
     run_until(&mut fast, &mut board, 100_000, &none, &mut cache);
-    cache.take_plain_steps();
+    cache.take_interpreter_steps();
     run_until(&mut fast, &mut board, 200_000, &none, &mut cache);
-    step_until(&mut plain, &mut plain_board, 200_000, &none);
-    assert_eq!(fast, plain);
-    assert!(board == plain_board, "memory or devices differ");
-    cache.take_plain_steps()
+    step_until(&mut stepped, &mut stepped_board, 200_000, &none);
+    assert_eq!(fast, stepped);
+    assert!(board == stepped_board, "memory or devices differ");
+    cache.take_interpreter_steps()
 }
 
 #[test]
-fn polling_a_port_stays_on_routes() {
+fn polling_a_port_stays_in_superblocks() {
     // IN AL, 1; OUT 14, AL; and back.
-    assert!(plain_steps_once_warm(&[0xE4, 1, 0xE6, 14, 0xEB, 0xFA]) < 20);
+    assert!(interpreter_steps_once_warm(&[0xE4, 1, 0xE6, 14, 0xEB, 0xFA]) < 20);
 }
 
 #[test]
-fn an_instruction_whose_immediate_keeps_changing_stays_on_routes() {
+fn an_instruction_whose_immediate_keeps_changing_stays_in_superblocks() {
     // ADD AX, 1; INC WORD [1]; and back.
-    assert!(plain_steps_once_warm(&[0x05, 1, 0, 0xFF, 0x06, 1, 0, 0xEB, 0xF7]) < 20);
+    assert!(interpreter_steps_once_warm(&[0x05, 1, 0, 0xFF, 0x06, 1, 0, 0xEB, 0xF7]) < 20);
 }
 
 #[test]
-fn code_that_has_stopped_changing_returns_to_routes() {
+fn code_that_has_stopped_changing_returns_to_superblocks() {
     // MOV CX, 9; then a loop that turns its own INC AX into INC BX and back; then one that only runs it.
     let code = [0xB9, 9, 0, 0x40, 0xE3, 0xFD, 0x80, 0x36, 3, 0, 3, 0x49, 0xEB, 0xF5];
-    assert!(plain_steps_once_warm(&code) < 20);
+    assert!(interpreter_steps_once_warm(&code) < 20);
 }
 
 #[test]
-fn a_jump_whose_target_keeps_changing_takes_the_plain_path() {
+fn a_jump_whose_target_keeps_changing_is_interpreted() {
     // XOR BYTE [13], 1; a JMP that skips INC AX every other time; and back.
     let code = [&[0x80, 0x36, 13, 0, 1], &[NOP; 7][..], &[0xEB, 0, 0x40, 0xEB, 0xEF]].concat();
-    assert!(plain_steps_once_warm(&code) > 1000);
+    assert!(interpreter_steps_once_warm(&code) > 1000);
 }
 
 #[test]
-fn a_call_whose_immediate_keeps_changing_is_not_done_from_notes() {
+fn a_call_whose_immediate_keeps_changing_is_not_memoised() {
     // MOV SI, 32; then INC BYTE [33]; XOR AX, AX; CALL SI; ADD [5000h], AX; and back. At 32, MOV AX and RET.
     let caller = [0xBE, 32, 0, 0xFE, 0x06, 33, 0, 0x31, 0xC0, 0xFF, 0xD6, 0x01, 0x06, 0, 0x50, 0xEB, 0xF2];
     let code = [&caller, &[NOP; 15][..], &[0xB8, 0, 0, 0xC3]].concat();
-    assert!(plain_steps_once_warm(&code) < 20);
+    assert!(interpreter_steps_once_warm(&code) < 20);
 }

@@ -1,11 +1,11 @@
 //! Tests of what the hardware traces cannot show. The traces themselves run in `tests/vectors.rs`.
 
 pub mod board;
-mod errands;
 mod fast_path;
+mod idle_loops;
 mod interrupts;
 mod lengths;
+mod memoisation;
 mod oracle;
 pub(crate) mod programs;
 mod sequences;
-mod waiting;

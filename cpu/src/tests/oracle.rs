@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 
 use proptest::prelude::*;
 
-use super::board::{Board, Log, NO_TIMER};
+use super::board::{BusLog, NO_TIMER, TestBoard};
 use super::programs::{config, program};
-use crate::bus_unit::Code;
+use crate::bus::{peek_byte, read_byte, write_byte};
 use crate::decode::decode;
-use crate::exact::{read_byte, write_byte};
 use crate::execute::{Core, Signal, execute};
 use crate::register_file::{Reg, RegisterFile};
 use crate::width::Width;
@@ -34,8 +33,8 @@ enum Scheduled {
 
 struct Oracle {
     registers: RegisterFile,
-    board: Board,
-    log: Log,
+    board: TestBoard,
+    log: BusLog,
     clock: u64,
     state: TState,
     waits_left: u32,
@@ -96,7 +95,7 @@ impl Oracle {
 
     fn begin_fetch(&mut self) {
         let address = linear(self.registers.word(Reg::Cs), self.fetch_offset);
-        self.arriving = (address..=address | 1).map(|address| self.board.byte(address)).collect();
+        self.arriving = (address..=address | 1).map(|address| peek_byte(&self.board, address)).collect();
         let (bytes, data) = (self.arriving.len() as u8, word_of(&self.arriving));
         self.fetch_offset = self.fetch_offset.wrapping_add(bytes.into());
         self.begin(BusCycle { kind: CycleKind::Fetch, start: 0, wait_states: 0, address, bytes, data });
@@ -124,7 +123,7 @@ impl Oracle {
     fn transfer<W: Width>(&mut self, kind: CycleKind, addresses: [u32; 2], value: u16) -> u16 {
         let waits = self.board.wait_states;
         let cycle = |address, bytes: u8, data| {
-            let per_byte = match (kind, Board::region(address)) {
+            let per_byte = match (kind, TestBoard::region(address)) {
                 (CycleKind::PortRead | CycleKind::PortWrite, _) => waits.port,
                 (_, Region::Device) => waits.device,
                 _ => 0,
@@ -171,7 +170,7 @@ impl Oracle {
         let (cs, ip) = (self.registers.word(Reg::Cs), self.registers.ip);
         let instruction = decode(ip, |offset| {
             let queued = self.queue.iter().chain(&self.arriving).nth(offset.wrapping_sub(ip).into());
-            queued.copied().unwrap_or_else(|| self.board.byte(linear(cs, offset)))
+            queued.copied().unwrap_or_else(|| peek_byte(&self.board, linear(cs, offset)))
         });
         if instruction.form.opcode == 0xF4 {
             return false;
@@ -190,10 +189,6 @@ fn word_of(bytes: &[u8]) -> u16 {
 impl Core for Oracle {
     fn registers(&mut self) -> &mut RegisterFile {
         &mut self.registers
-    }
-
-    fn ip(&self) -> u16 {
-        self.registers.ip
     }
 
     fn take_first(&mut self) {
@@ -270,7 +265,7 @@ proptest! {
         let mut oracle = Oracle {
             registers: cpu.registers,
             board: board.clone(),
-            log: Log::default(),
+            log: BusLog::default(),
             clock: 0,
             state: TState::Ti,
             waits_left: 0,
@@ -283,7 +278,7 @@ proptest! {
             moved: Vec::new(),
         };
         while cpu.clock() < CLOCKS && !cpu.registers().flag(flag::TRAP) && oracle.instruction() {
-            let mut log = Log::default();
+            let mut log = BusLog::default();
             while cpu.step(&mut board, u64::MAX, &mut log).is_some() {}
             prop_assert_eq!(log, std::mem::take(&mut oracle.log));
             prop_assert_eq!((cpu.clock(), cpu.registers), (oracle.clock, oracle.registers));

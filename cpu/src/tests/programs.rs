@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::board::{Board, CODE_SEGMENT, DEVICE_SEGMENT, NOP, SERVICE_VECTOR, STACK_TOP};
+use super::board::{CODE_SEGMENT, DEVICE_SEGMENT, NOP, SERVICE_VECTOR, STACK_TOP, TestBoard};
 use crate::decode::decode;
 use crate::{Cpu, Registers, WaitStates, flag, linear};
 
@@ -21,19 +21,19 @@ pub fn config(cases: u32) -> ProptestConfig {
 }
 
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct RandomProgram {
     instructions: Vec<Vec<u8>>,
     registers: Registers,
     wait_states: WaitStates,
     timer_period: u64,
 }
 
-impl Program {
-    pub fn boot(&self) -> (Cpu, Board) {
+impl RandomProgram {
+    pub fn boot(&self) -> (Cpu, TestBoard) {
         let mut code = self.instructions.concat();
         let back_to_start = (code.len() as u16 + 3).wrapping_neg().to_le_bytes();
         code.extend([0xE9, back_to_start[0], back_to_start[1]]);
-        let (mut board, _) = Board::with_code(&code);
+        let (mut board, _) = TestBoard::with_code(&code);
         board.wait_states = self.wait_states;
         board.timer = (self.timer_period, self.timer_period);
         board.reads_differ = true;
@@ -42,7 +42,7 @@ impl Program {
 
     /// With the first few instructions as a subroutine, which is called through a pointer for ever, with
     /// the same registers.
-    pub fn boot_as_a_subroutine(&self) -> (Cpu, Board) {
+    pub fn boot_as_a_subroutine(&self) -> (Cpu, TestBoard) {
         const CALLER: u16 = 0x2000;
         const POINTER: u16 = 0x2100;
         let (_, mut board) = self.boot();
@@ -93,7 +93,8 @@ fn instruction() -> impl Strategy<Value = Vec<u8>> {
         1 => Just(vec![0xCD, SERVICE_VECTOR]),
         // Finds its own address in DI, and flips NOP to XCHG and back a few bytes on, in or near the queue.
         2 => (0..8u8).prop_map(|ahead| [&[0xE8, 0, 0, 0x5F, 0x2E, 0x80, 0x75, 6 + ahead, 3], &[NOP; 8][..]].concat()),
-        // Finds its own address in DI, and adds to one of the last bytes of an instruction in or near the queue.
+        // Finds its own address in DI, and adds to one of the last bytes of an instruction in or near the
+        // queue.
         3 => (any_instruction().prop_filter("a jump", |bytes| stays_in_line(bytes)), 0..8u8, 0..3u8, any::<u8>())
             .prop_map(|(patched, gap, back, addend)| {
                 let last = 5 + gap + patched.len() as u8;
@@ -120,10 +121,10 @@ fn registers() -> impl Strategy<Value = Registers> {
     )
 }
 
-pub fn program() -> impl Strategy<Value = Program> {
+pub fn program() -> impl Strategy<Value = RandomProgram> {
     let timer_period = prop_oneof![1 => 150..3000u64, 2 => 3000..90_000u64, 1 => Just(u64::MAX)];
     (prop::collection::vec(instruction(), 1..40), registers(), 0..7u16, 0..7u16, timer_period).prop_map(
-        |(instructions, registers, device, port, timer_period)| Program {
+        |(instructions, registers, device, port, timer_period)| RandomProgram {
             instructions,
             registers,
             wait_states: WaitStates { device, port },

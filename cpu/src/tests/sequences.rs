@@ -2,7 +2,7 @@
 
 use iced_x86::code_asm::*;
 
-use super::board::{Board, CODE_SEGMENT, DEVICE_SEGMENT, Log, NOP};
+use super::board::{BusLog, CODE_SEGMENT, DEVICE_SEGMENT, NOP, TestBoard};
 use crate::{Cpu, CycleKind, Registers, WaitStates, flag, linear};
 
 pub fn assemble(program: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>) -> Vec<u8> {
@@ -12,19 +12,19 @@ pub fn assemble(program: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError
 }
 
 /// A processor that starts as the traces do, with a full queue.
-pub fn prefetched(board: &Board, registers: &Registers) -> Cpu {
+pub fn prefetched(board: &TestBoard, registers: &Registers) -> Cpu {
     Cpu::with_queue(registers, &board.memory[linear(registers.cs, registers.ip) as usize..][..6])
 }
 
 fn after_steps(
     code: &[u8],
     steps: usize,
-    set_up: impl FnOnce(&mut Registers, &mut Board),
-) -> (Cpu, Board, Log) {
-    let (mut board, mut registers) = Board::with_code(code);
+    set_up: impl FnOnce(&mut Registers, &mut TestBoard),
+) -> (Cpu, TestBoard, BusLog) {
+    let (mut board, mut registers) = TestBoard::with_code(code);
     set_up(&mut registers, &mut board);
     let mut cpu = prefetched(&board, &registers);
-    let log = Log::of_steps(&mut cpu, &mut board, steps);
+    let log = BusLog::of_steps(&mut cpu, &mut board, steps);
     (cpu, board, log)
 }
 
@@ -138,7 +138,7 @@ fn rom_ignores_writes() {
 
 #[test]
 fn a_segment_full_of_prefixes_still_reaches_the_deadline() {
-    let (mut board, registers) = Board::with_code(&[0x26; 0x10000]);
+    let (mut board, registers) = TestBoard::with_code(&[0x26; 0x10000]);
     let stop = Cpu::new(&registers).run(&mut board, 1000, &Default::default(), &mut Default::default());
     assert_eq!(stop, crate::Stop::Deadline);
 }

@@ -7,24 +7,24 @@ use godmom_cpu::{CycleKind, QueueOp, Registers};
 
 /// One instruction, as a real chip ran it.
 #[derive(Default)]
-pub struct Trace {
+pub struct HardwareTrace {
     pub name: String,
     /// The length of the instruction.
     pub bytes: u16,
-    pub before: State,
-    pub after: State,
-    pub clocks: Vec<Clock>,
+    pub before: ChipState,
+    pub after: ChipState,
+    pub clocks: Vec<Pins>,
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct ChipState {
     pub registers: Registers,
     pub memory: Vec<(u32, u8)>,
     pub queue: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Phase {
+pub enum TState {
     #[default]
     Ti,
     T1,
@@ -36,8 +36,8 @@ pub enum Phase {
 
 /// What the pins say during one clock, without the lines that mean nothing in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Clock {
-    pub phase: Phase,
+pub struct Pins {
+    pub t_state: TState,
     pub status: Option<CycleKind>,
     pub address: Option<u32>,
     /// The even and the odd byte lane.
@@ -54,7 +54,7 @@ pub fn files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-pub fn read(path: &Path) -> io::Result<Vec<Trace>> {
+pub fn read(path: &Path) -> io::Result<Vec<HardwareTrace>> {
     let mut bytes = Vec::new();
     flate2::read::GzDecoder::new(std::fs::File::open(path)?).read_to_end(&mut bytes)?;
     parse(Cursor(&bytes)).ok_or_else(|| io::Error::other("not a whole MOO file"))
@@ -85,7 +85,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn parse(mut file: Cursor) -> Option<Vec<Trace>> {
+fn parse(mut file: Cursor) -> Option<Vec<HardwareTrace>> {
     let (_, mut header) = file.chunk().filter(|(name, _)| name == b"MOO ")?;
     let (_version, count) = (header.u32()?, header.u32()?);
     let mut traces = Vec::new();
@@ -98,9 +98,9 @@ fn parse(mut file: Cursor) -> Option<Vec<Trace>> {
     (traces.len() == count as usize).then_some(traces)
 }
 
-fn trace(mut test: Cursor) -> Option<Trace> {
+fn trace(mut test: Cursor) -> Option<HardwareTrace> {
     let _index = test.u32()?;
-    let mut trace = Trace::default();
+    let mut trace = HardwareTrace::default();
     while !test.0.is_empty() {
         let (name, mut body) = test.chunk()?;
         match &name {
@@ -116,8 +116,8 @@ fn trace(mut test: Cursor) -> Option<Trace> {
 }
 
 /// A state lists only the registers that differ from `registers`.
-fn state(mut chunks: Cursor, registers: Registers) -> Option<State> {
-    let mut state = State { registers, ..State::default() };
+fn state(mut chunks: Cursor, registers: Registers) -> Option<ChipState> {
+    let mut state = ChipState { registers, ..ChipState::default() };
     while !chunks.0.is_empty() {
         let (name, mut body) = chunks.chunk()?;
         match &name {
@@ -144,27 +144,28 @@ fn state(mut chunks: Cursor, registers: Registers) -> Option<State> {
     Some(state)
 }
 
-fn clocks(mut body: Cursor) -> Option<Vec<Clock>> {
+fn clocks(mut body: Cursor) -> Option<Vec<Pins>> {
     use CycleKind::*;
     const STATUSES: [CycleKind; 7] =
         [InterruptAcknowledge, PortRead, PortWrite, MemoryRead, MemoryWrite, Halt, Fetch];
-    const PHASES: [Phase; 6] = [Phase::Ti, Phase::T1, Phase::T2, Phase::T3, Phase::T4, Phase::Tw];
+    const PHASES: [TState; 6] = [TState::Ti, TState::T1, TState::T2, TState::T3, TState::T4, TState::Tw];
     let (count, mut lanes) = (body.u32()?, [false; 2]);
     let mut clock = |_| {
         let ([_pins], address) = (body.array()?, body.u32()?);
-        let [_segment, _memory, _io, high_disabled, low, high, status, phase, queue, byte] = body.array()?;
-        let phase = *PHASES.get(usize::from(phase))?;
-        if phase == Phase::T1 {
+        let [_segment, _memory, _io, high_disabled, low, high, status, t_state, queue, byte] =
+            body.array()?;
+        let t_state = *PHASES.get(usize::from(t_state))?;
+        if t_state == TState::T1 {
             lanes = [address % 2 == 0, high_disabled == 0];
         }
         let queue_ops =
             [None, Some(QueueOp::First(byte)), Some(QueueOp::Flush), Some(QueueOp::Subsequent(byte))];
-        Some(Clock {
-            phase,
+        Some(Pins {
+            t_state,
             status: STATUSES.get(usize::from(status)).copied(),
-            address: (phase == Phase::T1).then_some(address),
+            address: (t_state == TState::T1).then_some(address),
             data: [(lanes[0], low), (lanes[1], high)]
-                .map(|(active, byte)| (active && phase == Phase::T3).then_some(byte)),
+                .map(|(active, byte)| (active && t_state == TState::T3).then_some(byte)),
             queue: *queue_ops.get(usize::from(queue))?,
         })
     };

@@ -4,11 +4,11 @@ use godmom_cpu::{
     Bus, BusCycle, Cpu, CycleKind, MEMORY_SIZE, Memory, Observer, QueueOp, Region, Registers, linear,
 };
 
-use super::moo::{Clock, Phase, Trace};
+use super::moo::{HardwareTrace, Pins, TState};
 
 const NOP: u8 = 0x90;
 
-pub enum Mismatch {
+pub enum TraceMismatch {
     /// Registers, flags or memory differ.
     State(String),
     /// The state is right, but some clock differs.
@@ -69,8 +69,8 @@ impl Observer for Analyser {
 
 impl Analyser {
     /// Our clocks 1 to `length`. A trace starts when the pins report the queue read of clock 0.
-    fn clocks(&self, length: u64) -> Vec<Clock> {
-        let mut clocks = vec![Clock::default(); length as usize];
+    fn clocks(&self, length: u64) -> Vec<Pins> {
+        let mut clocks = vec![Pins::default(); length as usize];
         for &(clock, op) in &self.queue {
             clocks[clock as usize].queue = Some(op);
         }
@@ -81,12 +81,12 @@ impl Analyser {
                 (_, 0) => [first, None],
                 _ => [None, first],
             };
-            let phases = [Phase::T1, Phase::T2, Phase::T3, Phase::T4];
-            for (clock, phase) in clocks.iter_mut().skip(cycle.start as usize - 1).zip(phases) {
-                clock.phase = phase;
-                clock.status = matches!(phase, Phase::T1 | Phase::T2).then_some(cycle.kind);
-                clock.address = (phase == Phase::T1).then_some(cycle.address);
-                clock.data = if phase == Phase::T3 { lanes } else { [None; 2] };
+            let phases = [TState::T1, TState::T2, TState::T3, TState::T4];
+            for (clock, t_state) in clocks.iter_mut().skip(cycle.start as usize - 1).zip(phases) {
+                clock.t_state = t_state;
+                clock.status = matches!(t_state, TState::T1 | TState::T2).then_some(cycle.kind);
+                clock.address = (t_state == TState::T1).then_some(cycle.address);
+                clock.data = if t_state == TState::T3 { lanes } else { [None; 2] };
             }
         }
         clocks
@@ -106,7 +106,7 @@ impl Rig {
         }
     }
 
-    pub fn replay(&mut self, trace: &Trace) -> Result<(), Mismatch> {
+    pub fn replay(&mut self, trace: &HardwareTrace) -> Result<(), TraceMismatch> {
         for &(address, byte) in &trace.before.memory {
             self.memory[address as usize] = byte;
         }
@@ -117,15 +117,15 @@ impl Rig {
         let mut analyser = Analyser::default();
         cpu.step(self, u64::MAX, &mut analyser);
 
-        let state = self.compare_state(trace, &cpu, &analyser).map_err(Mismatch::State);
+        let state = self.compare_state(trace, &cpu, &analyser).map_err(TraceMismatch::State);
         for address in trace.before.memory.iter().map(|&(address, _)| address).chain(analyser.written()) {
             self.memory[address as usize] = NOP;
         }
         state?;
-        compare_clocks(&trace.clocks, &analyser.clocks(cpu.clock())).map_err(Mismatch::Cycles)
+        compare_clocks(&trace.clocks, &analyser.clocks(cpu.clock())).map_err(TraceMismatch::Cycles)
     }
 
-    fn compare_state(&self, trace: &Trace, cpu: &Cpu, analyser: &Analyser) -> Result<(), String> {
+    fn compare_state(&self, trace: &HardwareTrace, cpu: &Cpu, analyser: &Analyser) -> Result<(), String> {
         let (chip, ours) = (trace.after.registers, cpu.registers());
         if chip != ours {
             return Err(format!("registers differ\n  chip {chip:04X?}\n  ours {ours:04X?}"));
@@ -146,12 +146,12 @@ impl Rig {
     }
 }
 
-fn compare_clocks(chip: &[Clock], ours: &[Clock]) -> Result<(), String> {
+fn compare_clocks(chip: &[Pins], ours: &[Pins]) -> Result<(), String> {
     let Some(clock) = (0..chip.len().max(ours.len())).find(|&clock| chip.get(clock) != ours.get(clock))
     else {
         return Ok(());
     };
-    let describe = |clocks: &[Clock]| {
+    let describe = |clocks: &[Pins]| {
         let there = clocks.get(clock).map_or("has ended".into(), |clock| format!("{clock:X?}"));
         format!("{there}\n       {}", outline(clocks))
     };
@@ -159,7 +159,7 @@ fn compare_clocks(chip: &[Clock], ours: &[Clock]) -> Result<(), String> {
 }
 
 /// The clocks of the first few queue operations and bus cycles.
-fn outline(clocks: &[Clock]) -> String {
+fn outline(clocks: &[Pins]) -> String {
     const SHOWN: usize = 20;
     let events = clocks.iter().enumerate().flat_map(|(at, clock)| {
         let queue = clock.queue.map(|op| match op {

@@ -1,8 +1,8 @@
-//! Wait loops are skipped, loops that only look like them are not, and neither changes anything.
+//! Idle loops are skipped, loops that only look like them are not, and either way the result equals stepping.
 
 use iced_x86::code_asm::*;
 
-use super::board::{Board, DEVICE_SEGMENT, IRET, SERVICE_VECTOR, TIMER_VECTOR, handler};
+use super::board::{DEVICE_SEGMENT, IRET, SERVICE_VECTOR, TIMER_VECTOR, TestBoard, handler};
 use super::fast_path::{run_until, step_until};
 use super::sequences::assemble;
 use crate::{AddressSet, Cache, Cpu, Stop, flag};
@@ -14,36 +14,36 @@ const TICKS: u32 = 0x4000;
 
 /// Runs with skipping, without it and by steps. Returns the percentage of clocks that were skipped.
 fn percent_skipped(program: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>) -> u64 {
-    let (mut board, mut registers) = Board::with_code(&assemble(program));
+    let (mut board, mut registers) = TestBoard::with_code(&assemble(program));
     board.load(handler(TIMER_VECTOR), &[&assemble(|a| a.inc(word_ptr(TICKS)))[..], &[IRET]].concat());
     board.timer = (TICK, TICK);
     registers.flags = flag::INTERRUPT;
 
-    let (mut plain, mut plain_board) = (Cpu::new(&registers), board.clone());
-    step_until(&mut plain, &mut plain_board, DEADLINE, &AddressSet::new());
+    let (mut stepped, mut stepped_board) = (Cpu::new(&registers), board.clone());
+    step_until(&mut stepped, &mut stepped_board, DEADLINE, &AddressSet::new());
     let [without, with] = [false, true].map(|skipping| {
         let (mut cpu, mut board, mut cache) = (Cpu::new(&registers), board.clone(), Cache::default());
-        cache.skip_waits(skipping);
+        cache.skip_idle_loops(skipping);
         run_until(&mut cpu, &mut board, DEADLINE, &AddressSet::new(), &mut cache);
-        assert_eq!(cpu, plain);
-        assert!(board == plain_board, "memory or devices differ");
+        assert_eq!(cpu, stepped);
+        assert!(board == stepped_board, "memory or devices differ");
         cache.clocks_skipped()
     });
     assert_eq!(without, 0);
     100 * with / DEADLINE
 }
 
-/// Does `turn` over and over, and counts the ticks in DX.
+/// Assembles a loop that repeats `body` while it waits for each timer tick, and counts the ticks in DX.
 fn each_tick(
     a: &mut CodeAssembler,
-    turn: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>,
+    body: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>,
 ) -> Result<(), IcedError> {
     let (mut next, mut wait) = (a.create_label(), a.create_label());
     a.set_label(&mut next)?;
     a.inc(dx)?;
     a.mov(bp, word_ptr(TICKS))?;
     a.set_label(&mut wait)?;
-    turn(a)?;
+    body(a)?;
     a.cmp(bp, word_ptr(TICKS))?;
     a.je(wait)?;
     a.jmp(next)
@@ -56,7 +56,7 @@ fn a_spin_on_memory_is_skipped() {
 
 #[test]
 fn a_loop_with_inner_loops_scratch_memory_and_a_service_is_skipped() {
-    let turn = |a: &mut CodeAssembler| {
+    let body = |a: &mut CodeAssembler| {
         let mut again = a.create_label();
         a.int(u32::from(SERVICE_VECTOR))?;
         a.mov(word_ptr(0x5000), 1)?;
@@ -67,32 +67,32 @@ fn a_loop_with_inner_loops_scratch_memory_and_a_service_is_skipped() {
         a.pop(ax)?;
         a.loop_(again)
     };
-    assert!(percent_skipped(|a| each_tick(a, turn)) > 80);
+    assert!(percent_skipped(|a| each_tick(a, body)) > 80);
 }
 
 #[test]
-fn a_loop_that_masks_interrupts_for_part_of_each_turn_is_skipped() {
-    let turn = |a: &mut CodeAssembler| {
+fn a_loop_that_masks_interrupts_for_part_of_each_iteration_is_skipped() {
+    let body = |a: &mut CodeAssembler| {
         a.cli()?;
         a.mov(ax, word_ptr(TICKS))?;
         a.sti()
     };
-    assert!(percent_skipped(|a| each_tick(a, turn)) > 90);
+    assert!(percent_skipped(|a| each_tick(a, body)) > 90);
 }
 
 #[test]
-fn a_write_on_the_plain_path_is_allowed_for() {
-    // So many prefixes keep an instruction off the routes.
-    let off_the_routes = |a: &mut CodeAssembler| a.db(&[0x3E; 4]);
+fn a_write_by_the_interpreter_is_taken_into_account() {
+    // So many prefixes keep an instruction out of superblocks.
+    let force_interpreter = |a: &mut CodeAssembler| a.db(&[0x3E; 4]);
     let scratch = |a: &mut CodeAssembler| {
         a.push(ax)?;
         a.pop(ax)?;
-        off_the_routes(a)?;
+        force_interpreter(a)?;
         a.push(bx)?;
         a.pop(bx)
     };
     assert!(percent_skipped(|a| each_tick(a, scratch)) > 80);
-    let count = |a: &mut CodeAssembler| off_the_routes(a).and_then(|()| a.inc(word_ptr(0x5000)));
+    let count = |a: &mut CodeAssembler| force_interpreter(a).and_then(|()| a.inc(word_ptr(0x5000)));
     assert_eq!(percent_skipped(|a| each_tick(a, count)), 0);
 }
 
@@ -148,9 +148,9 @@ fn loops_that_touch_a_device_are_not_skipped() {
 }
 
 #[test]
-fn a_request_that_comes_while_a_turn_has_it_masked_is_not_skipped_over() {
+fn a_request_that_comes_while_an_iteration_has_it_masked_is_not_skipped_over() {
     const END: u64 = 100_000;
-    let (mut board, registers) = Board::with_code(&assemble(|a| {
+    let (mut board, registers) = TestBoard::with_code(&assemble(|a| {
         let (mut top, mut masked) = (a.create_label(), a.create_label());
         a.set_label(&mut top)?;
         a.sti()?;
@@ -163,21 +163,21 @@ fn a_request_that_comes_while_a_turn_has_it_masked_is_not_skipped_over() {
     }));
     for request in (0..END / 4).step_by(499) {
         board.timer = (request, u64::MAX);
-        let (mut fast, mut plain) = (Cpu::new(&registers), Cpu::new(&registers));
+        let (mut fast, mut stepped) = (Cpu::new(&registers), Cpu::new(&registers));
         run_until(&mut fast, &mut board.clone(), END, &AddressSet::new(), &mut Cache::default());
-        step_until(&mut plain, &mut board.clone(), END, &AddressSet::new());
-        assert_eq!(fast, plain, "INTR at {request}");
+        step_until(&mut stepped, &mut board.clone(), END, &AddressSet::new());
+        assert_eq!(fast, stepped, "INTR at {request}");
     }
 }
 
 #[test]
-fn a_loop_is_not_skipped_if_its_service_counts_in_memory_or_is_not_vouched_for() {
+fn a_loop_is_not_skipped_if_its_service_counts_in_memory_or_is_not_declared_repeatable() {
     const COUNTER: u32 = 0x5000;
     for counts in [true, false] {
-        let (mut board, registers) = Board::with_code(&[0xCD, SERVICE_VECTOR, 0xEB, 0xFC]);
+        let (mut board, registers) = TestBoard::with_code(&[0xCD, SERVICE_VECTOR, 0xEB, 0xFC]);
         board.memory[COUNTER as usize] = 0;
         let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
-        // Too few turns for the byte to come round.
+        // Too few iterations for the byte to wrap round to its first value.
         while let Stop::Trap(_) = cpu.run(&mut board, 20_000, &AddressSet::new(), &mut cache) {
             if counts {
                 board.memory[COUNTER as usize] += 1;

@@ -1,9 +1,9 @@
-//! Calls are done from notes where that changes nothing, and not where it would.
+//! Calls are memoised where the result equals stepping, and are not where it would differ.
 
 use iced_x86::code_asm::*;
 use proptest::prelude::*;
 
-use super::board::{Board, DEVICE_SEGMENT};
+use super::board::{DEVICE_SEGMENT, TestBoard};
 use super::fast_path::{run_until, step_until};
 use super::programs::{config, program};
 use super::sequences::assemble;
@@ -14,8 +14,8 @@ const SUBROUTINE: u32 = 0x100;
 /// A byte that the caller changes on every eighth call.
 const SLOW: u32 = 0x4000;
 
-/// Calls `body` over and over, with the same registers. Returns the percentage of clocks recalled.
-fn percent_recalled(body: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>) -> u64 {
+/// Calls `body` over and over, with the same registers. Returns the percentage of clocks replayed.
+fn percent_replayed(body: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedError>) -> u64 {
     let mut code = assemble(|a| {
         let mut again = a.create_label();
         a.set_label(&mut again)?;
@@ -36,19 +36,19 @@ fn percent_recalled(body: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedErro
         a.db(&[0xE2, 0xFE])?;
         a.ret()
     }));
-    let (mut board, registers) = Board::with_code(&code);
+    let (mut board, registers) = TestBoard::with_code(&code);
     board.reads_differ = true;
     let (mut fast, mut fast_board, mut cache) = (Cpu::new(&registers), board.clone(), Cache::default());
-    let mut plain = Cpu::new(&registers);
+    let mut stepped = Cpu::new(&registers);
     run_until(&mut fast, &mut fast_board, DEADLINE, &AddressSet::new(), &mut cache);
-    step_until(&mut plain, &mut board, DEADLINE, &AddressSet::new());
-    assert_eq!(fast, plain);
+    step_until(&mut stepped, &mut board, DEADLINE, &AddressSet::new());
+    assert_eq!(fast, stepped);
     assert!(fast_board == board, "memory or devices differ");
-    100 * cache.clocks_recalled() / DEADLINE
+    100 * cache.clocks_replayed() / DEADLINE
 }
 
 #[test]
-fn drawing_that_only_loads_the_latches_is_recalled_for_each_thing_it_finds_in_memory() {
+fn drawing_that_only_loads_the_latches_is_replayed_for_each_read_set() {
     let draw = |a: &mut CodeAssembler| {
         a.mov(al, byte_ptr(SLOW))?;
         a.out(dx, al)?;
@@ -56,11 +56,11 @@ fn drawing_that_only_loads_the_latches_is_recalled_for_each_thing_it_finds_in_me
         a.stosb()?;
         a.xor(ah, ah)
     };
-    assert!(percent_recalled(draw) > 70);
+    assert!(percent_replayed(draw) > 70);
 }
 
 #[test]
-fn a_call_is_not_recalled_if_anything_comes_of_a_device() {
+fn a_call_is_not_replayed_if_it_uses_a_byte_from_a_device() {
     type Use = fn(&mut CodeAssembler) -> Result<(), IcedError>;
     let uses: [Use; 7] = [
         |a| a.mov(al, bl),
@@ -77,14 +77,14 @@ fn a_call_is_not_recalled_if_anything_comes_of_a_device() {
             then(a)?;
             a.mov(bl, 0)
         };
-        assert_eq!(percent_recalled(body), 0);
+        assert_eq!(percent_replayed(body), 0);
     }
-    assert_eq!(percent_recalled(|a| a.mov(al, byte_ptr(di).es())), 0);
+    assert_eq!(percent_replayed(|a| a.mov(al, byte_ptr(di).es())), 0);
 }
 
 #[test]
-fn a_call_that_counts_in_memory_is_not_recalled() {
-    assert_eq!(percent_recalled(|a| a.inc(word_ptr(0x6000))), 0);
+fn a_call_that_counts_in_memory_is_not_replayed() {
+    assert_eq!(percent_replayed(|a| a.inc(word_ptr(0x6000))), 0);
 }
 
 proptest! {
@@ -93,10 +93,10 @@ proptest! {
     #[test]
     fn calling_anything_again_and_again_equals_stepping(program in program()) {
         let (mut fast, mut fast_board) = program.boot_as_a_subroutine();
-        let (mut plain, mut plain_board) = program.boot_as_a_subroutine();
+        let (mut stepped, mut stepped_board) = program.boot_as_a_subroutine();
         run_until(&mut fast, &mut fast_board, 15_000, &AddressSet::new(), &mut Cache::default());
-        step_until(&mut plain, &mut plain_board, 15_000, &AddressSet::new());
-        prop_assert_eq!(fast, plain);
-        prop_assert!(fast_board == plain_board, "memory or devices differ");
+        step_until(&mut stepped, &mut stepped_board, 15_000, &AddressSet::new());
+        prop_assert_eq!(fast, stepped);
+        prop_assert!(fast_board == stepped_board, "memory or devices differ");
     }
 }

@@ -1,52 +1,101 @@
-//! The plain way to execute: each instruction against the real bus unit, with an observer watching.
+//! The interpreter: [`Cpu::step`], which decodes and executes one instruction against the real bus unit, or
+//! enters one interrupt. It touches the processor and the [`Bus`], and tells an [`Observer`] of every bus
+//! cycle.
+//!
+//! This is the code that the hardware traces check clock by clock, and the reference for the fast path.
 
-use crate::bus_unit::{BusUnit, CYCLE, Code};
-use crate::cpu::{Cpu, Shadow};
+use crate::address::linear;
+use crate::bus::{Bus, Region, read_byte, write_byte};
+use crate::bus_unit::{CYCLE, END_OF_TIME, T1_TO_T3};
+use crate::cpu::Cpu;
 use crate::decode::{decode, is_later_opcode};
-use crate::execute::{self, Core, Signal, Vector};
+use crate::execute::{self, Core, Shadow, Signal, Vector};
+use crate::observer::{BusCycle, CycleKind, Observer, QueueOp};
 use crate::register_file::{Reg, RegisterFile};
+use crate::registers::flag;
 use crate::width::Width;
-use crate::{Bus, BusCycle, CycleKind, MEMORY_SIZE, Observer, QueueOp, Region, flag, linear};
 
-/// From a cycle's T1 to its T3, when data moves.
-pub(crate) const T1_TO_T3: u64 = 2;
+/// What the processor does next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NextStep {
+    Instruction,
+    /// Enters the handler of NMI or of the trap flag, which has this vector.
+    InternalInterrupt(u8),
+    /// Answers INTR.
+    ExternalInterrupt,
+    /// Stays halted.
+    Wait,
+}
 
-impl<B: Bus> Code for B {
-    #[inline(always)]
-    fn byte(&self, address: u32) -> u8 {
-        match B::region(address) {
-            Region::Device => self.peek_device(address),
-            Region::Ram | Region::Rom => self.memory()[address as usize % MEMORY_SIZE],
+impl Cpu {
+    /// Whether [`Cpu::step`] would now execute the instruction at CS:IP or report its trap, rather
+    /// than enter an interrupt or wait.
+    pub fn instruction_is_next(&self, bus: &mut impl Bus) -> bool {
+        self.next_step(bus) == NextStep::Instruction
+    }
+
+    /// Does the first of these that applies: enters an interrupt that is due; when halted, waits for one, but
+    /// not past `deadline`; returns the address of a [trap](Bus::is_trap) that is next; executes an
+    /// instruction.
+    pub fn step<B: Bus, O: Observer + ?Sized>(
+        &mut self,
+        bus: &mut B,
+        deadline: u64,
+        observer: &mut O,
+    ) -> Option<u32> {
+        let next = self.next_step(bus);
+        if next == NextStep::Instruction && B::is_trap(self.address()) && !self.trap_reported {
+            self.trap_reported = true;
+            return Some(self.address());
+        }
+        self.clear_reports();
+        let mut core = Interpreter { cpu: self, bus, observer };
+        match next {
+            NextStep::Instruction => core.instruction(),
+            NextStep::InternalInterrupt(vector) => core.internal_interrupt(vector),
+            NextStep::ExternalInterrupt => core.external_interrupt(),
+            NextStep::Wait => {
+                let enabled = self.registers.flags.control(flag::INTERRUPT);
+                let wake = if enabled { bus.next_event().max(self.clock() + 1) } else { u64::MAX };
+                self.bus_unit.clock = self.clock().max(wake.min(deadline).min(END_OF_TIME));
+            }
+        }
+        None
+    }
+
+    /// Interrupts are taken in Intel's order of priority. None is taken between the report of a trap and the
+    /// instruction there, or the host would provide the service again when the interrupt returned.
+    fn next_step(&self, bus: &mut impl Bus) -> NextStep {
+        if self.shadow == Shadow::All || self.trap_reported {
+            NextStep::Instruction
+        } else if self.nmi {
+            NextStep::InternalInterrupt(Vector::NON_MASKABLE)
+        } else if self.shadow == Shadow::None && self.accepts_intr(bus) {
+            NextStep::ExternalInterrupt
+        } else if self.halted {
+            NextStep::Wait
+        } else if self.single_step {
+            NextStep::InternalInterrupt(Vector::SINGLE_STEP)
+        } else {
+            NextStep::Instruction
         }
     }
-}
 
-#[inline(always)]
-pub(crate) fn read_byte<B: Bus>(bus: &mut B, address: u32) -> u8 {
-    match B::region(address) {
-        Region::Device => bus.read_device(address),
-        Region::Ram | Region::Rom => bus.memory()[address as usize % MEMORY_SIZE],
+    fn accepts_intr(&self, bus: &mut impl Bus) -> bool {
+        self.registers.flags.control(flag::INTERRUPT) && bus.interrupt_requested(self.clock())
     }
 }
 
-#[inline(always)]
-pub(crate) fn write_byte<B: Bus>(bus: &mut B, address: u32, value: u8) {
-    match B::region(address) {
-        Region::Ram => bus.memory_mut()[address as usize % MEMORY_SIZE] = value,
-        Region::Rom => {}
-        Region::Device => bus.write_device(address, value),
-    }
+/// The core that does both an instruction's work and its timing.
+struct Interpreter<'a, B, O: ?Sized> {
+    cpu: &'a mut Cpu,
+    bus: &'a mut B,
+    observer: &'a mut O,
 }
 
-pub(crate) struct Exact<'a, B, O: ?Sized> {
-    pub cpu: &'a mut Cpu,
-    pub bus: &'a mut B,
-    pub observer: &'a mut O,
-}
-
-impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
+impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
     /// Executes the next instruction.
-    pub fn instruction(&mut self) {
+    fn instruction(&mut self) {
         let (ip, unit) = (self.cpu.registers.ip, &self.cpu.bus_unit);
         let instruction = decode(ip, |offset| unit.peek(offset.wrapping_sub(ip), self.bus));
         if is_later_opcode(instruction.form.opcode) {
@@ -60,14 +109,15 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
     }
 
     /// Enters the handler for NMI or the trap flag: 50 clocks in Intel's table, against 52 for INT 3.
-    pub fn internal_interrupt(&mut self, vector: u8) {
+    fn internal_interrupt(&mut self, vector: u8) {
+        self.cpu.nmi &= vector != Vector::NON_MASKABLE;
         self.idle(4);
         self.enter(vector);
     }
 
     /// Answers INTR: two acknowledge cycles with two idle clocks between them, the second of which
     /// reads the vector. 61 clocks in Intel's table.
-    pub fn external_interrupt(&mut self) {
+    fn external_interrupt(&mut self) {
         self.idle(1);
         self.suspend();
         self.acknowledge(0);
@@ -82,6 +132,7 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
         self.report(CycleKind::InterruptAcknowledge, start, data);
     }
 
+    /// Tells the observer of a cycle that has no address.
     fn report(&mut self, kind: CycleKind, start: u64, data: u8) {
         self.observer.bus_cycle(&BusCycle {
             kind,
@@ -97,19 +148,19 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
         // With the trap flag set, the handler of any other interrupt is itself trapped before it starts.
         self.cpu.single_step &= vector != Vector::SINGLE_STEP;
         self.cpu.halted = false;
-        execute::interrupt(self, vector);
+        execute::interrupt(self, vector, self.cpu.registers.ip);
         self.finish();
     }
 
-    /// An instruction ends when the next one's first byte is there to be taken.
+    /// Waits for the first byte of the next instruction, which is where the traces end an instruction.
     fn finish(&mut self) {
         if !self.cpu.halted {
             self.cpu.bus_unit.await_byte(self.bus, self.observer);
         }
     }
 
-    /// Runs the one or two cycles that move a byte or word. `exchange` is given each byte's place in
-    /// the operand, its address and the clock, and returns the byte that crossed the bus.
+    /// Runs the one or two cycles that move a byte or word. For each byte, `exchange` is given its index
+    /// in the operand, its address and the clock of T3. It makes the access and returns the byte.
     #[inline]
     fn access<W: Width>(
         &mut self,
@@ -149,22 +200,15 @@ impl<B: Bus, O: Observer + ?Sized> Exact<'_, B, O> {
         (addresses, addresses.map(|address| if B::region(address) == Region::Device { device } else { 0 }))
     }
 
+    /// The same for a port.
     fn at_port(&self, port: u16) -> ([u32; 2], [u16; 2]) {
         ([port, port.wrapping_add(1)].map(u32::from), [self.bus.wait_states().port; 2])
     }
-
-    fn unit(&mut self) -> &mut BusUnit {
-        &mut self.cpu.bus_unit
-    }
 }
 
-impl<B: Bus, O: Observer + ?Sized> Core for Exact<'_, B, O> {
+impl<B: Bus, O: Observer + ?Sized> Core for Interpreter<'_, B, O> {
     fn registers(&mut self) -> &mut RegisterFile {
         &mut self.cpu.registers
-    }
-
-    fn ip(&self) -> u16 {
-        self.cpu.registers.ip
     }
 
     fn take_first(&mut self) {
@@ -178,15 +222,11 @@ impl<B: Bus, O: Observer + ?Sized> Core for Exact<'_, B, O> {
     }
 
     fn idle(&mut self, clocks: u32) {
-        self.unit().clock += u64::from(clocks);
+        self.cpu.bus_unit.clock += u64::from(clocks);
     }
 
     fn work(&mut self, clocks: u32) {
         self.idle(clocks);
-    }
-
-    fn branch(&mut self, condition: bool) -> bool {
-        condition
     }
 
     #[inline(never)]
@@ -252,6 +292,6 @@ impl<B: Bus, O: Observer + ?Sized> Core for Exact<'_, B, O> {
     }
 
     fn interrupt_waiting(&mut self) -> bool {
-        self.cpu.nmi || self.cpu.accepts_request(self.bus)
+        self.cpu.nmi || self.cpu.accepts_intr(self.bus)
     }
 }

@@ -1,0 +1,265 @@
+//! [`Cache`]: all that the fast path keeps from one run to the next. This file keeps it consistent with
+//! what the host and the interpreter do to memory, and moves the processor's state into and out of the
+//! [dispatcher](super::dispatcher).
+
+use std::fmt;
+use std::mem::{replace, take};
+
+use super::code_cache::CodeCache;
+use super::context::RunContext;
+use super::dispatcher::Dispatcher;
+use super::idle_loops::IdleDetector;
+use super::memoisation::CallMemo;
+use super::superblock::{BlockKey, Boundary};
+use super::write_barrier::WriteBarrier;
+use crate::address::{AddressSet, MEMORY_SIZE};
+use crate::bus::{Bus, Region, WaitStates};
+use crate::cpu::Cpu;
+use crate::observer::{BusCycle, CycleKind, Observer};
+use crate::registers::{Registers, flag};
+
+/// The decoded code and recorded timing that make [`Cpu::run`] fast. It is not part of a machine's state:
+/// no result depends on it, it notices by itself when memory has changed, and a clone starts empty.
+pub struct Cache<B> {
+    /// Allocated on first use, so that a snapshot which never runs costs nothing.
+    tables: Option<Box<CacheTables<B>>>,
+    skip_idle_loops: bool,
+}
+
+pub(super) struct CacheTables<B> {
+    code: CodeCache<B>,
+    memo: CallMemo,
+    barrier: WriteBarrier,
+    idle: IdleDetector,
+    /// The wait states that the cached timing was recorded with.
+    wait_states: WaitStates,
+    /// Since the last run, the host has called [`Cache::host_wrote_only`].
+    writes_declared: bool,
+    /// One of the writes that it declared was to recorded code.
+    host_wrote_code: bool,
+    /// Since the last run, the host has called [`Cache::service_was_repeatable`].
+    service_repeatable: bool,
+    #[cfg(test)]
+    interpreter_steps: u64,
+}
+
+impl<B> Default for Cache<B> {
+    fn default() -> Self {
+        Self { tables: None, skip_idle_loops: true }
+    }
+}
+
+impl<B> Clone for Cache<B> {
+    fn clone(&self) -> Self {
+        Self { tables: None, skip_idle_loops: self.skip_idle_loops }
+    }
+}
+
+impl<B> fmt::Debug for Cache<B> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Cache").finish_non_exhaustive()
+    }
+}
+
+impl<B: Bus> Cache<B> {
+    /// Turns the skipping of idle loops off or back on. It changes only how long the host takes.
+    pub fn skip_idle_loops(&mut self, on: bool) {
+        self.skip_idle_loops = on;
+    }
+
+    /// The clocks that have passed in skipped iterations of idle loops.
+    pub fn clocks_skipped(&self) -> u64 {
+        self.tables.as_ref().map_or(0, |tables| tables.idle.clocks_skipped)
+    }
+
+    /// Declares that since the last run the host has changed no memory but at `addresses`. Without this,
+    /// the next run has to compare all recorded code with memory.
+    pub fn host_wrote_only(&mut self, addresses: impl IntoIterator<Item = u32>) {
+        let tables = self.tables();
+        tables.writes_declared = true;
+        tables.host_wrote_code |= addresses.into_iter().any(|address| tables.barrier.is_code(address));
+    }
+
+    /// Declares that the service just provided at a trap would do the same again given the same registers
+    /// and memory, and that it changed only registers, the clock and the bytes of RAM in `overwritten`,
+    /// listed with their old values. An idle loop that calls it may then be skipped.
+    pub fn service_was_repeatable(&mut self, overwritten: &[(u32, u8)]) {
+        self.host_wrote_only(overwritten.iter().map(|&(address, _)| address % MEMORY_SIZE as u32));
+        let tables = self.tables();
+        tables.service_repeatable = true;
+        for &(address, old) in overwritten.iter().filter(|&&(address, _)| B::region(address) == Region::Ram) {
+            tables.barrier.before_write(address % MEMORY_SIZE as u32, old, true);
+        }
+    }
+
+    /// Starts collecting the addresses at which [`Cpu::run`] executes instructions, from an empty set, or
+    /// stops. It costs next to nothing, because an instruction in a superblock is counted only once, when
+    /// it is recorded.
+    pub fn note_coverage(&mut self, on: bool) {
+        let tables = self.tables();
+        tables.code.covered = on.then(AddressSet::new);
+        tables.invalidate();
+    }
+
+    /// The linear addresses of the instructions that have run since [`Cache::note_coverage`].
+    pub fn covered(&self) -> &AddressSet {
+        static NOTHING: AddressSet = AddressSet::new();
+        self.tables.as_ref().and_then(|tables| tables.code.covered.as_ref()).unwrap_or(&NOTHING)
+    }
+
+    fn tables(&mut self) -> &mut CacheTables<B> {
+        self.tables.get_or_insert_with(|| {
+            Box::new(CacheTables {
+                code: CodeCache::new(),
+                memo: CallMemo::default(),
+                barrier: WriteBarrier::new(),
+                idle: IdleDetector::default(),
+                wait_states: WaitStates::default(),
+                writes_declared: false,
+                host_wrote_code: false,
+                service_repeatable: false,
+                #[cfg(test)]
+                interpreter_steps: 0,
+            })
+        })
+    }
+
+    /// Begins a run: drops whatever the host has made stale since the last one, by writing to memory,
+    /// setting breakpoints or changing the wait states.
+    pub(super) fn revalidate(&mut self, bus: &B, breakpoints: &AddressSet) -> &mut CacheTables<B> {
+        let skip_idle_loops = self.skip_idle_loops;
+        let tables = self.tables();
+        tables.idle.enabled = skip_idle_loops;
+        let may_be_stale = !take(&mut tables.writes_declared) | take(&mut tables.host_wrote_code);
+        tables.invalidate_if_patched(bus);
+        if may_be_stale && tables.barrier.is_any_code_stale(bus.memory()) {
+            // The host may have loaded another program, to which the history of patches does not apply.
+            tables.code.exclusions.forget_patches();
+            tables.invalidate();
+        }
+        let new_breakpoints = tables.code.exclusions.set_breakpoints(breakpoints);
+        let waits_differ = replace(&mut tables.wait_states, bus.wait_states()) != bus.wait_states();
+        if waits_differ || new_breakpoints.into_iter().any(|address| tables.barrier.is_code(address)) {
+            tables.invalidate();
+        }
+        if !take(&mut tables.service_repeatable) {
+            tables.barrier.drop_undo_log();
+        }
+        tables
+    }
+}
+
+/// The interpreter bypasses the write barrier, so the barrier is told of its bus cycles after the fact.
+impl<B: Bus> Observer for CacheTables<B> {
+    fn bus_cycle(&mut self, cycle: &BusCycle) {
+        match cycle.kind {
+            CycleKind::Fetch => {}
+            CycleKind::MemoryRead if B::region(cycle.address) != Region::Device => {}
+            CycleKind::MemoryWrite => self.barrier.after_write(cycle.address, cycle.bytes),
+            _ => self.barrier.drop_undo_log(),
+        }
+    }
+
+    fn interrupt(&mut self, _: u8, _: &Registers) {
+        self.barrier.drop_undo_log();
+    }
+}
+
+impl<B: Bus> CacheTables<B> {
+    /// Called before each step of the interpreter, with the address of the instruction that it will
+    /// execute, or `None` if it will enter an interrupt or wait for one.
+    pub fn before_step(&mut self, instruction: Option<u32>) {
+        #[cfg(test)]
+        (self.interpreter_steps += 1);
+        match instruction {
+            Some(address) => self.code.cover(address),
+            None => self.idle.restart(&mut self.barrier),
+        }
+    }
+
+    /// Drops every superblock and memoised call.
+    fn invalidate(&mut self) {
+        self.code.clear();
+        self.memo.clear();
+        self.barrier.unmark_code();
+        self.barrier.drop_undo_log();
+    }
+
+    /// Any number of superblocks may hold a copy of an instruction, and nothing records which, so a change
+    /// to any recorded byte drops them all.
+    fn invalidate_if_patched(&mut self, bus: &B) {
+        let patches = self.barrier.take_patches(bus.memory());
+        if !patches.is_empty() {
+            patches.into_iter().for_each(|address| self.code.exclusions.add_patch(address));
+            self.invalidate();
+        }
+    }
+
+    /// Executes superblocks until the next step needs the interpreter. Returns a clock before which
+    /// calling this again is pointless, or 0.
+    pub fn run_superblocks(&mut self, cpu: &mut Cpu, bus: &mut B, deadline: u64) -> u64 {
+        let clock = cpu.clock();
+        let intr = bus.interrupt_requested(clock);
+        if intr && cpu.registers.flags.control(flag::INTERRUPT) {
+            return 0;
+        }
+        let intr_stable_until = if intr { u64::MAX } else { bus.next_event() };
+        self.invalidate_if_patched(bus);
+        if self.code.exclusions.expire_patches() || self.code.is_full() {
+            self.invalidate();
+        }
+
+        // A superblock's key has the length of the queue but not its bytes, so it applies only if they are
+        // what memory holds. They are not, for a moment, after a write to a byte that was already queued.
+        let mut unit = cpu.bus_unit;
+        unit.settle(bus, &mut ());
+        let start = BlockKey::new(&cpu.registers, &unit);
+        if unit != start.bus_unit(clock, bus) {
+            return 0;
+        }
+
+        let Self { code, memo, barrier, idle, wait_states, .. } = self;
+        idle.set_intr_stable_until(intr_stable_until, barrier);
+        let mut run = RunContext {
+            registers: cpu.registers,
+            bus,
+            barrier,
+            clock,
+            limit: deadline.min(intr_stable_until),
+            repeat_limit: 0,
+            wait_states: *wait_states,
+            iteration_waits: 0,
+            intr,
+            needs_interpreter: false,
+            exit: Default::default(),
+            queue_writes: Vec::new(),
+            unit_with_stale_queue: None,
+            access_log: None,
+            call_sp: None,
+            call_returned: false,
+        };
+        let mut dispatcher = Dispatcher { here: Boundary::start(start), code, memo, idle };
+        let interpret_until = dispatcher.dispatch(&mut run);
+
+        if run.clock > clock {
+            let (RunContext { registers, clock, bus, unit_with_stale_queue, .. }, end) =
+                (run, dispatcher.here);
+            cpu.bus_unit = unit_with_stale_queue
+                .map_or_else(|| end.key.bus_unit(clock, bus), |unit| unit.moved_to(clock));
+            (cpu.registers, cpu.shadow) = (registers, end.shadow);
+        }
+        interpret_until
+    }
+}
+
+#[cfg(test)]
+impl<B: Bus> Cache<B> {
+    /// The clocks that have passed in replays of memoised calls.
+    pub(crate) fn clocks_replayed(&mut self) -> u64 {
+        self.tables().memo.clocks_replayed
+    }
+
+    pub(crate) fn take_interpreter_steps(&mut self) -> u64 {
+        take(&mut self.tables().interpreter_steps)
+    }
+}

@@ -1,0 +1,99 @@
+//! Guards: the check that an instruction's timing is what it was when its superblock was recorded.
+//!
+//! While it executes, an instruction appends everything that its timing depends on to its [`TimingInputs`].
+//! Those and its jump target fit in one integer, a [`GuardValue`], so a guard is a single comparison. This
+//! file holds only the encoding.
+
+/// The data-dependent facts that decided an instruction's timing, in the order in which they arose.
+///
+/// It is a stream of bits, oldest highest, below a leading 1 that marks the length. The longest, for a
+/// repeated compare of words in device memory, has 25 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct TimingInputs(u32);
+
+/// An instruction's timing inputs, and the CS:IP that it jumped to if that depends on data.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct GuardValue(u64);
+
+impl GuardValue {
+    /// Stands for an op that was not executed. It lacks the leading 1, so no real value equals it.
+    pub const NOT_RUN: Self = Self(0);
+    /// The value of an instruction that has no timing inputs and no computed target.
+    pub const EMPTY: Self = Self::new(TimingInputs::EMPTY, None);
+
+    #[inline(always)]
+    pub const fn new(inputs: TimingInputs, target: Option<(u16, u16)>) -> Self {
+        match target {
+            Some((cs, ip)) => Self((cs as u64) << 48 | (ip as u64) << 32 | inputs.0 as u64),
+            None => Self(inputs.0 as u64),
+        }
+    }
+
+    pub fn inputs(self) -> TimingInputs {
+        TimingInputs(self.0 as u32)
+    }
+}
+
+/// After this many clocks inside the execution unit, the queue is full and the bus is idle, so further clocks
+/// do not change the bus unit's phase. A multiplication, division or shift therefore records its clocks only
+/// up to this number, and adds the rest straight to the clock. Its guard then holds for any operands.
+pub(super) const SETTLING_CLOCKS: u32 = (1 << WORK_BITS) - 1;
+/// The bits that those clocks take in the timing inputs.
+pub(super) const WORK_BITS: u32 = 5;
+
+impl TimingInputs {
+    pub const EMPTY: Self = Self(1);
+
+    #[inline(always)]
+    pub fn push(&mut self, value: u32, bits: u32) {
+        self.0 = (self.0 << bits) + value;
+    }
+
+    /// Appends a memory access. `split` says that it is a word at an odd address, which takes two cycles,
+    /// and `device_bytes` how many of its bytes have wait states.
+    #[inline(always)]
+    pub fn push_access(&mut self, word: bool, split: bool, device_bytes: u8) {
+        self.push((device_bytes > 0).into(), 1);
+        if word {
+            self.push(split.into(), 1);
+            if device_bytes > 0 {
+                self.push((device_bytes == 2).into(), 1);
+            }
+        }
+    }
+
+    /// The number of bits.
+    pub fn len(self) -> u32 {
+        self.0.ilog2()
+    }
+}
+
+/// Reads timing inputs back, oldest first.
+pub(super) struct InputReader {
+    inputs: TimingInputs,
+    /// The number of bits read so far.
+    pub position: u32,
+}
+
+impl InputReader {
+    pub fn new(inputs: TimingInputs) -> Self {
+        Self { inputs, position: 0 }
+    }
+
+    pub fn bits(&mut self, bits: u32) -> u32 {
+        self.position += bits;
+        (self.inputs.0 >> (self.inputs.len() - self.position)) & ((1 << bits) - 1)
+    }
+
+    pub fn bit(&mut self) -> bool {
+        self.bits(1) != 0
+    }
+
+    /// The `split` and `device_bytes` that [`TimingInputs::push_access`] was given.
+    pub fn access(&mut self, word: bool) -> (bool, u8) {
+        let device = self.bit();
+        let split = word && self.bit();
+        let both = word && device && self.bit();
+        (split, u8::from(device) + u8::from(both))
+    }
+}

@@ -1,0 +1,170 @@
+//! Call memoisation: replays a whole call of a subroutine from the [read and write sets](super::access_log)
+//! of an earlier one. A replay changes the registers, memory and devices exactly as the call would.
+//!
+//! A subroutine that is entered with the same registers and bus phase, and finds the same values in the
+//! memory that it reads, does the same again in the same clocks. The exception is one that
+//! [uses](super::taint) what it reads from a device. Drawing a sprite qualifies: it reads video memory only
+//! to load the adapter's latches.
+//!
+//! Logging a call's accesses is slow. So only indirect calls are tried, since that is how a program reaches a
+//! graphics driver, and each subroutine has a budget that logging spends and replays refill.
+
+use rustc_hash::FxHashMap;
+
+use super::access_log::{AccessLog, AccessSets};
+use super::context::RunContext;
+use super::superblock::{BlockKey, Boundary};
+use crate::bus::Bus;
+use crate::register_file::RegisterFile;
+use crate::registers::Registers;
+
+/// All calls are forgotten when their sets hold this many accesses, which is 24 MB.
+const MAX_ACCESSES: usize = 6 << 20;
+/// The most calls kept for one subroutine and one set of registers. They differ in what they read from
+/// memory.
+const MAX_VARIANTS: usize = 32;
+/// A shorter call is not kept, since executing it is as quick as looking it up.
+const MIN_CLOCKS: u64 = if cfg!(test) { 0 } else { 2000 };
+/// What logging one call takes from a subroutine's budget. A call that is executed without logging adds 1.
+const LOGGING_COST: u32 = 8;
+/// What a replay adds to the budget.
+const REPLAY_REWARD: u32 = 2 * LOGGING_COST;
+const FIRST_BUDGET: u32 = 64 * LOGGING_COST;
+const MAX_BUDGET: u32 = 1024 * LOGGING_COST;
+/// A subroutine is given up after this many logged calls in a row that could not be kept.
+const MAX_FAILURES: u8 = 8;
+
+struct MemoisedCall {
+    sets: AccessSets,
+    /// The registers after the return.
+    registers: RegisterFile,
+    /// The boundary after the return, with the clocks of the whole call.
+    end: Boundary,
+}
+
+struct Subroutine {
+    /// By the registers on entry, oldest first.
+    calls: FxHashMap<Registers, Vec<MemoisedCall>>,
+    budget: u32,
+    failures: u8,
+}
+
+/// A call whose accesses are being logged.
+struct LoggedCall {
+    /// The subroutine, the registers and the clock on entry.
+    key: BlockKey,
+    registers: Registers,
+    clock: u64,
+    /// The byte registers that hold a byte from a device now.
+    tainted: u8,
+}
+
+pub(super) enum MemoLookup {
+    /// The call has been replayed, and returned to this boundary, whose clocks are yet to be added.
+    Replayed(Boundary),
+    /// The subroutine has to be executed.
+    Miss,
+    /// It has to be executed, and is not worth looking up again.
+    Unsuitable,
+}
+
+#[derive(Default)]
+pub(super) struct CallMemo {
+    subroutines: FxHashMap<BlockKey, Subroutine>,
+    logged_call: Option<LoggedCall>,
+    /// Kept for reuse, since it is large. While a call is being logged, the [`RunContext`] has it.
+    spare_log: Option<Box<AccessLog>>,
+    /// The size of all the calls' sets.
+    accesses: usize,
+    #[cfg(test)]
+    pub clocks_replayed: u64,
+}
+
+impl CallMemo {
+    /// On entry to the subroutine at `key`: replays a matching call, or else starts logging this one if the
+    /// budget allows.
+    pub fn look_up<B: Bus>(&mut self, key: BlockKey, run: &mut RunContext<B>) -> MemoLookup {
+        // Only one call is logged at a time. Of nested calls, the innermost is the likeliest to recur.
+        self.stop_logging(run);
+        let new = || Subroutine { calls: FxHashMap::default(), budget: FIRST_BUDGET, failures: 0 };
+        let (subroutine, registers): (_, Registers) =
+            (self.subroutines.entry(key).or_insert_with(new), run.registers.into());
+        if subroutine.failures == MAX_FAILURES {
+            return MemoLookup::Unsuitable;
+        }
+        let mut known = subroutine.calls.get(&registers).into_iter().flatten().rev();
+        if let Some(MemoisedCall { sets, registers, end }) = known.find(|call| call.sets.can_replay(run)) {
+            // With INTR high, a subroutine that enables interrupts would be interrupted.
+            if run.intr || run.clock + u64::from(end.clocks) > run.limit {
+                return MemoLookup::Miss;
+            }
+            sets.replay(run);
+            run.registers = *registers;
+            subroutine.budget = MAX_BUDGET.min(subroutine.budget + REPLAY_REWARD);
+            #[cfg(test)]
+            (self.clocks_replayed += u64::from(end.clocks));
+            return MemoLookup::Replayed(*end);
+        }
+        if let Some(left) = subroutine.budget.checked_sub(LOGGING_COST) {
+            subroutine.budget = left;
+            // It counts as a failure until the call is kept.
+            subroutine.failures += 1;
+            self.logged_call = Some(LoggedCall { key, registers, clock: run.clock, tainted: 0 });
+            run.access_log = Some(self.spare_log.take().unwrap_or_else(AccessLog::new));
+            run.call_sp = Some(registers.sp);
+        } else {
+            subroutine.budget += 1;
+        }
+        MemoLookup::Miss
+    }
+
+    /// Called on leaving each superblock while a call is being logged, once its clocks have been added. Keeps
+    /// the call if it has returned, and stops logging if it has returned or cannot be memoised.
+    pub fn after_block<B: Bus>(&mut self, end: Boundary, run: &mut RunContext<B>) {
+        let (Some(call), Some(log)) = (&mut self.logged_call, &mut run.access_log) else { return };
+        match end.taint.apply(call.tainted).filter(|_| !run.needs_interpreter && log.is_usable()) {
+            Some(tainted) if !run.call_returned => return call.tainted = tainted,
+            // It has returned, and passes no byte from a device back to its caller.
+            Some(0) => {
+                let clocks = u32::try_from(run.clock - call.clock).ok();
+                if let Some(clocks) = clocks.filter(|&clocks| u64::from(clocks) > MIN_CLOCKS) {
+                    let (sets, end) = (log.summarise::<B>(run.bus.memory()), Boundary { clocks, ..end });
+                    let (key, registers) = (call.key, call.registers);
+                    self.keep(key, registers, MemoisedCall { sets, registers: run.registers, end });
+                }
+            }
+            _ => {}
+        }
+        self.stop_logging(run);
+    }
+
+    fn keep(&mut self, key: BlockKey, on_entry: Registers, call: MemoisedCall) {
+        self.accesses += call.sets.size();
+        if self.accesses > MAX_ACCESSES {
+            self.subroutines.values_mut().for_each(|subroutine| subroutine.calls.clear());
+            self.accesses = call.sets.size();
+        }
+        if let Some(subroutine) = self.subroutines.get_mut(&key) {
+            subroutine.failures = 0;
+            let variants = subroutine.calls.entry(on_entry).or_default();
+            if variants.len() == MAX_VARIANTS {
+                self.accesses -= variants.remove(0).sets.size();
+            }
+            variants.push(call);
+        }
+    }
+
+    /// Stops logging the current call, if there is one.
+    pub fn stop_logging<B: Bus>(&mut self, run: &mut RunContext<B>) {
+        if self.logged_call.take().is_some() {
+            self.spare_log = run.access_log.take();
+            (run.call_sp, run.call_returned) = (None, false);
+            self.spare_log.iter_mut().for_each(|log| log.clear());
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.subroutines.clear();
+        self.accesses = 0;
+    }
+}

@@ -1,0 +1,161 @@
+//! Block recording: builds a superblock while executing its instructions for the first time.
+//!
+//! Each instruction is decoded, marked in the write barrier, executed by its general handler and then
+//! timed. The instructions really run, so recording changes the registers, memory and devices.
+
+use super::bounds::{MAX_CLOCKS_FOR_TAKEN_JUMP, max_clocks};
+use super::code_cache::CodeCache;
+use super::context::RunContext;
+use super::guard::{GuardValue, TimingInputs};
+use super::handler_table::handler;
+use super::handlers::decode_again;
+use super::idle_loops::is_countdown;
+use super::op::{Op, run_ops};
+use super::properties::{OpcodeClass, OpcodeProperties, operand};
+use super::specialised::{self, GENERAL};
+use super::superblock::{BlockKey, Boundary, Superblock};
+use super::timing_pass::time_instruction;
+use crate::address::{MEMORY_SIZE, linear};
+use crate::bus::{Bus, Region, peek_byte};
+use crate::bus_unit::{END_OF_TIME, QUEUE_BYTES};
+use crate::decode::{Instruction, decode};
+use crate::register_file::Reg;
+
+/// A first recording ends at the first jump after this many instructions. It is short because most code
+/// runs too seldom to repay a long one.
+const FIRST_LENGTH: usize = 24;
+/// The same for later recordings.
+const LENGTH: usize = 128;
+/// A recording ends here even without a jump.
+const MAX_LENGTH: usize = 256;
+/// The early exits after which a first recording is replaced. The number doubles with each recording, so
+/// that code whose branches are unpredictable is not recorded over and over.
+const FIRST_EARLY_EXITS: u32 = if cfg!(test) { 2 } else { 2048 };
+const MAX_DOUBLINGS: u32 = 5;
+const MAX_PREFIXES: u16 = 3;
+/// The bound of an empty superblock. It fits before no limit, so the dispatcher's inner loop needs no
+/// separate test for empty ones.
+const NEVER_FITS: u64 = 2 * END_OF_TIME;
+
+/// Executes instructions from `key` on, and adds them to the code cache as one superblock. Returns the
+/// boundary that it reached. `generation` is the number of earlier recordings from `key`.
+#[cold]
+pub(super) fn record<B: Bus>(
+    key: BlockKey,
+    generation: u32,
+    code: &mut CodeCache<B>,
+    run: &mut RunContext<B>,
+) -> Boundary {
+    let (mut ops, mut boundaries) = (Vec::new(), Vec::new());
+    let mut here = Boundary::start(key);
+    // Upper bounds on the clocks so far: on all of them, and on those that `here.clocks` leaves out.
+    let (mut bound, mut variable_bound) = (0, 0);
+    let mut cut_short = false;
+    for length in 1..=MAX_LENGTH {
+        let BlockKey { cs, ip, .. } = here.key;
+        let instruction = decode(ip, |offset| peek_byte(run.bus, linear(cs, offset)));
+        let properties = OpcodeProperties::of(instruction.form);
+        let address = linear(cs, ip);
+        let end = address + u32::from(instruction.next.wrapping_sub(ip));
+        // If the program keeps patching the displacement or immediate, those bytes are not treated as code.
+        // The op reads them again each time instead.
+        let constants = end - u32::from(instruction.displacement_bytes + instruction.immediate_bytes);
+        let decodes_again = code.exclusions.is_volatile(constants..end) && !properties.is_direct_jump();
+        let fixed_bytes = address..if decodes_again { constants } else { end };
+        if !can_be_recorded::<B>(&instruction, properties, here.key)
+            || code.exclusions.contains(fixed_bytes.clone())
+        {
+            break;
+        }
+        let Some(port_clock) = port_clock(here, &instruction, properties, run) else { break };
+        let op = |guard, case| {
+            let handler = if decodes_again { decode_again } else { handler(instruction.form, case) };
+            Op { port_clock, ..Op::new(handler, instruction, ip, guard) }
+        };
+        let own_bound = max_clocks(&instruction, run.wait_states);
+        let latest_end = u64::from(here.clocks) + own_bound + MAX_CLOCKS_FOR_TAKEN_JUMP;
+        run.barrier.mark_code(fixed_bytes, run.bus.memory());
+        run.barrier.mark_prefetched(cs, instruction.next);
+        let Some(guard) = run_alone(op(GuardValue::NOT_RUN, GENERAL), latest_end, run) else {
+            cut_short = true;
+            break;
+        };
+        code.cover(address);
+        let (after, activity) = time_instruction(here, &instruction, guard.inputs(), run);
+        if activity.jumped {
+            run.barrier.mark_prefetched(after.key.cs, after.key.ip);
+        }
+        // NOP and near JMP need no op: their clocks are in the boundaries, and the next op is their target.
+        if !matches!((properties.class, properties.writes), (OpcodeClass::Nop | OpcodeClass::Jump, 0)) {
+            ops.push(op(guard, specialised::choose(&instruction, activity)));
+            boundaries.push((here, bound as u32));
+        }
+        bound = bound.max(latest_end + variable_bound);
+        variable_bound += if properties.has_variable_time() { own_bound } else { 0 };
+        here = after;
+
+        let long_enough = length >= if generation == 0 { FIRST_LENGTH } else { LENGTH };
+        if run.needs_interpreter
+            || run.call_returned
+            || here.after_indirect_call
+            || activity.jumped && (long_enough || is_countdown(key, &ops, here))
+        {
+            break;
+        }
+    }
+    run.needs_interpreter |= cut_short;
+    // An empty superblock would send this address to the interpreter for good, though the obstacle may pass.
+    if cut_short && here.clocks == 0 {
+        return here;
+    }
+
+    ops.push(Op::end(here.key.ip));
+    boundaries.push((here, bound as u32));
+    let max_clocks = if here.clocks == 0 { NEVER_FITS } else { bound };
+    let early_exits_left = FIRST_EARLY_EXITS << generation.min(MAX_DOUBLINGS);
+    let (ops, boundaries, side_exits) = (ops.into(), boundaries.into(), Vec::new());
+    code.insert(Superblock { max_clocks, early_exits_left, generation, ops, side_exits, key, boundaries });
+    here
+}
+
+/// The value for [`Op::port_clock`], or `None` if it is too large. A device needs the clock during the
+/// access, so this timing pass comes before execution. That works because IN and OUT of a byte have no
+/// timing inputs.
+fn port_clock<B: Bus>(
+    before: Boundary,
+    instruction: &Instruction,
+    properties: OpcodeProperties,
+    run: &mut RunContext<B>,
+) -> Option<u16> {
+    if !properties.touches(operand::PORT) || properties.word {
+        return Some(0);
+    }
+    time_instruction(before, instruction, TimingInputs::EMPTY, run).1.port_clock.try_into().ok()
+}
+
+/// Executes one op, which will have ended `latest_end` clocks after `run.clock`, and returns the value for
+/// its guard. Returns `None` without executing it if that is past the limit or it needs the interpreter.
+fn run_alone<B: Bus>(op: Op<B>, latest_end: u64, run: &mut RunContext<B>) -> Option<GuardValue> {
+    run.repeat_limit = run.limit.checked_sub(latest_end).filter(|&latest| run.clock <= latest)?;
+    let end = Op::end(op.instruction.next);
+    // The op's guard is `NOT_RUN`, which no real value equals. So it exits with its value, unless it has
+    // nothing to check and goes on to `end`.
+    let exit = run_ops(run, &[op, end]);
+    if exit.ops_left == 1 { Some(GuardValue::EMPTY) } else { exit.op_ran().then_some(exit.actual) }
+}
+
+fn can_be_recorded<B: Bus>(instruction: &Instruction, properties: OpcodeProperties, key: BlockKey) -> bool {
+    // After MOV CS the queue holds bytes of the old segment, which a key cannot express.
+    let loads_cs = properties.writes & operand::REG != 0 && instruction.reg == Reg::Cs;
+    // The instruction, and the bytes that the queue can hold after it, must be in RAM or ROM without
+    // wrapping.
+    let first = linear(key.cs, key.ip);
+    let span = u32::from(instruction.next.wrapping_sub(key.ip)) + u32::from(QUEUE_BYTES);
+    properties.class != OpcodeClass::Interpreted
+        && !loads_cs
+        && instruction.prefixes <= MAX_PREFIXES
+        && !B::is_trap(first)
+        && u32::from(key.ip) + span <= u16::MAX.into()
+        && ((first + span) as usize) < MEMORY_SIZE
+        && (first..first + span).all(|address| B::region(address) != Region::Device)
+}

@@ -1,0 +1,163 @@
+//! A superblock: instructions in the order in which they once ran, through jumps, calls and returns, with
+//! one entry and any number of side exits. Executing one touches only the [`RunContext`].
+//!
+//! It starts from one phase of the bus unit, and each instruction has a [guard](super::guard) that holds
+//! it to the timing that it had when it was recorded. So the clocks up to any exit are known in advance,
+//! and are added once, on leaving.
+
+use super::bounds::max_clocks_filling_queue;
+use super::context::RunContext;
+use super::idle_loops::is_countdown;
+use super::op::{BlockExit, Op, run_ops};
+use super::taint::TaintSummary;
+use super::timing_pass::time_instruction;
+use crate::bus::Bus;
+use crate::bus_unit::{BusPhase, BusUnit};
+use crate::execute::Shadow;
+use crate::register_file::{Reg, RegisterFile};
+
+/// In place of an index into the code cache: there is no such superblock, or it has not been looked up.
+pub(super) const NO_BLOCK: u32 = u32::MAX;
+/// A return can lead to any number of addresses, each with a side exit of its own. The list is searched in
+/// order, so it is emptied when it gets this long.
+const MAX_SIDE_EXITS: usize = 256;
+
+/// Where a superblock starts. The same code has a separate superblock for each phase that it is entered in.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct BlockKey {
+    pub cs: u16,
+    pub ip: u16,
+    pub phase: BusPhase,
+}
+
+impl BlockKey {
+    #[inline]
+    pub fn new(registers: &RegisterFile, unit: &BusUnit) -> Self {
+        Self { cs: registers.word(Reg::Cs), ip: registers.ip, phase: unit.phase() }
+    }
+
+    /// The bus unit that this key stands for at `clock`, with its queue filled from memory.
+    #[inline]
+    pub fn bus_unit(self, clock: u64, bus: &impl Bus) -> BusUnit {
+        BusUnit::in_phase(self.phase, clock, self.cs, self.ip, bus)
+    }
+}
+
+/// What is known in advance about a point between two instructions of a superblock.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Boundary {
+    /// The next instruction's address, and the phase of the bus unit.
+    pub key: BlockKey,
+    pub shadow: Shadow,
+    /// Whether any instruction so far has accessed device memory.
+    pub used_device: bool,
+    /// What the instructions so far have done with bytes read from a device.
+    pub taint: TaintSummary,
+    /// The last instruction was an indirect call, so the subroutine may be [memoised](super::memoisation).
+    pub after_indirect_call: bool,
+    /// The clocks since the superblock's entry, except those that handlers add to [`RunContext::clock`].
+    pub clocks: u32,
+}
+
+impl Boundary {
+    /// The boundary before a superblock's first instruction.
+    pub fn start(key: BlockKey) -> Self {
+        Self { key, ..Self::default() }
+    }
+}
+
+/// One way in which execution has left a superblock. Reaching its end counts as one too.
+#[derive(Clone, Copy)]
+pub(super) struct SideExit {
+    exit: BlockExit,
+    pub end: Boundary,
+    /// The index of the superblock that starts at `end`, or [`NO_BLOCK`].
+    pub link: u32,
+    /// The path to this exit is one iteration of a [countdown](is_countdown).
+    pub countdown: bool,
+    /// Recording again might give a longer superblock: this exit is before the end, or the superblock is
+    /// a first recording, which is kept short.
+    pub early: bool,
+}
+
+pub(super) struct Superblock<B> {
+    /// An upper bound on one execution, without the iterations of repeated string instructions.
+    pub max_clocks: u64,
+    /// How many more times it may be left by an [early](SideExit::early) exit before it is recorded again.
+    pub early_exits_left: u32,
+    /// How many times it has been recorded before.
+    pub generation: u32,
+    /// The instructions, followed by [`Op::end`].
+    pub ops: Box<[Op<B>]>,
+    pub side_exits: Vec<SideExit>,
+    pub key: BlockKey,
+    /// For each op, the boundary before it and an upper bound on the clocks up to there.
+    pub boundaries: Box<[(Boundary, u32)]>,
+}
+
+impl<B: Bus> Superblock<B> {
+    /// Executes ops until a guard fails or they end. [`Self::max_clocks`] must fit before the run's limit.
+    #[inline(always)]
+    pub fn execute(&self, run: &mut RunContext<B>) -> BlockExit {
+        run.repeat_limit = run.limit - self.max_clocks;
+        run_ops(run, &self.ops)
+    }
+
+    /// Executes only the ops that are sure to end by the run's limit.
+    pub fn execute_prefix(&self, run: &mut RunContext<B>) -> Option<BlockExit> {
+        let fits = |&(_, bound): &(Boundary, u32)| run.clock + u64::from(bound) <= run.limit;
+        let last = self.boundaries.partition_point(fits).checked_sub(1)?;
+        run.repeat_limit = run.limit - u64::from(self.boundaries[last].1);
+        let exit = run_ops(run, &self.ops[..=last]);
+        Some(BlockExit { ops_left: exit.ops_left + (self.ops.len() - 1 - last), ..exit })
+    }
+
+    /// An empty superblock records that the instruction at its key needs the interpreter.
+    pub fn is_empty(&self) -> bool {
+        self.boundaries.last().is_none_or(|(end, _)| end.clocks == 0)
+    }
+
+    /// The side exit for `exit`, if it has been taken before.
+    #[inline(always)]
+    pub fn find_side_exit(&self, exit: BlockExit) -> Option<&SideExit> {
+        let hint = self.ops.get(self.ops.len() - exit.ops_left)?.last_side_exit;
+        let matches = |side_exit: &&SideExit| side_exit.exit == exit;
+        self.side_exits
+            .get(usize::from(hint))
+            .filter(matches)
+            .or_else(|| self.side_exits.iter().find(matches))
+    }
+
+    /// The index of the side exit for the execution that has just ended, which is added if it is new.
+    pub fn find_or_add_side_exit(&mut self, exit: BlockExit, run: &mut RunContext<B>) -> usize {
+        let position = self.ops.len() - exit.ops_left;
+        let known = self.side_exits.iter().position(|side_exit| side_exit.exit == exit);
+        // After a write near the queue, only a new timing pass can tell which bytes the queue holds.
+        let index = known.filter(|_| run.queue_writes.is_empty()).unwrap_or_else(|| {
+            let end = self.boundary_at(exit, run);
+            let countdown = is_countdown(self.key, &self.ops[..position + usize::from(exit.op_ran())], end);
+            let early = !end.after_indirect_call && (exit.ops_left > 1 || self.generation == 0);
+            if self.side_exits.len() == MAX_SIDE_EXITS {
+                self.side_exits.clear();
+            }
+            self.side_exits.push(SideExit { exit, end, link: NO_BLOCK, countdown, early });
+            self.side_exits.len() - 1
+        });
+        self.ops[position].last_side_exit = index as u16;
+        index
+    }
+
+    /// The boundary reached by the execution that has just ended. If its last op ran, that takes a timing
+    /// pass.
+    pub fn boundary_at(&self, exit: BlockExit, run: &mut RunContext<B>) -> Boundary {
+        let position = self.ops.len() - exit.ops_left;
+        let (mut end, _) = self.boundaries[position];
+        if exit.op_ran() {
+            (end, _) = time_instruction(end, &self.ops[position].instruction, exit.actual.inputs(), run);
+        }
+        debug_assert!(
+            u64::from(end.clocks) <= self.max_clocks + max_clocks_filling_queue(&self.ops, run.wait_states)
+        );
+        end
+    }
+}
