@@ -2,7 +2,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Err(error) = godmom::fuzzing::parse_profile("the file", text) {
+    if let Err(error) = godmom_core::profile::Profile::parse("the file", text, &[&demo::Demo]) {
         assert!(format!("{error:#}").contains("the file"), "{error:#}");
     }
 });

@@ -2,7 +2,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Err(error) = godmom::fuzzing::parse_script("the file", text) {
+    if let Err(error) = godmom_core::script::Script::parse("the file", text) {
         assert!(format!("{error:#}").contains("the file"), "{error:#}");
     }
 });

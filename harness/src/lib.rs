@@ -4,48 +4,28 @@
 //! hand it to [`main_with`]: your binary then has `diff`, `fuzz` and the rest. `docs/porting.md` shows how.
 
 mod commands;
-mod contest;
 mod debugger;
-mod demo_port;
+mod diff_options;
 mod driver;
-mod fgodmom;
-mod formats;
-mod fuzz;
-#[cfg(feature = "fuzzing")]
-#[doc(hidden)]
-pub mod fuzzing;
 mod host;
 mod host_drive;
-mod input;
-mod keys;
-mod lines;
-mod lockstep;
+mod load;
 mod options;
-mod origin;
 mod peer;
-mod picture;
-mod ports;
-mod profile;
-mod program;
-mod register;
 mod report;
-mod rewrite;
-mod script;
-mod session;
-mod solo;
-mod sound;
-mod state;
-mod subject;
-mod trace;
-mod workshop;
+mod states;
+mod stdio;
+#[cfg(test)]
+mod tests;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
 pub use dos::Adapter;
+pub use godmom_core::keys::{Key, KeyEvent};
+pub use godmom_core::media::Screen;
+pub use godmom_core::rewrite::{BEGIN, END, EXIT, Reading, Rewrite, Start, Turn};
 pub use host::library::find_game;
-pub use keys::{Key, KeyEvent};
-pub use rewrite::{BEGIN, END, EXIT, Reading, Rewrite, Screen, Start, Turn};
 
 /// Runs the `godmom` command with this process's arguments.
 pub fn main() -> ExitCode {

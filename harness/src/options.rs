@@ -5,17 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use godmom_core::script::Script;
+use godmom_core::time::{clock_hz, seconds};
 
 use crate::host::files;
-use crate::script::Script;
 
-/// A year, which the fastest clock can still count in 64 bits.
-const MAX_SECONDS: f64 = 31_536_000.0;
 const FONT_BYTES: u64 = 2048;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Video {
     #[default]
     Ega,
@@ -41,7 +38,7 @@ pub(crate) enum Pauses {
 
 /// Which program to run.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub(crate) struct Target {
+pub(crate) struct ProgramOptions {
     /// A .COM or .EXE file [default: $GODMOM_EXE, else the imported game]
     pub program: Option<PathBuf>,
     /// Take the built-in demo as the program
@@ -49,7 +46,7 @@ pub(crate) struct Target {
     pub demo: bool,
 }
 
-impl Target {
+impl ProgramOptions {
     /// The arguments that ask for the same program.
     pub fn words(&self) -> Vec<String> {
         let demo = self.demo.then(|| "--demo".to_owned());
@@ -60,7 +57,7 @@ impl Target {
 /// The PC that a program runs on.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Machine")]
-pub(crate) struct Hardware {
+pub(crate) struct MachineOptions {
     /// The video adapter
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub video: Video,
@@ -88,7 +85,7 @@ pub(crate) struct Hardware {
     pub args: Vec<OsString>,
 }
 
-impl Hardware {
+impl MachineOptions {
     pub fn load_font(&self) -> Result<Option<[u8; 2048]>> {
         let Some(path) = &self.font else { return Ok(None) };
         let glyphs = files::read(path, FONT_BYTES)?;
@@ -134,7 +131,7 @@ impl Hardware {
 /// Where in a game to start.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Start")]
-pub(crate) struct Outset {
+pub(crate) struct StartOptions {
     /// Start on this level
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     pub level: Option<u8>,
@@ -146,10 +143,10 @@ pub(crate) struct Outset {
     pub levels: Option<PathBuf>,
 }
 
-impl Outset {
+impl StartOptions {
     /// With a script's `level` and `seed` lines as defaults.
-    pub fn or_from(&self, script: Option<&Script>) -> Outset {
-        Outset {
+    pub fn or_from(&self, script: Option<&Script>) -> StartOptions {
+        StartOptions {
             level: self.level.or(script.and_then(|script| script.level)),
             seed: self.seed.or(script.and_then(|script| script.seed)),
             levels: self.levels.clone(),
@@ -160,7 +157,7 @@ impl Outset {
 /// Where input comes from, and where pictures and sound go.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Input and output")]
-pub(crate) struct Presentation {
+pub(crate) struct IoOptions {
     /// No window, sound or pacing
     #[arg(long)]
     pub headless: bool,
@@ -178,30 +175,8 @@ pub(crate) struct Presentation {
     pub wav: Option<PathBuf>,
 }
 
-impl Presentation {
-    pub fn load_script(&self) -> Result<Option<Script>> {
-        self.script.as_deref().map(Script::load).transpose()
-    }
-}
-
-/// A number of seconds, or a time with units, such as `2s`, `500 ms` or `1m 30s`.
-pub(crate) fn seconds(text: &str) -> Result<Duration> {
-    let zero = if text.starts_with('.') { "0" } else { "" };
-    let with_units = || format!("{zero}{}", text.to_lowercase()).parse::<jiff::SignedDuration>().ok();
-    let seconds = text.parse().ok().or_else(|| Some(with_units()?.as_secs_f64()));
-    let seconds = seconds.filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds)).with_context(|| {
-        format!("`{text}` is not a number of seconds from 0 to {MAX_SECONDS}, such as 2.5, 2s or 500ms")
-    })?;
-    Ok(Duration::from_secs_f64(seconds))
-}
-
 pub(crate) fn megahertz(text: &str) -> Result<u64> {
     clock_hz(text.to_lowercase().trim_end_matches("mhz").trim_end().parse()?)
-}
-
-pub(crate) fn clock_hz(mhz: f64) -> Result<u64> {
-    ensure!((0.1..=10_000.0).contains(&mhz), "the clock must be from 0.1 to 10000 MHz");
-    Ok((mhz * 1e6).round() as u64)
 }
 
 fn date_time(text: &str) -> Result<dos::DateTime> {

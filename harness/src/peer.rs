@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use godmom_core::limits::Json;
+use godmom_core::media::Screen;
+use godmom_core::rewrite::{END, Rewrite, Start, Turn};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::formats::limits::Json;
 use crate::host::shell;
-use crate::rewrite::{END, Rewrite, Screen, Start, Turn};
 
 const PROTOCOL: u32 = 1;
 const MAX_LINE_BYTES: u64 = 16 << 20;

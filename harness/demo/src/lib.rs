@@ -3,9 +3,12 @@
 //! The program and the twin share their assets (pictures, mazes and tunes) and no code.
 
 mod art;
+mod built_in;
 pub mod mazes;
 mod tunes;
 pub mod twin;
+
+pub use built_in::Demo;
 
 /// What the program is called on drive C:.
 pub const FILE_NAME: &str = "FIREFLY.COM";
@@ -23,6 +26,3 @@ pub fn program() -> &'static [u8] {
 pub fn profile() -> String {
     include_str!(concat!(env!("OUT_DIR"), "/profile.toml")).to_owned()
 }
-
-/// The profile that traces and states of format 1 were made with.
-pub const FORMAT_1_PROFILE: &str = include_str!("../assets/format-1.toml");

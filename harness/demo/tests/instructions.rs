@@ -18,7 +18,7 @@ fn later_forms(code: &[u8]) -> Vec<u64> {
 fn every_instruction_is_the_8086s() {
     let code = &godmom_demo::program()[env!("CODE_START").parse::<usize>().unwrap()..];
     assert!(code.len() > 1000);
-    assert_eq!(later_forms(code), []);
+    assert_eq!(later_forms(code), Vec::<u64>::new());
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! How every comparing command ends: what it prints, and its exit status.
 
 use anyhow::{Result, anyhow};
+use godmom_core::compare::Coverage;
 use serde_json::Value;
 
 use super::{DIFFERENT, SAME};
 use crate::host::signals;
 use crate::host::terminal::print;
-use crate::lockstep::Coverage;
 
 pub(super) struct Conclusion<'a> {
     /// What `--json` prints.

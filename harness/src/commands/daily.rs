@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use fgodmom::assets::gallery;
+use fgodmom::{levels, playthrough};
 use game::daily::Puzzle;
 use game::level_file::LevelSet;
+use godmom_core::script::Script;
 use jiff::civil::Date;
 
-use crate::fgodmom::playthrough;
 use crate::host::files;
 use crate::host::output::{self, Kind};
 use crate::host::terminal::print;
-use crate::script::Script;
-use crate::workshop::{self, gallery, levels};
+use crate::load;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -32,7 +33,7 @@ pub(super) fn puzzle(date: Option<Date>) -> Result<(Date, Puzzle)> {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let art = workshop::art_if_imported()?;
+    let art = load::art_if_imported()?;
     let folder = files::output_folder(args.out.as_deref())?;
     let (date, puzzle) = puzzle(args.date)?;
     let mut script = Script::new(Some(1), Some(puzzle.seed));

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use godmom_core::script::Script;
+use godmom_core::session::{Session, SessionState};
+use godmom_core::time;
 
 use crate::debugger::batch::Commands;
 use crate::debugger::{Debugger, Source, gdb, tui};
-use crate::options::{self, Hardware, Outset, Target};
-use crate::program::Program;
-use crate::script::Script;
-use crate::session::{Conditions, Session};
-use crate::state::State;
-use crate::trace::Trace;
+use crate::load::{self, HostProgram};
+use crate::options::{MachineOptions, ProgramOptions, StartOptions};
+use crate::states::StateFile;
 
 /// So that a command file whose breakpoint is never hit comes to an end.
 const BATCH_PATIENCE: Duration = Duration::from_secs(600);
@@ -21,7 +21,7 @@ const BATCH_PATIENCE: Duration = Duration::from_secs(600);
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: Target,
+    target: ProgramOptions,
     /// Obey the commands in this file (- for standard input), with plain output
     #[arg(long, value_name = "FILE")]
     commands: Option<PathBuf>,
@@ -35,7 +35,7 @@ pub(super) struct Args {
     #[arg(long)]
     headless: bool,
     /// The longest that one command runs, in emulated seconds [default: 600 in a command file]
-    #[arg(long, value_name = "N", value_parser = options::seconds)]
+    #[arg(long, value_name = "N", value_parser = time::seconds)]
     seconds: Option<Duration>,
     /// An input script
     #[arg(long, value_name = "FILE", help_heading = "Start")]
@@ -48,23 +48,23 @@ pub(super) struct Args {
     step: Option<u64>,
     /// Open a recording
     #[arg(long, value_name = "FILE", help_heading = "Start")]
-    #[arg(conflicts_with_all = ["load_state", "script", "dir", "as_diff", "pauses", "Outset", "video", "mhz", "font", "time", "args"])]
+    #[arg(conflicts_with_all = ["load_state", "script", "dir", "as_diff", "pauses", "StartOptions", "video", "mhz", "font", "time", "args"])]
     trace: Option<PathBuf>,
     /// Open a saved state
     #[arg(long, value_name = "FILE", help_heading = "Start")]
-    #[arg(conflicts_with_all = ["as_diff", "Outset", "video", "mhz", "font", "time", "args"])]
+    #[arg(conflicts_with_all = ["as_diff", "StartOptions", "video", "mhz", "font", "time", "args"])]
     load_state: Option<PathBuf>,
     #[command(flatten)]
-    outset: Outset,
+    start: StartOptions,
     #[command(flatten)]
-    hardware: Hardware,
+    machine: MachineOptions,
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let has_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let piped = (!has_terminal && args.gdb.is_none()).then_some(Path::new("-"));
     let commands = args.commands.as_deref().or(piped).map(Commands::load).transpose()?;
-    let script = args.script.as_deref().map(Script::load).transpose()?;
+    let script = load::script(args.script.as_deref())?;
     let (program, source) = match (&args.trace, &args.load_state) {
         (Some(path), _) => args.recorded(path)?,
         (None, Some(path)) => args.saved(path, script)?,
@@ -81,32 +81,36 @@ pub(super) fn run(args: &Args) -> Result<()> {
 }
 
 impl Args {
-    fn fresh(&self, script: Option<Script>) -> Result<(Program, Source)> {
-        let program = Program::open(&self.target, &self.hardware)?;
-        let conditions = program.conditions(&self.outset.or_from(script.as_ref()))?;
+    fn fresh(&self, script: Option<Script>) -> Result<(HostProgram, Source)> {
+        let program = HostProgram::open(&self.target, &self.machine)?;
+        let conditions = program.conditions_for(&self.start.or_from(script.as_ref()))?;
         let has_steps = program.profile.as_ref().is_some_and(|profile| profile.has_steps());
         ensure!(has_steps || !self.as_diff, "{}: --as-diff needs a profile with a [step]", program.name);
-        let unscripted = self.outset.level.is_some() || self.step.is_some();
+        let unscripted = self.start.level.is_some() || self.step.is_some();
         let from_first_step =
             has_steps && (self.as_diff || script.as_ref().map_or(unscripted, Script::starts_with_steps));
-        let machine = program.power_on(&program.config(&self.hardware)?, &self.hardware.dos_args())?;
-        let conditions = if from_first_step { conditions.fixed() } else { conditions };
-        let mut session = Session::new(machine, program.profile.clone(), conditions);
-        session.lengthen_delays(self.hardware.has_full_pauses(!self.as_diff));
+        let conditions = if from_first_step { conditions.with_defaults() } else { conditions };
+        let mut session = Session::power_on(
+            &program,
+            &program.config_for(&self.machine)?,
+            &self.machine.dos_args(),
+            conditions,
+        )?;
+        session.lengthen_delays(self.machine.has_full_pauses(!self.as_diff));
         Ok((program, Source { script, from_first_step, ..Source::new(session) }))
     }
 
-    fn saved(&self, path: &Path, script: Option<Script>) -> Result<(Program, Source)> {
-        let state = State::open(path)?;
-        let program = state.program(&self.target, &self.hardware)?;
+    fn saved(&self, path: &Path, script: Option<Script>) -> Result<(HostProgram, Source)> {
+        let state = StateFile::open(path)?;
+        let program = state.program(&self.target, &self.machine)?;
         let mut session = state.resume(&program, None)?;
-        session.lengthen_delays(self.hardware.has_full_pauses(true));
+        session.lengthen_delays(self.machine.has_full_pauses(true));
         Ok((program, Source { script, ..Source::new(session) }))
     }
 
-    fn recorded(&self, path: &Path) -> Result<(Program, Source)> {
-        let trace = Trace::open(path)?;
-        let program = trace.program_on(&self.target, &self.hardware)?;
+    fn recorded(&self, path: &Path) -> Result<(HostProgram, Source)> {
+        let trace = load::trace(path)?;
+        let program = HostProgram::of_trace(&trace, &self.target, &self.machine)?;
         // Inputs are given at their clocks, which fit only as long as the machine keeps the recording's time.
         ensure!(
             trace.keeps_time(&program)?,
@@ -114,12 +118,12 @@ impl Args {
             trace.name
         );
         let (mut inputs, mut end) = (Vec::new(), 0);
-        for record in trace.outline() {
+        for record in trace.records_without_states() {
             let record = record?;
             inputs.extend(record.inputs.into_iter().map(|(clock, input)| (clock, input.into())));
             end = record.clock;
         }
-        let session = Session::new(trace.power_on(&program)?, program.profile.clone(), Conditions::default());
+        let session = Session::resume(&program, trace.power_on(&program)?, SessionState::default());
         Ok((program, Source { recording: Some((inputs, end)), ..Source::new(session) }))
     }
 }

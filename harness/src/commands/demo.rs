@@ -1,15 +1,15 @@
 //! `godmom demo`.
 
 use anyhow::Result;
+use godmom_core::lockstep::Factory;
+use godmom_core::media::Picture;
+use godmom_core::script::Script;
 
 use super::diff::Comparison;
 use crate::host::terminal::say;
-use crate::host::{files, window};
-use crate::lockstep::Factory;
-use crate::options::Target;
-use crate::picture::Picture;
-use crate::script::Script;
-use crate::subject::Subject;
+use crate::host::{files, output, window};
+use crate::load;
+use crate::options::ProgramOptions;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -18,23 +18,23 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { mut comparison }: Args, rewrite: Option<Factory>) -> Result<u8> {
-    let presentation = &mut comparison.presentation;
-    if !presentation.headless && !window::has_display() {
+    let io = &mut comparison.io;
+    if !io.headless && !window::has_display() {
         say!("there is no display, so the demo plays by itself");
-        presentation.headless = true;
+        io.headless = true;
     }
-    let plays_itself = presentation.headless && presentation.script.is_none();
+    let plays_itself = io.headless && io.script.is_none();
     let script = if plays_itself {
         Some(Script::parse("the demo's script", demo::SCRIPT)?)
     } else {
-        presentation.load_script()?
+        load::script(io.script.as_deref())?
     };
-    let contest = comparison.contest(&Target { program: None, demo: true }, rewrite)?;
-    let played = comparison.play(&contest, script.as_ref())?;
-    if plays_itself && comparison.presentation.screenshot.is_none() {
+    let options = comparison.options(ProgramOptions { program: None, demo: true });
+    let played = comparison.play(&options, rewrite, script)?;
+    if plays_itself && comparison.io.screenshot.is_none() {
         let path = files::output_folder(comparison.out.as_deref())?.join("demo.png");
-        Picture::side_by_side(&played.lockstep.panels()).save(&path)?;
+        output::write_picture(&path, &Picture::side_by_side(&played.lockstep.panels()))?;
         say!("a picture of the original, the twin and their difference is in {}", path.display());
     }
-    comparison.conclude(&contest, played)
+    comparison.conclude(&options, played)
 }

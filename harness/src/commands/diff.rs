@@ -2,30 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use godmom_core::compare::Outcome;
+use godmom_core::lockstep::{Factory, Lockstep};
+use godmom_core::script::Script;
+use godmom_core::session::SessionRunner;
 use serde_json::Value;
 
 use super::conclusion::Conclusion;
-use crate::contest::{Contest, Opponent};
-use crate::driver::{self, Look};
+use crate::diff_options::{DiffOptions, RewriteSource};
+use crate::driver::{self, WindowOptions};
 use crate::host::output::{self, Output};
 use crate::host::signals;
 use crate::host::terminal::eprint;
-use crate::lockstep::{Factory, Lockstep, Outcome};
-use crate::options::{Hardware, Outset, Pauses, Presentation, Target};
+use crate::load::{self, HostProgram};
+use crate::options::{IoOptions, MachineOptions, Pauses, ProgramOptions, StartOptions};
 use crate::report::{LevelFile, Report};
-use crate::script::Script;
-use crate::trace::Trace;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: Target,
+    target: ProgramOptions,
     #[command(flatten)]
     comparison: Comparison,
-    /// Hold the rewrite against this recording, with no emulator running
+    /// Compare the rewrite with this recording, with no emulator running
     #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["Hardware", "Outset", "script", "seconds", "screenshot", "wav", "record", "out"])]
+    #[arg(conflicts_with_all = ["MachineOptions", "StartOptions", "script", "seconds", "screenshot", "wav", "record", "out"])]
     trace: Option<PathBuf>,
 }
 
@@ -33,7 +35,7 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 pub(super) struct Comparison {
     #[command(flatten)]
-    pub presentation: Presentation,
+    pub io: IoOptions,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -44,81 +46,101 @@ pub(super) struct Comparison {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
-    outset: Outset,
+    start: StartOptions,
     #[command(flatten)]
-    opponent: Opponent,
+    rewrite_source: RewriteSource,
     #[command(flatten)]
-    hardware: Hardware,
+    machine: MachineOptions,
 }
 
 pub(super) fn run(Args { target, comparison, trace }: &Args, rewrite: Option<Factory>) -> Result<u8> {
     if let Some(path) = trace {
         return comparison.check(path, target, rewrite);
     }
-    let Presentation { headless, script, seconds, .. } = &comparison.presentation;
-    let contest = comparison.contest(target, rewrite)?;
+    let IoOptions { headless, script, seconds, .. } = &comparison.io;
     ensure!(
         !headless || script.is_some() || seconds.is_some(),
         "a headless diff needs --script or --seconds"
     );
-    let played = comparison.play(&contest, comparison.presentation.load_script()?.as_ref())?;
-    comparison.conclude(&contest, played)
+    let options = comparison.options(target.clone());
+    let played = comparison.play(&options, rewrite, load::script(script.as_deref())?)?;
+    comparison.conclude(&options, played)
 }
 
 /// A comparison that has stopped.
 pub(super) struct Played {
     pub lockstep: Lockstep,
+    title: String,
     /// Whether the script was played to its end, or the error that stopped it.
     ending: Result<bool>,
 }
 
 impl Comparison {
-    pub fn contest(&self, target: &Target, rewrite: Option<Factory>) -> Result<Contest> {
+    pub fn options(&self, program: ProgramOptions) -> DiffOptions {
         // It is made explicit so that the commands in a report, which have no window, repeat the same run.
-        let pauses = self.hardware.pauses.or((!self.presentation.headless).then_some(Pauses::Full));
-        Contest::new(target, &Hardware { pauses, ..self.hardware.clone() }, &self.opponent, rewrite)
+        let pauses = self.machine.pauses.or((!self.io.headless).then_some(Pauses::Full));
+        DiffOptions {
+            program,
+            machine: MachineOptions { pauses, ..self.machine.clone() },
+            rewrite: self.rewrite_source.clone(),
+        }
     }
 
-    pub fn play(&self, contest: &Contest, script: Option<&Script>) -> Result<Played> {
+    pub fn play(
+        &self,
+        options: &DiffOptions,
+        rewrite: Option<Factory>,
+        script: Option<Script>,
+    ) -> Result<Played> {
+        let (program, setup) = options.open(rewrite)?;
         signals::catch();
-        let conditions = contest.program.conditions(&self.outset.or_from(script))?;
-        let mut session = contest.power_on(conditions)?;
+        let mut session = setup.power_on(program.conditions_for(&self.start.or_from(script.as_ref()))?)?;
         let mut trace =
             self.record.as_deref().map(|path| Output::create(path, output::Kind::Trace)).transpose()?;
         if let Some(trace) = &trace {
-            session.record(trace, &contest.program, &contest.config, &self.hardware.dos_args())?;
+            session
+                .record(Box::new(trace.writer()?), &program, &setup.config, &setup.args)
+                .with_context(|| trace.cannot_write())?;
         }
-        let mut lockstep = contest.start(session)?;
-        if !self.presentation.headless {
+        let mut lockstep = Lockstep::start(&setup, session)?;
+        if !self.io.headless {
             lockstep.hold_frames();
         }
-        let title = format!("{}: original, rewrite, difference", contest.program.title());
-        let look = Look { title: &title, auto_repeat: false };
-        let ending = driver::drive(&mut lockstep, script, &self.presentation, &look, trace.as_mut());
+        let title = format!("{}: original, rewrite, difference", program.title());
+        let window = WindowOptions { panels: 3, auto_repeat: false, ..WindowOptions::new(&title) };
+        let ending = driver::drive(&mut lockstep, script, &self.io, window, trace.as_mut());
         // A comparison that failed before it began has nothing to put in place of an earlier trace.
         let outcome = lockstep.outcome(false);
         let has_begun = outcome.coverage.compared_anything
             || outcome.diverged.is_some()
             || ending.is_ok() && outcome.steps > 0;
-        let recorded = lockstep.reference.session.finish_recording(trace.filter(|_| has_begun));
-        Ok(Played { lockstep, ending: ending.and_then(|ended| recorded.map(|()| ended)) })
+        let recorded = driver::finish_recording(lockstep.session_mut(), trace.filter(|_| has_begun));
+        Ok(Played {
+            lockstep,
+            title: program.title().to_owned(),
+            ending: ending.and_then(|ended| recorded.map(|()| ended)),
+        })
     }
 
-    fn check(&self, path: &Path, target: &Target, rewrite: Option<Factory>) -> Result<u8> {
-        let trace = Trace::open(path)?;
-        let outcome = trace.check(&*self.opponent.factory(rewrite, || trace.program(target))?)?;
+    fn check(&self, path: &Path, target: &ProgramOptions, rewrite: Option<Factory>) -> Result<u8> {
+        let trace = load::trace(path)?;
+        let outcome = trace.check(
+            &*self
+                .rewrite_source
+                .factory(rewrite, || HostProgram::of_trace(&trace, target, &MachineOptions::default()))?,
+        )?;
         let text = outcome.diverged.as_ref().map_or_else(|| agreement(&outcome), ToString::to_string);
         self.deliver(&outcome, serde_json::to_value(&outcome)?, text, None)
     }
 
     /// Prints the result, and gives the exit status.
-    pub fn conclude(&self, contest: &Contest, Played { lockstep, ending }: Played) -> Result<u8> {
+    pub fn conclude(&self, options: &DiffOptions, Played { lockstep, title, ending }: Played) -> Result<u8> {
         let mut outcome = lockstep.outcome(matches!(ending, Ok(true)) && !signals::received());
         if !outcome.coverage.complete {
             outcome.coverage.leave_out("the rest of the play", "the comparison was stopped before its end");
         }
-        let levels = LevelFile::Given(self.outset.levels.as_deref());
-        let report = Report::of(contest, &lockstep, levels, self.out.as_deref())?;
+        let levels = LevelFile::Given(self.start.levels.as_deref());
+        let report = Report::of((options, &title), &lockstep, levels, self.out.as_deref())?;
         let mut json = serde_json::to_value(&outcome)?;
         if let Some(report) = report.as_ref().filter(|_| self.json) {
             json["report"] = serde_json::to_value(report)?;

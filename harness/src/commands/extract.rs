@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::host::output::{self, Kind};
 use crate::host::terminal::{print, say};
-use crate::workshop;
+use crate::load;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -18,8 +18,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let (assets, is_known_build) = workshop::open_assets(args.program.as_deref())?;
-    output::write_all(&args.out, Kind::Asset, &workshop::extract(&assets, is_known_build)?)?;
+    let (assets, is_known_build) = load::assets(args.program.as_deref())?;
+    output::write_all(&args.out, Kind::Asset, &fgodmom::assets::extract(&assets, is_known_build)?)?;
     if !is_known_build {
         say!("this is another build of the game, in which the tunes and hints cannot be found");
     }

@@ -3,20 +3,22 @@
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
+use godmom_core::fuzz::{Campaign, Finding, Job, Plan, Routine, Shard, Totals};
+use godmom_core::lockstep::Factory;
+use godmom_core::profile::Condition;
+use godmom_core::program::Program;
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::conclusion::Conclusion;
-use crate::contest::{Contest, Opponent};
-use crate::fuzz::{Campaign, Finding, Plan, Routine, Shard, Tally};
+use crate::diff_options::{DiffOptions, RewriteSource};
 use crate::host::files;
 use crate::host::terminal::eprint;
-use crate::lockstep::Factory;
-use crate::options::{Hardware, Outset, Target};
-use crate::profile::Condition;
-use crate::program::Program;
+use crate::options::{MachineOptions, ProgramOptions, StartOptions};
 use crate::report::{LevelFile, Report};
 
 const MAX_STEPS: u64 = 10_000_000_000;
@@ -26,7 +28,7 @@ const MAX_REPORTS: usize = 10;
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: Target,
+    target: ProgramOptions,
     /// Fixes all the play, and so the result
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -58,17 +60,24 @@ pub(super) struct Args {
     #[arg(long)]
     headless: bool,
     #[command(flatten)]
-    opponent: Opponent,
+    rewrite_source: RewriteSource,
     #[command(flatten)]
-    hardware: Hardware,
+    machine: MachineOptions,
 }
 
 pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
-    let contest = Contest::new(&args.target, &args.hardware, &args.opponent, rewrite)?;
-    let asked =
-        contest.program.conditions(&Outset { level: args.level, seed: None, levels: args.levels.clone() })?;
-    let jobs = args.plan(&contest.program)?.jobs();
-
+    let options = DiffOptions {
+        program: args.target.clone(),
+        machine: args.machine.clone(),
+        rewrite: args.rewrite_source.clone(),
+    };
+    let (program, setup) = options.open(rewrite)?;
+    let asked = program.conditions_for(&StartOptions {
+        level: args.level,
+        seed: None,
+        levels: args.levels.clone(),
+    })?;
+    let jobs = args.plan(&program)?.jobs();
     ensure!(
         !jobs.is_empty(),
         "nothing was compared: this shard has no steps; give more --steps, or fewer shards"
@@ -77,14 +86,14 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} steps, {eta} left")?;
     let progress = ProgressBar::new(jobs.iter().map(|job| job.steps).sum()).with_style(style);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
-    let campaign = pool.install(|| Campaign::new(&contest, asked.levels, &jobs))?;
-    let tally = pool.install(|| campaign.run(&jobs, args.keep_going, &progress));
+    let campaign = Campaign::new(&setup, asked.levels)?;
+    let totals = pool.install(|| run_jobs(&campaign, &jobs, args.keep_going, &progress));
     progress.finish_and_clear();
 
-    let Tally { steps, levels, generated_levels, covered, findings, mut coverage } = tally?;
+    let Totals { steps, levels, generated_levels, executed, findings, mut coverage } = totals?;
     let (levels, divergences) = (levels.len(), findings.len());
-    let reports = args.report(&campaign, findings)?;
-    let rule_code = campaign.rule_code(covered)?;
+    let reports = args.report(&options, &campaign, findings)?;
+    let rule_code = campaign.rule_code(executed)?;
     let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
 
     let mut json = json!({
@@ -121,7 +130,7 @@ impl Args {
     fn plan(&self, program: &Program) -> Result<Plan> {
         let profile = program.require_profile()?;
         let last = profile.levels.filter(|_| profile.takes(Condition::Level)).unwrap_or(1).max(1);
-        let can_generate = program.port().is_some() && profile.takes(Condition::Levels);
+        let can_generate = program.built_in().is_some() && profile.takes(Condition::Levels);
         Ok(Plan {
             seed: self.seed,
             steps: self.steps,
@@ -132,7 +141,12 @@ impl Args {
     }
 
     /// Shrinks each finding, and writes its files into a numbered folder.
-    fn report(&self, campaign: &Campaign, findings: Vec<Finding>) -> Result<Vec<Report>> {
+    fn report(
+        &self,
+        options: &DiffOptions,
+        campaign: &Campaign,
+        findings: Vec<Finding>,
+    ) -> Result<Vec<Report>> {
         if findings.is_empty() {
             return Ok(Vec::new());
         }
@@ -141,15 +155,52 @@ impl Args {
         let mut reports = Vec::new();
         for (number, finding) in (1..=MAX_REPORTS).zip(findings) {
             let progress = ProgressBar::new_spinner().with_style(style.clone());
-            let Finding { job, lockstep } = campaign.shrink(finding, &progress)?;
+            let Finding { job, lockstep } = campaign.shrink(finding, &|steps, lines| {
+                progress.set_message(format!("{steps} steps, {lines} lines"))
+            })?;
             progress.finish_and_clear();
             let (folder, generated) = (out.join(number.to_string()), campaign.level_file(&job));
             let levels =
                 generated.as_deref().map_or(LevelFile::Given(self.levels.as_deref()), LevelFile::Generated);
-            reports.extend(Report::of(campaign.contest(&job), &lockstep, levels, Some(&folder))?);
+            let (setup, mut options) = (campaign.setup(&job), options.clone());
+            if options.machine.args.is_empty() {
+                // The job may have run with one of the profile's other command lines.
+                options.machine.args =
+                    String::from_utf8_lossy(&setup.args).split_whitespace().map(Into::into).collect();
+            }
+            reports.extend(Report::of((&options, setup.program.title()), &lockstep, levels, Some(&folder))?);
         }
         Ok(reports)
     }
+}
+
+/// Runs `jobs` on the current thread pool. Unless `keep_going`, those after the first difference do not count.
+fn run_jobs(campaign: &Campaign, jobs: &[Job], keep_going: bool, progress: &ProgressBar) -> Result<Totals> {
+    let last_needed = AtomicUsize::new(usize::MAX);
+    let wanted = |index| index <= last_needed.load(Ordering::Relaxed);
+    let run_job = |(index, job): (usize, &Job)| {
+        let explored = campaign.run(job, &|steps| {
+            progress.inc(steps);
+            wanted(index)
+        });
+        if !explored.as_ref().is_ok_and(|explored| keep_going || explored.diverged.is_none()) {
+            last_needed.fetch_min(index, Ordering::Relaxed);
+        }
+        (index, explored)
+    };
+
+    let mut totals = Totals::default();
+    // Batches bound the memory that results take up before they are merged.
+    let numbered: Vec<_> = jobs.iter().enumerate().collect();
+    for batch in numbered.chunks(rayon::current_num_threads() * 128) {
+        let queue = batch.iter().copied().take_while(|(index, _)| wanted(*index)).par_bridge();
+        let mut results: Vec<_> = queue.map(run_job).collect();
+        results.sort_by_key(|(index, _)| *index);
+        for (index, explored) in results.into_iter().filter(|(index, _)| wanted(*index)) {
+            totals.add(jobs[index], explored?);
+        }
+    }
+    Ok(totals)
 }
 
 fn describe_coverage(share: f64, uncovered: &[&Routine]) -> Result<String> {

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use fgodmom::assets::gallery;
+use fgodmom::levels;
 use game::level_file::{self, Field, LevelSet, Notes, Spelling};
 
 use crate::host::files;
 use crate::host::output::{self, Kind};
 use crate::host::terminal::{print, say};
-use crate::workshop::{self, gallery, levels};
+use crate::load;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Args {
@@ -70,7 +72,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
 }
 
 fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u8>) -> Result<()> {
-    let input = levels::Source::read(&source.input)?;
+    let input = load::LevelSource::read(&source.input)?;
     let mut set = input.levels()?;
     if let Some(number) = source.level {
         set = set.only(number.into());
@@ -99,7 +101,7 @@ fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u
 /// Makes the first level of `set` level `number` of the file `out`, which keeps its form.
 fn put_into(out: &Path, number: usize, set: &LevelSet, to: Option<Form>) -> Result<()> {
     let (name, level, notes) = (out.display(), &set.levels()[0], &set.notes()[0]);
-    let old = if out.exists() { levels::Source::read(out)?.bytes } else { Vec::new() };
+    let old = if out.exists() { load::LevelSource::read(out)?.bytes } else { Vec::new() };
     let is_binary = levels::is_binary(&old);
     let named = to.map_or_else(|| form_of(out), Ok);
     let form = match named {
@@ -159,12 +161,12 @@ fn encode(set: &LevelSet, form: Form) -> Result<Vec<u8>> {
         Form::Fgm => set.to_extra_file(),
         Form::Txt => set.to_grids()?.into_bytes(),
         Form::Code => set.to_codes()?.into_bytes(),
-        Form::Png => gallery::atlas(set, workshop::art_if_imported()?.as_ref()).to_png()?,
+        Form::Png => gallery::atlas(set, load::art_if_imported()?.as_ref()).to_png()?,
     })
 }
 
 fn check(source: &Source) -> Result<u8> {
-    let input = levels::Source::read(&source.input)?;
+    let input = load::LevelSource::read(&source.input)?;
     let set = input.levels()?;
     let chosen: Vec<_> = match source.level.map(usize::from) {
         Some(number) => vec![(number, &set.levels()[number - 1])],

@@ -21,10 +21,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use godmom_core::lockstep::Factory;
 
 use crate::host::terminal::say;
 use crate::host::{library, signals};
-use crate::lockstep::Factory;
 
 // Exit statuses. The first three are those of diff(1).
 const SAME: u8 = 0;

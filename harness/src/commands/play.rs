@@ -7,18 +7,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use dos::drive::{Drive, Path};
+use fgodmom::levels;
+use fgodmom::play::Play;
 use game::daily::Puzzle;
 use game::{Assets, Game, Level, Texts};
+use godmom_core::script::Script;
 
-use crate::driver::{self, Look};
-use crate::fgodmom;
-use crate::fgodmom::console::Console;
+use crate::driver::{self, WindowOptions};
+use crate::host::folder::Folder;
 use crate::host::terminal::say;
 use crate::host_drive::LiveDrive;
-use crate::options::{Hardware, Outset, Presentation, Target, Video};
-use crate::program::Program;
-use crate::script::Script;
-use crate::workshop::{self, levels};
+use crate::load::{self, HostProgram};
+use crate::options::{IoOptions, MachineOptions, ProgramOptions, StartOptions, Video};
+use crate::stdio::StdioHost;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -45,32 +46,33 @@ pub(super) struct Args {
     #[arg(long, value_name = "YYYY-MM-DD", requires = "daily")]
     date: Option<jiff::civil::Date>,
     #[command(flatten)]
-    presentation: Presentation,
+    io: IoOptions,
     #[command(flatten)]
-    outset: Outset,
+    start: StartOptions,
     /// The game's own options, such as AW or SLOCRAB
     #[arg(last = true, value_name = "OPTIONS", help_heading = "Arguments")]
     options: Vec<OsString>,
 }
 
 pub(super) fn run(args: Args) -> Result<u8> {
-    let Args { program, video, dir, font, assets: edited, daily, date, presentation, outset, options } = args;
-    let [program, at_once] = levels::program_or_levels(program, outset.levels.as_deref())?;
+    let Args { program, video, dir, font, assets: edited, daily, date, io, start, options } = args;
+    let [program, at_once] = load::program_or_levels(program, start.levels.as_deref())?;
     ensure!(!(daily && at_once.is_some()), "--daily plays the daily puzzle, and takes no other levels");
-    let source = at_once.as_deref().or(outset.levels.as_deref());
-    let own = source.map(|source| levels::Source::read(source)?.playable()).transpose()?;
-    let hardware = Hardware { video, dir, font, args: options, ..Hardware::default() };
-    let program = Program::open(&Target { program, demo: false }, &hardware)?;
+    let source = at_once.as_deref().or(start.levels.as_deref());
+    let own = source.map(|source| load::LevelSource::read(source)?.playable()).transpose()?;
+    let machine = MachineOptions { video, dir, font, args: options, ..MachineOptions::default() };
+    let program = HostProgram::open(&ProgramOptions { program, demo: false }, &machine)?;
     ensure!(
-        workshop::is_known_build(&program),
+        fgodmom::is_known_build(&program),
         "{}: this is not the build of F.Godmom 4.0 whose words the rewrite can find",
         program.name
     );
-    let script = presentation.load_script()?;
-    let ends = !presentation.headless || script.is_some() || presentation.seconds.is_some();
+    let script = load::script(io.script.as_deref())?;
+    let ends = !io.headless || script.is_some() || io.seconds.is_some();
     ensure!(ends, "with --headless nobody can press a key: give --script or --seconds");
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
-    let mut conditions = program.conditions(&Outset { levels: None, ..outset.or_from(script.as_ref()) })?;
+    let mut conditions =
+        program.conditions_for(&StartOptions { levels: None, ..start.or_from(script.as_ref()) })?;
     if let Some(set) = &own {
         let first = levels::starting_level(set, conditions.level)?;
         conditions.level = conditions.level.or((at_once.is_some() || stepping).then_some(first));
@@ -81,46 +83,40 @@ pub(super) fn run(args: Args) -> Result<u8> {
         conditions.levels = Some(puzzle.level_set().tiles());
         (conditions.level, conditions.seed) = (Some(1), conditions.seed.or(Some(puzzle.seed)));
     }
-    let conditions = if stepping { conditions.fixed() } else { conditions };
+    let conditions = if stepping { conditions.with_defaults() } else { conditions };
 
     let mut assets = Assets::read(program.executable.image()).context(program.name.clone())?;
-    edited.iter().try_for_each(|folder| workshop::read_back(&mut assets, folder))?;
+    if let Some(root) = &edited {
+        let mut folder = Folder::open(root)?;
+        folder.problems.iter().for_each(|problem| say!("{problem}"));
+        fgodmom::assets::read_back(&mut assets, &mut folder, root, &|notice| say!("{notice}"))?;
+    }
     let mut live = program.live_drive(conditions.levels.as_deref());
     if let Some((live, date)) = live.as_mut().zip(date) {
         live.keep_saved_games_apart(&date.to_string());
     }
-    let drive = program.drive.clone().map_or_else(Drive::empty, |host| Drive::new(host));
+    let drive = program.drive.clone().map_or_else(Drive::empty, Drive::new);
     let file = |name: &str| Some(drive.file(&Path::new(name)?)?.to_vec());
-    let machine = (video.into(), hardware.load_font()?.unwrap_or_else(dos::builtin_font));
+    let adapter = (video.into(), machine.load_font()?.unwrap_or_else(dos::builtin_font));
     let mut setup =
-        fgodmom::setup::read(&assets, machine, &hardware.dos_args(), conditions.levels.as_deref(), file)?;
-    if let (Some(live), Some(path), Some(file)) =
-        (&mut live, Path::new(fgodmom::setup::SAVE_FILE), &setup.save_file)
-    {
-        live.note_contents(path, file.clone().into());
-    }
+        fgodmom::setup::read(&assets, adapter, &machine.dos_args(), conditions.levels.as_deref(), file)?;
     for word in setup.options.ignored() {
         say!("the game has no option {word}");
     }
-    let time_of_day = if presentation.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
+    let time_of_day = if io.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
     let daily_texts =
         |puzzle: Puzzle| vec![Texts { hint: puzzle.hint.into_bytes(), ..Texts::default() }; Level::COUNT];
     setup.texts = own.map(|set| set.notes().iter().map(levels::texts).collect()).or(puzzle.map(daily_texts));
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
-    let mut console = Console::new(Game::new(Arc::new(assets), setup)?, live, time_of_day, conditions.seed);
+    let files = (StdioHost::new(live), drive, program.storage.clone());
+    let mut play = Play::new(Game::new(Arc::new(assets), setup)?, files, time_of_day, conditions.seed);
     if stepping {
-        console.start_stepping();
+        play.start_stepping();
     }
-    driver::drive(
-        &mut console,
-        script.as_ref(),
-        &presentation,
-        &Look { title: "F.Godmom", auto_repeat: true },
-        None,
-    )?;
-    console.drive.iter().try_for_each(LiveDrive::finish)?;
+    driver::drive(&mut play, script, &io, WindowOptions::new("F.Godmom"), None)?;
+    play.host.drive.iter().try_for_each(LiveDrive::finish)?;
     Ok(0)
 }
 

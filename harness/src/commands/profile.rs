@@ -3,18 +3,18 @@
 use anyhow::Result;
 
 use crate::host::terminal::print;
-use crate::options::{Hardware, Target};
-use crate::program::Program;
+use crate::load::HostProgram;
+use crate::options::{MachineOptions, ProgramOptions};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: Target,
+    target: ProgramOptions,
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let program = Program::open(&args.target, &Hardware::default())?;
+    let program = HostProgram::open(&args.target, &MachineOptions::default())?;
     let name = toml::Value::from(program.executable.name());
     let fresh = || format!("format = 1\nname = {name}\nsha256 = \"{}\"", program.sha256);
-    print(program.port().map_or_else(fresh, |port| port.profile()).trim_end())
+    print(program.built_in().map_or_else(fresh, |built_in| built_in.profile()).trim_end())
 }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use godmom_core::trace::{Replay, TraceOutcome};
 
 use super::conclusion::Conclusion;
-use crate::driver::{self, Look};
+use crate::driver::{self, WindowOptions};
 use crate::host::window;
-use crate::options::{Presentation, Target};
-use crate::trace::{Replay, Trace, Verdict};
+use crate::load::{self, HostProgram};
+use crate::options::{IoOptions, MachineOptions, ProgramOptions};
 
 #[derive(clap::Args)]
 #[command(mut_arg("script", |script| script.hide(true).conflicts_with("trace")))]
@@ -16,37 +17,36 @@ pub(super) struct Args {
     /// A file that --record wrote
     trace: PathBuf,
     #[command(flatten)]
-    target: Target,
+    target: ProgramOptions,
     #[command(flatten)]
-    presentation: Presentation,
+    io: IoOptions,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(Args { trace, target, mut presentation, json }: Args) -> Result<u8> {
-    let trace = Trace::open(&trace)?;
-    let program = trace.program(&target)?;
+pub(super) fn run(Args { trace, target, mut io, json }: Args) -> Result<u8> {
+    let trace = load::trace(&trace)?;
+    let program = HostProgram::of_trace(&trace, &target, &MachineOptions::default())?;
     let mut replay = Replay::new(&trace, &program)?;
-    presentation.headless |= !window::has_display();
+    io.headless |= !window::has_display();
     let title = format!("{}: replay", program.title());
-    let driven =
-        driver::drive(&mut replay, None, &presentation, &Look { title: &title, auto_repeat: false }, None);
-    conclude(replay.into_verdict(), Replay::SIDES, driven.err(), json)
+    let driven = driver::drive(&mut replay, None, &io, WindowOptions::new(&title), None);
+    conclude(replay.into_outcome(), Replay::SIDES, driven.err(), json)
 }
 
 /// Prints the result, and gives the exit status.
 pub(super) fn conclude(
-    verdict: Verdict,
+    outcome: TraceOutcome,
     sides: [&str; 2],
     failure: Option<anyhow::Error>,
     json: bool,
 ) -> Result<u8> {
     Conclusion {
-        json: serde_json::to_value(&verdict)?,
-        text: verdict.describe(sides),
-        has_diverged: verdict.diverged.is_some(),
-        coverage: &verdict.coverage,
+        json: serde_json::to_value(&outcome)?,
+        text: outcome.describe(sides),
+        has_diverged: outcome.diverged.is_some(),
+        coverage: &outcome.coverage,
         hint: "there was no step or frame to compare",
         failure,
     }

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use godmom_core::trace::export::Excerpt;
+use godmom_core::{time, trace};
 
 use super::SAME;
-use crate::host::output::{Kind, Output};
-use crate::options::{self, Target};
-use crate::trace::export::Excerpt;
-use crate::trace::{self, Trace};
+use crate::host::files;
+use crate::host::output::{self, Kind, Output};
+use crate::load::{self, HostProgram};
+use crate::options::{MachineOptions, ProgramOptions};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -24,14 +26,14 @@ pub(super) struct Export {
     /// A file that --record wrote
     trace: PathBuf,
     #[command(flatten)]
-    target: Target,
+    target: ProgramOptions,
     #[command(flatten)]
     outputs: Outputs,
     /// Start at this many emulated seconds since power-on
-    #[arg(long, value_name = "N", value_parser = options::seconds, default_value = "0")]
+    #[arg(long, value_name = "N", value_parser = time::seconds, default_value = "0")]
     from: Duration,
     /// End at this many
-    #[arg(long, value_name = "N", value_parser = options::seconds)]
+    #[arg(long, value_name = "N", value_parser = time::seconds)]
     to: Option<Duration>,
 }
 
@@ -68,14 +70,14 @@ pub(super) fn run(command: &Command) -> Result<u8> {
     match command {
         Command::Export(args) => export(args).map(|()| SAME),
         Command::Compare(Compare { first, second, steps_only, json }) => {
-            let verdict = trace::compare(&Trace::open(first)?, &Trace::open(second)?, *steps_only)?;
-            super::replay::conclude(verdict, ["first", "second"], None, *json)
+            let outcome = trace::compare(&load::trace(first)?, &load::trace(second)?, *steps_only)?;
+            super::replay::conclude(outcome, ["first", "second"], None, *json)
         }
     }
 }
 
 fn export(Export { trace: path, target, outputs, from, to }: &Export) -> Result<()> {
-    let trace = Trace::open(path)?;
+    let trace = load::trace(path)?;
     let excerpt = Excerpt { trace: &trace, span: *from..=to.unwrap_or(Duration::MAX) };
     ensure!(!excerpt.span.is_empty(), "--to is before --from");
     let Outputs { jsonl, wav, frames, animation } = outputs;
@@ -95,11 +97,14 @@ fn export(Export { trace: path, target, outputs, from, to }: &Export) -> Result<
         excerpt.wav(output.writer()?).with_context(|| output.cannot_write())?;
         output.finish()?;
     }
+    let program = || HostProgram::of_trace(&trace, target, &MachineOptions::default());
     if let Some(folder) = frames {
-        excerpt.frames(&trace.program(target)?, folder)?;
+        let program = program()?;
+        files::create_folder(folder)?;
+        excerpt.frames(&program, &|name, picture| output::write_picture(&folder.join(name), picture))?;
     }
     if let Some(output) = animation {
-        excerpt.animation(&trace.program(target)?, &output)?;
+        excerpt.animation(&*program()?, output.writer()?).with_context(|| output.cannot_write())?;
         output.finish()?;
     }
     Ok(())

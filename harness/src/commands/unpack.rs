@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use dos::exe::{ExeError, Executable};
+use godmom_core::program::MAX_PROGRAM_BYTES;
 
 use crate::host::files;
 use crate::host::output::{self, Kind};
 use crate::host::terminal::say;
-use crate::program::MAX_PROGRAM_BYTES;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

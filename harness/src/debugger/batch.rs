@@ -4,10 +4,10 @@ use std::io::{self, BufRead, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use godmom_core::text::printable;
 
 use super::{Console, Debugger};
 use crate::host::files;
-use crate::host::terminal::printable;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 

@@ -167,7 +167,7 @@ mod tests {
     use cpu::{Bus, Cpu, Memory, Observer, QueueOp, Registers};
 
     use super::*;
-    use crate::profile::Profile;
+    use godmom_core::profile::Profile;
 
     fn decode(bytes: &[u8]) -> Decoded {
         Decoded::from_bytes(Far { segment: 0, offset: 0x100 }, |index| bytes.get(index).copied().unwrap_or(0))

@@ -1,11 +1,11 @@
-//! Conditions and values: integer expressions with Rust's operators and precedence.
+//! StartConditions and values: integer expressions with Rust's operators and precedence.
 
 use anyhow::{Context, Result, bail, ensure};
+use godmom_core::profile::layout::Type;
+use godmom_core::register::Register;
 
 use super::place::{Place, number};
 use super::scope::Scope;
-use crate::profile::layout::Type;
-use crate::register::Register;
 
 /// Expressions nest as deeply as they are long.
 const LONGEST: usize = 500;

@@ -4,12 +4,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use godmom_core::session::Session;
 
 use super::batch::Plain;
 use super::forward::Goal;
 use super::log::{Log, Topic};
 use super::{Debugger, Source};
-use crate::session::Session;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Logs")]
@@ -37,8 +37,8 @@ impl Logbook {
         if log.is_empty() {
             return Ok(None);
         }
-        session.keep_journal();
-        let mut debugger = Debugger::new(Source::repeating(session));
+        session.keep_input_log();
+        let mut debugger = Debugger::new(Source::new(session.passive_copy()));
         let (steps, range) = (log_steps.as_deref(), log_range.as_deref());
         let log = Log::new(log.clone(), steps, range, log_file.as_deref(), &debugger.scope());
         debugger.logs.open.push(log.context("cannot start the log")?);
@@ -47,7 +47,7 @@ impl Logbook {
 
     pub fn write(self, session: &mut Session) -> Result<()> {
         let (Logbook(mut debugger), end) = (self, session.machine.clock());
-        debugger.timeline.load_recording(session.take_journal(), end);
+        debugger.timeline.load_recording(session.take_input_log(), end);
         let mut console = Plain::new(std::io::stderr().lock());
         debugger.run(Goal::clock(end), &mut console)?;
         console.flush()

@@ -27,10 +27,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dos::Machine;
+use godmom_core::input::Input;
+use godmom_core::script::Script;
+use godmom_core::session::{Session, SessionState};
+use godmom_core::time::clock_at;
 
-use crate::input::Input;
-use crate::script::Script;
-use crate::session::{Course, Session, clock_at};
 use commands::Search;
 use log::Logs;
 pub(crate) use logbook::{LogOptions, Logbook};
@@ -95,13 +96,6 @@ impl Source {
     pub fn new(session: Session) -> Source {
         Source { session, script: None, from_first_step: false, recording: None }
     }
-
-    /// For giving the inputs that reach `session` from now on to a copy. The harness takes no part in that.
-    fn repeating(session: &Session) -> Source {
-        let mut course = Course::default();
-        (course.steps, course.in_step) = (session.course.steps, session.course.in_step);
-        Source::new(Session::resume(session.machine.clone(), Some(session.profile.clone()), course))
-    }
 }
 
 pub(crate) struct Debugger {
@@ -125,12 +119,12 @@ impl Debugger {
     /// It stands where the session does.
     fn new(Source { session, script, from_first_step, recording }: Source) -> Debugger {
         let (profile, previous) = (session.profile.clone(), session.machine.clone());
-        let Course { steps, in_step, .. } = session.course;
+        let SessionState { steps, in_step, .. } = session.state;
         let has_input = script.is_some() || recording.is_some();
         let edge = Edge { step: steps + u64::from(in_step), is_end: !in_step };
         let opening = (edge.step > 0).then(|| {
             // Where the locals are shows only at the next edge, which a copy can go and look at.
-            let mut ahead = Timeline::new(Source::repeating(&session).session, None, false);
+            let mut ahead = Timeline::new(session.passive_copy(), None, false);
             ahead.cover(previous.clock() + previous.clock_hz());
             let registers = ahead.tape().marks.first().map_or(previous.registers(), |mark| mark.registers);
             Mark { edge, clock: previous.clock(), registers }

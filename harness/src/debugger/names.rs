@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use dos::{Machine, Registers, linear};
-
-use crate::profile::Profile;
+use godmom_core::profile::Profile;
 
 /// Video memory and the ROMs do not move with the program, so segments from here on are written as they are.
 pub(super) const FIRST_FIXED_SEGMENT: u16 = 0xA000;

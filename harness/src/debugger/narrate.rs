@@ -1,6 +1,7 @@
 //! Says where the machine is, and why it stopped there.
 
 use anyhow::Result;
+use godmom_core::profile::layout::Type;
 
 use super::disassemble::Decoded;
 use super::names::{END_OF_RAM, Far};
@@ -9,7 +10,6 @@ use super::scope::Scope;
 use super::timeline::{Agent, Event, Kind};
 use super::traps::{Hit, Trigger};
 use super::{Console, Debugger, Stopped};
-use crate::profile::layout::Type;
 
 impl Debugger {
     pub(super) fn narrate(&mut self, stopped: &Stopped, console: &mut dyn Console) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use cpu::MEMORY_SIZE;
+use godmom_core::address::Address;
+use godmom_core::register::Register;
 
 use super::names::{FIRST_FIXED_SEGMENT, Far};
 use super::scope::{Extent, Scope};
-use crate::profile::address::Address;
-use crate::register::Register;
 
 #[derive(Clone)]
 pub(super) enum Place {

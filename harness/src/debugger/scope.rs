@@ -4,14 +4,14 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
 use dos::{Machine, Registers, linear};
+use godmom_core::address::{Address, displaced};
+use godmom_core::profile::Profile;
+use godmom_core::profile::layout::{Type, View};
+use godmom_core::profile::path::{self, Part};
 use serde_json::Value;
 
 use super::names::{Far, Names};
 use super::timeline::{Edge, Mark, Tape};
-use crate::profile::Profile;
-use crate::profile::address::{Address, displaced};
-use crate::profile::layout::{Type, View};
-use crate::profile::path::{self, Part};
 
 const FAR_POINTER_BYTES: i64 = 4;
 /// Addresses within this many bytes above SP are shown in the stack segment.

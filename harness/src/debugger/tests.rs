@@ -1,18 +1,15 @@
 //! The debugger against plain runs of a small program that waits, halts, draws and writes a file.
 
-use std::sync::Arc;
-
 use dos::{Breakpoints, BusCycle, CycleKind, Observer, ServiceCall};
+use godmom_core::program::{Program, StartConditions};
 use iced_x86::code_asm::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::tui::screen::Screen;
 use super::*;
-use crate::options::{Hardware, Target};
-use crate::profile::Profile;
-use crate::program::Program;
-use crate::session::Conditions;
+use crate::load::HostProgram;
+use crate::options::{MachineOptions, ProgramOptions};
 
 const ROUNDS: u16 = 12;
 const CLOCK_HZ: u64 = 4_000_000;
@@ -86,11 +83,13 @@ fn assemble() -> Result<Vec<u8>> {
 }
 
 fn session(clock_hz: u64) -> Session {
-    let hardware = Hardware { mhz: Some(clock_hz), ..Hardware::default() };
-    let profile = Some(Arc::new(Profile::parse("", PROFILE).unwrap()));
-    let program = Program { profile, ..Program::parse("", "T.COM", &assemble().unwrap()).unwrap() };
-    let machine = program.power_on(&program.config(&hardware).unwrap(), &[]).unwrap();
-    Session::new(machine, program.profile, Conditions::default())
+    let program = Program::parse("", "T.COM", &assemble().unwrap(), &[])
+        .unwrap()
+        .with_profile("", PROFILE, &[])
+        .unwrap();
+    let mut config = program.config();
+    config.clock_hz = clock_hz;
+    Session::power_on(&program, &config, &[], StartConditions::default()).unwrap()
 }
 
 impl Console for String {
@@ -399,9 +398,10 @@ fn help_and_the_manual_name_every_command() {
 
 #[test]
 fn every_view_is_drawn_on_a_terminal_of_any_size() {
-    let program = Program::open(&Target { program: None, demo: true }, &Hardware::default()).unwrap();
-    let machine = program.power_on(&program.config(&Hardware::default()).unwrap(), &[]).unwrap();
-    let source = Source::new(Session::new(machine, program.profile, Conditions::default()));
+    let program =
+        HostProgram::open(&ProgramOptions { program: None, demo: true }, &MachineOptions::default()).unwrap();
+    let source =
+        Source::new(Session::power_on(&program, &program.config(), &[], StartConditions::default()).unwrap());
     let mut debugger = Debugger::open(Source { from_first_step: true, ..source }, Some(2), None).unwrap();
     for (width, height) in [(0, 0), (1, 1), (7, 5), (150, 3), (30, 60), (80, 24), (200, 60)] {
         let mut terminal = ratatui::Terminal::new(ratatui::backend::TestBackend::new(width, height)).unwrap();

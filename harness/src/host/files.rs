@@ -1,10 +1,12 @@
 //! Host files, with size limits and with errors that name the file.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use godmom_core::limits::read_limited;
+use godmom_core::text;
 use tempfile::{NamedTempFile, TempPath};
 
 /// Reads a file of at most `limit` bytes.
@@ -13,16 +15,9 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     bytes.with_context(|| path.display().to_string())
 }
 
-pub(crate) fn read_limited(source: impl Read, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(limit + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= limit, "it is larger than the limit of {limit} bytes");
-    Ok(bytes)
-}
-
 /// Reads text, in UTF-8 unless a byte-order mark says otherwise.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path, limit)?).0.into_owned())
+    Ok(text::decode(&read(path, limit)?))
 }
 
 pub(crate) fn cannot_write(path: &Path) -> String {

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use godmom_core::keys::{Key, KeyEvent};
 use winit::keyboard::KeyCode;
-
-use crate::keys::{Key, KeyEvent};
 
 // IBM PC XT Technical Reference: about half a second, then ten a second.
 const REPEAT_DELAY: Duration = Duration::from_millis(500);

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use directories::ProjectDirs;
-
-pub(crate) const GAME_FILE: &str = "FGODMOM.EXE";
+use fgodmom::import::GAME_FILE;
 
 fn folders() -> Result<ProjectDirs> {
     ProjectDirs::from("", "", "godmom").context("this user has no home folder")

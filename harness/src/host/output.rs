@@ -11,6 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
+use fgodmom::assets::Files;
+use godmom_core::backend::Storage;
+use godmom_core::media::Picture;
 use tempfile::TempPath;
 
 use super::{files, provenance};
@@ -59,9 +62,6 @@ impl Kind {
         }
     }
 }
-
-/// Files by their paths within a folder.
-pub(crate) type Files = Vec<(PathBuf, Vec<u8>)>;
 
 /// The kind that this process means to write to each path, for refusing one name that is given for two outputs.
 static CLAIMED: Mutex<BTreeMap<PathBuf, Kind>> = Mutex::new(BTreeMap::new());
@@ -184,6 +184,19 @@ pub(crate) fn write_all(folder: &Path, kind: Kind, files: &Files) -> Result<()> 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
     let same_size = |old: fs::Metadata| old.is_file() && old.len() == bytes.len() as u64;
     path.metadata().is_ok_and(same_size) && fs::read(path).is_ok_and(|old| old == bytes)
+}
+
+pub(crate) fn write_picture(path: &Path, picture: &Picture) -> Result<()> {
+    write(path, Kind::Picture, &picture.to_png()?)
+}
+
+/// Saves the files that scripts and debugger commands name, with the same protection as every other output.
+pub(crate) struct HostStorage;
+
+impl Storage for HostStorage {
+    fn save_picture(&self, name: &str, picture: &Picture) -> Result<()> {
+        write_picture(Path::new(name), picture)
+    }
 }
 
 impl Write for Output {

@@ -7,21 +7,21 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use godmom_core::formats::archive::Archive;
+use godmom_core::formats::{STATE, TRACE};
+use godmom_core::media::Picture;
 use sha2::{Digest, Sha256};
 
 use super::output::Kind;
 use super::{files, library};
-use crate::formats::archive::Archive;
-use crate::formats::{STATE, TRACE};
-use crate::picture::Picture;
 
 /// Larger than any picture that godmom draws.
 const MAX_PICTURE_BYTES: u64 = 64 << 20;
 
 pub(super) fn is_unedited(path: &Path, kind: Kind) -> bool {
     match kind {
-        Kind::Trace => Archive::open(path, TRACE).is_ok(),
-        Kind::State => Archive::open(path, STATE).is_ok(),
+        Kind::Trace => File::open(path).is_ok_and(|file| Archive::read(file, TRACE).is_ok()),
+        Kind::State => File::open(path).is_ok_and(|file| Archive::read(file, STATE).is_ok()),
         Kind::Picture => files::read(path, MAX_PICTURE_BYTES).is_ok_and(|file| Picture::is_own_png(&file)),
         _ => has_receipt(path, kind).unwrap_or(false),
     }

@@ -1,6 +1,6 @@
 //! Stretches a frame to any size and keeps it sharp: only a pixel that straddles two is blended.
 
-use crate::picture::Picture;
+use godmom_core::media::Picture;
 
 const WHOLE: u32 = 256;
 

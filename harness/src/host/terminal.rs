@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 use anyhow::{Context, Result};
+use godmom_core::text::printable;
 
 /// Writes `godmom: ` and a formatted message to standard error.
 macro_rules! say {
@@ -25,33 +26,4 @@ pub(crate) fn eprint(text: impl Display) {
 /// Writes a result to standard output. Unlike `println!`, it does not panic where the reader has gone.
 pub(crate) fn print(text: impl Display) -> Result<()> {
     writeln!(std::io::stdout(), "{}", printable(text)).context("cannot write to standard output")
-}
-
-/// Spells out every control character but line feed and tab. It uses JSON's spelling, so JSON stays valid.
-pub(crate) fn printable(text: impl Display) -> String {
-    let mut shown = String::new();
-    for character in text.to_string().chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
-            shown += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn control_characters_are_spelled_out() {
-        assert_eq!(printable("é\x1b[2J\r\u{9b}\x7f\tz\n"), "é\\u001b[2J\\u000d\\u009b\\u007f\tz\n");
-    }
-
-    #[test]
-    fn json_keeps_its_meaning() {
-        let value = serde_json::json!({"point": "\x1b\u{9b}\\\x7f"});
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&printable(&value)).unwrap(), value);
-    }
 }

@@ -5,6 +5,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
+use godmom_core::input::Input;
+use godmom_core::keys::KeyEvent;
+use godmom_core::media::Picture;
 use softbuffer::SoftBufferError;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
@@ -16,16 +19,19 @@ use winit::window::WindowId;
 use super::display;
 use super::keyboard::Keyboard;
 use super::scale::Canvas;
-use crate::input::Input;
-use crate::keys::KeyEvent;
-use crate::picture::Picture;
-use crate::subject::Hotkey;
 
 const SINGLE_SIZE: (usize, usize) = (960, 720);
 const PANEL_SIZE: (usize, usize) = (640, 480);
 const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
 
 type Surface = softbuffer::Surface<Rc<winit::window::Window>, Rc<winit::window::Window>>;
+
+/// A key that the window keeps for itself. The 83-key keyboard had neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hotkey {
+    F11,
+    F12,
+}
 
 pub(crate) enum Event {
     Input(Input),
@@ -255,7 +261,7 @@ pub(crate) fn has_display() -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::keys::Key;
+    use godmom_core::keys::Key;
 
     #[test]
     fn a_tap_lasts_until_the_next_frame() {

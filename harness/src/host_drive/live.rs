@@ -9,11 +9,11 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use dos::drive::{Base, Change, Contents, Drive, Entry, Path, Read};
+use godmom_core::built_in::{BuiltIn, Merged, SavedGames};
 
 use super::HostDrive;
-use super::moment::Moment;
+use super::snapshot::DriveSnapshot;
 use crate::host::terminal::say;
-use crate::ports::{Merged, Port, SavedGames};
 
 /// What the program knows of a file on the host.
 enum Known {
@@ -32,15 +32,15 @@ pub(crate) struct LiveDrive {
     reads_seen: usize,
     started: SystemTime,
     /// The last save state that this run has saved or loaded.
-    pub moment: Option<Arc<Moment>>,
+    pub snapshot: Option<Arc<DriveSnapshot>>,
     /// How many changes the host has refused.
     refused: usize,
 }
 
 impl LiveDrive {
     /// `levels` are the tiles of the level file being played, if any.
-    pub fn new(host: Arc<HostDrive>, port: Option<&dyn Port>, levels: Option<&[u8]>) -> LiveDrive {
-        let saved_games = port.and_then(Port::saved_games);
+    pub fn new(host: Arc<HostDrive>, built_in: Option<&dyn BuiltIn>, levels: Option<&[u8]>) -> LiveDrive {
+        let saved_games = built_in.and_then(BuiltIn::saved_games);
         let (known, started) = (BTreeMap::new(), SystemTime::now());
         let has_own_levels = levels.is_some();
         LiveDrive {
@@ -50,7 +50,7 @@ impl LiveDrive {
             known,
             reads_seen: 0,
             started,
-            moment: None,
+            snapshot: None,
             refused: 0,
         }
     }
@@ -68,9 +68,9 @@ impl LiveDrive {
     }
 
     /// The program goes on from a save state, and knows the files only as they were then.
-    pub fn resume(&mut self, drive: &Drive, levels: Option<&[u8]>, moment: Option<Arc<Moment>>) {
+    pub fn resume(&mut self, drive: &Drive, levels: Option<&[u8]>, snapshot: Option<Arc<DriveSnapshot>>) {
         self.has_own_levels = levels.is_some();
-        (self.known, self.reads_seen, self.moment) = (BTreeMap::new(), 0, moment);
+        (self.known, self.reads_seen, self.snapshot) = (BTreeMap::new(), 0, snapshot);
         self.note_reads(drive);
         self.known.retain(|_, known| matches!(known, Known::Contents(_)));
         self.known.extend(drive.saved_files().map(|(path, contents)| (path, Known::Contents(contents))));
@@ -90,7 +90,7 @@ impl LiveDrive {
         self.reads_seen = drive.reads().len();
     }
 
-    pub fn note_contents(&mut self, path: Path, contents: Contents) {
+    fn note_contents(&mut self, path: Path, contents: Contents) {
         self.known.insert(path, Known::Contents(contents));
     }
 
@@ -122,8 +122,8 @@ impl LiveDrive {
 
     fn repeat(&mut self, change: &Change, is_unfinished: bool) -> Result<()> {
         let _lock = self.host.lock();
-        if let Some(moment) = &self.moment {
-            moment.preserve(change);
+        if let Some(snapshot) = &self.snapshot {
+            snapshot.preserve(change);
         }
         match change {
             Change::Write { path, contents } => {

@@ -1,8 +1,7 @@
 //! The debugger's commands that lead to the instruction behind a difference.
 
-use crate::lockstep::compare::MISSING;
-use crate::lockstep::{Difference, Kind, Mismatch};
-use crate::rewrite::END;
+use godmom_core::compare::{Difference, DifferenceKind, MISSING, Mismatch};
+use godmom_core::rewrite::END;
 
 /// `clock` is where the original stood when the difference was found.
 pub(super) fn commands(difference: &Difference, clock: u64) -> Vec<String> {
@@ -13,10 +12,14 @@ pub(super) fn commands(difference: &Difference, clock: u64) -> Vec<String> {
     let mut fields = difference.fields.iter();
     let writer = match difference.kind {
         // Names with a space, such as "file A.DAT", are no fields of the state.
-        Kind::State => fields.find(|it| it.field != "point" && !it.field.contains(' ')).map(in_the_original),
+        DifferenceKind::State => {
+            fields.find(|it| it.field != "point" && !it.field.contains(' ')).map(in_the_original)
+        }
         // "pixel (3, 4)" is `pixel 3 4` there.
-        Kind::Pixels => difference.pixels.and(fields.next()).map(|it| it.field.replace(['(', ',', ')'], "")),
-        Kind::Sound => {
+        DifferenceKind::Pixels => {
+            difference.pixels.and(fields.next()).map(|it| it.field.replace(['(', ',', ')'], ""))
+        }
+        DifferenceKind::Sound => {
             // The speaker's timer, and its gate.
             let search = ["break out 42", "break out 61", "reverse-continue"];
             return [moment].into_iter().chain(search.map(str::to_owned)).collect();

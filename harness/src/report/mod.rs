@@ -7,15 +7,17 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use fgodmom::assets::Files;
+use godmom_core::compare::Difference;
+use godmom_core::lockstep::Lockstep;
+use godmom_core::media::Picture;
+use godmom_core::session::SessionRunner;
 use serde::Serialize;
 
-use crate::contest::Contest;
+use crate::diff_options::DiffOptions;
 use crate::host::files;
-use crate::host::output::{self, Files, Kind};
+use crate::host::output::{self, Kind};
 use crate::host::terminal::say;
-use crate::lockstep::{Difference, Lockstep};
-use crate::picture::Picture;
-use crate::subject::Subject;
 
 const FILES: [&str; 3] = ["difference.png", "difference.keys", "difference.html"];
 const LEVEL_FILE: &str = "difference.levels";
@@ -43,15 +45,15 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    /// Writes the files, if `lockstep` has found a difference.
+    /// Writes the files, if `lockstep` has found a difference. `title` is the program's.
     pub fn of(
-        contest: &Contest,
+        (diff, title): (&DiffOptions, &str),
         lockstep: &Lockstep,
         levels: LevelFile,
         out: Option<&Path>,
     ) -> Result<Option<Report>> {
         let Some(difference) = lockstep.difference() else { return Ok(None) };
-        let write = |folder| Report::write(difference.clone(), contest, lockstep, levels, folder);
+        let write = |folder| Report::write(difference.clone(), (diff, title), lockstep, levels, folder);
         // The difference matters more than where its files are.
         let report = write(out).or_else(|error| {
             say!("{error:#}. The report goes to a temporary folder");
@@ -62,7 +64,7 @@ impl Report {
 
     fn write(
         difference: Difference,
-        contest: &Contest,
+        (diff, title): (&DiffOptions, &str),
         lockstep: &Lockstep,
         levels: LevelFile,
         out: Option<&Path>,
@@ -81,27 +83,21 @@ impl Report {
         let option = |flag: &str, path: &Path| [flag.to_owned(), path.display().to_string()];
         let mut options = option("--script", &script).to_vec();
         options.extend(levels.iter().flat_map(|levels| option("--levels", levels)));
-        let commands = culprit::commands(&difference, lockstep.reference.session.machine.clock());
+        let commands = culprit::commands(&difference, lockstep.session().machine.clock());
         let commands = commands.into_iter().flat_map(|command| ["--do".to_owned(), command]);
         let debugging: Vec<String> =
             options.iter().cloned().chain(["--as-diff".to_owned()]).chain(commands).collect();
-        let debug = contest.command_line("debug", &debugging)?;
+        let debug = diff.command_line("debug", &debugging)?;
         options.extend(
-            contest.opponent.against.iter().flat_map(|command| ["--against".to_owned(), command.clone()]),
+            diff.rewrite.against.iter().flat_map(|command| ["--against".to_owned(), command.clone()]),
         );
         options.push("--headless".to_owned());
-        let report = Report {
-            difference,
-            picture,
-            script,
-            page,
-            debug,
-            repeat: contest.command_line("diff", &options)?,
-        };
+        let report =
+            Report { difference, picture, script, page, debug, repeat: diff.command_line("diff", &options)? };
 
         let (panels, script) =
             (lockstep.panels(), format!("# {}\n{}", report.difference.headline(), lockstep.script()));
-        let page = page::render(&report, contest.program.title(), &panels, &script)?;
+        let page = page::render(&report, title, &panels, &script)?;
         let contents = [Picture::side_by_side(&panels).to_png()?, script.into_bytes(), page.into_bytes()];
         files.extend(FILES.map(PathBuf::from).into_iter().zip(contents));
         output::write_all(&folder, Kind::Report, &files)?;

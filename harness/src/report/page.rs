@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use godmom_core::compare::Mismatch;
+use godmom_core::media::Picture;
 use html_escape::encode_text;
 
 use super::Report;
-use crate::lockstep::Mismatch;
-use crate::picture::Picture;
 
 const STYLE: &str = "\
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }

@@ -13,9 +13,9 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn new(subject: String) -> Meter {
+    pub fn new(runner: String) -> Meter {
         let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg:36}");
-        let bar = ProgressBar::new(1).with_style(style.expect("the template is fixed")).with_prefix(subject);
+        let bar = ProgressBar::new(1).with_style(style.expect("the template is fixed")).with_prefix(runner);
         Meter { bar, next_line: FIRST_LINE }
     }
 

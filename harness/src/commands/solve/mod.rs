@@ -6,26 +6,26 @@ mod seeds;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use game::level_file::LevelSet;
+use fgodmom::verify::{Planner, Verifier};
+use fgodmom::{levels, playthrough};
+use game::level_file::{self, LevelSet};
 use game::rules::{HALL_OF_DOORS, Keys, PENNIES_FOR_DOOR, Settings, World};
 use game::solver::{GaveUp, Progress, Solution, Solver};
-use game::{Assets, Level, level_file};
+use game::{Assets, Level};
+use godmom_core::program::StartConditions;
+use godmom_core::script::Script;
+use godmom_core::session::Session;
 use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::fgodmom::playthrough;
-use crate::fgodmom::rehearsal::{Planner, Rehearsal};
 use crate::host::library;
 use crate::host::output::{self, Kind};
 use crate::host::terminal::{eprint, print, say};
-use crate::options::{self, Hardware, Target, Video};
-use crate::program::Program;
-use crate::script::Script;
-use crate::session::{Conditions, Session};
-use crate::workshop::levels;
+use crate::load::{self, HostProgram};
+use crate::options::{self, MachineOptions, ProgramOptions, Video};
 use meter::Meter;
-use seeds::Verdict;
+use seeds::TraceOutcome;
 
 const MENDING_BUDGET: u64 = 6_000_000;
 const DEFAULT_SEED: u32 = 1;
@@ -84,7 +84,7 @@ pub(super) struct Args {
 /// What the rules are played against.
 enum Clock {
     Steady(Box<World>),
-    Original(Box<Rehearsal>),
+    Original(Box<Verifier>),
 }
 
 impl Clock {
@@ -107,9 +107,12 @@ impl Clock {
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
-    let [program, own] = levels::program_or_levels(args.program.clone(), args.levels.as_deref())?;
-    let own =
-        own.as_ref().or(args.levels.as_ref()).map(|it| levels::Source::read(it)?.playable()).transpose()?;
+    let [program, own] = load::program_or_levels(args.program.clone(), args.levels.as_deref())?;
+    let own = own
+        .as_ref()
+        .or(args.levels.as_ref())
+        .map(|it| load::LevelSource::read(it)?.playable())
+        .transpose()?;
     let first = match (args.level, &own) {
         (None, Some(set)) => levels::starting_level(set, None)?,
         (level, _) => level.unwrap_or(1),
@@ -129,7 +132,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let checks_seeds = own.is_some() && args.seed.is_none();
 
     let (mut script, mut ways) = (Script::new(Some(first), Some(args.seed())), Vec::new());
-    let mut tally = Tally { tried_on_original: matches!(clock, Clock::Original(_)), ..Tally::default() };
+    let mut tally = Totals { tried_on_original: matches!(clock, Clock::Original(_)), ..Totals::default() };
     for number in first..=last {
         clock.world().start_level(number - 1, level(number));
         let mut planner = |solver, mending| args.search(solver, number, mending, &mut tally.searched);
@@ -164,13 +167,13 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     }
     for (number, keys) in (first..).zip(&ways).filter(|_| checks_seeds) {
         let solver = args.limited(Solver::for_level(number - 1, level(number), DEFAULT_SEED), args.budget);
-        let verdict = Verdict::of(number, &solver, keys);
+        let outcome = TraceOutcome::of(number, &solver, keys);
         if is_summarised {
-            print(&verdict)?;
+            print(&outcome)?;
         } else {
-            eprint(&verdict);
+            eprint(&outcome);
         }
-        tally.seeds.push(verdict);
+        tally.seeds.push(outcome);
     }
     if is_summarised && own.is_some() && !checks_seeds {
         print(format!("That is for seed {}. Without --seed, every seed is checked.", args.seed()))?;
@@ -183,7 +186,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
 
 /// It serializes as `--json` prints it.
 #[derive(Default, Serialize)]
-struct Tally {
+struct Totals {
     solved: bool,
     finished: Vec<u8>,
     steps: usize,
@@ -192,19 +195,19 @@ struct Tally {
     /// How far the level that was given up got.
     best: Option<Value>,
     /// For each level that was checked with other seeds.
-    seeds: Vec<Verdict>,
+    seeds: Vec<TraceOutcome>,
 }
 
-impl Tally {
+impl Totals {
     fn summary(&self) -> String {
         let levels = match self.finished[..] {
             [first, .., last] => format!("levels {first} to {last}"),
             _ => format!("level {}", self.finished[0]),
         };
-        let verdict = if self.tried_on_original { "works" } else { "was not tried" };
+        let outcome = if self.tried_on_original { "works" } else { "was not tried" };
         let (steps, searched) = (self.steps, HumanCount(self.searched));
         format!(
-            "Solved {levels} in {steps} steps, after trying {searched}. The script {verdict} on the original."
+            "Solved {levels} in {steps} steps, after trying {searched}. The script {outcome} on the original."
         )
     }
 }
@@ -227,8 +230,8 @@ impl Args {
             levels => levels,
         };
 
-        let hardware = Hardware { video: self.video, mhz: self.mhz, ..Hardware::default() };
-        let program = Program::open(&Target { program, demo: false }, &hardware)?;
+        let machine = MachineOptions { video: self.video, mhz: self.mhz, ..MachineOptions::default() };
+        let program = HostProgram::open(&ProgramOptions { program, demo: false }, &machine)?;
         let assets = Assets::read(program.executable.image()).context(program.name.clone())?;
         let levels = own_levels.unwrap_or(assets.levels);
         // Another build of the game may give its levels, but there is no knowing where its steps are.
@@ -236,10 +239,9 @@ impl Args {
             return Ok((levels, Clock::Steady(world.into())));
         }
         let conditions =
-            Conditions { level: Some(first), seed: Some(self.seed()), levels: own.map(LevelSet::tiles) };
-        let machine = program.power_on(&program.config(&hardware)?, &[])?;
-        let session = Session::new(machine, program.profile, conditions);
-        Ok((levels, Clock::Original(Rehearsal::start(session, world)?.into())))
+            StartConditions { level: Some(first), seed: Some(self.seed()), levels: own.map(LevelSet::tiles) };
+        let session = Session::power_on(&program, &program.config_for(&machine)?, &[], conditions)?;
+        Ok((levels, Clock::Original(Verifier::start(session, world)?.into())))
     }
 
     fn limited(&self, solver: Solver, budget: u64) -> Solver {
@@ -293,7 +295,7 @@ impl Args {
         }
     }
 
-    fn give_up(&self, number: u8, progress: Progress, advice: &str, tally: Tally) -> Result<u8> {
+    fn give_up(&self, number: u8, progress: Progress, advice: &str, tally: Totals) -> Result<u8> {
         say!(
             "gave up on level {number} after trying {} steps, and wrote no script. The best attempt \
              collected {}. There may still be a way: {advice}.",
@@ -302,7 +304,7 @@ impl Args {
         );
         if self.json {
             let best = json!({ "level": number, "pennies": progress.pennies, "key": progress.key });
-            print(serde_json::to_string(&Tally { best: Some(best), ..tally })?)?;
+            print(serde_json::to_string(&Totals { best: Some(best), ..tally })?)?;
         }
         Ok(GAVE_UP)
     }

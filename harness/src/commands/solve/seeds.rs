@@ -10,7 +10,7 @@ use super::meter::Meter;
 
 /// It serializes as `--json` prints it.
 #[derive(Serialize)]
-pub(super) struct Verdict {
+pub(super) struct TraceOutcome {
     level: u8,
     /// Whether there is proven to be a way for every seed.
     every_seed: bool,
@@ -21,22 +21,22 @@ pub(super) struct Verdict {
     gave_up_on: Option<u32>,
 }
 
-impl Verdict {
+impl TraceOutcome {
     /// `known` is a way for one seed.
-    pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> Verdict {
+    pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> TraceOutcome {
         let mut meter = Meter::new(format!("level {level}, other seeds"));
         let survey = solver.survey(known, |survey: Survey| {
             let won = (survey.won.into(), Random::FLIP_SEQUENCES.into());
             meter.show(survey.searched, won, format!("won with {} of all seeds", percent(survey.share())));
         });
         let Survey { ways, gave_up_on, .. } = survey;
-        Verdict { level, every_seed: survey.is_proof(), share: survey.share(), solved: ways, gave_up_on }
+        TraceOutcome { level, every_seed: survey.is_proof(), share: survey.share(), solved: ways, gave_up_on }
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for TraceOutcome {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Verdict { level, solved, .. } = self;
+        let TraceOutcome { level, solved, .. } = self;
         let share = percent(self.share);
         match (self.every_seed, self.gave_up_on) {
             (true, _) if *solved == 1 => {

@@ -38,8 +38,8 @@ fn split_at_word<'a>(text: &'a str, keyword: &str) -> (&'a str, Option<&'a str>)
 fn add(call: &mut Call, trigger: impl Fn(&str, &Scope) -> Result<Trigger>) -> Result<()> {
     let (text, scope) = (call.arguments()?, call.debugger.scope());
     let (head, log) = split_at_word(&text, "log");
-    let (subject, condition) = split_at_word(head, "if");
-    let mut trap = Trap::new(format!("{} {text}", call.command.names[0]), trigger(subject, &scope)?);
+    let (runner, condition) = split_at_word(head, "if");
+    let mut trap = Trap::new(format!("{} {text}", call.command.names[0]), trigger(runner, &scope)?);
     trap.condition = condition.map(|text| Expression::parse(text, &scope)).transpose()?;
     let item = |text: &str| Ok((text.replace(' ', ""), Expression::parse(text, &scope)?));
     trap.log = log.map(|log| log.split_terminator(',').map(item).collect::<Result<_>>()).transpose()?;

@@ -4,6 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use dos::Registers;
+use godmom_core::address::Location;
+use godmom_core::input::Input;
+use godmom_core::profile::layout::Type;
+use godmom_core::script::{self, Script};
+use godmom_core::time::clock_at;
 
 use super::{Call, Command, command};
 use crate::debugger::Debugger;
@@ -11,11 +16,6 @@ use crate::debugger::expression::{Expression, fitted};
 use crate::debugger::forward::Goal;
 use crate::debugger::place::{Place, hex};
 use crate::debugger::timeline::{Action, Change};
-use crate::input::Input;
-use crate::profile::address::Location;
-use crate::profile::layout::Type;
-use crate::script::{self, Script};
-use crate::session::clock_at;
 
 const ROM: u32 = 0xC_0000;
 

@@ -1,13 +1,13 @@
 //! Commands that show something.
 
 use anyhow::{Context, Result, bail, ensure};
+use godmom_core::media::Picture;
 
 use super::{Call, Command, command, file_name};
 use crate::debugger::expression::Expression;
 use crate::debugger::place::{Place, Region, number};
 use crate::debugger::views::{self, Canvas, Layer, View};
 use crate::host::output::{self, Kind};
-use crate::picture::Picture;
 
 pub(super) const COMMANDS: &[Command] = &[
     command(&["where"], "", "The next instruction, and the time", |call| {
@@ -33,7 +33,10 @@ pub(super) const COMMANDS: &[Command] = &[
     }),
     command(&["shot"], "FILE", "Save the frame as PNG", |call| {
         call.arguments()?;
-        Picture::from(&call.debugger.timeline.machine().frame()).save(&file_name(call.rest))
+        output::write_picture(
+            &file_name(call.rest),
+            &Picture::from(&call.debugger.timeline.machine().frame()),
+        )
     }),
     command(&["devices"], "", "Interrupts, timer, keyboard, video, mouse", |call| plain(call, View::Devices)),
     command(&["services"], "", "Recent BIOS and DOS calls", |call| plain(call, View::Services)),
@@ -99,8 +102,8 @@ fn video(call: &mut Call) -> Result<()> {
     };
     let machine = call.debugger.timeline.machine();
     match (file, layer) {
-        (Some(file), Some(layer)) => layer.picture(machine)?.save(&file),
-        (Some(file), None) => Picture::from(&machine.frame()).save(&file),
+        (Some(file), Some(layer)) => output::write_picture(&file, &layer.picture(machine)?),
+        (Some(file), None) => output::write_picture(&file, &Picture::from(&machine.frame())),
         (None, _) => show(call, &View::Video(layer)),
     }
 }

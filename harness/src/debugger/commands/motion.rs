@@ -1,14 +1,13 @@
 //! Commands that move through time.
 
 use anyhow::{Result, bail};
+use godmom_core::time::{self, clock_at};
 
 use super::{Call, Command, command};
 use crate::debugger::forward::{FRAMES_A_SECOND, Goal};
 use crate::debugger::place::{Place, Region, number};
 use crate::debugger::timeline::Edge;
 use crate::debugger::{Console, Debugger, Stopped, narrate};
-use crate::options;
-use crate::session::clock_at;
 
 pub(super) const FORWARDS: &[Command] = &[
     command(&["step", "s"], "[N]", "An instruction, into calls and interrupts", |call| {
@@ -34,7 +33,7 @@ pub(super) const FORWARDS: &[Command] = &[
     }),
     command(&["wait"], "SECONDS", "Let emulated time pass", |call| {
         let machine = call.debugger.timeline.machine();
-        let end = machine.clock() + clock_at(options::seconds(&call.arguments()?)?, machine.clock_hz());
+        let end = machine.clock() + clock_at(time::seconds(&call.arguments()?)?, machine.clock_hz());
         call.travel(|debugger, console| debugger.run(Goal::clock(end), console))
     }),
     command(&["until", "u"], "PLACE", "Until the instruction at PLACE is next", |call| {
@@ -112,7 +111,7 @@ pub(super) fn moment(text: &str, call: &mut Call) -> Result<u64> {
         ["step", step] => debugger.find_edge(Edge::beginning(number(step)?), *console),
         ["step", step, "end"] => debugger.find_edge(Edge::end(number(step)?), *console),
         ["clock", clock] => number(clock),
-        ["time", seconds] => Ok(clock_at(options::seconds(seconds)?, debugger.timeline.machine().clock_hz())),
+        ["time", seconds] => Ok(clock_at(time::seconds(seconds)?, debugger.timeline.machine().clock_hz())),
         ["start"] => Ok(debugger.timeline.first_clock()),
         ["end"] if debugger.has_input => {
             let timeline = &mut debugger.timeline;

@@ -367,7 +367,7 @@ impl HwWatchpoint for Server {
 
 impl Console for ConsoleOutput<'_> {
     fn print(&mut self, line: &str) -> Result<()> {
-        gdbstub::outputln!(self, "{}", terminal::printable(line));
+        gdbstub::outputln!(self, "{}", godmom_core::text::printable(line));
         // GDB takes a packet of limited size.
         self.flush();
         Ok(())

@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use dos::{Event, Wave};
+use dos::Event;
+use godmom_core::input::Input;
+use godmom_core::profile::Role;
+use godmom_core::runner::Runner;
+use godmom_core::script::{Cursor, Script, Status};
+use godmom_core::session::{Session, SessionRunner, SessionStop};
+use godmom_core::time::time_at;
 
 use super::tape::{Change, Edge, Mark, Tape};
-use crate::input::Input;
-use crate::picture::Picture;
-use crate::profile::Role;
-use crate::script::{Player, Script, Status};
-use crate::session::{Halt, Session, time_at};
-use crate::subject::{Progress, Subject};
 
 /// Something that neither the script nor the profile does.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ pub(super) struct Head {
     pub session: Session,
     /// Whether the harness is still passing the screens before the first step.
     starting: bool,
-    script: Option<(Arc<Script>, Player)>,
+    script: Option<(Arc<Script>, Cursor)>,
     /// How many appointments have been kept.
     kept: usize,
     /// How much of the tape is this head's past.
@@ -49,8 +49,8 @@ pub(super) struct Head {
 
 impl Head {
     pub fn new(mut session: Session, script: Option<Script>, starting: bool) -> Head {
-        session.keep_journal();
-        let script = script.map(|script| (Arc::new(script), Player::new(session.now())));
+        session.keep_input_log();
+        let script = script.map(|script| (Arc::new(script), Cursor::new(session.now())));
         Head { session, starting, script, kept: 0, changes: 0, marks: 0, input_ends: None, exited: false }
     }
 
@@ -105,9 +105,9 @@ impl Writer<'_> {
         match action {
             Action::Feed(input) => {
                 if self.head.starting {
-                    session.defer_keys(true);
+                    session.defer_keys();
                 }
-                session.input(input);
+                session.give(input);
                 self.collect();
             }
             Action::Force(change) => {
@@ -153,12 +153,12 @@ impl Writer<'_> {
         let outcome = self.head.session.start_up_until(until);
         self.collect();
         outcome?;
-        if self.head.session.course.in_step {
+        if self.head.session.state.in_step {
             self.head.session.start_up()?;
             self.head.starting = false;
-            self.mark(Edge::beginning(self.head.session.course.steps + 1));
+            self.mark(Edge::beginning(self.head.session.state.steps + 1));
             if let Some((_, player)) = &mut self.head.script {
-                *player = Player::new(self.head.session.now());
+                *player = Cursor::new(self.head.session.now());
             }
         }
         Ok(())
@@ -175,7 +175,7 @@ impl Writer<'_> {
     fn collect(&mut self) {
         let session = &mut self.head.session;
         session.take_turn();
-        let inputs = session.take_journal().into_iter();
+        let inputs = session.take_input_log().into_iter();
         self.tape.changes.extend(inputs.map(|(clock, input)| (clock, Change::Input(input))));
         for event in session.take_events() {
             if let Event::Notice(text) = event {
@@ -185,61 +185,32 @@ impl Writer<'_> {
     }
 }
 
-impl Subject for Writer<'_> {
-    fn now(&self) -> Duration {
-        self.head.session.now()
+impl SessionRunner for Writer<'_> {
+    fn session(&self) -> &Session {
+        &self.head.session
     }
 
-    fn advance(&mut self, until: Duration) -> Result<Progress> {
-        loop {
-            let halt = self.head.session.run(until);
-            self.collect();
-            let steps = self.head.session.course.steps;
-            match halt? {
-                Halt::Time => return Ok(Progress::Time),
-                Halt::Point(index) => match self.head.session.profile.points[index].role {
-                    Role::StepBegins => self.mark(Edge::beginning(steps + 1)),
-                    Role::StepEnds => {
-                        self.mark(Edge::end(steps));
-                        return Ok(Progress::Step);
-                    }
-                    Role::Poll | Role::Plain => {}
-                },
-                // Standard input is the debugger's own.
-                Halt::NeedsInput => self.input(&Input::Stdin(Vec::new()))?,
-                Halt::Exited(_) => {
-                    self.head.exited = true;
-                    return Ok(Progress::Ended);
-                }
-            }
-        }
+    fn session_mut(&mut self) -> &mut Session {
+        &mut self.head.session
     }
 
-    fn input(&mut self, input: &Input) -> Result<()> {
-        self.head.session.input(input);
+    fn on_stop(&mut self, stop: SessionStop) -> Result<()> {
         self.collect();
+        let steps = self.head.session.state.steps;
+        match stop {
+            SessionStop::Point(index) => match self.head.session.profile.points[index].role {
+                Role::StepBegins => self.mark(Edge::beginning(steps + 1)),
+                Role::StepEnds => self.mark(Edge::end(steps)),
+                Role::Poll | Role::Plain => {}
+            },
+            SessionStop::Exited(_) => self.head.exited = true,
+            SessionStop::Time | SessionStop::NeedsInput => {}
+        }
         Ok(())
     }
 
-    fn picture(&self) -> Picture {
-        (&self.head.session.machine.frame()).into()
-    }
-
-    fn has_steps(&self) -> bool {
-        self.head.session.profile.has_steps()
-    }
-
-    fn is_game_over(&self) -> bool {
-        self.head.session.course.game_over
-    }
-
-    fn listen(&mut self) {}
-
-    fn take_sound(&mut self) -> Vec<(u64, Wave)> {
-        Vec::new()
-    }
-
-    fn steps_counted(&mut self) {
-        self.head.session.defer_keys(true);
+    fn on_input(&mut self, input: &Input) {
+        self.head.session.give(input);
+        self.collect();
     }
 }

@@ -13,12 +13,12 @@ mod tape;
 
 use anyhow::{Result, ensure};
 use dos::Machine;
+use godmom_core::input::Input;
+use godmom_core::script::Script;
+use godmom_core::session::Session;
 
 use super::log::Logs;
 use super::services::Calls;
-use crate::input::Input;
-use crate::script::Script;
-use crate::session::Session;
 pub(super) use head::Action;
 use head::{Appointment, Head, Writer};
 use reader::Reader;

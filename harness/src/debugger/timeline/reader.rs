@@ -1,12 +1,12 @@
 //! A machine that follows the tape.
 
 use dos::{Machine, Stop};
+use godmom_core::address::displaced;
+use godmom_core::input::Input;
 
 use super::sighting::{Agent, Interest, Kind, Lookout, Sighting};
 use super::tape::{Change, Tape};
 use crate::debugger::log::Logs;
-use crate::input::Input;
-use crate::profile::address::displaced;
 
 /// It rests only between moves, with all the changes up to its clock applied.
 #[derive(Clone)]

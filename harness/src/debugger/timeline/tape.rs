@@ -1,8 +1,7 @@
 //! All that has reached the machine, with its clock. A snapshot and the tape give every later moment.
 
 use dos::{Machine, Registers};
-
-use crate::input::Input;
+use godmom_core::input::Input;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::debugger) enum Change {

@@ -7,6 +7,9 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use godmom_core::input::Input;
+use godmom_core::media::Picture;
+use godmom_core::text::printable;
 use ratatui::DefaultTerminal;
 use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -17,10 +20,7 @@ use super::forward::FRAMES_A_SECOND;
 use super::timeline::Action;
 use super::views::View;
 use super::{Console, Debugger, commands};
-use crate::host::terminal::printable;
 use crate::host::window::{self, Window};
-use crate::input::Input;
-use crate::picture::Picture;
 use screen::Screen;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_A_SECOND);

@@ -1,6 +1,7 @@
 //! Views of the processor and the devices.
 
 use dos::{Breakpoints, Machine};
+use godmom_core::register::{FLAGS, WORDS};
 use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 
@@ -9,7 +10,6 @@ use crate::debugger::disassemble::Decoded;
 use crate::debugger::names::Far;
 use crate::debugger::scope::Scope;
 use crate::debugger::unwind;
-use crate::register::{FLAGS, WORDS};
 
 /// In a narrower view, the bytes of instructions are left out.
 const WIDTH_WITH_BYTES: usize = 64;

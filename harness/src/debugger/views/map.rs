@@ -1,6 +1,9 @@
 //! The profile's grid as a map.
 
 use anyhow::{Context, Result};
+use godmom_core::media::Picture;
+use godmom_core::profile::map::{Map, Order, Sign};
+use godmom_core::profile::path;
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use serde_json::Value;
@@ -8,9 +11,6 @@ use serde_json::Value;
 use super::video::half_blocks;
 use super::{Canvas, Lines, flow};
 use crate::debugger::scope::Scope;
-use crate::picture::Picture;
-use crate::profile::map::{Map, Order, Sign};
-use crate::profile::path;
 
 /// For a value that the profile gives no sign.
 const UNKNOWN: (char, u32) = ('?', 0x00_AA_AA);

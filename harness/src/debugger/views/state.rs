@@ -1,13 +1,13 @@
 //! The profile's fields, with their values.
 
 use anyhow::{Result, ensure};
+use godmom_core::profile::layout::Type;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use serde_json::Value;
 
 use super::{CHANGED, Lines, flow};
 use crate::debugger::scope::Scope;
-use crate::profile::layout::Type;
 
 /// Among all the fields, an array with more values than this is only named.
 const LONGEST_ARRAY: usize = 48;

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 use dos::Machine;
+use godmom_core::media::Picture;
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 
 use super::{Canvas, HEADING, Lines};
-use crate::picture::Picture;
 
 const PLANES: u8 = 4;
 /// From dark to bright, for output without colour.

@@ -1,0 +1,239 @@
+//! Compares a rewrite with what the original showed at each point, whether that runs live or was recorded.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::values::{self, MISSING};
+use super::{Coverage, Difference, DifferenceKind, Mismatch};
+use crate::formats::trace::{FileHash, FrameHash};
+use crate::media::{Rect, Screen};
+use crate::profile::Profile;
+use crate::rewrite::{BEGIN, END, Rewrite, Turn};
+
+/// What a comparison found. It serializes as `diff --json` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Outcome {
+    /// How many steps the original finished.
+    pub steps: u64,
+    /// The levels completed, in order.
+    pub finished: Vec<u64>,
+    pub diverged: Option<Difference>,
+    /// The profile's `[final]` fields in the original, after its last finished step.
+    #[serde(rename = "final")]
+    pub summary: Value,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+}
+
+/// The original at one point, and what it has done since the point before.
+pub struct Observation<'a> {
+    pub point: &'a str,
+    /// The state where a step ends, and a way to get the state after the step before.
+    pub state: Option<(&'a Value, &'a dyn Fn() -> Value)>,
+    pub frame: Option<OriginalFrame<'a>>,
+    pub tones: Vec<Option<u16>>,
+    /// The files that were saved or (`None`) removed, by their paths. `None` where that is not known.
+    pub files: Option<BTreeMap<String, Option<FileHash>>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum OriginalFrame<'a> {
+    Pixels(Screen<'a>),
+    Hash(FrameHash),
+}
+
+#[derive(Clone)]
+pub struct Comparator {
+    profile: Arc<Profile>,
+    pub ignored: Vec<Rect>,
+    /// The clock readings whose values the rewrite must not see.
+    withheld: BTreeSet<String>,
+    in_step: bool,
+    pub outcome: Outcome,
+}
+
+impl Comparator {
+    /// The comparison begins where the first step does, with the original in `state`.
+    pub fn new(profile: Arc<Profile>, adapter: dos::Adapter, state: &Value) -> Comparator {
+        let mut outcome = Outcome { summary: profile.summary(state), ..Outcome::default() };
+        for (field, reason) in profile.skipped_fields() {
+            outcome.coverage.list(&format!("field {field}"), reason);
+        }
+        for ignore in profile.ignores(adapter) {
+            let [x, y, width, height] = ignore.rect;
+            outcome.coverage.leave_out(&format!("{width}x{height} pixels at ({x}, {y})"), &ignore.reason);
+        }
+        let withheld = profile.clock.iter().filter(|point| profile.withholds(point));
+        let withheld = withheld.map(|point| point.name.clone()).collect();
+        Comparator { ignored: profile.ignored(adapter), withheld, profile, in_step: true, outcome }
+    }
+
+    /// Brings the rewrite to the point that the original has reached, and compares them there.
+    /// `turn` is left as the rewrite got it.
+    pub fn compare(
+        &mut self,
+        rewrite: &mut dyn Rewrite,
+        turn: &mut Turn,
+        original: Observation,
+    ) -> Result<()> {
+        let point = original.point;
+        self.in_step = point == BEGIN || self.in_step && point != END;
+        self.outcome.steps += u64::from(point == END);
+        let step = self.outcome.steps + u64::from(self.in_step);
+        if let Some((state, _)) = original.state {
+            self.outcome.finished.extend(self.profile.finished_level(state));
+            self.outcome.summary = self.profile.summary(state);
+        }
+
+        let withheld = turn.readings.iter_mut().filter(|reading| self.withheld.contains(&reading.name));
+        withheld.for_each(|reading| reading.value = 0);
+        let reached = rewrite.advance(turn).with_context(|| format!("the rewrite failed in step {step}"))?;
+        let mut state = Vec::from_iter((reached != point).then(|| Mismatch::new("point", point, reached)));
+        state.extend(self.compare_states(rewrite, &original));
+        let mut difference = Difference::of(step, point, DifferenceKind::State, state);
+        if difference.is_none() {
+            difference = self.compare_frames(rewrite, &original, step)?;
+        }
+        let sound = self.compare_tones(rewrite, original.tones);
+        let side_effects =
+            [self.compare_readings(rewrite, turn), self.compare_files(rewrite, original.files)];
+        self.outcome.diverged = difference
+            .or_else(|| Difference::of(step, point, DifferenceKind::Sound, Vec::from_iter(sound)))
+            .or_else(|| Difference::of(step, point, DifferenceKind::State, side_effects.concat()));
+        Ok(())
+    }
+
+    /// The outcome so far. `complete` says whether all that was asked for has been played.
+    pub fn conclude(&self, complete: bool) -> Outcome {
+        let mut outcome = self.outcome.clone();
+        outcome.coverage.complete = complete || outcome.diverged.is_some();
+        if outcome.steps == 0 {
+            outcome.coverage.miss(DifferenceKind::State, "state", "no step was finished");
+        }
+        outcome
+    }
+
+    fn compare_states(&mut self, rewrite: &dyn Rewrite, original: &Observation) -> Vec<Mismatch> {
+        let has_fields =
+            |(state, _): &(&Value, _)| state.as_object().is_some_and(|fields| !fields.is_empty());
+        let Some((ours, before)) = original.state.filter(has_fields) else {
+            if original.point == END {
+                self.outcome.coverage.miss(
+                    DifferenceKind::State,
+                    "state",
+                    "the profile has no field to compare",
+                );
+            }
+            return Vec::new();
+        };
+        self.outcome.coverage.compared_anything = true;
+        let theirs = rewrite.state();
+        if values::fields(ours, &theirs, &Value::Null).is_empty() {
+            return Vec::new();
+        }
+        values::fields(ours, &theirs, &before())
+    }
+
+    fn compare_frames(
+        &mut self,
+        rewrite: &dyn Rewrite,
+        original: &Observation,
+        step: u64,
+    ) -> Result<Option<Difference>> {
+        let (point, coverage) = (original.point, &mut self.outcome.coverage);
+        let Some(ours) = original.frame else {
+            if let Some(reason) = self.profile.why_frame_is_skipped(point) {
+                coverage.miss(DifferenceKind::Pixels, &format!("frames at `{point}`"), reason);
+            } else if point == END {
+                coverage.miss(DifferenceKind::Pixels, "frames", "the trace has none");
+            }
+            return Ok(None);
+        };
+        let Some(theirs) = rewrite.frame() else {
+            coverage.miss(DifferenceKind::Pixels, "frames", "the rewrite gave none at some or all points");
+            return Ok(None);
+        };
+        let Screen { width, height, pixels, .. } = theirs;
+        ensure!(
+            theirs.is_whole(),
+            "the rewrite's {width}x{height} frame has {} pixels in step {step}",
+            pixels.len()
+        );
+        coverage.compared_anything = true;
+        Ok(match ours {
+            OriginalFrame::Pixels(ours) => Difference::of_frames(step, point, ours, theirs, &self.ignored),
+            OriginalFrame::Hash(ours) => {
+                let theirs = FrameHash::of(theirs, &self.ignored);
+                let mismatch = (ours != theirs).then(|| Mismatch::new("frame", ours.text(), theirs.text()));
+                Difference::of(step, point, DifferenceKind::Pixels, Vec::from_iter(mismatch))
+            }
+        })
+    }
+
+    fn compare_tones(&mut self, rewrite: &mut dyn Rewrite, ours: Vec<Option<u16>>) -> Option<Mismatch> {
+        let Some(theirs) = rewrite.take_tones() else {
+            self.outcome.coverage.miss(DifferenceKind::Sound, "sound", "the rewrite reports none");
+            return None;
+        };
+        self.outcome.coverage.compared_anything |= !ours.is_empty();
+        (ours != theirs).then(|| Mismatch::new("tones", ours, theirs))
+    }
+
+    /// The rewrite must look at the clock as often as the original did, for each name.
+    fn compare_readings(&mut self, rewrite: &dyn Rewrite, turn: &Turn) -> Vec<Mismatch> {
+        let Some(used) = rewrite.readings_used() else {
+            if !turn.readings.is_empty() {
+                self.outcome.coverage.leave_out("clock readings", "the rewrite does not say which it used");
+            }
+            return Vec::new();
+        };
+        let mut counts = BTreeMap::<&str, [usize; 2]>::new();
+        turn.readings.iter().for_each(|reading| counts.entry(&reading.name).or_default()[0] += 1);
+        used.into_iter().for_each(|name| counts.entry(name).or_default()[1] += 1);
+        let unequal = counts
+            .into_iter()
+            .filter(|(name, [ours, theirs])| ours != theirs && !self.withheld.contains(*name));
+        unequal
+            .map(|(name, [ours, theirs])| Mismatch::new(&format!("readings of {name}"), ours, theirs))
+            .collect()
+    }
+
+    fn compare_files(
+        &mut self,
+        rewrite: &mut dyn Rewrite,
+        ours: Option<BTreeMap<String, Option<FileHash>>>,
+    ) -> Vec<Mismatch> {
+        let (ours, theirs) = match (ours, rewrite.take_files()) {
+            (Some(ours), Some(theirs)) => (ours, theirs),
+            (Some(ours), None) if !ours.is_empty() => {
+                self.outcome.coverage.leave_out("files", "the rewrite does not report what it writes");
+                return Vec::new();
+            }
+            (None, Some(theirs)) if !theirs.is_empty() => {
+                self.outcome.coverage.leave_out("files", "a trace of format 1 does not say what was written");
+                return Vec::new();
+            }
+            _ => return Vec::new(),
+        };
+        let describe = |file: Option<FileHash>| {
+            file.map_or("removed".to_owned(), |FileHash(size, crc)| format!("{size} bytes, CRC-32 {crc:08x}"))
+        };
+        let mut files = BTreeMap::<String, [Option<String>; 2]>::new();
+        for (path, file) in ours {
+            files.entry(path).or_default()[0] = Some(describe(file));
+        }
+        for (path, bytes) in theirs {
+            let path = path.to_uppercase().replace('/', "\\");
+            files.entry(path).or_default()[1] = Some(describe(bytes.as_deref().map(FileHash::of)));
+        }
+        let mismatch = |(path, sides): (String, [Option<String>; 2])| {
+            let [ours, theirs] = sides.map(|side| side.unwrap_or(MISSING.to_owned()));
+            Mismatch::new(&format!("file {path}"), ours, theirs)
+        };
+        files.into_iter().filter(|(_, [ours, theirs])| ours != theirs).map(mismatch).collect()
+    }
+}

@@ -1,0 +1,255 @@
+//! The container of traces and save states: CBOR entries in one deflate stream, cut into checksummed blocks.
+//! The layout is in `docs/formats.md`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use flate2::Compression;
+use flate2::bufread::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::limits::read_limited;
+
+const PROLOGUE_BYTES: usize = 16;
+const TRAILER: &[u8; 8] = b"\xFFTHE END";
+/// In a block's length.
+const LAST_BLOCK: u32 = 1 << 31;
+/// An empty final block, which may follow any flush of a deflate stream (RFC 1951, 3.2.4).
+const DEFLATE_END: [u8; 5] = [0x01, 0x00, 0x00, 0xFF, 0xFF];
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+const MAX_ENTRY_BYTES: u64 = 256 << 20;
+
+/// What an archive holds.
+#[derive(Clone, Copy)]
+pub struct Format {
+    /// What messages call it.
+    pub name: &'static str,
+    pub magic: &'static [u8; 8],
+    /// The version that is written, and the newest that is read.
+    pub version: u32,
+}
+
+/// A CRC-32 that goes on from `earlier`, so that blocks cannot be dropped or swapped.
+fn checksum(earlier: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(earlier);
+    hasher.update(bytes);
+    hasher.finalize()
+}
+
+pub struct Writer<W> {
+    sink: W,
+    deflate: DeflateEncoder<Vec<u8>>,
+    crc: u32,
+    written: u64,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(sink: W, format: Format) -> Result<Writer<W>> {
+        let deflate = DeflateEncoder::new(Vec::new(), Compression::default());
+        let mut writer = Writer { sink, deflate, crc: 0, written: 0 };
+        writer.write_sealed(&[&format.magic[..], &format.version.to_le_bytes()].concat())?;
+        Ok(writer)
+    }
+
+    pub fn push(&mut self, entry: &impl Serialize) -> Result<()> {
+        let mut bytes = Vec::new();
+        ciborium::into_writer(entry, &mut bytes)?;
+        ensure!(
+            bytes.len() as u64 <= MAX_ENTRY_BYTES,
+            "an entry is larger than the limit of {MAX_ENTRY_BYTES} bytes"
+        );
+        Ok(self.deflate.write_all(&bytes)?)
+    }
+
+    /// Writes the entries so far, which can then be read whatever becomes of this process.
+    pub fn end_block(&mut self) -> Result<()> {
+        self.write_block(0)
+    }
+
+    pub fn finish(mut self) -> Result<W> {
+        self.write_block(LAST_BLOCK)?;
+        self.sink.write_all(TRAILER)?;
+        Ok(self.sink)
+    }
+
+    fn write_block(&mut self, flag: u32) -> Result<()> {
+        self.deflate.flush()?;
+        let payload = std::mem::take(self.deflate.get_mut());
+        self.write_sealed(&(u32::try_from(payload.len())? | flag).to_le_bytes())?;
+        self.write_sealed(&payload)
+    }
+
+    fn write_sealed(&mut self, bytes: &[u8]) -> Result<()> {
+        self.crc = checksum(self.crc, bytes);
+        let sealed = [bytes, &self.crc.to_le_bytes()].concat();
+        self.written += sealed.len() as u64;
+        ensure!(self.written <= MAX_FILE_BYTES, "it has reached the limit of {MAX_FILE_BYTES} bytes");
+        Ok(self.sink.write_all(&sealed)?)
+    }
+}
+
+/// The whole blocks of a file whose checksums hold.
+pub struct Archive {
+    deflated: Vec<u8>,
+    pub version: u32,
+    /// Whether the file stops before its last block.
+    pub cut: bool,
+}
+
+impl Archive {
+    pub fn read(mut source: impl Read, format: Format) -> Result<Archive> {
+        let mut prologue = Vec::new();
+        source.by_ref().take(PROLOGUE_BYTES as u64).read_to_end(&mut prologue)?;
+        ensure!(prologue.starts_with(format.magic), "this is not a godmom {}", format.name);
+        let mut pieces = Pieces { rest: &prologue, crc: 0, offset: 0 };
+        let opening =
+            pieces.next(PROLOGUE_BYTES - 4)?.context("the file is cut off before anything in it")?;
+        let version = u32::from_le_bytes(opening[format.magic.len()..].try_into()?);
+        let Format { name, version: newest, .. } = format;
+        ensure!(
+            version <= newest,
+            "this {name} is of format {version}, newer than this release reads ({newest})"
+        );
+
+        let body = read_limited(source, MAX_FILE_BYTES)?;
+        let mut pieces = Pieces { rest: &body, ..pieces };
+        let mut deflated = Vec::new();
+        let mut cut = true;
+        while cut && let Some((payload, last)) = pieces.next_block()? {
+            deflated.extend(payload);
+            cut = !last;
+        }
+        // A file that lacks bytes in the middle ends early too, but it still has its trailer.
+        if if cut { body.ends_with(TRAILER) } else { !TRAILER.starts_with(pieces.rest) } {
+            bail!("the file is damaged after byte {}: it does not end as it should", pieces.offset);
+        }
+        deflated.extend(DEFLATE_END);
+        Ok(Archive { deflated, version, cut })
+    }
+
+    pub fn entries(&self) -> Entries<'_> {
+        Entries(BufReader::new(DeflateDecoder::new(&self.deflated)))
+    }
+}
+
+/// Runs of bytes, each followed by its checksum.
+struct Pieces<'a> {
+    rest: &'a [u8],
+    crc: u32,
+    offset: usize,
+}
+
+impl<'a> Pieces<'a> {
+    /// `None` where the file ends first.
+    fn next(&mut self, length: usize) -> Result<Option<&'a [u8]>> {
+        let Some((bytes, rest)) = self.rest.split_at_checked(length) else { return Ok(None) };
+        let Some((stored, rest)) = rest.split_first_chunk() else { return Ok(None) };
+        let (crc, end) = (checksum(self.crc, bytes), self.offset + length + stored.len());
+        ensure!(
+            crc == u32::from_le_bytes(*stored),
+            "the file is damaged: bytes {} to {end} fail their checksum",
+            self.offset
+        );
+        *self = Pieces { rest, crc, offset: end };
+        Ok(Some(bytes))
+    }
+
+    /// A payload, and whether it is the last. The length has a checksum of its own, so that damage to it
+    /// cannot pass for a cut.
+    fn next_block(&mut self) -> Result<Option<(&'a [u8], bool)>> {
+        let Some(length) = self.next(4)? else { return Ok(None) };
+        let length = u32::from_le_bytes(length.try_into()?);
+        Ok(self.next((length & !LAST_BLOCK) as usize)?.map(|payload| (payload, length & LAST_BLOCK != 0)))
+    }
+}
+
+pub struct Entries<'a>(BufReader<DeflateDecoder<&'a [u8]>>);
+
+impl Entries<'_> {
+    pub fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        if self.0.fill_buf().context("the file is damaged")?.is_empty() {
+            return Ok(None);
+        }
+        let entry = ciborium::from_reader(self.0.by_ref().take(MAX_ENTRY_BYTES));
+        entry.map(Some).map_err(|error| match error {
+            ciborium::de::Error::Semantic(_, cause) => anyhow!("an entry cannot be read: {cause:.200}"),
+            _ => anyhow!("an entry is damaged, or larger than the limit of {MAX_ENTRY_BYTES} bytes"),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FORMAT: Format = Format { name: "list", magic: b"TESTLIST", version: 3 };
+
+    /// Five blocks of two entries.
+    fn sample(format: Format) -> Vec<u8> {
+        let mut writer = Writer::new(Vec::new(), format).unwrap();
+        for entry in 0..10 {
+            writer.push(&(entry * 1000)).unwrap();
+            if entry % 2 == 1 && entry < 9 {
+                writer.end_block().unwrap();
+            }
+        }
+        writer.finish().unwrap()
+    }
+
+    fn read(bytes: &[u8]) -> Result<(Vec<u32>, bool)> {
+        let archive = Archive::read(bytes, FORMAT)?;
+        let mut entries = archive.entries();
+        Ok((std::iter::from_fn(|| entries.next().transpose()).collect::<Result<_>>()?, archive.cut))
+    }
+
+    #[test]
+    fn every_cut_is_readable_up_to_its_last_whole_block() {
+        let file = sample(FORMAT);
+        let all: Vec<u32> = (0..10).map(|entry| entry * 1000).collect();
+        let mut counts = Vec::new();
+        for length in PROLOGUE_BYTES..=file.len() {
+            let (entries, cut) = read(&file[..length]).unwrap();
+            assert!(all.starts_with(&entries));
+            assert_eq!(cut, entries != all);
+            counts.push(entries.len());
+        }
+        counts.dedup();
+        assert_eq!(counts, [0, 2, 4, 6, 8, 10]);
+    }
+
+    #[test]
+    fn every_flipped_bit_is_refused() {
+        let file = sample(FORMAT);
+        for bit in 0..file.len() * 8 {
+            let mut damaged = file.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            assert!(read(&damaged).is_err(), "bit {bit}");
+        }
+    }
+
+    #[test]
+    fn missing_or_added_bytes_are_damage() {
+        let file = sample(FORMAT);
+        let body_end = file.len() - TRAILER.len();
+        for (from, to) in
+            (PROLOGUE_BYTES..body_end).flat_map(|from| (from + 1..=body_end).map(move |to| (from, to)))
+        {
+            let error = read(&[&file[..from], &file[to..]].concat()).unwrap_err();
+            assert!(error.to_string().contains("damaged"), "{from}..{to}: {error}");
+        }
+        assert!(read(&[&file[..], b"\n"].concat()).unwrap_err().to_string().contains("damaged"));
+    }
+
+    #[test]
+    fn newer_and_foreign_files_are_named_as_such() {
+        let refusal = |format| read(&sample(format)).unwrap_err().to_string();
+        assert_eq!(
+            refusal(Format { version: 4, ..FORMAT }),
+            "this list is of format 4, newer than this release reads (3)"
+        );
+        assert_eq!(refusal(Format { magic: b"ANOTHER!", ..FORMAT }), "this is not a godmom list");
+        assert!(read(&sample(Format { version: 2, ..FORMAT })).is_ok());
+    }
+}

@@ -1,0 +1,44 @@
+//! What traces and save states hold. `docs/formats.md` describes the files.
+//!
+//! The types here are frozen: users keep these files, so no name, order or meaning in them may change. They share no
+//! type with the running harness, which is therefore free to change. To store more, add a field that has a default.
+//! To store something differently, raise the format's version and migrate the older one as it is read.
+
+pub mod archive;
+mod hash;
+pub mod input;
+mod patch;
+mod program;
+pub mod state;
+pub mod trace;
+
+use serde::{Deserialize, Serialize};
+
+use archive::Format;
+pub use program::ProgramId;
+
+pub const TRACE: Format = Format { name: "trace", magic: b"GODMOM-T", version: 2 };
+pub const STATE: Format = Format { name: "save state", magic: b"GODMOM-S", version: 2 };
+
+/// Which machine a file was made on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MachineId {
+    pub model: Model,
+    /// The value that [`dos::TIMING_REVISION`] had.
+    pub timing: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Model {
+    #[serde(rename = "8086")]
+    Intel8086,
+}
+
+impl MachineId {
+    pub const CURRENT: MachineId = MachineId { model: Model::Intel8086, timing: dos::TIMING_REVISION };
+
+    /// Format 1 names no machine, because there was only this one.
+    fn of_format_1() -> MachineId {
+        MachineId { model: Model::Intel8086, timing: 1 }
+    }
+}

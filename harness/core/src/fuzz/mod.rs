@@ -1,0 +1,154 @@
+//! Searches for differences with generated play.
+//!
+//! A campaign is a list of jobs, fixed by its seed and its steps. Each job explores one level by itself, so neither
+//! the number of threads that a front end uses nor the way in which jobs are shared out changes what any of them finds.
+
+mod explore;
+mod plan;
+mod rule_code;
+mod shrink;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow, ensure};
+
+use crate::compare::Coverage;
+use crate::lockstep::{DiffSetup, Lockstep};
+use crate::program::StartConditions;
+use crate::session::Session;
+pub use explore::Explored;
+pub use plan::{Job, Plan, Shard};
+pub use rule_code::{Routine, RuleCode};
+
+pub struct Campaign {
+    /// As the user asked for it.
+    plain: Variant,
+    /// With each of the profile's other command lines, for the generated levels.
+    variants: Vec<Variant>,
+}
+
+/// One way of starting the original.
+struct Variant {
+    setup: DiffSetup,
+    /// The tiles of the user's level file.
+    own_levels: Option<Vec<u8>>,
+    /// The original, as far into its start-up as all jobs have in common. The first job that needs it makes it.
+    warm: OnceLock<Result<Session>>,
+}
+
+impl Variant {
+    fn power_on(&self) -> Result<Session> {
+        let conditions = StartConditions { levels: self.own_levels.clone(), ..StartConditions::default() };
+        self.setup.power_on(conditions.with_defaults())
+    }
+
+    fn warm(&self) -> Result<Session> {
+        let warm_up = || self.power_on().and_then(|mut session| session.warm_up().map(|()| session));
+        self.warm.get_or_init(warm_up).as_ref().cloned().map_err(|error| anyhow!("{error:#}"))
+    }
+}
+
+/// A difference, and the job that came upon it.
+pub struct Finding {
+    pub job: Job,
+    pub lockstep: Lockstep,
+}
+
+/// The sum of some jobs' results.
+#[derive(Default)]
+pub struct Totals {
+    pub steps: u64,
+    /// The built-in levels played.
+    pub levels: BTreeSet<u8>,
+    pub generated_levels: usize,
+    /// The addresses of the instructions that the original has run.
+    pub executed: BTreeSet<u32>,
+    pub findings: Vec<Finding>,
+    /// What was compared, in any of the jobs.
+    pub coverage: Coverage,
+}
+
+impl Campaign {
+    pub fn new(setup: &DiffSetup, own_levels: Option<Vec<u8>>) -> Result<Self> {
+        let profile = setup.program.require_profile()?;
+        let has_keys = profile.fuzz_keys.values().any(|weight| *weight > 0);
+        ensure!(has_keys, "the profile of {} lists no keys under [fuzz]", profile.name);
+        let variant = |args: &[u8], own_levels| Variant {
+            setup: DiffSetup { args: args.to_vec(), ..setup.clone() },
+            own_levels,
+            warm: OnceLock::new(),
+        };
+        let lines = profile.fuzz_variants.iter().filter(|_| setup.args.is_empty());
+        let words = |line: &String| line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let variants = lines.map(|line| variant(words(line).as_bytes(), None)).collect();
+        Ok(Campaign { plain: variant(&setup.args, own_levels), variants })
+    }
+
+    fn variant(&self, job: &Job) -> &Variant {
+        let index = (job.seed >> u32::BITS).checked_rem(self.variants.len() as u64).filter(|_| job.generated);
+        index.map_or(&self.plain, |index| &self.variants[index as usize])
+    }
+
+    /// What a job runs, with its command line.
+    pub fn setup(&self, job: &Job) -> &DiffSetup {
+        &self.variant(job).setup
+    }
+
+    /// Plays a job's steps, or up to a difference. `progress` is told of each few steps that are played, and can
+    /// end the job early by returning `false`.
+    pub fn run(&self, job: &Job, progress: &dyn Fn(u64) -> bool) -> Result<Explored> {
+        explore::explore(self.start(job)?, job, progress)
+    }
+
+    /// Both sides as a job's first step begins.
+    fn start(&self, job: &Job) -> Result<Lockstep> {
+        let variant = self.variant(job);
+        let generated = self.level_file(job).map(|file| variant.setup.program.tiles(&file)).transpose()?;
+        let levels = generated.or_else(|| variant.own_levels.clone());
+        let mut session = variant.warm()?;
+        session.set_conditions(StartConditions {
+            level: Some(job.level),
+            seed: Some(job.seed as u32),
+            levels,
+        });
+        Lockstep::start(&variant.setup, session)
+    }
+
+    /// The level file that a job plays, if it is a generated one.
+    pub fn level_file(&self, job: &Job) -> Option<Vec<u8>> {
+        let built_in = self.plain.setup.program.built_in().filter(|_| job.generated);
+        built_in.map(|built_in| built_in.generate_levels(job.seed))
+    }
+
+    /// A short run that ends in the same kind of difference. `progress` is told the steps and the lines of the
+    /// shortest script so far.
+    pub fn shrink(&self, finding: Finding, progress: &dyn Fn(u64, usize)) -> Result<Finding> {
+        let lockstep = shrink::shrink(self.start(&finding.job)?, finding.lockstep, progress)?;
+        Ok(Finding { lockstep, ..finding })
+    }
+
+    /// The original's rule code, found in its memory as the first step begins.
+    /// What runs on the way there has run for every job, and is added to `executed`.
+    pub fn rule_code(&self, mut executed: BTreeSet<u32>) -> Result<RuleCode> {
+        let mut session = self.plain.power_on()?;
+        session.machine.note_coverage(true);
+        session.start_up()?;
+        executed.extend(session.machine.covered());
+        Ok(RuleCode::survey(&session.profile, &session.machine, &executed))
+    }
+}
+
+impl Totals {
+    pub fn add(&mut self, job: Job, explored: Explored) {
+        self.steps += explored.steps;
+        if job.generated {
+            self.generated_levels += 1;
+        } else {
+            self.levels.insert(job.level);
+        }
+        self.coverage.merge(explored.coverage);
+        self.executed.extend(explored.covered);
+        self.findings.extend(explored.diverged.map(|lockstep| Finding { job, lockstep }));
+    }
+}

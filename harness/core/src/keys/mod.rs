@@ -1,0 +1,198 @@
+//! Keys by name and by scan code (set 1, from the IBM PC XT Technical Reference).
+
+mod queue;
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+
+pub use queue::KeyQueue;
+
+/// Names in scan code order, from 01h.
+const NAMES: [&str; 88] = [
+    "Esc",
+    "1",
+    "2",
+    "3",
+    "4",
+    "5",
+    "6",
+    "7",
+    "8",
+    "9",
+    "0",
+    "Minus",
+    "Equals",
+    "Backspace",
+    "Tab",
+    "q",
+    "w",
+    "e",
+    "r",
+    "t",
+    "y",
+    "u",
+    "i",
+    "o",
+    "p",
+    "LBracket",
+    "RBracket",
+    "Enter",
+    "LCtrl",
+    "a",
+    "s",
+    "d",
+    "f",
+    "g",
+    "h",
+    "j",
+    "k",
+    "l",
+    "Semicolon",
+    "Quote",
+    "Grave",
+    "LShift",
+    "Backslash",
+    "z",
+    "x",
+    "c",
+    "v",
+    "b",
+    "n",
+    "m",
+    "Comma",
+    "Period",
+    "Slash",
+    "RShift",
+    "KpMultiply",
+    "LAlt",
+    "Space",
+    "CapsLock",
+    "F1",
+    "F2",
+    "F3",
+    "F4",
+    "F5",
+    "F6",
+    "F7",
+    "F8",
+    "F9",
+    "F10",
+    "NumLock",
+    "ScrollLock",
+    "Home",
+    "Up",
+    "PgUp",
+    "KpMinus",
+    "Left",
+    "Kp5",
+    "Right",
+    "KpPlus",
+    "End",
+    "Down",
+    "PgDn",
+    "Insert",
+    "Delete",
+    "SysRq",
+    "",
+    "",
+    "F11",
+    "F12",
+];
+
+/// Other spellings, each followed by the name it stands for.
+const ALIASES: &str = "Escape Esc  Return Enter  KpEnter Enter  Bksp Backspace  PageUp PgUp  PageDown PgDn  \
+    Ins Insert  Del Delete  Shift LShift  Ctrl LCtrl  RCtrl LCtrl  Alt LAlt  RAlt LAlt  Break ScrollLock  \
+    PrtSc KpMultiply  Equal Equals  Dot Period  Apostrophe Quote  Backquote Grave  LeftBracket LBracket  \
+    RightBracket RBracket  - Minus  = Equals  [ LBracket  ] RBracket  ; Semicolon  ' Quote  ` Grave  \
+    \\ Backslash  , Comma  . Period  / Slash  Kp0 Insert  Kp1 End  Kp2 Down  Kp3 PgDn  Kp4 Left  Kp6 Right  \
+    Kp7 Home  Kp8 Up  Kp9 PgUp  KpPeriod Delete  KpDivide Slash";
+
+/// A key of the PC's keyboard. It parses from, and displays as, its name in input scripts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Key(u8);
+
+impl Key {
+    /// The make code.
+    pub fn scan_code(self) -> u8 {
+        self.0
+    }
+
+    /// `scan_code` must be that of a key with a name.
+    pub fn with_scan_code(scan_code: u8) -> Key {
+        Key(scan_code)
+    }
+
+    pub fn down(self) -> KeyEvent {
+        KeyEvent { key: self, pressed: true }
+    }
+
+    pub fn up(self) -> KeyEvent {
+        KeyEvent { key: self, pressed: false }
+    }
+}
+
+impl FromStr for Key {
+    type Err = anyhow::Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        let aliases: Vec<&str> = ALIASES.split_whitespace().collect();
+        let name =
+            aliases.chunks(2).find(|pair| pair[0].eq_ignore_ascii_case(word)).map_or(word, |pair| pair[1]);
+        (1..)
+            .zip(NAMES)
+            .find(|(_, known)| !known.is_empty() && known.eq_ignore_ascii_case(name))
+            .map(|(code, _)| Key(code))
+            .ok_or_else(|| anyhow!("`{word}` is not a key (such as a, 7, F1, Enter, Space, Left or LShift)"))
+    }
+}
+
+impl TryFrom<String> for Key {
+    type Error = anyhow::Error;
+
+    fn try_from(name: String) -> Result<Self> {
+        name.parse()
+    }
+}
+
+impl From<Key> for String {
+    fn from(key: Key) -> String {
+        key.to_string()
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(NAMES[usize::from(self.0) - 1])
+    }
+}
+
+/// A press or a release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeyEvent {
+    pub key: Key,
+    pub pressed: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_give_the_documented_scan_codes() {
+        let expected =
+            [("esc", 0x01), ("B", 0x30), ("SPACE", 0x39), ("F10", 0x44), ("Kp4", 0x4B), ("f12", 0x58)];
+        for (name, code) in expected {
+            assert_eq!(name.parse::<Key>().unwrap().scan_code(), code, "{name}");
+        }
+    }
+
+    #[test]
+    fn every_alias_names_a_key() {
+        assert!(ALIASES.split_whitespace().all(|word| word.parse::<Key>().is_ok()));
+        assert!("".parse::<Key>().is_err());
+    }
+}

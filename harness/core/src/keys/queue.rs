@@ -1,0 +1,76 @@
+//! Key events on their way to a game that takes them only where a step begins, or where it polls the keyboard.
+//!
+//! The original and a rewrite that plays by itself both get their keys through this, so a script means the same to
+//! either.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::{Key, KeyEvent};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct KeyQueue {
+    /// The keys that the game has been told are down.
+    pub(crate) held: BTreeSet<Key>,
+    /// The user's events.
+    pub(crate) waiting: VecDeque<KeyEvent>,
+    /// The harness's own events, from the start of a pause until the next step. Meanwhile the user's keep waiting.
+    pub(crate) passing: Option<VecDeque<KeyEvent>>,
+    /// Whether the next event must wait even in a run whose keys otherwise go straight in.
+    pub(crate) deferred: bool,
+}
+
+impl KeyQueue {
+    pub fn push(&mut self, event: KeyEvent) {
+        self.waiting.push_back(event);
+    }
+
+    /// Adds a release for each key that will be held once the waiting events are delivered.
+    pub fn push_releases(&mut self) {
+        let mut later = KeyQueue { held: self.held.clone(), ..KeyQueue::default() };
+        self.waiting.iter().for_each(|event| later.note_delivered(*event));
+        self.waiting.extend(later.releases());
+    }
+
+    pub(crate) fn defer(&mut self) {
+        self.deferred = true;
+    }
+
+    /// Whether a new event must wait, if only to stay behind an earlier one.
+    pub(crate) fn is_deferring(&self) -> bool {
+        self.deferred || !self.waiting.is_empty()
+    }
+
+    /// A release for each key that is held.
+    pub fn releases(&self) -> impl Iterator<Item = KeyEvent> {
+        self.held.iter().map(|key| key.up())
+    }
+
+    /// Gets through a pause: all held keys are released, and then `events` are sent.
+    pub fn pass(&mut self, events: &[KeyEvent]) {
+        self.passing = Some(self.releases().chain(events.iter().copied()).collect());
+    }
+
+    /// Forgets the harness's own events that are still to be delivered.
+    pub(crate) fn stop_passing(&mut self) {
+        self.passing = None;
+    }
+
+    /// One event at most, since a polling loop would miss a press whose release came with it.
+    pub fn take_for_poll(&mut self) -> Option<KeyEvent> {
+        self.deferred = false;
+        self.passing.as_mut().unwrap_or(&mut self.waiting).pop_front()
+    }
+
+    pub fn take_for_step(&mut self) -> Vec<KeyEvent> {
+        self.deferred = false;
+        self.passing.take().into_iter().flatten().chain(self.waiting.drain(..)).collect()
+    }
+
+    pub fn note_delivered(&mut self, event: KeyEvent) {
+        if event.pressed {
+            self.held.insert(event.key);
+        } else {
+            self.held.remove(&event.key);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The harness without a host: bytes in, events out.
+//!
+//! Nothing here opens a file, reads a clock, starts a thread or prints, so the same code serves the command line, a
+//! test and a browser. A front end supplies the few things that it needs through the traits in [`backend`], and owns
+//! the loop that calls [`player::Player::tick`]. Nothing here knows a particular game either: those come in through
+//! [`built_in::BuiltIn`].
+//!
+//! Each module uses only those above it in this table.
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | Small values | [`limits`], [`text`], [`time`], [`register`], [`address`], [`keys`], [`input`], [`media`] |
+//! | What others implement | [`rewrite`], [`backend`], [`built_in`], [`runner`] |
+//! | What goes in | [`script`], [`profile`], [`program`] |
+//! | What is stored | [`formats`], [`recorder`] |
+//! | Running | [`session`], [`standalone`], [`state`], [`player`] |
+//! | Comparing | [`compare`], [`lockstep`], [`trace`], [`fuzz`] |
+//! | Debugging | [`debug`] |
+//!
+//! This crate serves godmom's own front ends, and its names may change. The stable library is the `godmom` crate.
+
+pub mod address;
+pub mod backend;
+pub mod built_in;
+pub mod compare;
+pub mod formats;
+pub mod fuzz;
+pub mod input;
+pub mod keys;
+pub mod limits;
+pub mod lockstep;
+pub mod media;
+pub mod player;
+pub mod profile;
+pub mod program;
+pub mod recorder;
+pub mod register;
+pub mod rewrite;
+pub mod runner;
+pub mod script;
+pub mod session;
+pub mod standalone;
+pub mod state;
+pub mod text;
+pub mod time;
+pub mod trace;

@@ -1,0 +1,292 @@
+//! Runs an original and its rewrite from point to point, and stops at the first difference.
+
+mod setup;
+mod transcript;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dos::{Event, Monitor};
+use serde_json::Map;
+
+use crate::compare::{self, Comparator, Coverage, Difference, Observation, OriginalFrame, Outcome};
+use crate::input::Input;
+use crate::media::{Picture, Screen};
+use crate::profile::tracker::Tracker;
+use crate::profile::{Condition, Role};
+use crate::recorder::ChangedFiles;
+use crate::rewrite::{EXIT, Rewrite, Start, Turn};
+use crate::runner::Runner;
+use crate::script::Script;
+use crate::session::{Session, SessionRunner, SessionStop};
+pub use setup::{DiffSetup, Factory, built_in_rewrite};
+use transcript::{ScriptTime, Transcript};
+
+/// Everything of a comparison but the rewrite, which cannot always be copied.
+#[derive(Clone)]
+struct OriginalSide {
+    session: Session,
+    start: Arc<Start>,
+    /// The original's state after its last finished step.
+    tracker: Tracker,
+    comparator: Comparator,
+    transcript: Transcript,
+    last_step_ended: Duration,
+    /// Whether a poll has been open to the user's keys since then.
+    polled: bool,
+    tones: Vec<Option<u16>>,
+    files: ChangedFiles,
+    /// The turns so far, for bringing up a new rewrite where one cannot be forked.
+    history: Option<Vec<Arc<Turn>>>,
+}
+
+pub struct Lockstep {
+    original: OriginalSide,
+    rewrite: Box<dyn Rewrite>,
+    factory: Factory,
+    monitor: Monitor,
+    /// Both frames at the last point, kept only for a window: between points the original is half drawn.
+    shown: Option<[Picture; 2]>,
+    newly_shown: bool,
+    exited: bool,
+}
+
+pub struct Snapshot {
+    original: OriginalSide,
+    /// `None` for a rewrite that cannot be forked.
+    rewrite: Option<Box<dyn Rewrite>>,
+    factory: Factory,
+}
+
+impl Snapshot {
+    /// A rewrite in the state that it had when the snapshot was taken.
+    fn restore_rewrite(&self) -> Result<Box<dyn Rewrite>> {
+        let Some(history) = &self.original.history else {
+            let forked = self.rewrite.as_ref().and_then(|rewrite| rewrite.fork());
+            return forked.context("the rewrite could be forked at the start, but not later");
+        };
+        let mut rewrite = (self.factory)(&self.original.start)?;
+        for turn in history {
+            rewrite.advance(turn)?;
+            rewrite.take_tones();
+            rewrite.take_files();
+        }
+        Ok(rewrite)
+    }
+}
+
+impl Lockstep {
+    /// Brings both sides to the beginning of the first step. `session` has not come that far yet.
+    pub fn start(setup: &DiffSetup, mut session: Session) -> Result<Lockstep> {
+        let (DiffSetup { config, args, .. }, factory) = (setup, setup.factory.clone());
+        session.start_up()?;
+        // The rewrite takes no part in the start-up, so its tones and files are not compared.
+        session.take_events();
+        let (profile, turn) = (session.profile.clone(), session.take_turn());
+        let start = Start {
+            level: session.conditions().level(),
+            seed: session.conditions().seed(),
+            levels: session.conditions().levels.clone(),
+            video: config.adapter,
+            font: Box::new(config.font.unwrap_or_else(dos::builtin_font)),
+            args: args.to_vec(),
+            files: session.profile_files().into_iter().map(|(name, file)| (name, file.to_vec())).collect(),
+            readings: turn.readings,
+            ticks: turn.ticks,
+        };
+        let rewrite = factory(&start)?;
+        let tracker = Tracker::new(profile.view(&session.machine, &session.machine.registers()));
+        let original = OriginalSide {
+            start: Arc::new(start),
+            comparator: Comparator::new(profile, config.adapter, tracker.state()),
+            tracker,
+            files: ChangedFiles::default(),
+            transcript: Transcript::default(),
+            last_step_ended: session.now(),
+            polled: false,
+            tones: Vec::new(),
+            history: rewrite.fork().is_none().then(Vec::new),
+            session,
+        };
+        Ok(Lockstep {
+            original,
+            rewrite,
+            factory,
+            monitor: Monitor::default(),
+            shown: None,
+            newly_shown: false,
+            exited: false,
+        })
+    }
+
+    /// For coming back to the start, or to the end of a step.
+    pub fn snapshot(&self) -> Snapshot {
+        let rewrite = self.original.history.is_none().then(|| self.rewrite.fork()).flatten();
+        Snapshot { original: self.original.clone(), rewrite, factory: self.factory.clone() }
+    }
+
+    /// Goes back to `snapshot`. The machine keeps what is not state: its caches, and its coverage.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let mut original = snapshot.original.clone();
+        let machine = &mut self.original.session.machine;
+        machine.restore(&original.session.machine);
+        std::mem::swap(machine, &mut original.session.machine);
+        (self.original, self.rewrite, self.exited) = (original, snapshot.restore_rewrite()?, false);
+        Ok(())
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.original.session.state.steps
+    }
+
+    pub fn has_diverged(&self) -> bool {
+        self.original.comparator.outcome.diverged.is_some()
+    }
+
+    /// The outcome so far. `complete` says whether all that was asked for has been played.
+    pub fn outcome(&self, complete: bool) -> Outcome {
+        self.original.comparator.conclude(complete)
+    }
+
+    pub fn coverage(&self) -> &Coverage {
+        &self.original.comparator.outcome.coverage
+    }
+
+    pub fn difference(&self) -> Option<&Difference> {
+        self.original.comparator.outcome.diverged.as_ref()
+    }
+
+    /// A script that repeats the run so far.
+    pub fn script(&self) -> Script {
+        let OriginalSide { session, start, transcript, .. } = &self.original;
+        let asked = |condition| session.profile.takes(condition);
+        let level = Some(start.level).filter(|_| asked(Condition::Level));
+        let mut script = Script::new(level, Some(start.seed).filter(|_| asked(Condition::Seed)));
+        let mut end = self.script_time();
+        if !end.wait.is_zero() {
+            // A wait that ends on a point stops short of it.
+            end.wait += Duration::from_millis(1);
+        }
+        transcript.write(&mut script, end);
+        script
+    }
+
+    /// Makes [`Lockstep::panels`] show only frames at which the two sides met.
+    pub fn hold_frames(&mut self) {
+        (self.shown, self.newly_shown) = (Some(self.frames()), true);
+    }
+
+    /// The original's frame, the rewrite's, and a picture of where they differ.
+    pub fn panels(&self) -> Vec<Picture> {
+        let [original, rewrite] = self.shown.clone().unwrap_or_else(|| self.frames());
+        let difference = compare::highlight(&original, &rewrite, &self.original.comparator.ignored);
+        vec![original, rewrite, difference]
+    }
+
+    fn frames(&self) -> [Picture; 2] {
+        let original = self.picture();
+        let blank = || Picture { pixels: vec![0; original.pixels.len()], ..original };
+        let rewrite = self.rewrite.frame().filter(Screen::is_whole).map_or_else(blank, Picture::from);
+        [original, rewrite]
+    }
+
+    fn script_time(&self) -> ScriptTime {
+        ScriptTime {
+            steps: self.original.session.state.steps,
+            wait: self.now() - self.original.last_step_ended,
+        }
+    }
+
+    fn collect_events(&mut self) {
+        let OriginalSide { session, tones, files, .. } = &mut self.original;
+        for event in session.take_events() {
+            match event {
+                Event::Tone { divisor, .. } => tones.push(divisor),
+                Event::Drive(change) => files.note(&change),
+                _ => {}
+            }
+        }
+    }
+
+    /// Brings the rewrite to the point that the original has reached, and compares them there.
+    fn compare(&mut self, point: &str, role: Role, with_frame: bool) -> Result<()> {
+        let original = &mut self.original;
+        let mut turn = original.session.take_turn();
+        let (session, mut replaced) = (&original.session, Map::new());
+        match role {
+            Role::StepBegins if !original.polled => {
+                original.transcript.align_keys(session.keys().waiting.len(), session.state.steps);
+            }
+            Role::StepEnds => {
+                let registers = session.machine.registers();
+                replaced = original.tracker.update(session.profile.view(&session.machine, &registers));
+                (original.last_step_ended, original.polled) = (session.now(), false);
+            }
+            Role::Poll => original.polled |= session.keys().passing.is_none(),
+            Role::StepBegins | Role::Plain => {}
+        }
+        let state = original.tracker.state();
+        let before = || {
+            let mut before = state.clone();
+            replaced.iter().for_each(|(name, old)| before[name] = old.clone());
+            before
+        };
+        let files = original.files.take(&session.machine).map(|(path, file)| (path.to_string(), file));
+        let observation = Observation {
+            point,
+            state: (role == Role::StepEnds).then_some((state, &before)),
+            frame: with_frame.then(|| OriginalFrame::Pixels(self.monitor.show(&session.machine).into())),
+            tones: std::mem::take(&mut original.tones),
+            files: Some(files.collect()),
+        };
+        original.comparator.compare(&mut *self.rewrite, &mut turn, observation)?;
+        if let Some(history) = &mut original.history {
+            history.push(Arc::new(turn));
+        }
+        Ok(())
+    }
+}
+
+impl SessionRunner for Lockstep {
+    fn session(&self) -> &Session {
+        &self.original.session
+    }
+
+    fn session_mut(&mut self) -> &mut Session {
+        &mut self.original.session
+    }
+
+    fn on_stop(&mut self, stop: SessionStop) -> Result<()> {
+        self.collect_events();
+        let profile = self.session().profile.clone();
+        let (name, role, with_frame) = match stop {
+            SessionStop::Time | SessionStop::NeedsInput => return Ok(()),
+            SessionStop::Exited(_) => (EXIT, Role::Plain, false),
+            SessionStop::Point(index) => {
+                let point = &profile.points[index];
+                (point.name.as_str(), point.role, point.compares_frame())
+            }
+        };
+        self.exited = matches!(stop, SessionStop::Exited(_));
+        self.compare(name, role, with_frame)?;
+        if self.shown.is_some() && (with_frame || self.has_diverged()) {
+            self.hold_frames();
+        }
+        Ok(())
+    }
+
+    fn has_ended(&self) -> bool {
+        self.exited || self.has_diverged()
+    }
+
+    fn on_input(&mut self, input: &Input) {
+        let time = self.script_time();
+        self.original.transcript.push(time, input.clone());
+        self.original.session.give(input);
+    }
+
+    fn changed_panels(&mut self) -> Option<Vec<Picture>> {
+        std::mem::take(&mut self.newly_shown).then(|| self.panels())
+    }
+}

@@ -1,0 +1,49 @@
+//! Keeps a run's inputs, to write a script that repeats it.
+//!
+//! This is not an [`InputLog`](crate::input::InputLog). That has the clocks at which inputs reached the machine, the
+//! harness's own too. A script holds only what the user gave, and counts steps, so that it can be edited and shrunk.
+
+use std::time::Duration;
+
+use crate::input::Input;
+use crate::script::{Command, Script};
+
+/// A time as a script reaches it: so many steps, then a wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ScriptTime {
+    pub steps: u64,
+    pub wait: Duration,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Transcript(Vec<(ScriptTime, Input)>);
+
+impl Transcript {
+    pub fn push(&mut self, time: ScriptTime, input: Input) {
+        self.0.push((time, input));
+    }
+
+    /// The last `count` keys turned out to wait for the step after `steps`, so their own times do not matter.
+    pub fn align_keys(&mut self, count: usize, steps: u64) {
+        let keys = self.0.iter_mut().rev().filter(|(_, input)| matches!(input, Input::Key(_)));
+        keys.take(count).for_each(|(time, _)| *time = ScriptTime { steps, wait: Duration::ZERO });
+    }
+
+    /// Appends the inputs to `script`, and then what leads on to `end`.
+    pub fn write(&self, script: &mut Script, end: ScriptTime) {
+        let mut entries: Vec<_> = self.0.iter().map(|(time, input)| (*time, Some(input))).collect();
+        entries.sort_by_key(|(time, _)| *time);
+        let mut now = ScriptTime::default();
+        for (time, input) in entries.into_iter().chain([(end, None)]) {
+            if time.steps > now.steps {
+                script.push(Command::Steps(time.steps - now.steps));
+                now.wait = Duration::ZERO;
+            }
+            if time.wait > now.wait {
+                script.push(Command::Wait(time.wait - now.wait));
+            }
+            now = time;
+            input.into_iter().for_each(|input| script.push(Command::Input(input.clone())));
+        }
+    }
+}

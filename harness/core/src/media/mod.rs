@@ -1,0 +1,11 @@
+//! Pictures and sound, and their file formats.
+
+mod animation;
+mod picture;
+mod synth;
+mod wav;
+
+pub(crate) use animation::Animation;
+pub use picture::{Picture, Rect, Screen};
+pub use synth::Synth;
+pub use wav::{Wav, pit_clocks, square};

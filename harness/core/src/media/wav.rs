@@ -1,0 +1,57 @@
+//! The speaker's line as a WAV file.
+
+use std::io::{BufWriter, Seek, Write};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use dos::{PIT_HZ, Wave};
+
+use super::Synth;
+
+const WAV_RATE: u32 = 44_100;
+/// The format's lengths have 32 bits.
+const MAX_WAV_HOURS: u32 = 12;
+
+/// A time since power-on in clocks of the timer, which is how the speaker's events give it.
+pub fn pit_clocks(time: Duration) -> u64 {
+    (time.as_nanos() * u128::from(PIT_HZ) / Duration::from_secs(1).as_nanos()) as u64
+}
+
+/// The line as the timer drives it for a tone.
+pub fn square(divisor: u16) -> Wave {
+    Wave::Periodic { period: divisor.into(), high: divisor.div_ceil(2).into(), phase: 0 }
+}
+
+/// A 16-bit mono WAV file being written.
+pub struct Wav<W: Write + Seek> {
+    synth: Synth,
+    writer: hound::WavWriter<BufWriter<W>>,
+}
+
+impl<W: Write + Seek> Wav<W> {
+    /// Starts a file whose first sample is at the emulated time `start`.
+    pub fn new(sink: W, start: Duration) -> Result<Self> {
+        let sample_format = hound::SampleFormat::Int;
+        let spec = hound::WavSpec { channels: 1, sample_rate: WAV_RATE, bits_per_sample: 16, sample_format };
+        let writer = hound::WavWriter::new(BufWriter::new(sink), spec)?;
+        Ok(Wav { synth: Synth::new(WAV_RATE, pit_clocks(start)), writer })
+    }
+
+    /// Writes the sound up to the time `now`. Each wave comes with its start in PIT clocks.
+    pub fn write(&mut self, waves: &[(u64, Wave)], now: Duration) -> Result<()> {
+        let hours = self.writer.duration() / WAV_RATE / 3600;
+        ensure!(hours < MAX_WAV_HOURS, "a WAV file holds {MAX_WAV_HOURS} hours");
+        let samples = self.synth.render(waves, pit_clocks(now)).into_iter();
+        let mut samples = samples.map(|sample| (sample * f32::from(i16::MAX)).round() as i16);
+        Ok(samples.try_for_each(|sample| self.writer.write_sample(sample))?)
+    }
+
+    /// Carries on from another time, as after loading a state.
+    pub fn restart(&mut self, now: Duration) {
+        self.synth = Synth::new(WAV_RATE, pit_clocks(now));
+    }
+
+    pub fn finish(self) -> Result<()> {
+        Ok(self.writer.finalize()?)
+    }
+}

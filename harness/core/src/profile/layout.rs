@@ -1,0 +1,258 @@
+//! Typed views of a program's memory.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use cpu::Registers;
+use serde_json::{Map, Value};
+
+use super::path::{self, Part};
+use crate::address::{Address, displaced, linear};
+
+/// A damaged list may be a ring.
+const MAX_LIST_NODES: usize = 1024;
+const FAR_POINTER_SIZE: i64 = 4;
+
+#[derive(Clone, Debug)]
+pub enum Type {
+    Integer {
+        size: u8,
+        signed: bool,
+        plus: i64,
+    },
+    Bool,
+    /// A far pointer, read as an index where it points at an element of the named array.
+    Far {
+        into: Option<String>,
+    },
+    Record(Arc<[Field<i64>]>),
+    Array {
+        element: Box<Type>,
+        length: usize,
+        stride: i64,
+    },
+    /// A far pointer to linked nodes.
+    List {
+        node: Box<Type>,
+        next: i64,
+    },
+}
+
+/// A named value: of the state at an [`Address`], or of a record at an offset.
+#[derive(Clone, Debug)]
+pub struct Field<At> {
+    pub name: String,
+    pub at: At,
+    pub kind: Type,
+    pub only_if: Option<String>,
+    /// Why the field is not compared.
+    pub skip: Option<String>,
+}
+
+impl Type {
+    pub fn size(&self) -> i64 {
+        match self {
+            Type::Integer { size, .. } => i64::from(*size),
+            Type::Bool => 1,
+            Type::Far { .. } | Type::List { .. } => FAR_POINTER_SIZE,
+            Type::Record(members) => {
+                members.iter().map(|member| member.at + member.kind.size()).max().unwrap_or(0)
+            }
+            Type::Array { length, stride, .. } => *length as i64 * stride.abs(),
+        }
+    }
+
+    /// The bytes that it is read from, counted from its address. `None` if it follows pointers.
+    fn extent(&self) -> Option<Range<i64>> {
+        match self {
+            Type::Integer { .. } | Type::Bool => Some(0..self.size()),
+            Type::Far { .. } | Type::List { .. } => None,
+            Type::Record(members) => members.iter().try_fold(0..0, |all, member| {
+                let own = member.kind.extent()?;
+                Some(all.start.min(member.at + own.start)..all.end.max(member.at + own.end))
+            }),
+            Type::Array { element, length, stride } => {
+                let (first, last) = (element.extent()?, length.saturating_sub(1) as i64 * stride);
+                Some(first.start + last.min(0)..first.end + last.max(0))
+            }
+        }
+    }
+
+    /// The most values that reading it can give.
+    pub fn most_values(&self) -> usize {
+        match self {
+            Type::Record(members) => {
+                members.iter().fold(1, |sum, m| m.kind.most_values().saturating_add(sum))
+            }
+            Type::Array { element, length, .. } => element.most_values().saturating_mul(*length),
+            Type::List { node, .. } => node.most_values().saturating_mul(MAX_LIST_NODES),
+            _ => 1,
+        }
+    }
+
+    /// The bytes, each with its distance from the field's start, that store `numbers` in the order of reading.
+    pub fn encode(&self, numbers: &[i64]) -> Result<Vec<(i64, u8)>> {
+        let mut bytes = Vec::new();
+        let mut rest = numbers.iter().copied();
+        self.encode_at(0, &mut rest, &mut bytes)?;
+        ensure!(rest.next().is_none(), "there are more numbers than the field holds");
+        Ok(bytes)
+    }
+
+    fn encode_at(
+        &self,
+        at: i64,
+        numbers: &mut impl Iterator<Item = i64>,
+        bytes: &mut Vec<(i64, u8)>,
+    ) -> Result<()> {
+        let plus = match self {
+            Type::Array { element, length, stride } => {
+                return (0..*length as i64)
+                    .try_for_each(|i| element.encode_at(at + i * stride, numbers, bytes));
+            }
+            Type::Integer { plus, .. } => *plus,
+            Type::Bool => 0,
+            _ => bail!("only numbers and arrays of numbers can be set"),
+        };
+        let number =
+            numbers.next().context("there are fewer numbers than the field holds")?.wrapping_sub(plus);
+        bytes.extend((at..at + self.size()).zip(number.to_le_bytes()));
+        Ok(())
+    }
+}
+
+/// The type of the field at `path`, the state field that holds it, and its distance from that one's start.
+pub fn find<'a>(state: &'a [Field<Address>], path: &str) -> Result<(&'a Type, Address, i64)> {
+    let missing = || format!("there is no field `{path}`");
+    let mut parts = path::parts(path);
+    let first = parts.next();
+    let top = state.iter().find(|field| first == Some(Part::Name(&field.name))).with_context(missing)?;
+    let (mut kind, mut offset) = (&top.kind, 0);
+    for part in parts {
+        (kind, offset) = match (kind, part) {
+            (Type::Record(members), Part::Name(name)) => {
+                let member = members.iter().find(|member| member.name == name).with_context(missing)?;
+                (&member.kind, offset + member.at)
+            }
+            (Type::Array { element, length, stride }, Part::Index(index)) if index < *length => {
+                (&**element, offset + index as i64 * stride)
+            }
+            _ => bail!(missing()),
+        };
+    }
+    Ok((kind, top.at, offset))
+}
+
+/// A program's memory, seen through its profile's fields.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub state: &'a [Field<Address>],
+    pub memory: &'a [u8],
+    pub load_segment: u16,
+    /// What relative addresses are relative to.
+    pub registers: &'a Registers,
+    /// Whether to read the fields that are not compared.
+    pub skipped_too: bool,
+}
+
+impl View<'_> {
+    /// Every field of the state, as a JSON object.
+    pub fn read_state(&self) -> Value {
+        self.read_fields(self.state, |at| self.resolve(*at))
+    }
+
+    /// One field of the state.
+    pub fn read_top(&self, field: &Field<Address>) -> Value {
+        self.read_among(field, self.state, |at| self.resolve(*at))
+    }
+
+    /// The memory that a field of the state is read from, unless it depends on more than one piece.
+    pub fn bytes_behind(&self, field: &Field<Address>) -> Option<&[u8]> {
+        let (start, extent) = (i64::from(self.resolve(field.at)), field.kind.extent()?);
+        let bytes = usize::try_from(start + extent.start).ok()?..usize::try_from(start + extent.end).ok()?;
+        self.memory.get(bytes).filter(|_| field.only_if.is_none())
+    }
+
+    /// The field at `path`, and its linear address.
+    pub fn locate(&self, path: &str) -> Result<(&Type, u32)> {
+        let (kind, top, offset) = find(self.state, path)?;
+        Ok((kind, displaced(self.resolve(top), offset)))
+    }
+
+    /// The number, or the flag as 0 or 1, at `path`.
+    pub fn read_number(&self, path: &str) -> Result<i64> {
+        let (kind, at) = self.locate(path)?;
+        let value = self.read(kind, at);
+        Ok(value.as_i64().unwrap_or((value == true).into()))
+    }
+
+    pub fn read(&self, kind: &Type, at: u32) -> Value {
+        match kind {
+            Type::Integer { size, signed, plus } => {
+                let unused = 64 - 8 * u32::from(*size);
+                let raw = i64::from(self.unsigned(at, *size));
+                Value::from(plus + if *signed { raw << unused >> unused } else { raw })
+            }
+            Type::Bool => match self.unsigned(at, 1) {
+                flag @ (0 | 1) => Value::Bool(flag == 1),
+                other => other.into(),
+            },
+            Type::Far { into } => self.read_far(at, into.as_deref()),
+            Type::Record(members) => self.read_fields(members, |offset| displaced(at, *offset)),
+            Type::Array { element, length, stride } => {
+                (0..*length as i64).map(|i| self.read(element, displaced(at, i * stride))).collect()
+            }
+            Type::List { node, next } => self.nodes(at, *next).map(|at| self.read(node, at)).collect(),
+        }
+    }
+
+    /// The addresses of a list's nodes.
+    pub fn nodes(&self, head: u32, next: i64) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.follow(head), move |node| self.follow(displaced(*node, next)))
+            .take(MAX_LIST_NODES)
+    }
+
+    fn resolve(&self, address: Address) -> u32 {
+        address.linear(self.load_segment, self.registers)
+    }
+
+    fn read_fields<At>(&self, fields: &[Field<At>], place: impl Fn(&At) -> u32) -> Value {
+        let mut object = Map::with_capacity(fields.len());
+        for field in fields.iter().filter(|field| self.skipped_too || field.skip.is_none()) {
+            object.insert(field.name.clone(), self.read_among(field, fields, &place));
+        }
+        Value::Object(object)
+    }
+
+    fn read_among<At>(&self, field: &Field<At>, fields: &[Field<At>], place: impl Fn(&At) -> u32) -> Value {
+        let guard = field.only_if.as_ref().and_then(|name| fields.iter().find(|other| other.name == *name));
+        let absent = guard.is_some_and(|guard| {
+            let value = self.read(&guard.kind, place(&guard.at));
+            value == 0 || value == false
+        });
+        if absent { Value::Null } else { self.read(&field.kind, place(&field.at)) }
+    }
+
+    fn read_far(&self, at: u32, into: Option<&str>) -> Value {
+        let Some(target) = self.follow(at) else { return Value::Null };
+        if let Some(Ok((Type::Array { length, stride, .. }, start))) = into.map(|array| self.locate(array))
+            && let Some(index) = (0..*length as i64).find(|i| displaced(start, i * stride) == target)
+        {
+            return index.into();
+        }
+        let pointer = self.unsigned(at, 4);
+        format!("{:04X}:{:04X}", ((pointer >> 16) as u16).wrapping_sub(self.load_segment), pointer as u16)
+            .into()
+    }
+
+    fn follow(&self, at: u32) -> Option<u32> {
+        let pointer = self.unsigned(at, 4);
+        (pointer != 0).then(|| linear((pointer >> 16) as u16, pointer as u16))
+    }
+
+    fn unsigned(&self, at: u32, size: u8) -> u32 {
+        let byte = |i: u8| self.memory.get(displaced(at, i.into()) as usize).copied().unwrap_or(0xFF);
+        (0..size).rev().fold(0, |value, i| value << 8 | u32::from(byte(i)))
+    }
+}

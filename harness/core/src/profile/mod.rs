@@ -1,0 +1,278 @@
+//! What the harness knows about a program. The file format is in `docs/profiles.md`.
+
+pub mod layout;
+pub mod map;
+mod parse;
+pub mod path;
+mod schema;
+#[cfg(test)]
+mod tests;
+pub mod tracker;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use anyhow::Result;
+use cpu::Registers;
+use dos::Machine;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::address::{Address, Location, displaced};
+use crate::built_in::BuiltIn;
+use crate::keys::{Key, KeyEvent};
+use crate::register::Register;
+use crate::script::Script;
+use layout::{Field, Type, View};
+pub use parse::BuiltInText;
+
+#[derive(Clone, Default)]
+pub struct Profile {
+    pub name: String,
+    /// The built-in program that this profile, or the one it extends, describes.
+    pub built_in: Option<&'static dyn BuiltIn>,
+    /// The text of a user's profile; `None` for a built-in one.
+    pub source: Option<String>,
+    /// The text of the built-in profile that this one is, or extends.
+    pub built_in_source: Option<String>,
+    /// Of the unpacked load image, in lower-case hexadecimal.
+    pub sha256: Option<String>,
+    pub clock_hz: Option<u64>,
+    pub levels: Option<u8>,
+    pub startup: Script,
+    pub files: Vec<String>,
+    pub symbols: BTreeMap<String, Location>,
+    /// With the step's beginning and end, where the profile has steps.
+    pub points: Vec<Point>,
+    pub state: Vec<Field<Address>>,
+    pub setup: Vec<Setup>,
+    pub clock: Vec<ClockPoint>,
+    pub delays: Vec<Delay>,
+    pub ignore: Vec<Ignore>,
+    pub fuzz_keys: BTreeMap<Key, u16>,
+    /// The DOS command lines with which generated levels are played.
+    pub fuzz_variants: Vec<String>,
+    pub rule_code: Vec<Range<Location>>,
+    pub map: Option<map::Map>,
+    records: BTreeMap<String, Type>,
+    finished: Option<schema::Finished>,
+    summary: IndexMap<String, String>,
+}
+
+/// A place where the original and the rewrite meet.
+#[derive(Clone, Debug)]
+pub struct Point {
+    pub name: String,
+    pub at: Location,
+    pub role: Role,
+    pub outside_steps: bool,
+    /// The key events that get through the pause which starts here.
+    pub pass: Vec<KeyEvent>,
+    /// Whether the harness lets go of the held keys here.
+    pub release: bool,
+    /// Why the frame is not compared here.
+    pub skip: Option<String>,
+}
+
+impl Point {
+    /// Where a step begins it is not: the end of that step comes next, and shows the same frame and more.
+    pub fn compares_frame(&self) -> bool {
+        self.skip.is_none() && self.role != Role::StepBegins
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    StepBegins,
+    StepEnds,
+    /// Inside a loop that waits for keys.
+    Poll,
+    Plain,
+}
+
+/// A write that establishes a start condition.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub at: Location,
+    pub field: String,
+    pub value: SetupValue,
+    pub every: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum SetupValue {
+    Numbers(Vec<i64>),
+    From(Condition),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Condition {
+    Level,
+    Seed,
+    Levels,
+}
+
+/// A place where the original looks at the time.
+#[derive(Clone, Debug)]
+pub struct ClockPoint {
+    pub name: String,
+    pub at: Location,
+    pub value: ClockValue,
+    /// Opens the passes of a loop, which change nothing while their readings stay the same.
+    pub in_loop: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ClockValue {
+    /// Most significant first.
+    Registers(Vec<Register>),
+    Field(String),
+}
+
+impl ClockValue {
+    pub fn read(&self, profile: &Profile, machine: &Machine) -> Result<i64> {
+        let registers = machine.registers();
+        match self {
+            ClockValue::Registers(parts) => {
+                Ok(parts.iter().fold(0, |high, part| high << 16 | i64::from(part.get(registers))))
+            }
+            ClockValue::Field(path) => profile.view(machine, &registers).read_number(path),
+        }
+    }
+
+    /// Makes [`ClockValue::read`] give `value`.
+    pub fn write(&self, profile: &Profile, machine: &mut Machine, value: i64) -> Result<()> {
+        let mut registers = machine.registers();
+        match self {
+            ClockValue::Registers(parts) => {
+                for (word, part) in parts.iter().rev().enumerate() {
+                    part.set(&mut registers, (value >> (16 * word)) as u16);
+                }
+                machine.set_registers(&registers);
+            }
+            ClockValue::Field(path) => {
+                let view = profile.view(machine, &registers);
+                let (bytes, start) =
+                    view.locate(path).and_then(|(kind, at)| Ok((kind.encode(&[value])?, at)))?;
+                bytes.into_iter().for_each(|(offset, byte)| machine.poke(displaced(start, offset), byte));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A routine that waits by counting, and is over too soon on a fast clock.
+#[derive(Clone, Debug)]
+pub struct Delay {
+    pub at: Location,
+    /// Where its 16-bit argument is.
+    pub milliseconds: Address,
+    /// The most clocks that it can spend on each of those milliseconds.
+    pub most_clocks: NonZeroU32,
+    /// Fields that count timer ticks, and are not to count those that the harness adds.
+    pub tick_counters: Vec<String>,
+}
+
+/// An adapter, as a profile names it.
+#[derive(Deserialize)]
+#[serde(remote = "dos::Adapter", rename_all = "lowercase")]
+enum AdapterName {
+    Ega,
+    Cga,
+    Vga,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(transparent)]
+struct Video(#[serde(with = "AdapterName")] dos::Adapter);
+
+/// Pixels that are not compared.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    /// x, y, width, height.
+    pub rect: [u16; 4],
+    video: Option<Video>,
+    pub reason: String,
+}
+
+impl Profile {
+    pub fn has_steps(&self) -> bool {
+        self.points.iter().any(|point| point.role == Role::StepEnds)
+    }
+
+    pub fn ignores(&self, adapter: dos::Adapter) -> impl Iterator<Item = &Ignore> {
+        self.ignore.iter().filter(move |ignore| ignore.video.is_none_or(|video| adapter == video.0))
+    }
+
+    /// The rectangles whose pixels are not compared on this adapter.
+    pub fn ignored(&self, adapter: dos::Adapter) -> Vec<[u16; 4]> {
+        self.ignores(adapter).map(|ignore| ignore.rect).collect()
+    }
+
+    pub fn why_frame_is_skipped(&self, point: &str) -> Option<&str> {
+        self.points.iter().find_map(|known| known.skip.as_deref().filter(|_| known.name == point))
+    }
+
+    /// The fields that are not compared, each with the reason. A record's are named after the record.
+    pub fn skipped_fields(&self) -> Vec<(String, &str)> {
+        let mut skipped: Vec<_> = self
+            .state
+            .iter()
+            .filter_map(|field| Some((field.name.clone(), field.skip.as_deref()?)))
+            .collect();
+        for (record, kind) in &self.records {
+            if let Type::Record(members) = kind {
+                let member = |field: &'_ Field<i64>| format!("{record}.{}", field.name);
+                skipped
+                    .extend(members.iter().filter_map(|field| Some((member(field), field.skip.as_deref()?))));
+            }
+        }
+        skipped
+    }
+
+    /// Whether a rewrite gets this reading with the value 0 once play has begun.
+    ///
+    /// A value that is a compared field would let the rewrite copy what it should work out. Such a value is there
+    /// for the harness, to tell a loop's work from its waiting, or for the start, as a seed is.
+    pub fn withholds(&self, point: &ClockPoint) -> bool {
+        let ClockValue::Field(path) = &point.value else { return false };
+        let is_seed =
+            |setup: &Setup| setup.field == *path && matches!(setup.value, SetupValue::From(Condition::Seed));
+        let name = path::parts(path).next();
+        let is_compared =
+            |field: &Field<Address>| name == Some(path::Part::Name(&field.name)) && field.skip.is_none();
+        self.state.iter().any(is_compared) && (point.in_loop || self.setup.iter().any(is_seed))
+    }
+
+    /// The addresses at which the harness may write to the program's memory.
+    pub fn hooks(&self) -> impl Iterator<Item = Location> {
+        self.setup.iter().map(|setup| setup.at).chain(self.delays.iter().map(|delay| delay.at))
+    }
+
+    pub fn takes(&self, condition: Condition) -> bool {
+        self.setup.iter().any(|setup| matches!(setup.value, SetupValue::From(from) if from == condition))
+    }
+
+    /// The compared fields in `machine`'s memory, with locals relative to `registers`.
+    pub fn view<'a>(&'a self, machine: &'a Machine, registers: &'a Registers) -> View<'a> {
+        let (memory, load_segment) = (machine.memory(), machine.load_segment());
+        View { state: &self.state, memory, load_segment, registers, skipped_too: false }
+    }
+
+    /// The level that the step which ended in `state` completed.
+    pub fn finished_level(&self, state: &Value) -> Option<u64> {
+        let rule = self.finished.as_ref()?;
+        let holds = |(field, value): (&String, &Value)| path::get(state, field) == value;
+        let finished = rule.when.iter().all(holds) && !rule.unless.iter().any(holds);
+        path::get(state, &rule.level).as_u64().filter(|_| finished)
+    }
+
+    /// The fields that `[final]` picks from `state`.
+    pub fn summary(&self, state: &Value) -> Value {
+        self.summary.iter().map(|(name, field)| (name.clone(), path::get(state, field).clone())).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! A DOS program, with its profile and what a front end has connected it to.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use dos::Config;
+use dos::drive::{Base, Contents};
+use dos::exe::Executable;
+use sha2::{Digest, Sha256};
+
+use crate::backend::{NoStorage, Storage};
+use crate::built_in::{BuiltIn, Catalog};
+use crate::profile::{Condition, Profile};
+
+/// Far more than DOS can load, for programs that carry overlays behind their image.
+pub const MAX_PROGRAM_BYTES: u64 = 16 << 20;
+
+#[derive(Clone)]
+pub struct Program {
+    /// What messages call it.
+    pub name: String,
+    pub executable: Arc<Executable>,
+    /// The file as it was given, packed or not.
+    pub file: Contents,
+    /// Of the unpacked load image, in hexadecimal.
+    pub sha256: String,
+    pub profile: Option<Arc<Profile>>,
+    /// The files that drive C: starts with.
+    pub drive: Option<Arc<dyn Base>>,
+    pub storage: Arc<dyn Storage>,
+}
+
+impl Program {
+    /// A program with its profile, if `catalog` has one, and an empty drive. `dos_name` is its path on drive C:.
+    pub fn parse(name: &str, dos_name: &str, bytes: &[u8], catalog: Catalog) -> Result<Program> {
+        let executable = Executable::parse(dos_name, bytes).context(name.to_owned())?;
+        let sha256 = format!("{:x}", Sha256::digest(executable.image()));
+        let profile = Profile::built_in(&sha256, catalog, &|built_in| built_in.profile())?.map(Arc::new);
+        let (executable, file, storage) = (Arc::new(executable), bytes.to_vec().into(), Arc::new(NoStorage));
+        Ok(Program { name: name.to_owned(), executable, file, sha256, profile, drive: None, storage })
+    }
+
+    /// With a user's profile in place of its own. `name` is what messages call the `text`.
+    pub fn with_profile(self, name: &str, text: &str, catalog: Catalog) -> Result<Program> {
+        let profile = Profile::parse(name, text, catalog)?;
+        ensure!(
+            profile.sha256.as_ref().is_none_or(|sha256| *sha256 == self.sha256),
+            "{name}: this profile is for another program; the sha256 of {} is {}",
+            self.name,
+            self.sha256
+        );
+        Ok(Program { profile: Some(Arc::new(profile)), ..self })
+    }
+
+    pub fn title(&self) -> &str {
+        self.profile.as_ref().map_or(&self.name, |profile| &profile.name)
+    }
+
+    pub fn require_profile(&self) -> Result<&Arc<Profile>> {
+        self.profile.as_ref().with_context(|| {
+            let (name, sha256) = (&self.name, &self.sha256);
+            format!("{name}: there is no profile for this program (sha256 {sha256}); `run` needs none, or give one with --profile")
+        })
+    }
+
+    /// The built-in program that its profile is, or extends.
+    pub fn built_in(&self) -> Option<&'static dyn BuiltIn> {
+        self.profile.as_ref()?.built_in
+    }
+
+    /// The default machine, at the profile's clock.
+    pub fn config(&self) -> Config {
+        let mut config = Config::default();
+        config.clock_hz =
+            self.profile.as_ref().and_then(|profile| profile.clock_hz).unwrap_or(config.clock_hz);
+        config
+    }
+
+    /// Checks what was asked for against the profile. `levels` is a level file, with what messages call it.
+    pub fn conditions(
+        &self,
+        level: Option<u8>,
+        seed: Option<u32>,
+        levels: Option<(&str, &[u8])>,
+    ) -> Result<StartConditions> {
+        let asked = [
+            (Condition::Level, level.is_some(), "a level"),
+            (Condition::Seed, seed.is_some(), "a seed"),
+            (Condition::Levels, levels.is_some(), "a level file"),
+        ];
+        for (condition, _, what) in asked.into_iter().filter(|(_, given, _)| *given) {
+            let profile = self.require_profile()?;
+            ensure!(
+                profile.takes(condition),
+                "the profile of {} has no set-up write for {what}",
+                profile.name
+            );
+        }
+        if let Some((level, last)) = level.zip(self.profile.as_ref().and_then(|profile| profile.levels)) {
+            ensure!(
+                (1..=last).contains(&level),
+                "there is no level {level}: {} has levels 1 to {last}",
+                self.title()
+            );
+        }
+        let levels = levels.map(|(name, file)| self.tiles(file).context(name.to_owned())).transpose()?;
+        Ok(StartConditions { level, seed, levels })
+    }
+
+    /// The tiles in a level file. Without a built-in program to read it, they are its bytes.
+    pub fn tiles(&self, file: &[u8]) -> Result<Vec<u8>> {
+        self.built_in().map_or_else(|| Ok(file.to_vec()), |built_in| built_in.read_levels(file))
+    }
+}
+
+/// Where in a game to start. What is `None` is left to the program.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StartConditions {
+    pub level: Option<u8>,
+    pub seed: Option<u32>,
+    /// The tiles of a level file.
+    pub levels: Option<Vec<u8>>,
+}
+
+impl StartConditions {
+    pub fn level(&self) -> u8 {
+        self.level.unwrap_or(1)
+    }
+
+    pub fn seed(&self) -> u32 {
+        self.seed.unwrap_or(1)
+    }
+
+    /// With a level and a seed, whether or not they were asked for.
+    pub fn with_defaults(self) -> StartConditions {
+        StartConditions { level: Some(self.level()), seed: Some(self.seed()), ..self }
+    }
+
+    pub(crate) fn has(&self, condition: Condition) -> bool {
+        match condition {
+            Condition::Level => self.level.is_some(),
+            Condition::Seed => self.seed.is_some(),
+            Condition::Levels => self.levels.is_some(),
+        }
+    }
+
+    /// The numbers that a set-up write stores for `condition`.
+    pub(crate) fn numbers(&self, condition: Condition) -> Vec<i64> {
+        match condition {
+            Condition::Level => vec![self.level().into()],
+            Condition::Seed => vec![self.seed().into()],
+            Condition::Levels => self.levels.iter().flatten().map(|tile| i64::from(*tile)).collect(),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Writes a trace while a session runs.
+
+mod sampler;
+mod writes;
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use dos::{Config, Machine};
+
+use crate::formats::archive::Writer;
+use crate::formats::trace::{Deltas, Header, Occasion};
+use crate::formats::{MachineId, ProgramId, TRACE, input};
+use crate::profile::Profile;
+use crate::program::Program;
+pub(crate) use sampler::Sampler;
+pub(crate) use writes::ChangedFiles;
+
+const FRAMES_A_SECOND: u64 = 60;
+/// In a program with steps, while it reaches none of its points: in title screens and pauses.
+const IDLE_FRAMES_A_SECOND: u64 = 5;
+
+pub(crate) struct Recorder {
+    writer: Writer<Box<dyn Write + Send + Sync>>,
+    pub sampler: Sampler,
+    deltas: Deltas,
+    /// In clocks. Frames fall on its multiples, so that they do not depend on how a run is sliced.
+    frame_period: u64,
+    /// The clock at which the machine must stop for an [`Occasion::Frame`].
+    pub frame_due: u64,
+    /// The emulated second in which the last block of the file ended.
+    block_second: u64,
+    pub exit_code: Option<u8>,
+    has_failed: bool,
+}
+
+impl Recorder {
+    /// `machine` has not run yet.
+    pub fn new(
+        sink: Box<dyn Write + Send + Sync>,
+        program: &Program,
+        config: &Config,
+        args: &[u8],
+        machine: &mut Machine,
+    ) -> Result<Recorder> {
+        let profile = program.profile.clone().unwrap_or_default();
+        let header = Header {
+            program: ProgramId::of(program),
+            machine: MachineId::CURRENT,
+            config: input::Config::store(config)?,
+            args: args.to_vec(),
+            ignored: profile.ignored(config.adapter),
+        };
+        let mut writer = Writer::new(sink, TRACE)?;
+        writer.push(&header)?;
+        writer.end_block()?;
+        let frame_period =
+            config.clock_hz / if profile.has_steps() { IDLE_FRAMES_A_SECOND } else { FRAMES_A_SECOND };
+        Ok(Recorder {
+            writer,
+            sampler: Sampler::new(machine, program.file.clone(), header.ignored),
+            deltas: Deltas::default(),
+            frame_period,
+            frame_due: frame_period,
+            block_second: 0,
+            exit_code: None,
+            has_failed: false,
+        })
+    }
+
+    /// Adds a record. After one failure nothing more is written, and no further error is given.
+    pub fn record(
+        &mut self,
+        machine: &Machine,
+        profile: &Profile,
+        at: Occasion,
+        with_frame: bool,
+    ) -> Result<()> {
+        // After a point, a whole period passes first. A game whose steps come often enough then needs no frames.
+        let periods_to_wait = if at == Occasion::Frame { 1 } else { 2 };
+        self.frame_due = (machine.clock() / self.frame_period + periods_to_wait) * self.frame_period;
+        let record = self.sampler.sample(machine, profile, at, with_frame);
+        if std::mem::replace(&mut self.has_failed, true) {
+            return Ok(());
+        }
+        let mut record = record?;
+        self.deltas.encode(&mut record)?;
+        self.writer.push(&record)?;
+        let second = machine.clock() / machine.clock_hz();
+        if std::mem::replace(&mut self.block_second, second) != second {
+            self.writer.end_block()?;
+        }
+        self.has_failed = false;
+        Ok(())
+    }
+
+    pub fn finish(mut self, machine: &Machine, profile: &Profile) -> Result<()> {
+        ensure!(!self.has_failed, "the recording is cut short");
+        self.record(machine, profile, self.exit_code.map_or(Occasion::Stop, Occasion::Exit), true)?;
+        self.writer.finish().map(drop)
+    }
+}

@@ -1,0 +1,108 @@
+//! What a rewrite of a DOS program implements to be compared with it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::keys::KeyEvent;
+use crate::media::Screen;
+
+/// The name of the point where a step begins.
+pub const BEGIN: &str = "begin";
+/// The name of the point where a step ends.
+pub const END: &str = "end";
+/// The name of the point where the program returns to DOS.
+pub const EXIT: &str = "exit";
+
+/// A program that should behave as a DOS original does.
+///
+/// It starts where the first step begins. The harness runs the original to its next point, as the profile
+/// lists them, and then asks the rewrite to go to its own next point with the same keys and clock readings.
+pub trait Rewrite: Send {
+    /// Handles the turn's keys, runs to the next point and returns that point's name.
+    fn advance(&mut self, turn: &Turn) -> Result<&str>;
+
+    /// The fields of the profile's `[state]`, as a JSON object. Asked for where a step ends.
+    fn state(&self) -> Value;
+
+    /// Never called: a comparison takes nothing on trust, so it asks for the whole [`Rewrite::state`] in every step.
+    #[deprecated = "the whole state is compared in every step"]
+    fn changed_state(&mut self) -> Option<Value> {
+        None
+    }
+
+    /// The screen, or `None` from a rewrite that draws nothing.
+    fn frame(&self) -> Option<Screen<'_>> {
+        None
+    }
+
+    /// What the speaker was told since the last call: timer divisors, and `None` for silence.
+    /// A rewrite without sound returns `None`.
+    fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
+        None
+    }
+
+    /// The name of each clock reading that the last turn asked for, once for each time, whether or not the turn had
+    /// it. A reading that was missing or is left over is a difference. With `None`, that is not checked.
+    fn readings_used(&self) -> Option<Vec<&str>> {
+        None
+    }
+
+    /// The files that were saved since the last call, by their paths on drive C:, with `None` for one that was
+    /// removed. They must be the original's. With `None`, files are not compared.
+    fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
+        None
+    }
+
+    /// A copy that goes on independently. Asked for where a step ends; without it, fuzzing replays the turns.
+    fn fork(&self) -> Option<Box<dyn Rewrite>> {
+        None
+    }
+}
+
+/// The conditions in which the first step begins.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Start {
+    /// Counted from 1.
+    pub level: u8,
+    pub seed: u32,
+    /// The tiles of a level file, in place of the program's own levels.
+    pub levels: Option<Vec<u8>>,
+    pub video: dos::Adapter,
+    /// 256 glyphs of 8x8 pixels.
+    pub font: Box<[u8; 2048]>,
+    /// The DOS command line.
+    pub args: Vec<u8>,
+    /// Those of the profile's `files` that exist on drive C:, by upper-case name.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// The clock readings that the original took on its way to the first step.
+    pub readings: Vec<Reading>,
+    /// The BIOS timer count.
+    pub ticks: u32,
+}
+
+/// All that reached the original between two points.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Turn {
+    /// Delivered at the earlier point.
+    pub keys: Vec<KeyEvent>,
+    /// In the order taken.
+    pub readings: Vec<Reading>,
+    /// The BIOS timer count at the later point.
+    pub ticks: u32,
+}
+
+/// What the original saw at one of the profile's `[[clock]]` addresses.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Reading {
+    pub name: String,
+    /// Zero where the profile gives no `value`, or where that would give a compared field away.
+    pub value: i64,
+    /// The BIOS timer count.
+    pub ticks: u32,
+}

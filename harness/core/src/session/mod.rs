@@ -1,0 +1,321 @@
+//! A program on its machine, watched through its profile.
+//!
+//! The session sets breakpoints at the addresses that the profile names. When one is hit it makes the set-up writes
+//! and takes the clock readings that belong there and, if the address is a point, hands control to its owner. Keys
+//! that were waiting for that point are delivered as the machine goes on.
+
+mod clock;
+mod delays;
+mod recording;
+mod run_loop;
+mod setup;
+mod startup;
+mod stored;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dos::drive::Drive;
+use dos::{Breakpoints, Config, Event, Machine, Stop, Wave};
+
+use crate::backend::Storage;
+use crate::formats::trace::Occasion;
+use crate::input::{Input, InputLog};
+use crate::keys::KeyQueue;
+use crate::profile::{Point, Profile, Role};
+use crate::program::{Program, StartConditions};
+use crate::rewrite::Turn;
+use crate::script::Cursor;
+use crate::time::clock_at;
+pub(crate) use clock::ClockWatch;
+use recording::Recording;
+pub use run_loop::SessionRunner;
+
+/// Why the machine has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SessionStop {
+    Time,
+    /// An index into the profile's points.
+    Point(usize),
+    NeedsInput,
+    Exited(u8),
+}
+
+/// How much the harness takes part in a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Keys go straight in.
+    #[default]
+    Free,
+    /// Keys go straight in, but the harness gets through the screens before the first step.
+    Starting,
+    /// Keys wait for a step or a poll, the harness gets through every pause, and clock readings are noted.
+    Stepping,
+}
+
+/// The part of a session's state that is not in the machine. A save state holds it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SessionState {
+    mode: Mode,
+    /// How many steps have finished.
+    pub steps: u64,
+    pub in_step: bool,
+    conditions: StartConditions,
+    /// Indices of the set-up writes that are not to be made again.
+    spent_setup: BTreeSet<usize>,
+    keys: KeyQueue,
+    /// The point at which the machine stands, with its keys still to be delivered.
+    at_point: Option<usize>,
+    /// The poll that last found no key. It has no breakpoint until a key comes or another point is reached, so that
+    /// the machine can skip the passes of its loop.
+    idle_poll: Option<usize>,
+    /// The address to which the keyboard handler is about to return. Coming back there is no new arrival.
+    interrupted: Option<u32>,
+    /// Whether the program has passed the end of its game since the last step.
+    game_over: bool,
+}
+
+#[derive(Clone)]
+pub struct Session {
+    pub machine: Machine,
+    /// An empty one where the program has none.
+    pub profile: Arc<Profile>,
+    pub state: SessionState,
+    pub(crate) storage: Arc<dyn Storage>,
+    breakpoints: Breakpoints,
+    clock_watch: ClockWatch,
+    lengthens_delays: bool,
+    /// How far the profile's start-up script has got.
+    startup: Cursor,
+    turn: Turn,
+    /// `None` until somebody asks for it, as is the sound.
+    input_log: Option<InputLog>,
+    sound: Option<Vec<(u64, Wave)>>,
+    events: Vec<Event>,
+    recording: Recording,
+}
+
+impl Session {
+    /// The program before its first instruction. `args` is its DOS command line.
+    pub fn power_on(
+        program: &Program,
+        config: &Config,
+        args: &[u8],
+        conditions: StartConditions,
+    ) -> Result<Session> {
+        let drive = program.drive.clone().map_or_else(Drive::empty, Drive::new);
+        let machine = Machine::new(config, drive, &program.executable, args).context(program.name.clone())?;
+        Ok(Session::resume(program, machine, SessionState { conditions, ..SessionState::default() }))
+    }
+
+    /// A session that is already under way.
+    pub fn resume(program: &Program, machine: Machine, state: SessionState) -> Session {
+        let mut session = Session {
+            machine,
+            profile: program.profile.clone().unwrap_or_default(),
+            state,
+            storage: program.storage.clone(),
+            breakpoints: Breakpoints::default(),
+            clock_watch: ClockWatch::default(),
+            lengthens_delays: false,
+            startup: Cursor::default(),
+            turn: Turn::default(),
+            input_log: None,
+            sound: None,
+            events: Vec::new(),
+            recording: Recording::default(),
+        };
+        session.set_breakpoints();
+        session
+    }
+
+    /// A copy in which the harness makes no inputs of its own, for being given those that reach this session.
+    pub fn passive_copy(&self) -> Session {
+        let SessionState { steps, in_step, .. } = self.state;
+        let mut copy =
+            Session { state: SessionState { steps, in_step, ..SessionState::default() }, ..self.clone() };
+        copy.lengthen_delays(false);
+        copy
+    }
+
+    pub fn set_mode(&mut self, mode: Mode) {
+        match (std::mem::replace(&mut self.state.mode, mode), mode) {
+            (Mode::Starting, Mode::Stepping) => {
+                self.add_record(Occasion::Lockstep(self.lockstep_start()), false)
+            }
+            (Mode::Starting | Mode::Stepping, Mode::Free) => self.add_record(Occasion::Free, false),
+            _ => {}
+        }
+        self.set_breakpoints();
+    }
+
+    /// Starts to keep every input that reaches the machine, the harness's own too.
+    pub fn keep_input_log(&mut self) {
+        self.input_log.get_or_insert_default();
+    }
+
+    /// The inputs that were kept since the last call.
+    pub fn take_input_log(&mut self) -> InputLog {
+        self.input_log.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// The keys and clock readings since the last call.
+    pub fn take_turn(&mut self) -> Turn {
+        Turn { ticks: self.machine.ticks(), ..std::mem::take(&mut self.turn) }
+    }
+
+    /// The compared fields, as they are now. Locals mean something only at a step's points.
+    pub fn read_fields(&self) -> serde_json::Value {
+        self.profile.view(&self.machine, &self.machine.registers()).read_state()
+    }
+
+    /// Gives an input from a script or the user. A key may have to wait for a point.
+    pub fn give(&mut self, input: &Input) {
+        match input {
+            Input::Key(event) if self.state.mode == Mode::Stepping || self.state.keys.is_deferring() => {
+                self.state.keys.push(*event);
+                self.set_idle_poll(None);
+            }
+            _ => self.apply(input.clone()),
+        }
+    }
+
+    /// Lets go of the keys that the program takes to be held.
+    pub fn release_keys(&mut self) {
+        for event in self.state.keys.releases().collect::<Vec<_>>() {
+            self.give(&Input::Key(event));
+        }
+    }
+
+    /// Makes the keys that come next wait for the next step or poll, in any mode.
+    pub fn defer_keys(&mut self) {
+        self.state.keys.defer();
+    }
+
+    pub fn keys(&self) -> &KeyQueue {
+        &self.state.keys
+    }
+
+    /// Runs to the next point, or until the time `until`.
+    fn run(&mut self, until: Duration) -> Result<SessionStop> {
+        let until = clock_at(until, self.machine.clock_hz());
+        if let Some(index) = self.state.at_point.take() {
+            self.deliver_keys(index);
+        }
+        loop {
+            let frame_due = self.recording.0.as_ref().map_or(u64::MAX, |recorder| recorder.frame_due);
+            match self.machine.run(until.min(frame_due), &self.breakpoints) {
+                Stop::NeedsInput => return Ok(SessionStop::NeedsInput),
+                Stop::Exited(code) => {
+                    self.recording.0.iter_mut().for_each(|recorder| recorder.exit_code = Some(code));
+                    return Ok(SessionStop::Exited(code));
+                }
+                Stop::Breakpoint(address)
+                    if self.state.interrupted.take_if(|at| *at == address).is_some() => {}
+                Stop::Breakpoint(address) => {
+                    if let Some(index) = self.arrive(address)? {
+                        return Ok(SessionStop::Point(index));
+                    }
+                }
+                _ if self.machine.clock() >= frame_due => self.add_record(Occasion::Frame, true),
+                _ => return Ok(SessionStop::Time),
+            }
+        }
+    }
+
+    /// Every input passes through here on its way into the machine.
+    fn apply(&mut self, input: Input) {
+        input.apply(&mut self.machine);
+        if let Input::Key(event) = input {
+            self.state.keys.note_delivered(event);
+            if self.state.mode == Mode::Stepping {
+                self.turn.keys.push(event);
+            }
+        }
+        let recorded = self.recording.0.iter_mut().map(|recorder| &mut recorder.sampler.inputs);
+        recorded.chain(&mut self.input_log).for_each(|log| log.push((self.machine.clock(), input.clone())));
+    }
+
+    /// Does what the profile asks for at `address`, and gives the point there, if one counts.
+    fn arrive(&mut self, address: u32) -> Result<Option<usize>> {
+        let (profile, base) = (self.profile.clone(), self.machine.load_segment());
+        self.set_up(address)?;
+        self.lengthen_delay(address)?;
+        if self.state.mode != Mode::Free {
+            let note = |reading| {
+                self.recording.0.iter_mut().for_each(|recorder| recorder.sampler.note_reading(&reading));
+                self.turn.readings.push(reading);
+            };
+            if self.clock_watch.arrive(&profile, &self.machine, address, note)? {
+                self.set_breakpoints();
+            }
+        }
+        let state = &mut self.state;
+        let counts = |(index, point): &(usize, &Point)| {
+            state.idle_poll != Some(*index) && !(point.outside_steps && state.in_step)
+        };
+        let found = profile.points.iter().enumerate().find(|(_, point)| point.at.linear(base) == address);
+        let Some((index, point)) = found.filter(counts) else { return Ok(None) };
+        match point.role {
+            Role::StepBegins => (state.in_step, state.game_over) = (true, false),
+            Role::StepEnds => (state.in_step, state.steps) = (false, state.steps + 1),
+            Role::Poll | Role::Plain => {}
+        }
+        if !point.pass.is_empty() && state.mode != Mode::Free {
+            state.keys.pass(&point.pass);
+        }
+        state.game_over |= point.release;
+        if point.release && state.mode == Mode::Stepping {
+            state.keys.push_releases();
+        }
+        state.at_point = Some(index);
+        self.set_idle_poll(None);
+        if self.clock_watch.reach_point() {
+            self.set_breakpoints();
+        }
+        if self.is_recording() {
+            self.add_record(Occasion::Point(point.name.clone()), point.compares_frame());
+        }
+        Ok(Some(index))
+    }
+
+    /// Delivers the keys that were waiting for the point with this index.
+    fn deliver_keys(&mut self, index: usize) {
+        let point = &self.profile.points[index];
+        let (role, address) = (point.role, point.at.linear(self.machine.load_segment()));
+        let events = match role {
+            Role::StepBegins => self.state.keys.take_for_step(),
+            Role::Poll => Vec::from_iter(self.state.keys.take_for_poll()),
+            Role::StepEnds | Role::Plain => return,
+        };
+        if events.is_empty() {
+            return self.set_idle_poll((role == Role::Poll).then_some(index));
+        }
+        for event in events {
+            self.apply(Input::Key(event));
+        }
+        self.state.interrupted = self.machine.interrupt_due().then_some(address);
+    }
+
+    fn set_idle_poll(&mut self, idle: Option<usize>) {
+        if std::mem::replace(&mut self.state.idle_poll, idle) != idle {
+            self.set_breakpoints();
+        }
+    }
+
+    fn set_breakpoints(&mut self) {
+        let (profile, state) = (&self.profile, &self.state);
+        let wanted = |(index, point): &(usize, &Point)| {
+            state.idle_poll != Some(*index) && (state.mode != Mode::Free || point.role != Role::Plain)
+        };
+        let points = profile.points.iter().enumerate().filter(wanted).map(|(_, point)| point.at);
+        let base = self.machine.load_segment();
+        let clocks = self.clock_watch.addresses(profile, &self.machine).filter(|_| state.mode != Mode::Free);
+        let setup = self.pending_setup().map(|(_, setup)| setup.at);
+        let delays = self.delays().iter().map(|delay| delay.at);
+        self.breakpoints =
+            points.chain(setup).chain(delays).map(|at| at.linear(base)).chain(clocks).collect();
+    }
+}

@@ -1,0 +1,105 @@
+//! What leaves a session: the machine's events, its sound, and a trace of both.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::Result;
+use dos::drive::{self, Contents};
+use dos::{Config, Event};
+
+use super::Session;
+use crate::formats::trace::{LockstepStart, Occasion};
+use crate::program::Program;
+use crate::recorder::Recorder;
+
+/// A copy of a session goes its own way, so it does not record.
+#[derive(Default)]
+pub(super) struct Recording(pub Option<Box<Recorder>>);
+
+impl Clone for Recording {
+    fn clone(&self) -> Self {
+        Recording(None)
+    }
+}
+
+impl Session {
+    /// Starts to write a trace. The session has not run yet, and the other arguments are those that it was made with.
+    pub fn record(
+        &mut self,
+        sink: Box<dyn Write + Send + Sync>,
+        program: &Program,
+        config: &Config,
+        args: &[u8],
+    ) -> Result<()> {
+        self.recording.0 = Some(Box::new(Recorder::new(sink, program, config, args, &mut self.machine)?));
+        Ok(())
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recording.0.is_some()
+    }
+
+    /// Ends the trace, if there is one. Without this it reads as cut short.
+    pub fn finish_recording(&mut self) -> Result<()> {
+        self.collect_events();
+        self.recording.0.take().map_or(Ok(()), |recorder| recorder.finish(&self.machine, &self.profile))
+    }
+
+    /// The machine's events since the last call, apart from the speaker's line.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.collect_events();
+        std::mem::take(&mut self.events)
+    }
+
+    fn collect_events(&mut self) {
+        let events = self.machine.take_events();
+        if let Some(recorder) = &mut self.recording.0 {
+            recorder.sampler.note_events(&events);
+        }
+        self.sort_events(events);
+    }
+
+    fn sort_events(&mut self, events: Vec<Event>) {
+        for event in events {
+            match event {
+                Event::Speaker { at, wave } => self.sound.iter_mut().for_each(|sound| sound.push((at, wave))),
+                _ => self.events.push(event),
+            }
+        }
+    }
+
+    /// Starts to keep the speaker's line.
+    pub(super) fn keep_sound(&mut self) {
+        self.collect_events();
+        self.sound.get_or_insert_default();
+        // The machine now reports the line as it stands. That is for the new listener, and is no part of the trace.
+        self.machine.listen(true);
+        let events = self.machine.take_events();
+        self.sort_events(events);
+    }
+
+    /// Those of the profile's `files` that exist on drive C:.
+    pub fn profile_files(&self) -> BTreeMap<String, Contents> {
+        let file = |name: &String| Some((name.clone(), self.machine.drive().file(&drive::Path::new(name)?)?));
+        self.profile.files.iter().filter_map(file).collect()
+    }
+
+    /// Adds a record to the trace, if there is one. A failure to write ends the recording, and not the run.
+    pub(super) fn add_record(&mut self, at: Occasion, with_frame: bool) {
+        self.collect_events();
+        if let Some(recorder) = &mut self.recording.0
+            && let Err(error) = recorder.record(&self.machine, &self.profile, at, with_frame)
+        {
+            self.events
+                .push(Event::Notice(format!("cannot write the trace: {error:#}; going on without it")));
+        }
+    }
+
+    pub(super) fn lockstep_start(&self) -> LockstepStart {
+        let conditions = self.conditions();
+        let levels = conditions.levels.clone().map(Into::into);
+        let files =
+            self.profile_files().into_iter().map(|(name, file)| (name, file.to_vec().into())).collect();
+        LockstepStart { level: conditions.level(), seed: conditions.seed(), levels, files }
+    }
+}

@@ -1,0 +1,106 @@
+//! Gets a program from power-on to its first step, with the profile's start-up script.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Mode, Session, SessionRunner, SessionStop};
+use crate::input::Input;
+use crate::runner::Runner;
+use crate::time::time_at;
+
+/// Enough for title screens on the slowest clock.
+const TIMEOUT: Duration = Duration::from_secs(1200);
+
+impl Session {
+    /// Runs until the first step begins, and leaves the session in [`Mode::Stepping`]. A level or a seed that the
+    /// conditions leave open gets its default, because a rewrite could not follow the program's own choice.
+    pub fn start_up(&mut self) -> Result<()> {
+        self.set_conditions(self.conditions().clone().with_defaults());
+        self.start_up_until(TIMEOUT)?;
+        self.require_first_step()?;
+        self.set_mode(Mode::Stepping);
+        Ok(())
+    }
+
+    /// Gets through the title screens and leaves the rest to the player, from the pause that opens the level on.
+    pub fn start_up_for_player(&mut self) -> Result<()> {
+        Startup { session: self, stops_at_level: true }.run(TIMEOUT)?;
+        if !self.is_at_level_pause() {
+            self.require_first_step()?;
+        }
+        self.state.keys.stop_passing();
+        self.set_mode(Mode::Free);
+        self.release_keys();
+        Ok(())
+    }
+
+    /// Runs the part of the start-up that comes before any set-up write, and so serves for all conditions.
+    pub fn warm_up(&mut self) -> Result<()> {
+        let mut trial = self.clone();
+        trial.keep_input_log();
+        trial.start_up()?;
+        let first_write =
+            trial.take_input_log().into_iter().find(|(_, input)| matches!(input, Input::Poke { .. }));
+        let clock = first_write.map_or(trial.machine.clock(), |(clock, _)| clock);
+        self.start_up_until(time_at(clock, self.machine.clock_hz()))
+    }
+
+    /// Runs a part of the start-up. It is over once a step has begun.
+    pub fn start_up_until(&mut self, until: Duration) -> Result<()> {
+        Startup { session: self, stops_at_level: false }.run(until)
+    }
+
+    fn require_first_step(&self) -> Result<()> {
+        let (name, seconds) = (&self.profile.name, TIMEOUT.as_secs());
+        ensure!(self.state.in_step, "{name} did not reach its first step in {seconds} seconds");
+        Ok(())
+    }
+
+    /// A pause that comes after the level is chosen belongs to the level, and not to the title screens.
+    fn is_at_level_pause(&self) -> bool {
+        let is_pause = |index: usize| !self.profile.points[index].pass.is_empty();
+        self.state.at_point.is_some_and(is_pause) && self.has_set_level()
+    }
+}
+
+/// A session that ends where its first step begins.
+struct Startup<'a> {
+    session: &'a mut Session,
+    stops_at_level: bool,
+}
+
+impl Startup<'_> {
+    fn run(mut self, until: Duration) -> Result<()> {
+        let (profile, mut cursor) = (self.session.profile.clone(), self.session.startup);
+        ensure!(profile.has_steps(), "the profile of {} has no [step]", profile.name);
+        self.session.set_mode(Mode::Starting);
+        cursor.play(&profile.startup, &mut self, until)?;
+        self.session.startup = cursor;
+        self.advance(until).map(drop)
+    }
+}
+
+impl SessionRunner for Startup<'_> {
+    fn session(&self) -> &Session {
+        self.session
+    }
+
+    fn session_mut(&mut self) -> &mut Session {
+        self.session
+    }
+
+    fn on_stop(&mut self, stop: SessionStop) -> Result<()> {
+        let SessionStop::Exited(code) = stop else { return Ok(()) };
+        bail!("{} ended with code {code} before its first step", self.session.profile.name)
+    }
+
+    fn has_ended(&self) -> bool {
+        self.session.state.in_step || self.stops_at_level && self.session.is_at_level_pause()
+    }
+
+    /// The start-up script's keys go ahead of any of the user's that are waiting.
+    fn on_input(&mut self, input: &Input) {
+        self.session.apply(input.clone());
+    }
+}

@@ -1,0 +1,57 @@
+//! Save states: a whole session as bytes. The file's types are in [`crate::formats::state`].
+
+use anyhow::{Context, Result, ensure};
+use dos::Machine;
+use dos::saved::{v1, v2};
+
+use crate::built_in::Catalog;
+use crate::formats::archive::{Archive, Writer};
+use crate::formats::state::{self, Format1, Header, Listing};
+use crate::formats::{MachineId, ProgramId, STATE};
+use crate::program::Program;
+use crate::session::{Session, SessionState};
+
+pub struct SaveState {
+    pub header: Header,
+    session: state::Session,
+    machine: Machine,
+}
+
+impl SaveState {
+    /// The file for `session`. `drive` lists the names on drive C:, where the front end has to keep those in step.
+    pub fn write(program: &Program, session: &Session, drive: Option<Listing>) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(Vec::new(), STATE)?;
+        writer.push(&Header { program: ProgramId::of(program), machine: MachineId::CURRENT, drive })?;
+        writer.push(&session.state.store(&session.profile))?;
+        writer.push(&session.machine.save())?;
+        writer.finish()
+    }
+
+    /// Reads a file of any format.
+    pub fn read(file: &[u8], catalog: Catalog) -> Result<SaveState> {
+        const CUT: &str = "the file is cut off";
+        let archive = Archive::read(file, STATE)?;
+        let mut entries = archive.entries();
+        let (header, session, machine) = if archive.version == 1 {
+            let Format1::<v1::Machine> { program, course, machine } = entries.next()?.context(CUT)?;
+            let session = course.migrate(&program.profile(catalog)?.unwrap_or_default())?;
+            (Header::of_format_1(program), session, v2::Machine::from(machine))
+        } else {
+            (entries.next()?.context(CUT)?, entries.next()?.context(CUT)?, entries.next()?.context(CUT)?)
+        };
+        Ok(SaveState { header, session, machine: Machine::load(machine)? })
+    }
+
+    /// Files that the program had not yet seen come from `program`'s drive.
+    pub fn resume(self, program: &Program) -> Result<Session> {
+        let SaveState { header, session, mut machine } = self;
+        ensure!(
+            header.program.sha256 == program.sha256,
+            "it was made with another program, {}",
+            header.program.name
+        );
+        program.drive.iter().for_each(|base| machine.drive_mut().attach(base.clone()));
+        let state = SessionState::load(session, &program.profile.clone().unwrap_or_default())?;
+        Ok(Session::resume(program, machine, state))
+    }
+}

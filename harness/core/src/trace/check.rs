@@ -1,0 +1,121 @@
+//! Compares a rewrite with a trace, with no emulator and no program.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use super::{Records, Trace};
+use crate::compare::{Comparator, Observation, OriginalFrame, Outcome};
+use crate::formats::input::Input;
+use crate::formats::trace::{FileHash, LockstepStart, Occasion, Readings, Record};
+use crate::limits::Json;
+use crate::rewrite::{Reading, Rewrite, Start, Turn};
+
+/// The most memory that may go to what happens between two points. A run of equal readings takes little in a file.
+const MAX_TURN_BYTES: usize = 256 << 20;
+
+/// All that the records since the last point hold.
+#[derive(Default)]
+struct Interval {
+    turn: Turn,
+    tones: Vec<Option<u16>>,
+    files: BTreeMap<String, Option<FileHash>>,
+    bytes: usize,
+}
+
+impl Interval {
+    fn add(&mut self, record: &Record) -> Result<()> {
+        let expanded =
+            |readings: &Readings| usize::from(readings.times) * (size_of::<Reading>() + readings.name.len());
+        self.bytes += record.readings.iter().map(expanded).sum::<usize>() + size_of_val(&record.tones[..]);
+        ensure!(
+            self.bytes <= MAX_TURN_BYTES,
+            "more than {MAX_TURN_BYTES} bytes of readings lie between two points"
+        );
+        for (_, input) in &record.inputs {
+            if let Input::Key(event) = input {
+                self.turn.keys.push((*event).into());
+            }
+        }
+        self.turn.readings.extend(record.readings.iter().flat_map(Readings::each));
+        self.turn.ticks = record.ticks;
+        self.tones.extend(record.tones.iter().map(|(_, divisor)| *divisor));
+        self.files.extend(record.writes.iter().map(|(path, file)| (path.to_string(), *file)));
+        Ok(())
+    }
+}
+
+impl Trace {
+    /// Compares as lockstep does, frames by their hashes. `factory` makes the rewrite.
+    pub fn check(&self, factory: &dyn Fn(&Start) -> Result<Box<dyn Rewrite>>) -> Result<Outcome> {
+        let mut records = self.records();
+        let mut rewrite = factory(&self.find_start(&mut records)?)?;
+        let profile = self.profile.clone().unwrap_or_default();
+        let mut comparator = Comparator::new(profile, self.config.adapter, &Value::Null);
+        let (mut interval, mut last_state) = (Interval::default(), Arc::<Json>::default());
+        for record in records {
+            let record = record?;
+            if record.at == Occasion::Free {
+                let reason = "the keyboard took over, and a rewrite cannot follow keys that come at any time";
+                comparator.outcome.coverage.leave_out("the rest of the trace", reason);
+                return Ok(comparator.conclude(false));
+            }
+            interval.add(&record).context(self.name.clone())?;
+            if !matches!(record.at, Occasion::Point(_) | Occasion::Exit(_)) {
+                continue;
+            }
+            let Interval { mut turn, tones, files, .. } = std::mem::take(&mut interval);
+            let before = || last_state.0.clone();
+            let original = Observation {
+                point: record.at.name(),
+                state: record.state().map(|state| (state, &before as _)),
+                frame: record
+                    .masked
+                    .or(record.frame)
+                    .filter(|_| record.at.is_point())
+                    .map(OriginalFrame::Hash),
+                tones,
+                files: self.has_writes().then_some(files),
+            };
+            comparator.compare(&mut *rewrite, &mut turn, original)?;
+            if comparator.outcome.diverged.is_some() {
+                break;
+            }
+            last_state = record.state.unwrap_or(last_state);
+        }
+        if self.is_cut() && comparator.outcome.diverged.is_none() {
+            comparator.outcome.coverage.leave_out("the rest of the trace", "the recording was cut short");
+        }
+        Ok(comparator.conclude(!self.is_cut()))
+    }
+
+    fn find_start(&self, records: &mut Records) -> Result<Start> {
+        let mut interval = Interval::default();
+        for record in records {
+            let record = record?;
+            interval.add(&record).context(self.name.clone())?;
+            let Occasion::Lockstep(LockstepStart { level, seed, levels, files }) = record.at else {
+                continue;
+            };
+            return Ok(Start {
+                level,
+                seed,
+                levels: levels.map(|tiles| tiles.into_vec()),
+                video: self.config.adapter,
+                font: Box::new(self.config.font.unwrap_or_else(dos::builtin_font)),
+                args: self.header.args.clone(),
+                files: files.into_iter().map(|(name, contents)| (name, contents.into_vec())).collect(),
+                readings: interval.turn.readings,
+                ticks: record.ticks,
+            });
+        }
+        ensure!(!self.is_cut(), "{}: it is cut off before a step that a rewrite can follow", self.name);
+        bail!(
+            "{}: a rewrite cannot follow this trace, because its keys did not wait for steps; record it with \
+             `diff`, or with `run` and a script that starts with `steps`",
+            self.name
+        )
+    }
+}

@@ -1,0 +1,205 @@
+//! Finds the first record at which two runs of the original differ.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Trace;
+use crate::compare::{self, Coverage, Difference, DifferenceKind, Mismatch};
+use crate::formats::trace::{FrameHash, Header, Occasion, Record};
+use crate::formats::{MachineId, ProgramId};
+use crate::limits::Json;
+
+/// How far two runs were compared. It serializes as `--json` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct TraceOutcome {
+    pub steps: u64,
+    /// Those that were not taken at points.
+    pub frames: u64,
+    pub seconds: f64,
+    /// Whether a recording was cut short.
+    pub cut: bool,
+    pub diverged: Option<Difference>,
+    /// The timing revisions of the two runs.
+    pub timing: [u32; 2],
+    #[serde(flatten)]
+    pub coverage: Coverage,
+    #[serde(skip)]
+    in_step: bool,
+    /// After the last finished step.
+    #[serde(skip)]
+    state: Arc<Json>,
+}
+
+impl TraceOutcome {
+    pub(super) fn new(trace: &Trace, other: &MachineId) -> TraceOutcome {
+        let timing = [trace.header.machine.timing, other.timing];
+        TraceOutcome { cut: trace.is_cut(), timing, ..TraceOutcome::default() }
+    }
+
+    pub fn has_other_timing(&self) -> bool {
+        self.timing[0] != self.timing[1]
+    }
+
+    /// Goes on to `expected`, a record of `trace`, and compares `found` with it.
+    pub(super) fn compare(&mut self, trace: &Trace, expected: &Record, found: &Record) {
+        self.steps += u64::from(expected.at.ends_step());
+        self.frames += u64::from(expected.at.is_frame() && expected.frame.is_some());
+        self.in_step = expected.at.begins_step() || self.in_step && !expected.at.ends_step();
+        self.seconds = trace.time_at(expected.clock).as_secs_f64();
+        self.coverage.compared_anything |= expected.state.is_some() || expected.frame.is_some();
+        let [ours, theirs] = [expected, found].map(|record| record.state().unwrap_or(&Value::Null));
+        let mut groups = vec![(DifferenceKind::State, compare::fields(ours, theirs, &self.state.0))];
+        groups.extend(other_differences(expected, found));
+        if let Some(kind) = groups.iter().find(|(_, fields)| !fields.is_empty()).map(|(kind, _)| *kind) {
+            self.diverge(
+                expected.at.name(),
+                kind,
+                groups.into_iter().flat_map(|(_, fields)| fields).collect(),
+            );
+        }
+        if let Some(state) = &expected.state {
+            self.state = state.clone();
+        }
+    }
+
+    fn diverge(&mut self, point: &str, kind: DifferenceKind, fields: Vec<Mismatch>) {
+        self.diverged = Difference::of(self.steps + u64::from(self.in_step), point, kind, fields);
+        self.coverage.complete = true;
+    }
+
+    /// `sides` are the headings of the two runs.
+    pub fn describe(&self, sides: [&str; 2]) -> String {
+        let TraceOutcome { steps, frames, seconds, timing: [first, second], .. } = self;
+        let mut text = match &self.diverged {
+            None => {
+                let (count, unit) = if *steps > 0 { (*steps, "step") } else { (*frames, "frame") };
+                let plural = if count == 1 { "" } else { "s" };
+                let cut = if self.cut { ", up to the cut" } else { "" };
+                format!("No difference in {count} {unit}{plural} ({seconds:.2} seconds){cut}.")
+            }
+            Some(difference) => {
+                let Difference { step, point, fields, .. } = difference;
+                let place = if *step > 0 { format!("Step {step}") } else { format!("Frame {frames}") };
+                let (what, table) = (difference.what(), Mismatch::table(fields, sides));
+                format!("{place}, at `{point}` ({seconds:.3} seconds): {what}{table}")
+            }
+        };
+        if self.has_other_timing() {
+            let ([a, b], unit) = (sides, if *steps > 0 { "step" } else { "frame" });
+            text += &format!(
+                "\nThe {a} run is of timing revision {first} and the {b} one of {second}, so they were compared \
+                 {unit} by {unit}."
+            );
+        }
+        text + &self.coverage.describe()
+    }
+}
+
+/// All but the named state, causes before effects.
+fn other_differences(a: &Record, b: &Record) -> Vec<(DifferenceKind, Vec<Mismatch>)> {
+    fn field<T: PartialEq + Serialize>(
+        kind: DifferenceKind,
+        name: &str,
+        a: &T,
+        b: &T,
+    ) -> Option<(DifferenceKind, Vec<Mismatch>)> {
+        (a != b).then(|| (kind, values(name, a, b)))
+    }
+    let occasion = |record: &Record| match &record.at {
+        Occasion::Point(name) => json!(name),
+        other => json!(other),
+    };
+    let differences = [
+        (a.at != b.at).then(|| (DifferenceKind::State, values("at", &occasion(a), &occasion(b)))),
+        field(DifferenceKind::State, "inputs", &a.inputs, &b.inputs),
+        (a.reads != b.reads)
+            .then(|| (DifferenceKind::State, values("reads", &read_summary(a), &read_summary(b)))),
+        field(DifferenceKind::State, "own_reads", &a.own_reads, &b.own_reads),
+        field(DifferenceKind::State, "clock", &a.clock, &b.clock),
+        field(DifferenceKind::State, "ticks", &a.ticks, &b.ticks),
+        field(DifferenceKind::State, "readings", &a.readings, &b.readings),
+        field(DifferenceKind::State, "output hash", &a.output, &b.output),
+        field(DifferenceKind::State, "writes", &a.writes, &b.writes),
+        field(DifferenceKind::Pixels, "frame", &a.frame.map(FrameHash::text), &b.frame.map(FrameHash::text)),
+        field(DifferenceKind::Sound, "tones", &a.tones, &b.tones),
+        field(DifferenceKind::Sound, "waves", &a.waves, &b.waves),
+        field(DifferenceKind::State, "register hash", &a.registers, &b.registers),
+        field(DifferenceKind::State, "memory hash", &a.memory, &b.memory),
+    ];
+    differences.into_iter().flatten().collect()
+}
+
+/// A record's reads, with hashes in place of contents, which as JSON would take 72 times their size.
+fn read_summary(record: &Record) -> Vec<Value> {
+    use crate::formats::input::Read;
+    let summary = |read: &Read| match read {
+        Read::Contents { path, contents } => {
+            json!({"path": path, "size": contents.len(), "crc": crc32fast::hash(contents)})
+        }
+        Read::Entry { .. } => json!(read),
+    };
+    record.reads.iter().map(summary).collect()
+}
+
+/// Where two values that are not equal differ.
+fn values(name: &str, a: &impl Serialize, b: &impl Serialize) -> Vec<Mismatch> {
+    let found = compare::fields(&json!({ name: a }), &json!({ name: b }), &Value::Null);
+    if found.is_empty() { vec![Mismatch::new(name, json!(a), json!(b))] } else { found }
+}
+
+/// Compares two traces. With `steps_only`, only each step's state and frame count, so the machines may differ.
+/// That is also how traces with steps are compared where their timing revisions differ.
+pub fn compare(first: &Trace, second: &Trace, steps_only: bool) -> Result<TraceOutcome> {
+    let mut outcome = TraceOutcome::new(first, &second.header.machine);
+    outcome.cut |= second.is_cut();
+    let other_timing = outcome.has_other_timing();
+    // A built-in profile is not the user's choice. Where it matters, the records differ too.
+    let [a, b] = [first, second].map(|trace| {
+        let program = ProgramId { built_in_profile: None, ..trace.header.program.clone() };
+        Header { program, machine: MachineId { timing: 0, ..trace.header.machine }, ..trace.header.clone() }
+    });
+    if !steps_only && a != b {
+        outcome.diverge("header", DifferenceKind::State, values("header", &a, &b));
+    }
+    let steps_only = steps_only
+        || other_timing && first.records_without_states().map_while(Result::ok).any(|it| it.at.ends_step());
+    if steps_only {
+        outcome.coverage.miss(
+            DifferenceKind::Sound,
+            "sound, inputs and clocks",
+            "only each step's state and frame count",
+        );
+    } else if other_timing {
+        outcome.coverage.leave_out("registers and memory", "they depend on the timing revision");
+    }
+
+    let counts = |record: &Result<Record>| !steps_only || !record.as_ref().is_ok_and(|it| it.state.is_none());
+    let [mut ours, mut theirs] = [first, second].map(|trace| trace.records().filter(counts));
+    while outcome.diverged.is_none() {
+        match [ours.next().transpose()?, theirs.next().transpose()?] {
+            [None, None] => break,
+            [Some(a), Some(Record { state, frame, .. })] if steps_only => {
+                outcome.compare(first, &a, &Record { state, frame, ..a.clone() });
+            }
+            [Some(a), Some(mut b)] => {
+                if other_timing {
+                    (b.registers, b.memory) = (a.registers, a.memory);
+                }
+                if first.has_writes() != second.has_writes() {
+                    b.writes.clone_from(&a.writes);
+                }
+                outcome.compare(first, &a, &b);
+            }
+            records => {
+                let [a, b] =
+                    records.each_ref().map(|record| record.as_ref().map_or("(no more)", |it| it.at.name()));
+                outcome.diverge("stop", DifferenceKind::State, vec![Mismatch::new("at", a, b)]);
+            }
+        }
+    }
+    outcome.coverage.complete |= !outcome.cut;
+    Ok(outcome)
+}

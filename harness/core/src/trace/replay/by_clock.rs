@@ -1,0 +1,158 @@
+//! Follows a trace by its clocks: each input is given, and each record checked, at the very clock that it has.
+
+use anyhow::Result;
+use dos::{Breakpoints, Stop};
+
+use super::{Followed, Run};
+use crate::address::linear;
+use crate::formats::input::Input;
+use crate::formats::trace::{Occasion, Record};
+use crate::session::ClockWatch;
+
+pub(super) struct ByClock {
+    /// The record ahead, and how many of its inputs have been applied.
+    ahead: Option<(Record, usize)>,
+    /// `None` where the recording took no clock readings.
+    watch: Option<ClockWatch>,
+    breakpoints: Breakpoints,
+    /// The clock of the last point, if a breakpoint is set there too.
+    at_breakpoint: Option<u64>,
+}
+
+impl ByClock {
+    pub fn new(run: &mut Run) -> Result<ByClock> {
+        // A run takes readings from power-on until its keys are set free, or else it takes none at all.
+        let takes_readings = |record: Record| {
+            !record.readings.is_empty() || matches!(record.at, Occasion::Lockstep(_) | Occasion::Free)
+        };
+        let watch = run
+            .trace
+            .records_without_states()
+            .map_while(Result::ok)
+            .any(takes_readings)
+            .then(ClockWatch::default);
+        let mut follower =
+            ByClock { ahead: None, watch, breakpoints: Breakpoints::default(), at_breakpoint: None };
+        follower.arm(run);
+        if run.outcome.has_other_timing() {
+            run.outcome.coverage.leave_out("registers and memory", "they depend on the timing revision");
+        }
+        Ok(follower)
+    }
+
+    pub fn follow(&mut self, run: &mut Run, limit: u64) -> Result<Followed> {
+        let (record, mut applied) = match self.ahead.take() {
+            Some(ahead) => ahead,
+            None => match run.records.next().transpose()? {
+                Some(record) => (record, 0),
+                None => return Ok(Followed::End),
+            },
+        };
+        loop {
+            let input = record.inputs.get(applied);
+            // An exit or a wait for input happens on the way to the clock after its own.
+            let target = match input {
+                Some((clock, Input::Stdin(_))) => clock + 1,
+                Some((clock, _)) => *clock,
+                None => record.clock + u64::from(matches!(record.at, Occasion::Exit(_))),
+            };
+            match run.run_to(target.min(limit), &self.breakpoints) {
+                Stop::Breakpoint(address) => self.take_readings(run, address)?,
+                Stop::Deadline if limit < target => {
+                    self.ahead = Some((record, applied));
+                    return Ok(Followed::Limit);
+                }
+                stop => {
+                    let Some((clock, input)) = input else { return self.verify(run, record, stop) };
+                    run.apply(input.clone().into());
+                    applied += 1;
+                    if matches!(input, Input::Key(_)) && self.at_breakpoint == Some(*clock) {
+                        run.expect_return();
+                    }
+                }
+            }
+        }
+    }
+
+    fn arm(&mut self, run: &Run) {
+        let addresses = self.watch.iter().flat_map(|watch| watch.addresses(&run.profile, &run.machine));
+        self.breakpoints = addresses.collect();
+    }
+
+    fn take_readings(&mut self, run: &mut Run, address: u32) -> Result<()> {
+        let Some(watch) = &mut self.watch else { return Ok(()) };
+        let note = |reading| run.sampler.note_reading(&reading);
+        if watch.arrive(&run.profile, &run.machine, address, note)? {
+            self.arm(run);
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, run: &mut Run, recorded: Record, stop: Stop) -> Result<Followed> {
+        let at = occasion(run, &recorded.at, stop);
+        if at.is_point() && at == recorded.at {
+            self.reach_point(run)?;
+        } else if at == Occasion::Free {
+            self.watch = None;
+            self.arm(run);
+        }
+        let mut seen = run.sampler.sample(&run.machine, &run.profile, at, recorded.frame.is_some())?;
+        if !run.trace.has_writes() {
+            seen.writes.clear();
+        }
+        if run.outcome.has_other_timing() {
+            let is_in_step =
+                (&seen.at, seen.clock, seen.ticks) == (&recorded.at, recorded.clock, recorded.ticks);
+            // Where the registers differ too, another frame may only mean that the program has got further.
+            let is_same_moment = seen.registers == recorded.registers;
+            (seen.registers, seen.memory, seen.masked) =
+                (recorded.registers, recorded.memory, recorded.masked);
+            let has_other_times = || without_times(&seen) == without_times(&recorded);
+            if seen != recorded && (!is_in_step || !is_same_moment || has_other_times()) {
+                return Ok(Followed::OutOfStep);
+            }
+        }
+        run.outcome.compare(run.trace, &recorded, &seen);
+        Ok(Followed::Record(recorded.into()))
+    }
+
+    /// The recording took any reading at a point's own address before it made the point's record.
+    fn reach_point(&mut self, run: &mut Run) -> Result<()> {
+        let (address, clock) = (run.machine.cpu().address(), run.machine.clock());
+        if self.breakpoints.contains(address)
+            && run.run_to(clock + 1, &self.breakpoints) == Stop::Breakpoint(address)
+        {
+            self.take_readings(run, address)?;
+        }
+        if self.watch.as_mut().is_some_and(ClockWatch::reach_point) {
+            self.arm(run);
+        }
+        self.at_breakpoint = self.breakpoints.contains(address).then_some(clock);
+        Ok(())
+    }
+}
+
+/// The record, without the times of what happened before it.
+fn without_times(record: &Record) -> Record {
+    let mut record = Record { waves: Vec::new(), ..record.clone() };
+    record.inputs.iter_mut().for_each(|(clock, _)| *clock = 0);
+    record.tones.iter_mut().for_each(|(time, _)| *time = 0);
+    record
+}
+
+/// Where the machine is, which should be `recorded`.
+fn occasion(run: &Run, recorded: &Occasion, stop: Stop) -> Occasion {
+    let (registers, base) = (run.machine.registers(), run.machine.load_segment());
+    let here = linear(registers.cs, registers.ip);
+    let is_at = |name: &str| {
+        run.profile.points.iter().any(|point| point.name == name && point.at.linear(base) == here)
+    };
+    match (stop, recorded) {
+        (Stop::Exited(code), _) => Occasion::Exit(code),
+        (_, Occasion::Exit(_)) => Occasion::Stop,
+        (_, Occasion::Point(name)) if !is_at(name) => {
+            Occasion::Point(format!("{:04X}:{:04X}", registers.cs.wrapping_sub(base), registers.ip))
+        }
+        _ => recorded.clone(),
+    }
+}

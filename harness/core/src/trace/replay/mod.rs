@@ -1,0 +1,206 @@
+//! Runs a recording again, and compares each record with the machine.
+//!
+//! A trace is followed [by its clocks](by_clock). If it was made with another timing revision and the machine turns
+//! out to keep other time, the replay starts again and follows it [by its points](by_points).
+
+mod by_clock;
+mod by_points;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use dos::{Breakpoints, Event, Machine, Stop, Wave};
+
+use super::compare::TraceOutcome;
+use super::{Records, Trace};
+use crate::formats::MachineId;
+use crate::formats::trace::Record;
+use crate::input::Input;
+use crate::media::Picture;
+use crate::profile::Profile;
+use crate::program::Program;
+use crate::recorder::Sampler;
+use crate::runner::{Progress, Runner};
+use crate::time::clock_at;
+use by_clock::ByClock;
+use by_points::ByPoints;
+
+pub struct Replay<'a> {
+    program: Program,
+    run: Run<'a>,
+    follower: Follower,
+    /// How many records the present run has passed, and how many any run has.
+    passed: [u64; 2],
+    is_over: bool,
+}
+
+enum Follower {
+    ByClock(Box<ByClock>),
+    ByPoints(Box<ByPoints>),
+}
+
+/// How far a follower got.
+enum Followed {
+    /// It has passed this record, and has compared it or noted why not.
+    Record(Box<Record>),
+    /// The clock limit came first.
+    Limit,
+    End,
+    /// The machine does not keep the recording's time.
+    OutOfStep,
+}
+
+/// One run of the machine from power-on.
+pub(super) struct Run<'a> {
+    trace: &'a Trace,
+    records: Records<'a>,
+    pub machine: Machine,
+    profile: Arc<Profile>,
+    sampler: Sampler,
+    /// `None` until somebody listens.
+    sound: Option<Vec<(u64, Wave)>>,
+    outcome: TraceOutcome,
+    /// The address to which the keyboard handler is about to return. Coming back there is no new arrival.
+    interrupted: Option<u32>,
+}
+
+impl<'a> Run<'a> {
+    fn new(trace: &'a Trace, program: &Program) -> Result<Run<'a>> {
+        let mut machine = trace.power_on(program)?;
+        let sampler = Sampler::new(&mut machine, program.file.clone(), Vec::new());
+        let (profile, records) = (program.profile.clone().unwrap_or_default(), trace.records());
+        let outcome = TraceOutcome::new(trace, &MachineId::CURRENT);
+        Ok(Run { trace, records, machine, profile, sampler, sound: None, outcome, interrupted: None })
+    }
+
+    fn run_to(&mut self, clock: u64, breakpoints: &Breakpoints) -> Stop {
+        loop {
+            let stop = self.machine.run(clock, breakpoints);
+            let events = self.machine.take_events();
+            self.sampler.note_events(&events);
+            for event in events {
+                if let (Event::Speaker { at, wave }, Some(sound)) = (event, &mut self.sound) {
+                    sound.push((at, wave));
+                }
+            }
+            if self.interrupted.take_if(|address| stop == Stop::Breakpoint(*address)).is_none() {
+                return stop;
+            }
+        }
+    }
+
+    fn apply(&mut self, input: Input) {
+        input.apply(&mut self.machine);
+        self.sampler.inputs.push((self.machine.clock(), input));
+    }
+
+    /// To be called once the keys that were delivered at a point are applied, if a breakpoint is set there.
+    fn expect_return(&mut self) {
+        self.interrupted = self.machine.interrupt_due().then(|| self.machine.cpu().address());
+    }
+}
+
+impl Trace {
+    /// Whether each input fits at its recorded clock. Only a trace of another timing revision must be run to tell.
+    pub fn keeps_time(&self, program: &Program) -> Result<bool> {
+        if self.header.machine == MachineId::CURRENT {
+            return Ok(true);
+        }
+        let mut replay = Replay::new(self, program)?;
+        while matches!(replay.follower, Follower::ByClock(_)) && replay.next_record(u64::MAX)?.is_some() {}
+        Ok(matches!(replay.follower, Follower::ByClock(_)))
+    }
+}
+
+impl<'a> Replay<'a> {
+    /// The headings of a difference.
+    pub const SIDES: [&'static str; 2] = ["recorded", "replayed"];
+
+    pub fn new(trace: &'a Trace, program: &Program) -> Result<Replay<'a>> {
+        let mut run = Run::new(trace, program)?;
+        let follower = Follower::ByClock(ByClock::new(&mut run)?.into());
+        Ok(Replay { program: program.clone(), run, follower, passed: [0; 2], is_over: false })
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.run.machine
+    }
+
+    pub fn outcome(&self) -> &TraceOutcome {
+        &self.run.outcome
+    }
+
+    pub fn into_outcome(self) -> TraceOutcome {
+        let mut outcome = self.run.outcome;
+        if !self.is_over {
+            outcome.coverage.leave_out("the rest of the trace", "the replay was stopped before its end");
+        }
+        outcome
+    }
+
+    /// Runs to the next record and returns it, unless the clock `limit`, the end or a difference comes first.
+    pub(super) fn next_record(&mut self, limit: u64) -> Result<Option<Record>> {
+        while !self.is_over {
+            let followed = match &mut self.follower {
+                Follower::ByClock(follower) => follower.follow(&mut self.run, limit)?,
+                Follower::ByPoints(follower) => follower.follow(&mut self.run, limit)?,
+            };
+            match followed {
+                Followed::Limit => break,
+                Followed::OutOfStep => self.start_again()?,
+                Followed::Record(_) if self.run.outcome.diverged.is_some() => self.is_over = true,
+                Followed::Record(record) => {
+                    self.passed[0] += 1;
+                    if self.passed[0] > self.passed[1] {
+                        self.passed[1] = self.passed[0];
+                        return Ok(Some(*record));
+                    }
+                    // This part has been heard already.
+                    self.run.sound.iter_mut().for_each(Vec::clear);
+                }
+                Followed::End => {
+                    self.is_over = true;
+                    self.run.outcome.coverage.complete = !self.run.trace.is_cut();
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn start_again(&mut self) -> Result<()> {
+        let sound = self.run.sound.take();
+        self.run = Run { sound, ..Run::new(self.run.trace, &self.program)? };
+        self.follower = Follower::ByPoints(ByPoints::new(&mut self.run).into());
+        self.passed[0] = 0;
+        Ok(())
+    }
+}
+
+impl Runner for Replay<'_> {
+    fn now(&self) -> Duration {
+        self.run.trace.time_at(self.run.machine.clock())
+    }
+
+    fn advance(&mut self, until: Duration) -> Result<Progress> {
+        while self.next_record(clock_at(until, self.run.machine.clock_hz()))?.is_some() {}
+        Ok(if self.is_over { Progress::Ended } else { Progress::Time })
+    }
+
+    /// The trace has its own.
+    fn input(&mut self, _input: &Input) -> Result<()> {
+        Ok(())
+    }
+
+    fn picture(&self) -> Picture {
+        (&self.run.machine.frame()).into()
+    }
+
+    fn listen(&mut self) {
+        self.run.sound.get_or_insert_default();
+    }
+
+    fn take_sound(&mut self) -> Vec<(u64, Wave)> {
+        self.run.sound.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+}

@@ -1,0 +1,136 @@
+//! The rewrite, taken from point to point by the original's keys and clock readings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use game::{Assets, Checkpoint, Game, Reading, Wait};
+use godmom_core::media::Screen;
+use godmom_core::rewrite::{BEGIN, END, EXIT, Rewrite, Start, Turn};
+use serde_json::Value;
+
+use super::readings::Readings;
+use super::{fields, setup};
+
+/// The key with which the profile passes the pause before a level.
+pub(crate) const PASS_KEY: u8 = 0x40;
+
+pub(crate) fn screen(game: &Game) -> Screen<'_> {
+    let game::Frame { width, height, pixels, palette, .. } = game.frame();
+    Screen { width, height, pixels, palette }
+}
+
+/// The readings that waiting loops take. While some are left, the original made passes that the harness left out.
+const OF_LOOPS: [Reading; 4] = [Reading::Blink, Reading::Patience, Reading::Tune, Reading::Ending];
+
+#[derive(Clone)]
+struct Adapter {
+    game: Game,
+    /// The timer count at the last point.
+    ticks: u32,
+    /// The clock readings that the last turn asked for.
+    readings_used: Vec<&'static str>,
+}
+
+pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
+    let assets = Arc::new(Assets::read(image)?);
+    let file = |name: &str| start.files.get(name).cloned();
+    let mut setup =
+        setup::read(&assets, (start.video, *start.font), &start.args, start.levels.as_deref(), file)?;
+    let grain = start.readings.iter().rfind(|reading| reading.name == "grain");
+    (setup.level, setup.seed) = (Some(start.level), grain.map_or(0, |reading| reading.value as u32));
+
+    let mut game = Game::new(assets, setup)?;
+    let mut clock = Readings::new(&start.readings, start.ticks);
+    loop {
+        match game.advance(&mut clock) {
+            Checkpoint::StepBegins => break,
+            Checkpoint::Wait(Wait::Pause) => game.key(PASS_KEY, true),
+            Checkpoint::LevelOpens | Checkpoint::Delay(_) => {}
+            other => bail!("the rewrite came to {other:?} before its first step"),
+        }
+    }
+    game.reseed(start.seed);
+    game.take_tones(start.ticks);
+    Ok(Box::new(Adapter { game, ticks: start.ticks, readings_used: Vec::new() }))
+}
+
+impl Rewrite for Adapter {
+    fn advance(&mut self, turn: &Turn) -> Result<&str> {
+        for event in &turn.keys {
+            self.game.key(event.key.scan_code(), event.pressed);
+        }
+        self.ticks = turn.ticks;
+        let mut clock = Readings::new(&turn.readings, turn.ticks);
+        // Every pass takes a reading, so this many are enough even for a rewrite that has gone astray.
+        let mut passes_left = turn.readings.len();
+        loop {
+            match self.game.advance(&mut clock) {
+                Checkpoint::RulesDelay(_) => {}
+                Checkpoint::Wait(_)
+                    if passes_left > 0 && OF_LOOPS.into_iter().any(|site| clock.has(site)) =>
+                {
+                    passes_left -= 1;
+                }
+                checkpoint => {
+                    self.readings_used = clock.used;
+                    return Ok(point(checkpoint));
+                }
+            }
+        }
+    }
+
+    fn state(&self) -> Value {
+        fields::fields(self.game.world())
+    }
+
+    /// A comparison that visits the registration pages thus reports that it did not compare all pixels.
+    fn frame(&self) -> Option<Screen<'_>> {
+        (!self.game.shows_stand_in()).then(|| screen(&self.game))
+    }
+
+    fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
+        Some(self.game.take_tones(self.ticks))
+    }
+
+    fn readings_used(&self) -> Option<Vec<&str>> {
+        Some(self.readings_used.clone())
+    }
+
+    fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
+        let file =
+            self.game.take_save_file().map(|bytes| (setup::SAVE_FILE.to_owned(), Some(bytes.to_vec())));
+        Some(BTreeMap::from_iter(file))
+    }
+
+    fn fork(&self) -> Option<Box<dyn Rewrite>> {
+        Some(Box::new(self.clone()))
+    }
+}
+
+/// The name in flow.toml.
+fn point(checkpoint: Checkpoint) -> &'static str {
+    match checkpoint {
+        Checkpoint::LevelOpens => "level_opens",
+        Checkpoint::StepBegins => BEGIN,
+        Checkpoint::StepEnds { .. } => END,
+        Checkpoint::Delay(_) => "delay",
+        Checkpoint::Note => "note",
+        Checkpoint::Wait(Wait::Release) => "release",
+        Checkpoint::Wait(Wait::Pause) => "pause",
+        Checkpoint::Wait(Wait::Menu) => "menu",
+        Checkpoint::Wait(Wait::Page) => "page",
+        Checkpoint::Wait(Wait::Registration) => "registration",
+        Checkpoint::Wait(Wait::Joystick) => "joystick",
+        Checkpoint::Wait(Wait::Question) => "question",
+        Checkpoint::Wait(Wait::Boss) => "boss",
+        Checkpoint::Wait(Wait::Freeze) => "freeze",
+        Checkpoint::Wait(Wait::Farewell) => "farewell",
+        Checkpoint::Wait(Wait::Caption) => "caption",
+        Checkpoint::Wait(Wait::Freeing) => "freeing",
+        Checkpoint::Wait(Wait::Flash) => "flash",
+        Checkpoint::Wait(Wait::Dance) => "dance",
+        Checkpoint::Exit => EXIT,
+        _ => "unknown",
+    }
+}

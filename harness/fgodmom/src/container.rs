@@ -1,0 +1,27 @@
+//! Some files with paths: a folder of the host, which a front end provides, or a ZIP.
+
+use std::io::{Read, Seek};
+
+use anyhow::{Result, ensure};
+use godmom_core::limits::read_limited;
+use zip::ZipArchive;
+
+pub trait Container {
+    /// The path of each file, with `/` or `\` between its parts.
+    fn paths(&self) -> Vec<String>;
+
+    /// The file whose path has this index. One of more than `limit` bytes is refused.
+    fn read(&mut self, index: usize, limit: u64) -> Result<Vec<u8>>;
+}
+
+impl<R: Read + Seek> Container for ZipArchive<R> {
+    fn paths(&self) -> Vec<String> {
+        self.file_names_raw().map(|path| String::from_utf8_lossy(path).into_owned()).collect()
+    }
+
+    fn read(&mut self, index: usize, limit: u64) -> Result<Vec<u8>> {
+        let member = self.by_index(index)?;
+        ensure!(member.size() <= limit, "it is larger than the limit of {limit} bytes");
+        read_limited(member, limit)
+    }
+}

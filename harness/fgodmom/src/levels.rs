@@ -1,0 +1,54 @@
+//! Level files in any of their forms.
+
+use anyhow::{Context, Result, ensure};
+use game::level_file::{Field, LevelSet, Notes};
+use game::{Level, Texts};
+use godmom_core::text::decode;
+
+pub const EDITOR_FILE: &str = "FGSCREEN.DAT";
+
+/// The game's own files consist mostly of control characters, which tells them from text.
+pub fn is_binary(file: &[u8]) -> bool {
+    let text = decode(file);
+    text.matches(|it: char| it.is_control() && !it.is_whitespace()).count() > file.len() / 4
+}
+
+pub fn parse(file: &[u8]) -> Result<LevelSet> {
+    for (start, what) in [
+        (&b"MZ"[..], "a program"),
+        (b"PK\x03\x04", "a ZIP or a word processor's file"),
+        (b"\x89PNG", "a picture"),
+        (b"{\\rtf", "rich text"),
+    ] {
+        // The bytes that begin EXTRASCR.FGM may be anything.
+        let is_other = file.starts_with(start)
+            && !(is_binary(file) && LevelSet::from_binary(file).and_then(LevelSet::playable).is_ok());
+        ensure!(!is_other, "this is {what}; levels are plain text, FGSCREEN.DAT or EXTRASCR.FGM");
+    }
+    Ok(match is_binary(file) {
+        true => LevelSet::from_binary(file),
+        false => LevelSet::from_text(&decode(file)),
+    }?)
+}
+
+/// The level to start on, counted from 1: the one that was `asked` for, or the first that is not blank.
+pub fn starting_level(set: &LevelSet, asked: Option<u8>) -> Result<u8> {
+    let mut playable = set.designed().filter(|(_, level)| **level != Level::empty());
+    let Some(number) = asked else {
+        return Ok(playable.next().context("all of the levels are blank")?.0 as u8);
+    };
+    ensure!(set.levels().get(usize::from(number) - 1) != Some(&Level::empty()), "level {number} is blank");
+    Ok(number)
+}
+
+/// A level's texts in the game's character set. What that lacks is spelled in ASCII.
+pub fn texts(notes: &Notes) -> Texts {
+    let spell = |character: char| match dos::drive::encode(character) {
+        _ if character.is_whitespace() || character.is_control() => vec![b' '],
+        Some(code) => vec![code],
+        None => deunicode::deunicode_char(character).unwrap_or("?").into(),
+    };
+    let [title, author, hint, ending] =
+        Field::ALL.map(|field| notes.get(field).unwrap_or_default().chars().flat_map(spell).collect());
+    Texts { title, author, hint, ending }
+}

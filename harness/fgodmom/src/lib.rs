@@ -1,0 +1,31 @@
+//! All that the harness knows of F.Godmom. Like the core it touches no host: files come and go as bytes.
+//!
+//! This is the only crate that sees both the emulator and the rewrite. The `game` crate cannot look at the original
+//! while it runs, which is what makes comparing the two worth something.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`FGodmom`] | The profile, and the adapter through which the rewrite is compared with the original |
+//! | [`play`] | The rewrite by itself, on a clock of its own |
+//! | [`levels`], [`assets`] | Level files, and pictures and sounds as files that people can edit |
+//! | [`import`] | Finding the game in a folder or an archive |
+//! | [`playthrough`], [`verify`] | The solver's keys as a script, and trying them on the original |
+
+mod adapter;
+pub mod assets;
+mod built_in;
+pub mod container;
+mod fields;
+mod generate;
+pub mod import;
+pub mod levels;
+pub mod play;
+pub mod playthrough;
+mod readings;
+#[cfg(test)]
+mod reference;
+mod saves;
+pub mod setup;
+pub mod verify;
+
+pub use built_in::{FGodmom, is_known_build};

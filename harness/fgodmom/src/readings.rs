@@ -1,0 +1,58 @@
+//! The original's clock readings, as the rewrite's clock.
+
+use game::{Clock, Reading as Site, hundredths_at};
+use godmom_core::rewrite::Reading;
+
+/// The readings of one turn. The rewrite gets those of each name in the order in which they were taken.
+pub(super) struct Readings<'a> {
+    all: &'a [Reading],
+    /// For each name asked for so far, where to look for its next reading.
+    cursors: Vec<(&'static str, usize)>,
+    /// The timer count at the turn's end.
+    ticks: u32,
+    /// The name of each reading that was asked for, whether or not the turn had it.
+    pub used: Vec<&'static str>,
+}
+
+impl<'a> Readings<'a> {
+    pub fn new(all: &'a [Reading], ticks: u32) -> Self {
+        Readings { all, cursors: Vec::new(), ticks, used: Vec::new() }
+    }
+
+    pub fn has(&mut self, site: Site) -> bool {
+        self.find(site).is_some()
+    }
+
+    /// The cursor for `site`, and where its next reading is.
+    fn find(&mut self, site: Site) -> Option<(usize, usize)> {
+        let name = site.name();
+        let cursor = self.cursors.iter().position(|cursor| cursor.0 == name).unwrap_or_else(|| {
+            self.cursors.push((name, 0));
+            self.cursors.len() - 1
+        });
+        let next = &mut self.cursors[cursor].1;
+        *next += self.all[*next..].iter().take_while(|reading| reading.name != name).count();
+        (*next < self.all.len()).then_some((cursor, *next))
+    }
+
+    /// `None` means that the rewrite has gone another way than the original. The comparison reports that.
+    fn next(&mut self, site: Site) -> Option<&Reading> {
+        self.used.push(site.name());
+        let (cursor, index) = self.find(site)?;
+        self.cursors[cursor].1 += 1;
+        Some(&self.all[index])
+    }
+}
+
+impl Clock for Readings<'_> {
+    fn ticks(&mut self, site: Site) -> u32 {
+        let latest = self.ticks;
+        self.next(site)
+            .map_or(latest, |reading| if site == Site::Edge { reading.value as u32 } else { reading.ticks })
+    }
+
+    fn hundredths(&mut self, site: Site) -> u32 {
+        let latest = hundredths_at(self.ticks);
+        self.next(site).map_or(latest, |reading| reading.value as u32)
+    }
+}

@@ -1,0 +1,73 @@
+//! Merges two versions of SAVEGAME.DAT, slot by slot.
+
+use godmom_core::built_in::Merged;
+
+const SLOTS: usize = 9;
+type Slot = [u8; 10];
+
+/// A file that is too short for nine slots is from a version of the game that had one.
+fn slots(file: &[u8]) -> &[Slot] {
+    let slots = file.as_chunks().0;
+    slots.get(..SLOTS).or(slots.get(..1)).unwrap_or_default()
+}
+
+/// The game made `ours` from `base`, and meanwhile the host's file has become `theirs`. A slot that the game has
+/// changed is taken from `ours`, and every other from `theirs`.
+pub(super) fn merge(base: Option<&[u8]>, ours: &[u8], theirs: &[u8]) -> Option<Merged> {
+    let (base, our_slots, their_slots) = (slots(base.unwrap_or_default()), slots(ours), slots(theirs));
+    if our_slots.len() != SLOTS || their_slots.len() != SLOTS {
+        return None;
+    }
+    // The game fills the slots that it had no file for with one value, and saves into just one of them.
+    let unused =
+        our_slots.iter().max_by_key(|slot| our_slots.iter().filter(|other| other == slot).count())?;
+    let before = |index: usize| base.get(index).unwrap_or(unused);
+    let changed: Vec<usize> = (0..SLOTS).filter(|index| our_slots[*index] != *before(*index)).collect();
+    if changed.is_empty() {
+        // The game has saved what some slot held before, and there is no telling which.
+        return Some(Merged { file: theirs.to_vec(), displaced: Some(ours.to_vec()) });
+    }
+    let mut merged = their_slots.to_vec();
+    changed.iter().for_each(|index| merged[*index] = our_slots[*index]);
+    let clashes =
+        changed.iter().any(|index| ![before(*index), &our_slots[*index]].contains(&&their_slots[*index]));
+    Some(Merged { file: merged.concat(), displaced: clashes.then(|| theirs.to_vec()) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each letter stands for a slot.
+    fn file(letters: &str) -> Vec<u8> {
+        letters.bytes().flat_map(|letter| [letter; 10]).collect()
+    }
+
+    fn merged(base: Option<&str>, ours: &str, theirs: &str) -> Option<(Vec<u8>, Option<Vec<u8>>)> {
+        merge(base.map(file).as_deref(), &file(ours), &file(theirs)).map(|it| (it.file, it.displaced))
+    }
+
+    #[test]
+    fn each_side_keeps_the_slots_that_it_saved() {
+        assert_eq!(merged(Some("a........"), "a.c......", "ab......."), Some((file("abc......"), None)));
+        assert_eq!(merged(None, "..c......", "ab......."), Some((file("abc......"), None)));
+        assert_eq!(merged(Some("a"), "a.c......", "xb......."), Some((file("xbc......"), None)));
+    }
+
+    #[test]
+    fn where_both_saved_one_slot_the_loser_is_kept() {
+        let theirs = "ab.d.....";
+        assert_eq!(
+            merged(Some("a........"), "ac.......", theirs),
+            Some((file("ac.d....."), Some(file(theirs))))
+        );
+        let ours = "a........";
+        assert_eq!(merged(Some(ours), ours, theirs), Some((file(theirs), Some(file(ours)))));
+    }
+
+    #[test]
+    fn a_file_without_nine_slots_is_not_merged() {
+        assert_eq!(merged(None, "ab", "a........"), None);
+        assert_eq!(merged(None, "a........", "x"), None);
+    }
+}

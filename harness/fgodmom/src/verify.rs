@@ -1,0 +1,181 @@
+//! Tries the solver's plans on the original, and has them planned anew where its clock is not the solver's.
+//!
+//! The solver takes every step to last two timer ticks. The original needs more to draw an implosion, how many
+//! more depends on the speed of the PC, and meanwhile its timers run on.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use game::hundredths_at;
+use game::rules::{Event, Host, Keys, Moment, Time, World};
+use game::solver::{GaveUp, Solution, Solver};
+use godmom_core::input::Input;
+use godmom_core::rewrite::{Reading, Turn};
+use godmom_core::runner::{Progress, Runner};
+use godmom_core::session::Session;
+
+use super::playthrough::key_events;
+
+const TICKS_IN_A_STEP: u32 = 2;
+/// A step on the solver's clock.
+const STEP_TIME: Time = 11;
+/// Far more than the pause between two levels takes.
+const STEP_TIMEOUT: Duration = Duration::from_secs(120);
+/// How often a level is begun again, and how often the plan is changed each time.
+const ATTEMPTS: u64 = 10;
+const PLANS_IN_AN_ATTEMPT: usize = 40;
+
+/// The original, and the rules in step with it.
+#[derive(Clone)]
+pub struct Verifier {
+    session: Session,
+    pub world: World,
+    /// The timer count at which the next step begins.
+    next_step: u32,
+    held: Keys,
+}
+
+/// Finds a plan. The second argument tells whether it starts in the middle of a level.
+pub type Planner<'a> = dyn FnMut(Solver, bool) -> Result<Solution, GaveUp> + 'a;
+
+impl Verifier {
+    /// `session` is at power-on, with the conditions from which `world` starts.
+    pub fn start(mut session: Session, world: World) -> Result<Self> {
+        session.start_up()?;
+        Ok(Self { next_step: session.take_turn().ticks, session, world, held: Keys::NONE })
+    }
+
+    /// Plays the level that [`Self::world`] has just started, and returns the keys that finished it.
+    pub fn play_level(&mut self, planner: &mut Planner) -> Result<Result<Vec<Keys>, GaveUp>> {
+        for attempt in 0..ATTEMPTS {
+            let plan = match planner(self.solver().variation(attempt), false) {
+                Ok(solution) => solution.keys,
+                Err(gave_up) => return Ok(Err(gave_up)),
+            };
+            let mut trial = self.clone();
+            if let Some(played) = trial.follow(plan.into(), planner)? {
+                *self = trial;
+                return Ok(Ok(played));
+            }
+        }
+        let level = self.world.level + 1;
+        bail!(
+            "level {level} was solved {ATTEMPTS} times, but never in a way that works on the original's clock"
+        )
+    }
+
+    /// Follows `plan`, and plans anew whenever the rest of it would fail. Returns the keys if she wins.
+    fn follow(&mut self, mut plan: VecDeque<Keys>, planner: &mut Planner) -> Result<Option<Vec<Keys>>> {
+        let (mut played, mut plans) = (Vec::new(), 1);
+        while let Some(keys) = plan.pop_front() {
+            self.step(keys)?;
+            played.push(keys);
+            if self.world.fairy.dead {
+                break;
+            }
+            if self.world.fairy.level_done {
+                let state = self.session.read_fields();
+                ensure!(
+                    state["fairy"]["level_done"] == true,
+                    "the original did not finish where the rewrite did"
+                );
+                self.hold(Keys::NONE);
+                return Ok(Some(played));
+            }
+            let solver = self.solver();
+            if !solver.is_solved_by(plan.make_contiguous()) {
+                plans += 1;
+                let replanned = (plans <= PLANS_IN_AN_ATTEMPT).then(|| planner(solver, true).ok()).flatten();
+                plan = replanned.map_or_else(VecDeque::new, |solution| solution.keys.into());
+            }
+        }
+        Ok(None)
+    }
+
+    /// For the world as it is, with its timers moved to the solver's clock.
+    fn solver(&self) -> Solver {
+        let (mut world, now) = (self.world.clone(), hundredths_at(self.next_step) as Time);
+        let transformations = world.queue.iter_mut().map(|transformation| &mut transformation.since);
+        for since in
+            transformations.chain(world.crabs.iter_mut().filter_map(|crab| crab.imploded_at.as_mut()))
+        {
+            *since = -on_solvers_clock(now - *since);
+        }
+        Solver::new(world)
+    }
+
+    fn hold(&mut self, keys: Keys) {
+        for event in key_events(std::mem::replace(&mut self.held, keys), keys) {
+            self.session.give(&Input::Key(event));
+        }
+    }
+
+    fn step(&mut self, keys: Keys) -> Result<()> {
+        self.hold(keys);
+        let progress = self.session.advance(self.session.now() + STEP_TIMEOUT)?;
+        ensure!(progress == Progress::Step, "the original did not finish a step");
+        self.session.take_events();
+        let Turn { readings, ticks, .. } = self.session.take_turn();
+        let began = readings.iter().rfind(|reading| reading.name == "step").map_or(ticks, |step| step.ticks);
+        self.next_step = ticks.max(began + TICKS_IN_A_STEP);
+        let mut host = RecordedHost { keys, readings };
+        self.world.move_figures(&mut host);
+        self.world.settle(&mut host);
+        Ok(())
+    }
+}
+
+/// A span of the original's clock as the same number of ticks, each half of the solver's step.
+fn on_solvers_clock(hundredths: Time) -> Time {
+    const TICKS_IN_A_THOUSAND_SECONDS: i64 = 18_206;
+    let ticks = (i64::from(hundredths) * TICKS_IN_A_THOUSAND_SECONDS + 50_000) / 100_000;
+    ticks as Time * STEP_TIME / TICKS_IN_A_STEP as Time
+}
+
+/// Gives the rules what the original saw in one step.
+struct RecordedHost {
+    keys: Keys,
+    readings: Vec<Reading>,
+}
+
+impl RecordedHost {
+    fn take(&mut self, name: &str) -> i64 {
+        let first = self.readings.iter().position(|reading| reading.name == name);
+        first.map_or(0, |index| self.readings.remove(index).value)
+    }
+}
+
+impl Host for RecordedHost {
+    fn poll(&mut self) -> Keys {
+        self.keys
+    }
+
+    fn now(&mut self, moment: Moment) -> Time {
+        self.take(match moment {
+            Moment::CrabTurn => "crab",
+            Moment::Projection => "projection",
+            Moment::Implosion => "implosion",
+            _ => "undo",
+        }) as Time
+    }
+
+    fn ticks(&mut self) -> u16 {
+        self.take("edge") as u16
+    }
+
+    fn emit(&mut self, _: Event) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_keeps_its_number_of_ticks_whenever_it_began() {
+        for (began, ticks) in (0..300).flat_map(|began| (0..100).map(move |ticks| (began, ticks))) {
+            let span = hundredths_at(began + ticks) - hundredths_at(began);
+            assert_eq!(on_solvers_clock(span as Time), ticks as Time * 11 / 2);
+        }
+    }
+}

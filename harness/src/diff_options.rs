@@ -1,0 +1,77 @@
+//! The options that the comparing commands share: an original, its machine, and a rewrite to compare it with.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use godmom_core::lockstep::{DiffSetup, Factory, built_in_rewrite};
+use godmom_core::program::Program;
+use godmom_core::time;
+
+use crate::host::shell;
+use crate::load::HostProgram;
+use crate::options::{MachineOptions, ProgramOptions};
+use crate::peer::Peer;
+
+/// Which rewrite to compare with.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Rewrite")]
+pub(crate) struct RewriteSource {
+    /// A rewrite that speaks the line protocol, in place of the built-in one
+    #[arg(long, value_name = "COMMAND")]
+    pub against: Option<String>,
+    /// How many seconds that command may take over one answer
+    #[arg(long, value_name = "N", value_parser = time::seconds, default_value = "10")]
+    pub timeout: Duration,
+}
+
+impl RewriteSource {
+    /// `linked` is the rewrite of a binary that was built on this library. Only a built-in one needs `program`.
+    pub fn factory(
+        &self,
+        linked: Option<Factory>,
+        program: impl FnOnce() -> Result<HostProgram>,
+    ) -> Result<Factory> {
+        Ok(match (self.clone(), linked) {
+            (RewriteSource { against: Some(command), timeout }, _) => {
+                Arc::new(move |start| Ok(Box::new(Peer::start(&command, timeout, start)?)))
+            }
+            (_, Some(linked)) => linked,
+            (_, None) => built_in_rewrite(Program::clone(&*program()?))?,
+        })
+    }
+}
+
+/// They are kept as they were given, so that a report can say how to repeat the run.
+#[derive(Clone)]
+pub(crate) struct DiffOptions {
+    pub program: ProgramOptions,
+    pub machine: MachineOptions,
+    pub rewrite: RewriteSource,
+}
+
+impl DiffOptions {
+    pub fn open(&self, linked: Option<Factory>) -> Result<(HostProgram, DiffSetup)> {
+        let program = HostProgram::open(&self.program, &self.machine)?;
+        program.require_profile()?;
+        let setup = DiffSetup {
+            factory: self.rewrite.factory(linked, || Ok(program.clone()))?,
+            config: program.config_for(&self.machine)?,
+            args: self.machine.dos_args(),
+            full_pauses: self.machine.has_full_pauses(false),
+            program: Program::clone(&program),
+        };
+        Ok((program, setup))
+    }
+
+    /// A shell command that runs `command` on the same program and machine, with further `options`.
+    pub fn command_line(&self, command: &str, options: &[String]) -> Result<String> {
+        let words = [
+            vec!["godmom".to_owned(), command.to_owned()],
+            self.program.words(),
+            options.to_vec(),
+            self.machine.words(),
+        ];
+        shell::join(&words.concat())
+    }
+}

@@ -1,0 +1,65 @@
+//! The levels that a command line names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use fgodmom::levels;
+use game::level_file::{self, LevelSet};
+
+use crate::host::files;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// A file, or a share code or link given in place of one.
+pub(crate) struct LevelSource {
+    /// What messages call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl LevelSource {
+    pub fn read(source: &Path) -> Result<LevelSource> {
+        let text = source.to_string_lossy();
+        Ok(if !source.exists() && level_file::is_code_or_link(&text) {
+            LevelSource { name: "the share code".to_owned(), bytes: text.as_bytes().to_vec() }
+        } else {
+            LevelSource { name: text.into_owned(), bytes: files::read(source, MAX_FILE_BYTES)? }
+        })
+    }
+
+    pub fn levels(&self) -> Result<LevelSet> {
+        levels::parse(&self.bytes).context(self.name.clone())
+    }
+
+    /// The same, if the game has a picture of every tile.
+    pub fn playable(&self) -> Result<LevelSet> {
+        self.levels()?.playable().context(self.name.clone())
+    }
+}
+
+/// Sorts out the arguments of a command that takes either the game or levels in first place. Returns the program,
+/// and the levels if that argument names them.
+pub(crate) fn program_or_levels(
+    first: Option<PathBuf>,
+    option: Option<&Path>,
+) -> Result<[Option<PathBuf>; 2]> {
+    let is_program = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let mut start = [0; 2];
+        let read =
+            std::fs::File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
+        extension == "exe" || extension == "com" || read.is_ok() && matches!(&start, b"MZ" | b"ZM")
+    };
+    // A pipe can be read only once, so it is not looked into.
+    match first {
+        Some(levels) if (levels.is_file() || !levels.exists()) && !is_program(&levels) => {
+            ensure!(
+                option.is_none(),
+                "{}: this is not a program, and --levels gives the levels",
+                levels.display()
+            );
+            Ok([None, Some(levels)])
+        }
+        program => Ok([program, None]),
+    }
+}

@@ -1,0 +1,130 @@
+//! A DOS program from the host, with the folder behind its drive C:.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use dos::Config;
+use godmom_core::built_in::BuiltIn;
+use godmom_core::formats::ProgramId;
+use godmom_core::profile::Profile;
+use godmom_core::program::{MAX_PROGRAM_BYTES, Program, StartConditions};
+use godmom_core::trace::Trace;
+
+use super::{CATALOG, LevelSource};
+use crate::host::output::HostStorage;
+use crate::host::{files, library};
+use crate::host_drive::{HostDrive, LiveDrive};
+use crate::options::{MachineOptions, ProgramOptions, StartOptions};
+
+const MAX_PROFILE_BYTES: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct HostProgram {
+    program: Program,
+    /// The same drive that `program` reads from. Only the host can write to it.
+    pub folder: Option<Arc<HostDrive>>,
+}
+
+impl Deref for HostProgram {
+    type Target = Program;
+
+    fn deref(&self) -> &Program {
+        &self.program
+    }
+}
+
+impl HostProgram {
+    pub fn open(options: &ProgramOptions, machine: &MachineOptions) -> Result<HostProgram> {
+        let dir = machine.dir.as_deref();
+        let (program, folder) = if options.demo {
+            (
+                Program::parse("the demo", demo::FILE_NAME, demo::program(), CATALOG)?,
+                dir.map(HostDrive::open).transpose()?,
+            )
+        } else {
+            let (program, folder) = read(&options.program.clone().map_or_else(library::find_game, Ok)?, dir)?;
+            (program, Some(folder))
+        };
+        let folder = folder.map(Arc::new);
+        let program = Program {
+            drive: folder.clone().map(|folder| folder as _),
+            storage: Arc::new(HostStorage),
+            ..program
+        };
+        let found = HostProgram { program, folder };
+        machine.profile.iter().try_fold(found, |found, file| found.with_profile(file))
+    }
+
+    /// With the profile in `file` in place of its own.
+    pub fn with_profile(self, file: &Path) -> Result<HostProgram> {
+        let text = files::read_text(file, MAX_PROFILE_BYTES)?;
+        Ok(HostProgram {
+            program: self.program.with_profile(&file.display().to_string(), &text, CATALOG)?,
+            ..self
+        })
+    }
+
+    /// The program that a trace or a state was made with. It is found as `run` finds it, or is the demo if that is
+    /// the one. It gets `profile`, unless `machine` names another.
+    pub fn find_again(
+        id: &ProgramId,
+        profile: Option<Arc<Profile>>,
+        options: &ProgramOptions,
+        machine: &MachineOptions,
+    ) -> Result<HostProgram> {
+        let is_demo = options.program.is_none() && id.sha256 == demo::Demo.sha256();
+        let options = ProgramOptions { demo: options.demo || is_demo, ..options.clone() };
+        let found = HostProgram::open(&options, machine)
+            .with_context(|| format!("{}, which you can give as PROGRAM", id.describe()))?;
+        let profile = if machine.profile.is_some() { found.profile.clone() } else { profile };
+        Ok(HostProgram { program: id.adopt(found.program, profile)?, ..found })
+    }
+
+    /// The program that `trace` recorded, with the profile that it had then.
+    pub fn of_trace(
+        trace: &Trace,
+        options: &ProgramOptions,
+        machine: &MachineOptions,
+    ) -> Result<HostProgram> {
+        HostProgram::find_again(&trace.header.program, trace.profile.clone(), options, machine)
+            .context(trace.name.clone())
+    }
+
+    /// Drive C: for a run whose changes are to reach the host. `levels` are the tiles of its level file.
+    pub fn live_drive(&self, levels: Option<&[u8]>) -> Option<LiveDrive> {
+        self.folder.clone().map(|host| LiveDrive::new(host, self.built_in(), levels))
+    }
+
+    pub fn config_for(&self, machine: &MachineOptions) -> Result<Config> {
+        let mut config = self.config();
+        config.adapter = machine.video.into();
+        config.clock_hz = machine.mhz.unwrap_or(config.clock_hz);
+        config.font = machine.load_font()?;
+        config.start = machine.time.unwrap_or(config.start);
+        Ok(config)
+    }
+
+    /// Checks what was asked for against the profile, and reads the level file.
+    pub fn conditions_for(&self, start: &StartOptions) -> Result<StartConditions> {
+        let levels = start.levels.as_deref().map(LevelSource::read).transpose()?;
+        self.conditions(
+            start.level,
+            start.seed,
+            levels.as_ref().map(|levels| (&*levels.name, &*levels.bytes)),
+        )
+    }
+}
+
+/// Drive C: is `dir`, or else the program's own folder.
+fn read(path: &Path, dir: Option<&Path>) -> Result<(Program, HostDrive)> {
+    let bytes = files::read(path, MAX_PROGRAM_BYTES)?;
+    let own_folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let drive = HostDrive::open(dir.unwrap_or(own_folder))?;
+    let dos_name = match drive.locate(path) {
+        Some(on_drive) => on_drive.to_string(),
+        None => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+    };
+    Ok((Program::parse(&path.display().to_string(), &dos_name, &bytes, CATALOG)?, drive))
+}
