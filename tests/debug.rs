@@ -204,7 +204,7 @@ fn logs_keep_to_their_steps_and_addresses() {
 
 /// Types the commands of the manual's session, and expects its output, clocks apart.
 fn the_walk_through_is_what_happens() {
-    let manual = fs::read_to_string(project_file("docs/debugger.md")).unwrap();
+    let manual = fs::read_to_string(project_file("docs/guide/debugger.md")).unwrap();
     let session = manual.split("```console\n$ godmom debug ").nth(1).unwrap().split("```").next().unwrap();
     let (options, expected) = session.split_once('\n').unwrap();
     let commands: Vec<&str> = expected.lines().filter_map(|line| line.strip_prefix("> ")).collect();

@@ -23,7 +23,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// The level in the manual.
 pub fn grid() -> String {
-    let manual = std::fs::read_to_string(project_file("docs/levels.md")).unwrap();
+    let manual = std::fs::read_to_string(project_file("docs/guide/levels.md")).unwrap();
     manual.split("```\n").find(|block| block.starts_with("level 1")).unwrap().to_owned()
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A board implements [`Bus`]. [`Cpu::step`] interprets one instruction while an [`Observer`] watches each
 //! bus cycle, and [`Cpu::run`] gets the same result much faster. The crate knows no device, and uses no
-//! files, clock or threads. `docs/cpu.md` has a map of its modules.
+//! files, clock or threads. `docs/contributing/cpu.md` has a map of its modules.
 //!
 //! ```
 //! use godmom_cpu::{Bus, Cpu, MEMORY_SIZE, Memory, Registers};

@@ -1,7 +1,8 @@
 //! Runs DOS programs on an exact 8086, and compares them with their rewrites.
 //!
 //! This is the `godmom` command as a library. To compare a rewrite of your own, implement [`Rewrite`] and
-//! hand it to [`main_with`]: your binary then has `diff`, `fuzz` and the rest. `docs/porting.md` shows how.
+//! hand it to [`main_with`]: your binary then has `diff`, `fuzz` and the rest. `docs/guide/porting.md`
+//! shows how.
 
 mod commands;
 mod debugger;

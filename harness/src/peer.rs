@@ -1,4 +1,4 @@
-//! A rewrite in another process, spoken to in lines of JSON. The protocol is in `docs/porting.md`.
+//! A rewrite in another process, spoken to in lines of JSON. The protocol is in `docs/guide/porting.md`.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};

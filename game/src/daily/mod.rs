@@ -1,4 +1,4 @@
-//! A puzzle for each day, made from the date alone. `docs/levels.md` explains the method.
+//! A puzzle for each day, made from the date alone. `docs/guide/levels.md` explains the method.
 
 mod building;
 mod furnish;

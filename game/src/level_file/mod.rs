@@ -1,4 +1,4 @@
-//! Sets of levels, and the files and codes that hold them. `docs/levels.md` describes each form.
+//! Sets of levels, and the files and codes that hold them. `docs/guide/levels.md` describes each form.
 
 mod check;
 mod code;

@@ -1,5 +1,5 @@
 //! The rules of play. They need no art and draw nothing: they ask a [`Host`] for keys and times, and tell it
-//! what to show. `docs/rules.md` describes them, and each quirk that is named here in italics.
+//! what to show. `docs/guide/rules.md` describes them, and each quirk that is named here in italics.
 
 mod body;
 mod crab;

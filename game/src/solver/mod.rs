@@ -1,4 +1,4 @@
-//! Finds a way through a level by playing it on the real rules. `docs/solver.md` explains the method.
+//! Finds a way through a level by playing it on the real rules. `docs/guide/solver.md` explains the method.
 
 mod archive;
 mod dice;

@@ -389,7 +389,7 @@ fn a_mistake_is_an_error_and_changes_nothing() {
 
 #[test]
 fn help_and_the_manual_name_every_command() {
-    let (help, manual) = (Debugger::sample().say("help"), include_str!("../../../docs/debugger.md"));
+    let (help, manual) = (Debugger::sample().say("help"), include_str!("../../../docs/guide/debugger.md"));
     for name in commands::all().flat_map(|command| command.names) {
         assert!(help.contains(name), "{name}");
         assert!(["`", " "].iter().any(|end| manual.contains(&format!("`{name}{end}"))), "{name}");

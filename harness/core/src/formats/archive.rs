@@ -1,5 +1,5 @@
 //! The container of traces and save states: CBOR entries in one deflate stream, cut into checksummed blocks.
-//! The layout is in `docs/formats.md`.
+//! The layout is in `docs/guide/formats.md`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 

@@ -1,4 +1,4 @@
-//! What traces and save states hold. `docs/formats.md` describes the files.
+//! What traces and save states hold. `docs/guide/formats.md` describes the files.
 //!
 //! The types here are frozen: users keep these files, so no name, order or meaning in them may change. They share no
 //! type with the running harness, which is therefore free to change. To store more, add a field that has a default.

@@ -1,4 +1,4 @@
-//! What the harness knows about a program. The file format is in `docs/profiles.md`.
+//! What the harness knows about a program. The file format is in `docs/guide/profiles.md`.
 
 pub mod layout;
 pub mod map;

@@ -1,4 +1,4 @@
-//! Input scripts. The language is in `docs/scripts.md`.
+//! Input scripts. The language is in `docs/guide/scripts.md`.
 
 mod cursor;
 mod file_name;

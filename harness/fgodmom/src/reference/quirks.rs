@@ -1,4 +1,5 @@
-//! The quirks, by the names that `docs/rules.md` gives them. The game crate tests those that show only on screen.
+//! The quirks, by the names that `docs/guide/rules.md` gives them. The game crate tests those that show
+//! only on screen.
 
 use game::Object;
 use game::rules::{Pose, Side};
