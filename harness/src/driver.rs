@@ -11,11 +11,11 @@ use godmom_core::runner::Runner;
 use godmom_core::script::{Script, Status};
 use godmom_core::session::Session;
 
-use crate::host::output::{self, Kind, Output};
+use crate::host::output::{self, OutputFile, OutputKind};
 use crate::host::signals;
-use crate::host::speaker::Speaker;
+use crate::host::speaker::LiveSpeaker;
 use crate::host::terminal::say;
-use crate::host::window::{Event, Hotkey, Window};
+use crate::host::window::{Hotkey, UserEvent, Window};
 use crate::options::IoOptions;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -54,22 +54,22 @@ pub(crate) fn drive<R: Runner>(
     script: Option<Script>,
     io: &IoOptions,
     mut options: WindowOptions<R>,
-    trace: Option<&mut Output>,
+    trace: Option<&mut OutputFile>,
 ) -> Result<bool> {
     signals::catch();
     let start = runner.now();
-    io.screenshot.iter().try_for_each(|path| output::check(path, Kind::Picture))?;
+    io.screenshot.iter().try_for_each(|path| output::check(path, OutputKind::Picture))?;
     let wav = io.wav.as_deref().map(|path| {
-        let output = Output::create(path, Kind::Sound)?;
+        let output = OutputFile::create(path, OutputKind::Sound)?;
         anyhow::Ok((Wav::new(output.writer()?, start).with_context(|| output.cannot_write())?, output))
     });
     let wav = wav.transpose()?;
     let window = (!io.headless).then(|| Window::open(options.title, options.panels)).transpose()?;
-    let speaker = window.as_ref().and_then(|_| Speaker::open(start));
+    let speaker = window.as_ref().and_then(|_| LiveSpeaker::open(start));
     if wav.is_some() || speaker.is_some() {
         runner.listen();
     }
-    let mut driver = Driver {
+    let mut driver = RunDriver {
         player: Player::new(runner, script, io.seconds),
         runner,
         wav,
@@ -93,16 +93,16 @@ pub(crate) fn drive<R: Runner>(
     outcome.and(sound).and(picture).map(|()| !driver.player.is_scripted())
 }
 
-struct Driver<'a, R> {
+struct RunDriver<'a, R> {
     runner: &'a mut R,
     player: Player,
-    wav: Option<(Wav<File>, Output)>,
-    speaker: Option<Speaker>,
+    wav: Option<(Wav<File>, OutputFile)>,
+    speaker: Option<LiveSpeaker>,
     /// The trace, until the time comes to put it in place.
-    trace: Option<(&'a mut Output, Duration)>,
+    trace: Option<(&'a mut OutputFile, Duration)>,
 }
 
-impl<R: Runner> Driver<'_, R> {
+impl<R: Runner> RunDriver<'_, R> {
     fn run_headless(&mut self) -> Result<()> {
         while self.pass(HEADLESS_SLICE)? == Status::Playing {}
         Ok(())
@@ -130,18 +130,20 @@ impl<R: Runner> Driver<'_, R> {
         Ok(())
     }
 
-    fn handle(&mut self, event: Event, options: &mut WindowOptions<R>) -> Result<()> {
+    fn handle(&mut self, event: UserEvent, options: &mut WindowOptions<R>) -> Result<()> {
         match event {
-            Event::Input(input) => self.player.input(self.runner, &input)?,
-            Event::Repeat(key) if options.auto_repeat => self.player.input(self.runner, &Input::Key(key))?,
-            Event::Hotkey(key) if !self.player.is_scripted() => {
+            UserEvent::Input(input) => self.player.input(self.runner, &input)?,
+            UserEvent::Repeat(key) if options.auto_repeat => {
+                self.player.input(self.runner, &Input::Key(key))?
+            }
+            UserEvent::Hotkey(key) if !self.player.is_scripted() => {
                 match options.on_hotkey.as_mut().map(|handle| handle(key, self.runner)) {
                     Some(Ok(())) if key == Hotkey::F12 => self.resync(),
                     Some(Err(error)) => say!("{error:#}"),
                     _ => {}
                 }
             }
-            Event::Repeat(_) | Event::Hotkey(_) => {}
+            UserEvent::Repeat(_) | UserEvent::Hotkey(_) => {}
         }
         Ok(())
     }
@@ -179,7 +181,7 @@ impl<R: Runner> Driver<'_, R> {
 }
 
 /// Ends the session's trace and puts it in place, if its `output` is given.
-pub(crate) fn finish_recording(session: &mut Session, output: Option<Output>) -> Result<()> {
+pub(crate) fn finish_recording(session: &mut Session, output: Option<OutputFile>) -> Result<()> {
     let Some(output) = output else { return Ok(()) };
     session.finish_recording().with_context(|| output.cannot_write())?;
     output.finish()

@@ -20,17 +20,17 @@ use crate::host::shell;
 const PROTOCOL: u32 = 1;
 const MAX_LINE_BYTES: u64 = 16 << 20;
 /// How long a process that has closed its output gets to finish dying.
-const DYING: Duration = Duration::from_millis(200);
+const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
 struct Greeting {
-    reports: Vec<Report>,
+    reports: Vec<Capability>,
 }
 
 /// What a rewrite can promise to report.
 #[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Report {
+enum Capability {
     State,
     Pixels,
     Sound,
@@ -39,10 +39,10 @@ enum Report {
 }
 
 #[derive(Default, Deserialize)]
-struct Answer {
+struct PeerAnswer {
     point: String,
     state: Option<Map<String, Value>>,
-    frame: Option<Frame<String>>,
+    frame: Option<PeerFrame<String>>,
     #[serde(default)]
     tones: Vec<Option<u16>>,
     #[serde(default)]
@@ -52,7 +52,7 @@ struct Answer {
 }
 
 #[derive(Deserialize)]
-struct Frame<Pixels> {
+struct PeerFrame<Pixels> {
     width: usize,
     height: usize,
     palette: Vec<[u8; 3]>,
@@ -61,9 +61,9 @@ struct Frame<Pixels> {
 
 pub(crate) struct Peer {
     process: Process,
-    reports: Vec<Report>,
-    answer: Answer,
-    frame: Option<Frame<Vec<u8>>>,
+    reports: Vec<Capability>,
+    answer: PeerAnswer,
+    frame: Option<PeerFrame<Vec<u8>>>,
     files: BTreeMap<String, Option<Vec<u8>>>,
 }
 
@@ -83,7 +83,7 @@ impl Peer {
             "readings": start.readings,
             "ticks": start.ticks,
         }))?;
-        Ok(Peer { process, reports, answer: Answer::default(), frame: None, files: BTreeMap::new() })
+        Ok(Peer { process, reports, answer: PeerAnswer::default(), frame: None, files: BTreeMap::new() })
     }
 }
 
@@ -102,15 +102,15 @@ impl Rewrite for Peer {
                 .decode(text)
                 .with_context(|| format!("`{command}` sent {what} that are not Base64"))
         };
-        if let Some(Frame { width, height, palette, pixels }) = self.answer.frame.take() {
-            self.frame = Some(Frame { width, height, palette, pixels: decode("pixels", pixels)? });
+        if let Some(PeerFrame { width, height, palette, pixels }) = self.answer.frame.take() {
+            self.frame = Some(PeerFrame { width, height, palette, pixels: decode("pixels", pixels)? });
         }
         for (path, bytes) in std::mem::take(&mut self.answer.files) {
             self.files.insert(path, bytes.map(|bytes| decode("file contents", bytes)).transpose()?);
         }
         if self.answer.point == END {
             ensure!(self.answer.state.is_some(), "`{command}` ended a step without a `state`");
-            let owes_frame = self.frame.is_none() && self.reports.contains(&Report::Pixels);
+            let owes_frame = self.frame.is_none() && self.reports.contains(&Capability::Pixels);
             ensure!(!owes_frame, "`{command}` reports pixels, but has sent no `frame`");
         }
         Ok(&self.answer.point)
@@ -121,23 +121,23 @@ impl Rewrite for Peer {
     }
 
     fn frame(&self) -> Option<Screen<'_>> {
-        let Frame { width, height, palette, pixels } = self.frame.as_ref()?;
+        let PeerFrame { width, height, palette, pixels } = self.frame.as_ref()?;
         Some(Screen { width: *width, height: *height, pixels, palette })
     }
 
     fn take_tones(&mut self) -> Option<Vec<Option<u16>>> {
-        self.reports.contains(&Report::Sound).then(|| std::mem::take(&mut self.answer.tones))
+        self.reports.contains(&Capability::Sound).then(|| std::mem::take(&mut self.answer.tones))
     }
 
     fn readings_used(&self) -> Option<Vec<&str>> {
         self.reports
-            .contains(&Report::Readings)
+            .contains(&Capability::Readings)
             .then(|| self.answer.readings.iter().map(String::as_str).collect())
     }
 
     fn take_files(&mut self) -> Option<BTreeMap<String, Option<Vec<u8>>>> {
         let files = std::mem::take(&mut self.files);
-        self.reports.contains(&Report::Files).then_some(files)
+        self.reports.contains(&Capability::Files).then_some(files)
     }
 }
 
@@ -157,7 +157,7 @@ impl Process {
         let mut child = spawned.with_context(|| format!("cannot start `{command}`"))?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("the pipes are missing")?;
         let ((requests, inbox), (outbox, answers)) = (channel(), channel());
-        std::thread::spawn(move || converse(stdin, stdout, inbox, outbox));
+        std::thread::spawn(move || exchange_lines(stdin, stdout, inbox, outbox));
         Ok(Process { command: command.to_owned(), child, timeout, requests, answers })
     }
 
@@ -174,7 +174,7 @@ impl Process {
                 )
             }
             Err(RecvTimeoutError::Disconnected) => {
-                std::thread::sleep(DYING);
+                std::thread::sleep(EXIT_GRACE);
                 let how = self
                     .child
                     .try_wait()?
@@ -186,19 +186,19 @@ impl Process {
             line.len() as u64 <= MAX_LINE_BYTES,
             "`{command}` sent a line of more than {MAX_LINE_BYTES} bytes"
         );
-        let nonsense = |cause: serde_json::Error| {
+        let protocol_error = |cause: serde_json::Error| {
             let text = String::from_utf8_lossy(&line[..line.len().min(80)])
                 .trim_end()
                 .replace(char::is_control, "?");
             anyhow!("`{command}` answered `{text}`, which is not what the protocol asks for: {cause}")
         };
-        let Json(answer) = serde_json::from_slice(&line).map_err(nonsense)?;
+        let Json(answer) = serde_json::from_slice(&line).map_err(protocol_error)?;
         ensure!(answer["error"].is_null(), "`{command}` says: {}", answer["error"]);
-        serde_json::from_value(answer).map_err(nonsense)
+        serde_json::from_value(answer).map_err(protocol_error)
     }
 }
 
-fn converse(
+fn exchange_lines(
     mut stdin: ChildStdin,
     stdout: ChildStdout,
     requests: Receiver<String>,

@@ -11,7 +11,7 @@ use godmom_core::session::{Mode, Session};
 use godmom_core::standalone::Standalone;
 use godmom_core::state::SaveState;
 
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::say;
 use crate::host::window::Hotkey;
 use crate::host::{files, library};
@@ -41,7 +41,7 @@ impl StateFile {
         });
         let file = SaveState::write(program, session, listing.clone())?;
         let replaced = path.is_file().then(|| files::read(path, MAX_FILE_BYTES).ok()).flatten();
-        output::write(path, Kind::State, &file)?;
+        output::write(path, OutputKind::State, &file)?;
         if let Some((drive, listing)) = drive.zip(listing) {
             replaced.iter().chain([&file]).for_each(|state| DriveSnapshot::forget(drive.host(), state));
             drive.snapshot = Some(Arc::new(DriveSnapshot::new(drive.host().clone(), listing, &file)?));

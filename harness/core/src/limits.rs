@@ -26,9 +26,9 @@ pub fn read_limited(source: impl Read, limit: u64) -> anyhow::Result<Vec<u8>> {
 
 /// Reads a list of at most [`MAX_ITEMS`], for `#[serde(deserialize_with)]`.
 pub fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(source: D) -> Result<Vec<T>, D::Error> {
-    struct List<T>(PhantomData<T>);
+    struct ListVisitor<T>(PhantomData<T>);
 
-    impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
         type Value = Vec<T>;
 
         fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -47,7 +47,7 @@ pub fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(source: D) -> Result
         }
     }
 
-    source.deserialize_seq(List(PhantomData))
+    source.deserialize_seq(ListVisitor(PhantomData))
 }
 
 /// JSON that is refused, as it is read, once it has more than [`MAX_ITEMS`] values.

@@ -2,9 +2,9 @@
 
 use dos::{Registers, flag};
 
-type Word = fn(&mut Registers) -> &mut u16;
+type Accessor = fn(&mut Registers) -> &mut u16;
 
-pub const WORDS: [(&str, Word); 14] = [
+pub const WORDS: [(&str, Accessor); 14] = [
     ("ax", |r| &mut r.ax),
     ("bx", |r| &mut r.bx),
     ("cx", |r| &mut r.cx),
@@ -36,7 +36,7 @@ pub const FLAGS: [(&str, u16); 9] = [
 /// Some of the bits of a word.
 #[derive(Clone, Copy, Debug)]
 pub struct Register {
-    word: Word,
+    word: Accessor,
     mask: u16,
 }
 

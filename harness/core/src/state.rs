@@ -5,7 +5,7 @@ use dos::Machine;
 use dos::saved::{v1, v2};
 
 use crate::built_in::Catalog;
-use crate::formats::archive::{Archive, Writer};
+use crate::formats::archive::{Archive, ArchiveWriter};
 use crate::formats::state::{self, Format1, Header, Listing};
 use crate::formats::{MachineId, ProgramId, STATE};
 use crate::program::Program;
@@ -20,7 +20,7 @@ pub struct SaveState {
 impl SaveState {
     /// The file for `session`. `drive` lists the names on drive C:, where the front end has to keep those in step.
     pub fn write(program: &Program, session: &Session, drive: Option<Listing>) -> Result<Vec<u8>> {
-        let mut writer = Writer::new(Vec::new(), STATE)?;
+        let mut writer = ArchiveWriter::new(Vec::new(), STATE)?;
         writer.push(&Header { program: ProgramId::of(program), machine: MachineId::CURRENT, drive })?;
         writer.push(&session.state.store(&session.profile))?;
         writer.push(&session.machine.save())?;

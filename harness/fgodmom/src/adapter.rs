@@ -9,7 +9,7 @@ use godmom_core::media::Screen;
 use godmom_core::rewrite::{BEGIN, END, EXIT, Rewrite, Start, Turn};
 use serde_json::Value;
 
-use super::readings::Readings;
+use super::replay_clock::ReplayClock;
 use super::{fields, setup};
 
 /// The key with which the profile passes the pause before a level.
@@ -21,10 +21,10 @@ pub(crate) fn screen(game: &Game) -> Screen<'_> {
 }
 
 /// The readings that waiting loops take. While some are left, the original made passes that the harness left out.
-const OF_LOOPS: [Reading; 4] = [Reading::Blink, Reading::Patience, Reading::Tune, Reading::Ending];
+const IDLE_LOOP_READINGS: [Reading; 4] = [Reading::Blink, Reading::Patience, Reading::Tune, Reading::Ending];
 
 #[derive(Clone)]
-struct Adapter {
+struct GameRewrite {
     game: Game,
     /// The timer count at the last point.
     ticks: u32,
@@ -41,7 +41,7 @@ pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
     (setup.level, setup.seed) = (Some(start.level), grain.map_or(0, |reading| reading.value as u32));
 
     let mut game = Game::new(assets, setup)?;
-    let mut clock = Readings::new(&start.readings, start.ticks);
+    let mut clock = ReplayClock::new(&start.readings, start.ticks);
     loop {
         match game.advance(&mut clock) {
             Checkpoint::StepBegins => break,
@@ -52,23 +52,23 @@ pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
     }
     game.reseed(start.seed);
     game.take_tones(start.ticks);
-    Ok(Box::new(Adapter { game, ticks: start.ticks, readings_used: Vec::new() }))
+    Ok(Box::new(GameRewrite { game, ticks: start.ticks, readings_used: Vec::new() }))
 }
 
-impl Rewrite for Adapter {
+impl Rewrite for GameRewrite {
     fn advance(&mut self, turn: &Turn) -> Result<&str> {
         for event in &turn.keys {
             self.game.key(event.key.scan_code(), event.pressed);
         }
         self.ticks = turn.ticks;
-        let mut clock = Readings::new(&turn.readings, turn.ticks);
+        let mut clock = ReplayClock::new(&turn.readings, turn.ticks);
         // Every pass takes a reading, so this many are enough even for a rewrite that has gone astray.
         let mut passes_left = turn.readings.len();
         loop {
             match self.game.advance(&mut clock) {
                 Checkpoint::RulesDelay(_) => {}
                 Checkpoint::Wait(_)
-                    if passes_left > 0 && OF_LOOPS.into_iter().any(|site| clock.has(site)) =>
+                    if passes_left > 0 && IDLE_LOOP_READINGS.into_iter().any(|site| clock.has(site)) =>
                 {
                     passes_left -= 1;
                 }

@@ -22,10 +22,17 @@ const THING_WEIGHTS: [u32; 7] = [16, 5, 1, 6, 5, 1, 30];
 /// All the levels of a game. The last is a hall of doors.
 pub(super) fn levels(seed: u64) -> Vec<Level> {
     let mut random = Pcg32::seed_from_u64(seed);
-    let mut levels: Vec<_> = (1..Level::COUNT)
-        .map(|_| if random.random_bool(0.6) { range(&mut random) } else { jumble(&mut random) })
-        .collect();
-    let mut hall = jumble(&mut random);
+    let mut levels: Vec<_> =
+        (1..Level::COUNT)
+            .map(|_| {
+                if random.random_bool(0.6) {
+                    shooting_range(&mut random)
+                } else {
+                    random_storeys(&mut random)
+                }
+            })
+            .collect();
+    let mut hall = random_storeys(&mut random);
     for _ in 0..random.random_range(1..30) {
         put(&mut hall, Object::DOOR, &mut random, (0, Level::ROWS - 1));
     }
@@ -34,7 +41,7 @@ pub(super) fn levels(seed: u64) -> Vec<Level> {
 }
 
 /// Storeys of whatever comes.
-fn jumble(random: &mut Pcg32) -> Level {
+fn random_storeys(random: &mut Pcg32) -> Level {
     let mut weigh = |most: &[u32]| {
         // The last weight is never 0, so there is always something to draw.
         let weights =
@@ -73,7 +80,7 @@ fn jumble(random: &mut Pcg32) -> Level {
 
 /// A shooting range. She has a bridge to herself, and beyond a gap at each end, which no crab will cross, are things
 /// to scan and crabs to hit. What falls into a gap lands on a floor like it.
-fn range(random: &mut Pcg32) -> Level {
+fn shooting_range(random: &mut Pcg32) -> Level {
     const TARGETS: [Object; 7] = [
         Object::PENNY,
         Object::PENNY,

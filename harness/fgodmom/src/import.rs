@@ -27,19 +27,19 @@ const OTHER_ARCHIVES: [(&str, usize, &[u8]); 6] = [
     ("a tar", 257, b"ustar"),
 ];
 
-pub struct Found {
+pub struct FoundGame {
     pub game: Program,
     pub companions: Vec<(&'static str, Vec<u8>)>,
 }
 
 /// Searches a folder or an archive.
-pub fn find_in(container: &mut dyn Container) -> Result<Found> {
-    let found = Search { candidates_left: MAX_CANDIDATES }.container(container, 1)?;
+pub fn find_in(container: &mut dyn Container) -> Result<FoundGame> {
+    let found = GameSearch { candidates_left: MAX_CANDIDATES }.container(container, 1)?;
     found.with_context(|| format!("there is no {GAME_FILE} in it"))
 }
 
 /// Searches a file, which may be the game itself. Messages call it `name`.
-pub fn find_in_file(name: &str, mut file: impl Read + Seek) -> Result<Found> {
+pub fn find_in_file(name: &str, mut file: impl Read + Seek) -> Result<FoundGame> {
     // A self-extractor is a program with a ZIP behind it, so this goes first.
     let cause = match ZipArchive::new(&mut file) {
         Ok(mut archive) => return find_in(&mut archive).context(name.to_owned()),
@@ -49,12 +49,15 @@ pub fn find_in_file(name: &str, mut file: impl Read + Seek) -> Result<Found> {
     file.rewind().ok();
     let bytes = read_limited(file, MAX_PROGRAM_BYTES).context(name.to_owned())?;
     ensure!(!bytes.starts_with(b"PK"), "{name}: this ZIP is damaged or cut off: {cause}");
-    Ok(Found { game: game(name, &bytes)?, companions: Vec::new() })
+    Ok(FoundGame { game: game(name, &bytes)?, companions: Vec::new() })
 }
 
 fn game(name: &str, bytes: &[u8]) -> Result<Program> {
-    let is_marked = |at: usize, mark| bytes.get(at..).is_some_and(|rest| rest.starts_with(mark));
-    if let Some((kind, ..)) = OTHER_ARCHIVES.into_iter().find(|&(_, at, mark)| is_marked(at, mark)) {
+    let has_signature =
+        |at: usize, signature| bytes.get(at..).is_some_and(|rest| rest.starts_with(signature));
+    if let Some((kind, ..)) =
+        OTHER_ARCHIVES.into_iter().find(|&(_, at, signature)| has_signature(at, signature))
+    {
         bail!("{name}: this is {kind} archive; unpack it, and import the folder");
     }
     let program = Program::parse(name, GAME_FILE, bytes, &[&FGodmom])?;
@@ -64,14 +67,14 @@ fn game(name: &str, bytes: &[u8]) -> Result<Program> {
 }
 
 /// A file of a container. DOS ignores letter case, so `folder` and `name` are in capitals.
-struct Member {
+struct ContainerFile {
     index: usize,
     path: String,
     folder: Vec<String>,
     name: String,
 }
 
-impl Member {
+impl ContainerFile {
     fn new((index, path): (usize, String)) -> Self {
         let mut folder: Vec<String> = path.split(['/', '\\']).map(str::to_ascii_uppercase).collect();
         let name = folder.pop().unwrap_or_default();
@@ -80,19 +83,20 @@ impl Member {
     }
 }
 
-struct Search {
+struct GameSearch {
     candidates_left: usize,
 }
 
-impl Search {
+impl GameSearch {
     /// Takes the build that the rewrite knows if there is one, and otherwise the FGODMOM.EXE nearest the top.
-    fn container(&mut self, container: &mut dyn Container, nesting: usize) -> Result<Option<Found>> {
-        let members: Vec<Member> = container.paths().into_iter().enumerate().map(Member::new).collect();
-        let mut candidates: Vec<&Member> =
+    fn container(&mut self, container: &mut dyn Container, nesting: usize) -> Result<Option<FoundGame>> {
+        let members: Vec<ContainerFile> =
+            container.paths().into_iter().enumerate().map(ContainerFile::new).collect();
+        let mut candidates: Vec<&ContainerFile> =
             members.iter().filter(|it| it.name.ends_with(".EXE") || it.name.ends_with(".ZIP")).collect();
         candidates.sort_by_key(|it| (it.name != GAME_FILE, !it.name.contains("GODMOM"), it.folder.len()));
 
-        let (mut other_build, mut trouble) = (None, None);
+        let (mut other_build, mut failure) = (None, None);
         for member in candidates {
             // A FGODMOM.EXE is what was asked for, and other files are searched only in want of one.
             if self.candidates_left == 0 || other_build.is_some() && member.name != GAME_FILE {
@@ -102,20 +106,20 @@ impl Search {
             match self.candidate(container, member, &members, nesting) {
                 Ok(Some(found)) if is_known_build(&found.game) => return Ok(Some(found)),
                 Ok(found) => other_build = other_build.or(found),
-                Err(cause) if member.name.contains("GODMOM") => trouble = trouble.or(Some(cause)),
+                Err(cause) if member.name.contains("GODMOM") => failure = failure.or(Some(cause)),
                 Err(_) => {}
             }
         }
-        trouble.filter(|_| other_build.is_none()).map_or(Ok(other_build), Err)
+        failure.filter(|_| other_build.is_none()).map_or(Ok(other_build), Err)
     }
 
     fn candidate(
         &mut self,
         container: &mut dyn Container,
-        member: &Member,
-        members: &[Member],
+        member: &ContainerFile,
+        members: &[ContainerFile],
         nesting: usize,
-    ) -> Result<Option<Found>> {
+    ) -> Result<Option<FoundGame>> {
         let bytes = container.read(member.index, MAX_PROGRAM_BYTES).context(member.path.clone())?;
         match ZipArchive::new(Cursor::new(&bytes)) {
             Ok(_) if nesting == MAX_NESTING => return Ok(None),
@@ -137,6 +141,6 @@ impl Search {
                     .push((name, container.read(file.index, MAX_PROGRAM_BYTES).context(file.path.clone())?));
             }
         }
-        Ok(Some(Found { game, companions }))
+        Ok(Some(FoundGame { game, companions }))
     }
 }

@@ -21,9 +21,9 @@ pub mod import;
 pub mod levels;
 pub mod play;
 pub mod playthrough;
-mod readings;
 #[cfg(test)]
 mod reference;
+mod replay_clock;
 mod saves;
 pub mod setup;
 pub mod verify;

@@ -24,7 +24,7 @@ const MILLISECOND: u64 = PIT_HZ / 1000;
 const POLL_TIME: u64 = MILLISECOND;
 const SHORTEST_STEP: u64 = 10 * MILLISECOND;
 
-pub struct Play<H> {
+pub struct StandaloneGame<H> {
     game: Game,
     /// Where saved games go.
     pub host: H,
@@ -47,14 +47,14 @@ pub struct Play<H> {
     sound: Vec<(u64, Wave)>,
 }
 
-impl<H: Host> Play<H> {
+impl<H: Host> StandaloneGame<H> {
     pub fn new(
         game: Game,
         (host, drive, storage): (H, Drive, Arc<dyn Storage>),
         time_of_day: Duration,
         seed: Option<u32>,
     ) -> Self {
-        Play {
+        StandaloneGame {
             game,
             host,
             drive,
@@ -162,7 +162,7 @@ impl<H: Host> Play<H> {
     }
 }
 
-impl<H: Host> Runner for Play<H> {
+impl<H: Host> Runner for StandaloneGame<H> {
     fn now(&self) -> Duration {
         time_at(self.time, PIT_HZ)
     }

@@ -11,7 +11,7 @@ use godmom_core::script::Script;
 use jiff::civil::Date;
 
 use crate::host::files;
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::print;
 use crate::load;
 
@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
         ("hint.txt".into(), puzzle.hint.clone().into_bytes()),
         ("level.png".into(), gallery::level(&puzzle.level, art.as_ref()).to_png()?),
     ];
-    output::write_all(&folder, Kind::Daily, &files)?;
+    output::write_all(&folder, OutputKind::Daily, &files)?;
     print(format!(
         "The puzzle of {} is in {}. It can be done in {} steps.\nShare code: {}",
         date.strftime("%A, %F"),

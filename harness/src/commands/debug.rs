@@ -21,7 +21,7 @@ const BATCH_PATIENCE: Duration = Duration::from_secs(600);
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: ProgramOptions,
+    program_options: ProgramOptions,
     /// Obey the commands in this file (- for standard input), with plain output
     #[arg(long, value_name = "FILE")]
     commands: Option<PathBuf>,
@@ -82,7 +82,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
 
 impl Args {
     fn fresh(&self, script: Option<Script>) -> Result<(HostProgram, Source)> {
-        let program = HostProgram::open(&self.target, &self.machine)?;
+        let program = HostProgram::open(&self.program_options, &self.machine)?;
         let conditions = program.conditions_for(&self.start.or_from(script.as_ref()))?;
         let has_steps = program.profile.as_ref().is_some_and(|profile| profile.has_steps());
         ensure!(has_steps || !self.as_diff, "{}: --as-diff needs a profile with a [step]", program.name);
@@ -102,7 +102,7 @@ impl Args {
 
     fn saved(&self, path: &Path, script: Option<Script>) -> Result<(HostProgram, Source)> {
         let state = StateFile::open(path)?;
-        let program = state.program(&self.target, &self.machine)?;
+        let program = state.program(&self.program_options, &self.machine)?;
         let mut session = state.resume(&program, None)?;
         session.lengthen_delays(self.machine.has_full_pauses(true));
         Ok((program, Source { script, ..Source::new(session) }))
@@ -110,7 +110,7 @@ impl Args {
 
     fn recorded(&self, path: &Path) -> Result<(HostProgram, Source)> {
         let trace = load::trace(path)?;
-        let program = HostProgram::of_trace(&trace, &self.target, &self.machine)?;
+        let program = HostProgram::of_trace(&trace, &self.program_options, &self.machine)?;
         // Inputs are given at their clocks, which fit only as long as the machine keeps the recording's time.
         ensure!(
             trace.keeps_time(&program)?,

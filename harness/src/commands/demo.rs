@@ -30,11 +30,11 @@ pub(super) fn run(Args { mut comparison }: Args, rewrite: Option<Factory>) -> Re
         load::script(io.script.as_deref())?
     };
     let options = comparison.options(ProgramOptions { program: None, demo: true });
-    let played = comparison.play(&options, rewrite, script)?;
+    let run = comparison.play(&options, rewrite, script)?;
     if plays_itself && comparison.io.screenshot.is_none() {
         let path = files::output_folder(comparison.out.as_deref())?.join("demo.png");
-        output::write_picture(&path, &Picture::side_by_side(&played.lockstep.panels()))?;
+        output::write_picture(&path, &Picture::side_by_side(&run.lockstep.panels()))?;
         say!("a picture of the original, the twin and their difference is in {}", path.display());
     }
-    comparison.conclude(&options, played)
+    comparison.print_result(&options, run)
 }

@@ -9,10 +9,10 @@ use godmom_core::script::Script;
 use godmom_core::session::SessionRunner;
 use serde_json::Value;
 
-use super::conclusion::Conclusion;
+use super::result::ComparisonResult;
 use crate::diff_options::{DiffOptions, RewriteSource};
 use crate::driver::{self, WindowOptions};
-use crate::host::output::{self, Output};
+use crate::host::output::{self, OutputFile};
 use crate::host::signals;
 use crate::host::terminal::eprint;
 use crate::load::{self, HostProgram};
@@ -22,7 +22,7 @@ use crate::report::{LevelFile, Report};
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: ProgramOptions,
+    program_options: ProgramOptions,
     #[command(flatten)]
     comparison: Comparison,
     /// Compare the rewrite with this recording, with no emulator running
@@ -53,22 +53,25 @@ pub(super) struct Comparison {
     machine: MachineOptions,
 }
 
-pub(super) fn run(Args { target, comparison, trace }: &Args, rewrite: Option<Factory>) -> Result<u8> {
+pub(super) fn run(
+    Args { program_options, comparison, trace }: &Args,
+    rewrite: Option<Factory>,
+) -> Result<u8> {
     if let Some(path) = trace {
-        return comparison.check(path, target, rewrite);
+        return comparison.check(path, program_options, rewrite);
     }
     let IoOptions { headless, script, seconds, .. } = &comparison.io;
     ensure!(
         !headless || script.is_some() || seconds.is_some(),
         "a headless diff needs --script or --seconds"
     );
-    let options = comparison.options(target.clone());
-    let played = comparison.play(&options, rewrite, load::script(script.as_deref())?)?;
-    comparison.conclude(&options, played)
+    let options = comparison.options(program_options.clone());
+    let run = comparison.play(&options, rewrite, load::script(script.as_deref())?)?;
+    comparison.print_result(&options, run)
 }
 
 /// A comparison that has stopped.
-pub(super) struct Played {
+pub(super) struct FinishedRun {
     pub lockstep: Lockstep,
     title: String,
     /// Whether the script was played to its end, or the error that stopped it.
@@ -91,12 +94,15 @@ impl Comparison {
         options: &DiffOptions,
         rewrite: Option<Factory>,
         script: Option<Script>,
-    ) -> Result<Played> {
+    ) -> Result<FinishedRun> {
         let (program, setup) = options.open(rewrite)?;
         signals::catch();
         let mut session = setup.power_on(program.conditions_for(&self.start.or_from(script.as_ref()))?)?;
-        let mut trace =
-            self.record.as_deref().map(|path| Output::create(path, output::Kind::Trace)).transpose()?;
+        let mut trace = self
+            .record
+            .as_deref()
+            .map(|path| OutputFile::create(path, output::OutputKind::Trace))
+            .transpose()?;
         if let Some(trace) = &trace {
             session
                 .record(Box::new(trace.writer()?), &program, &setup.config, &setup.args)
@@ -115,26 +121,28 @@ impl Comparison {
             || outcome.diverged.is_some()
             || ending.is_ok() && outcome.steps > 0;
         let recorded = driver::finish_recording(lockstep.session_mut(), trace.filter(|_| has_begun));
-        Ok(Played {
+        Ok(FinishedRun {
             lockstep,
             title: program.title().to_owned(),
             ending: ending.and_then(|ended| recorded.map(|()| ended)),
         })
     }
 
-    fn check(&self, path: &Path, target: &ProgramOptions, rewrite: Option<Factory>) -> Result<u8> {
+    fn check(&self, path: &Path, program_options: &ProgramOptions, rewrite: Option<Factory>) -> Result<u8> {
         let trace = load::trace(path)?;
-        let outcome = trace.check(
-            &*self
-                .rewrite_source
-                .factory(rewrite, || HostProgram::of_trace(&trace, target, &MachineOptions::default()))?,
-        )?;
+        let outcome = trace.check(&*self.rewrite_source.factory(rewrite, || {
+            HostProgram::of_trace(&trace, program_options, &MachineOptions::default())
+        })?)?;
         let text = outcome.diverged.as_ref().map_or_else(|| agreement(&outcome), ToString::to_string);
-        self.deliver(&outcome, serde_json::to_value(&outcome)?, text, None)
+        self.print_outcome(&outcome, serde_json::to_value(&outcome)?, text, None)
     }
 
     /// Prints the result, and gives the exit status.
-    pub fn conclude(&self, options: &DiffOptions, Played { lockstep, title, ending }: Played) -> Result<u8> {
+    pub fn print_result(
+        &self,
+        options: &DiffOptions,
+        FinishedRun { lockstep, title, ending }: FinishedRun,
+    ) -> Result<u8> {
         let mut outcome = lockstep.outcome(matches!(ending, Ok(true)) && !signals::received());
         if !outcome.coverage.complete {
             outcome.coverage.leave_out("the rest of the play", "the comparison was stopped before its end");
@@ -147,10 +155,10 @@ impl Comparison {
             eprint(report);
         }
         let text = report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string);
-        self.deliver(&outcome, json, text, ending.err())
+        self.print_outcome(&outcome, json, text, ending.err())
     }
 
-    fn deliver(
+    fn print_outcome(
         &self,
         outcome: &Outcome,
         json: Value,
@@ -162,7 +170,7 @@ impl Comparison {
             _ => "the profile has no field in its [state], and the rewrite gave no frames or tones",
         };
         let (has_diverged, coverage) = (outcome.diverged.is_some(), &outcome.coverage);
-        Conclusion { json, text, has_diverged, coverage, hint, failure }.deliver(self.json)
+        ComparisonResult { json, text, has_diverged, coverage, hint, failure }.print(self.json)
     }
 }
 

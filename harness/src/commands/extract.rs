@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::{print, say};
 use crate::load;
 
@@ -19,7 +19,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let (assets, is_known_build) = load::assets(args.program.as_deref())?;
-    output::write_all(&args.out, Kind::Asset, &fgodmom::assets::extract(&assets, is_known_build)?)?;
+    output::write_all(&args.out, OutputKind::Asset, &fgodmom::assets::extract(&assets, is_known_build)?)?;
     if !is_known_build {
         say!("this is another build of the game, in which the tunes and hints cannot be found");
     }

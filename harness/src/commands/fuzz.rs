@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
-use godmom_core::fuzz::{Campaign, Finding, Job, Plan, Routine, Shard, Totals};
+use godmom_core::fuzz::{Campaign, CampaignTotals, Finding, Job, Plan, Routine, Shard};
 use godmom_core::lockstep::Factory;
 use godmom_core::profile::Condition;
 use godmom_core::program::Program;
@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::conclusion::Conclusion;
+use super::result::ComparisonResult;
 use crate::diff_options::{DiffOptions, RewriteSource};
 use crate::host::files;
 use crate::host::terminal::eprint;
@@ -28,7 +28,7 @@ const MAX_REPORTS: usize = 10;
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: ProgramOptions,
+    program_options: ProgramOptions,
     /// Fixes all the play, and so the result
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -67,7 +67,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let options = DiffOptions {
-        program: args.target.clone(),
+        program: args.program_options.clone(),
         machine: args.machine.clone(),
         rewrite: args.rewrite_source.clone(),
     };
@@ -90,7 +90,7 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let totals = pool.install(|| run_jobs(&campaign, &jobs, args.keep_going, &progress));
     progress.finish_and_clear();
 
-    let Totals { steps, levels, generated_levels, executed, findings, mut coverage } = totals?;
+    let CampaignTotals { steps, levels, generated_levels, executed, findings, mut coverage } = totals?;
     let (levels, divergences) = (levels.len(), findings.len());
     let reports = args.report(&options, &campaign, findings)?;
     let rule_code = campaign.rule_code(executed)?;
@@ -122,8 +122,8 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     write!(text, "{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones.")?;
     text += &coverage.describe();
     let hint = "the profile has no field in its [state], and the rewrite gave no frames or tones";
-    Conclusion { json, text, has_diverged: divergences > 0, coverage: &coverage, hint, failure: None }
-        .deliver(args.json)
+    ComparisonResult { json, text, has_diverged: divergences > 0, coverage: &coverage, hint, failure: None }
+        .print(args.json)
 }
 
 impl Args {
@@ -175,29 +175,34 @@ impl Args {
 }
 
 /// Runs `jobs` on the current thread pool. Unless `keep_going`, those after the first difference do not count.
-fn run_jobs(campaign: &Campaign, jobs: &[Job], keep_going: bool, progress: &ProgressBar) -> Result<Totals> {
+fn run_jobs(
+    campaign: &Campaign,
+    jobs: &[Job],
+    keep_going: bool,
+    progress: &ProgressBar,
+) -> Result<CampaignTotals> {
     let last_needed = AtomicUsize::new(usize::MAX);
     let wanted = |index| index <= last_needed.load(Ordering::Relaxed);
     let run_job = |(index, job): (usize, &Job)| {
-        let explored = campaign.run(job, &|steps| {
+        let result = campaign.run(job, &|steps| {
             progress.inc(steps);
             wanted(index)
         });
-        if !explored.as_ref().is_ok_and(|explored| keep_going || explored.diverged.is_none()) {
+        if !result.as_ref().is_ok_and(|result| keep_going || result.diverged.is_none()) {
             last_needed.fetch_min(index, Ordering::Relaxed);
         }
-        (index, explored)
+        (index, result)
     };
 
-    let mut totals = Totals::default();
+    let mut totals = CampaignTotals::default();
     // Batches bound the memory that results take up before they are merged.
     let numbered: Vec<_> = jobs.iter().enumerate().collect();
     for batch in numbered.chunks(rayon::current_num_threads() * 128) {
         let queue = batch.iter().copied().take_while(|(index, _)| wanted(*index)).par_bridge();
         let mut results: Vec<_> = queue.map(run_job).collect();
         results.sort_by_key(|(index, _)| *index);
-        for (index, explored) in results.into_iter().filter(|(index, _)| wanted(*index)) {
-            totals.add(jobs[index], explored?);
+        for (index, result) in results.into_iter().filter(|(index, _)| wanted(*index)) {
+            totals.add(jobs[index], result?);
         }
     }
     Ok(totals)

@@ -10,7 +10,7 @@ use fgodmom::levels;
 use game::level_file::{self, Field, LevelSet, Notes, Spelling};
 
 use crate::host::files;
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::{print, say};
 use crate::load;
 
@@ -19,12 +19,12 @@ pub(super) enum Args {
     /// Converts between FGSCREEN.DAT, EXTRASCR.FGM, text grids and share codes, or draws a picture
     Convert {
         #[command(flatten)]
-        source: Source,
+        source: LevelInput,
         /// The file to write, in the form that its extension names [default: standard output]
         out: Option<PathBuf>,
         /// The form to write, whatever the extension
         #[arg(long, value_enum, ignore_case = true)]
-        to: Option<Form>,
+        to: Option<LevelFormat>,
         /// Put the level in this place of the file OUT, and keep the rest of that file
         #[arg(long, value_name = "N", requires = "out", value_parser = level_number())]
         into: Option<u8>,
@@ -32,12 +32,12 @@ pub(super) enum Args {
     /// Says what is wrong with each level, and returns 1 if anything is
     Check {
         #[command(flatten)]
-        source: Source,
+        source: LevelInput,
     },
 }
 
 #[derive(clap::Args)]
-pub(super) struct Source {
+pub(super) struct LevelInput {
     /// A level file in any form, a share code, or a link that holds one
     #[arg(value_name = "IN")]
     input: PathBuf,
@@ -47,7 +47,7 @@ pub(super) struct Source {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(super) enum Form {
+pub(super) enum LevelFormat {
     /// FGSCREEN.DAT, for the editor
     Dat,
     /// EXTRASCR.FGM
@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     }
 }
 
-fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u8>) -> Result<()> {
+fn convert(source: &LevelInput, out: Option<&Path>, to: Option<LevelFormat>, into: Option<u8>) -> Result<()> {
     let input = load::LevelSource::read(&source.input)?;
     let mut set = input.levels()?;
     if let Some(number) = source.level {
@@ -83,15 +83,19 @@ fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u
         };
         return put_into(out, place.into(), &set.only(number), to);
     }
-    let form = to.map_or_else(|| out.map_or(Ok(Form::Txt), form_of), Ok)?;
+    let form = to.map_or_else(|| out.map_or(Ok(LevelFormat::Txt), form_of), Ok)?;
     let bytes = encode(&set, form).context(input.name)?;
     match out {
         Some(out) => {
             let is_input = same_file::is_same_file(out, &source.input).unwrap_or(false);
             ensure!(!is_input, "{}: this is the file to be converted; choose another name", out.display());
-            output::write(out, if let Form::Png = form { Kind::Picture } else { Kind::Levels }, &bytes)?;
+            output::write(
+                out,
+                if let LevelFormat::Png = form { OutputKind::Picture } else { OutputKind::Levels },
+                &bytes,
+            )?;
         }
-        None if matches!(form, Form::Txt) => print(String::from_utf8(bytes)?.trim_end())?,
+        None if matches!(form, LevelFormat::Txt) => print(String::from_utf8(bytes)?.trim_end())?,
         None => std::io::stdout().write_all(&bytes).context("cannot write to standard output")?,
     }
     name_what_is_left_out(set.notes(), form);
@@ -99,46 +103,46 @@ fn convert(source: &Source, out: Option<&Path>, to: Option<Form>, into: Option<u
 }
 
 /// Makes the first level of `set` level `number` of the file `out`, which keeps its form.
-fn put_into(out: &Path, number: usize, set: &LevelSet, to: Option<Form>) -> Result<()> {
+fn put_into(out: &Path, number: usize, set: &LevelSet, to: Option<LevelFormat>) -> Result<()> {
     let (name, level, notes) = (out.display(), &set.levels()[0], &set.notes()[0]);
     let old = if out.exists() { load::LevelSource::read(out)?.bytes } else { Vec::new() };
     let is_binary = levels::is_binary(&old);
     let named = to.map_or_else(|| form_of(out), Ok);
     let form = match named {
         _ if old.is_empty() => named?,
-        _ if is_binary && old.len() > set.to_editor_file().len() => Form::Fgm,
-        _ if is_binary => Form::Dat,
-        Ok(Form::Code) => Form::Code,
-        _ => Form::Txt,
+        _ if is_binary && old.len() > set.to_editor_file().len() => LevelFormat::Fgm,
+        _ if is_binary => LevelFormat::Dat,
+        Ok(LevelFormat::Code) => LevelFormat::Code,
+        _ => LevelFormat::Txt,
     };
     ensure!(to.is_none_or(|to| to == form), "{name}: --into keeps the form of this file, so leave --to out");
     let bytes = match form {
-        Form::Png => bail!("{name}: a level cannot be put into a picture"),
-        Form::Dat | Form::Fgm => {
+        LevelFormat::Png => bail!("{name}: a level cannot be put into a picture"),
+        LevelFormat::Dat | LevelFormat::Fgm => {
             let file = if old.is_empty() { encode(&LevelSet::default(), form)? } else { old.clone() };
             levels::parse(&file).and_then(|set| Ok(set.playable()?)).with_context(|| name.to_string())?;
             name_what_is_left_out(std::slice::from_ref(notes), form);
             level_file::put_into_binary(file, number, level)?
         }
-        Form::Txt | Form::Code => {
+        LevelFormat::Txt | LevelFormat::Code => {
             let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&old);
             ensure!(!is_damaged, "{name}: some of its characters would be lost; save it as UTF-8 first");
-            let spelling = if form == Form::Code { Spelling::Code } else { Spelling::Grid };
+            let spelling = if form == LevelFormat::Code { Spelling::Code } else { Spelling::Grid };
             let text = level_file::put_into_text(&text, number, (level, notes), spelling);
             let mark = if encoding_rs::Encoding::for_bom(&old).is_some() { "\u{FEFF}" } else { "" };
             [mark, &text.with_context(|| name.to_string())?].concat().into_bytes()
         }
     };
-    if old.is_empty() { output::write(out, Kind::Levels, &bytes) } else { files::replace(out, &bytes) }
+    if old.is_empty() { output::write(out, OutputKind::Levels, &bytes) } else { files::replace(out, &bytes) }
 }
 
-fn name_what_is_left_out(notes: &[Notes], form: Form) {
+fn name_what_is_left_out(notes: &[Notes], form: LevelFormat) {
     let holder = match form {
-        Form::Txt => return,
-        Form::Dat => levels::EDITOR_FILE,
-        Form::Fgm => "EXTRASCR.FGM",
-        Form::Code => "a share code",
-        Form::Png => "a picture",
+        LevelFormat::Txt => return,
+        LevelFormat::Dat => levels::EDITOR_FILE,
+        LevelFormat::Fgm => "EXTRASCR.FGM",
+        LevelFormat::Code => "a share code",
+        LevelFormat::Png => "a picture",
     };
     let fields = Field::ALL.into_iter().filter(|&field| notes.iter().any(|it| it.get(field).is_some()));
     let comments = notes.iter().any(Notes::has_comments).then_some("comments");
@@ -148,24 +152,24 @@ fn name_what_is_left_out(notes: &[Notes], form: Form) {
     }
 }
 
-fn form_of(path: &Path) -> Result<Form> {
-    let form = Form::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true);
+fn form_of(path: &Path) -> Result<LevelFormat> {
+    let form = LevelFormat::from_str(&path.extension().unwrap_or_default().to_string_lossy(), true);
     form.ok().with_context(|| {
         format!("{}: end its name in .dat, .fgm, .txt, .code or .png, or use --to", path.display())
     })
 }
 
-fn encode(set: &LevelSet, form: Form) -> Result<Vec<u8>> {
+fn encode(set: &LevelSet, form: LevelFormat) -> Result<Vec<u8>> {
     Ok(match form {
-        Form::Dat => set.to_editor_file(),
-        Form::Fgm => set.to_extra_file(),
-        Form::Txt => set.to_grids()?.into_bytes(),
-        Form::Code => set.to_codes()?.into_bytes(),
-        Form::Png => gallery::atlas(set, load::art_if_imported()?.as_ref()).to_png()?,
+        LevelFormat::Dat => set.to_editor_file(),
+        LevelFormat::Fgm => set.to_extra_file(),
+        LevelFormat::Txt => set.to_grids()?.into_bytes(),
+        LevelFormat::Code => set.to_codes()?.into_bytes(),
+        LevelFormat::Png => gallery::atlas(set, load::art_if_imported()?.as_ref()).to_png()?,
     })
 }
 
-fn check(source: &Source) -> Result<u8> {
+fn check(source: &LevelInput) -> Result<u8> {
     let input = load::LevelSource::read(&source.input)?;
     let set = input.levels()?;
     let chosen: Vec<_> = match source.level.map(usize::from) {

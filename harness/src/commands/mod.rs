@@ -1,6 +1,5 @@
 //! The command line.
 
-mod conclusion;
 mod daily;
 mod debug;
 mod demo;
@@ -12,6 +11,7 @@ mod level;
 mod play;
 mod profile;
 mod replay;
+mod result;
 mod run;
 mod solve;
 mod trace;
@@ -38,7 +38,7 @@ const CANNOT_RUN: u8 = 125;
 /// With no command it runs F.Godmom if that has been imported, and otherwise the demo.
 #[derive(Parser)]
 #[command(name = "godmom", version)]
-enum Command {
+enum Cli {
     /// Runs a .COM or .EXE
     Run(run::Args),
     /// Runs the built-in DOS program beside its Rust twin, and compares them
@@ -55,7 +55,7 @@ enum Command {
     Debug(debug::Args),
     /// Exports a recording, or compares two
     #[command(subcommand)]
-    Trace(trace::Command),
+    Trace(trace::Args),
     /// Finds a way through a level of F.Godmom, and writes it as an input script
     Solve(solve::Args),
     /// Writes F.Godmom's pictures, sounds, hints and levels as files
@@ -79,7 +79,7 @@ pub(crate) fn main(rewrite: Option<Factory>) -> ExitCode {
         words.push(if library::find_game().is_ok() { "run" } else { "demo" }.into());
     }
     let failure = if words.get(1).is_some_and(|command| command == "run") { CANNOT_RUN } else { TROUBLE };
-    let status = match Command::try_parse_from(words) {
+    let status = match Cli::try_parse_from(words) {
         Ok(command) => execute(command, rewrite).unwrap_or_else(|error| {
             say!("{error:#}");
             failure
@@ -92,22 +92,22 @@ pub(crate) fn main(rewrite: Option<Factory>) -> ExitCode {
     status.into()
 }
 
-fn execute(command: Command, rewrite: Option<Factory>) -> Result<u8> {
+fn execute(command: Cli, rewrite: Option<Factory>) -> Result<u8> {
     match command {
-        Command::Run(args) => run::run(&args).inspect(|_| signals::pass_on()),
-        Command::Demo(args) => demo::run(args, rewrite),
-        Command::Diff(args) => diff::run(&args, rewrite),
-        Command::Fuzz(args) => fuzz::run(&args, rewrite),
-        Command::Play(args) => play::run(args).inspect(|_| signals::pass_on()),
-        Command::Replay(args) => replay::run(args),
-        Command::Debug(args) => debug::run(&args).map(|()| 0),
-        Command::Trace(command) => trace::run(&command),
-        Command::Solve(args) => solve::run(&args),
-        Command::Extract(args) => extract::run(&args).map(|()| 0),
-        Command::Level(args) => level::run(&args),
-        Command::Daily(args) => daily::run(&args).map(|()| 0),
-        Command::Import(args) => import::run(&args).map(|()| 0),
-        Command::Unpack(args) => unpack::run(&args).map(|()| 0),
-        Command::Profile(args) => profile::run(&args).map(|()| 0),
+        Cli::Run(args) => run::run(&args).inspect(|_| signals::pass_on()),
+        Cli::Demo(args) => demo::run(args, rewrite),
+        Cli::Diff(args) => diff::run(&args, rewrite),
+        Cli::Fuzz(args) => fuzz::run(&args, rewrite),
+        Cli::Play(args) => play::run(args).inspect(|_| signals::pass_on()),
+        Cli::Replay(args) => replay::run(args),
+        Cli::Debug(args) => debug::run(&args).map(|()| 0),
+        Cli::Trace(command) => trace::run(&command),
+        Cli::Solve(args) => solve::run(&args),
+        Cli::Extract(args) => extract::run(&args).map(|()| 0),
+        Cli::Level(args) => level::run(&args),
+        Cli::Daily(args) => daily::run(&args).map(|()| 0),
+        Cli::Import(args) => import::run(&args).map(|()| 0),
+        Cli::Unpack(args) => unpack::run(&args).map(|()| 0),
+        Cli::Profile(args) => profile::run(&args).map(|()| 0),
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use dos::drive::{Drive, Path};
 use fgodmom::levels;
-use fgodmom::play::Play;
+use fgodmom::play::StandaloneGame;
 use game::daily::Puzzle;
 use game::{Assets, Game, Level, Texts};
 use godmom_core::script::Script;
@@ -111,7 +111,8 @@ pub(super) fn run(args: Args) -> Result<u8> {
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
     let files = (StdioHost::new(live), drive, program.storage.clone());
-    let mut play = Play::new(Game::new(Arc::new(assets), setup)?, files, time_of_day, conditions.seed);
+    let mut play =
+        StandaloneGame::new(Game::new(Arc::new(assets), setup)?, files, time_of_day, conditions.seed);
     if stepping {
         play.start_stepping();
     }

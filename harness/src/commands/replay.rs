@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use godmom_core::trace::{Replay, TraceOutcome};
 
-use super::conclusion::Conclusion;
+use super::result::ComparisonResult;
 use crate::driver::{self, WindowOptions};
 use crate::host::window;
 use crate::load::{self, HostProgram};
@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// A file that --record wrote
     trace: PathBuf,
     #[command(flatten)]
-    target: ProgramOptions,
+    program_options: ProgramOptions,
     #[command(flatten)]
     io: IoOptions,
     /// Print the result as one JSON object
@@ -25,24 +25,24 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(Args { trace, target, mut io, json }: Args) -> Result<u8> {
+pub(super) fn run(Args { trace, program_options, mut io, json }: Args) -> Result<u8> {
     let trace = load::trace(&trace)?;
-    let program = HostProgram::of_trace(&trace, &target, &MachineOptions::default())?;
+    let program = HostProgram::of_trace(&trace, &program_options, &MachineOptions::default())?;
     let mut replay = Replay::new(&trace, &program)?;
     io.headless |= !window::has_display();
     let title = format!("{}: replay", program.title());
     let driven = driver::drive(&mut replay, None, &io, WindowOptions::new(&title), None);
-    conclude(replay.into_outcome(), Replay::SIDES, driven.err(), json)
+    print_result(replay.into_outcome(), Replay::SIDES, driven.err(), json)
 }
 
 /// Prints the result, and gives the exit status.
-pub(super) fn conclude(
+pub(super) fn print_result(
     outcome: TraceOutcome,
     sides: [&str; 2],
     failure: Option<anyhow::Error>,
     json: bool,
 ) -> Result<u8> {
-    Conclusion {
+    ComparisonResult {
         json: serde_json::to_value(&outcome)?,
         text: outcome.describe(sides),
         has_diverged: outcome.diverged.is_some(),
@@ -50,5 +50,5 @@ pub(super) fn conclude(
         hint: "there was no step or frame to compare",
         failure,
     }
-    .deliver(json)
+    .print(json)
 }

@@ -10,7 +10,7 @@ use godmom_core::standalone::Standalone;
 
 use crate::debugger::{LogOptions, Logbook};
 use crate::driver::{self, WindowOptions};
-use crate::host::output::{self, Kind, Output};
+use crate::host::output::{self, OutputFile, OutputKind};
 use crate::host::signals;
 use crate::host::terminal::{print, say};
 use crate::host_drive::LiveDrive;
@@ -22,7 +22,7 @@ use crate::stdio::StdioHost;
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
-    target: ProgramOptions,
+    program_options: ProgramOptions,
     #[command(flatten)]
     io: IoOptions,
     #[command(flatten)]
@@ -50,8 +50,8 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let Args { io, json, record, save_state, load_state, .. } = args;
     let script = load::script(io.script.as_deref())?;
     signals::catch();
-    save_state.iter().try_for_each(|path| output::check(path, Kind::State))?;
-    let mut trace = record.as_deref().map(|path| Output::create(path, Kind::Trace)).transpose()?;
+    save_state.iter().try_for_each(|path| output::check(path, OutputKind::State))?;
+    let mut trace = record.as_deref().map(|path| OutputFile::create(path, OutputKind::Trace)).transpose()?;
     let (program, mut standalone, logbook) = match load_state {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref(), trace.as_ref())?,
@@ -94,10 +94,10 @@ pub(super) fn run(args: &Args) -> Result<u8> {
 fn power_on(
     args: &Args,
     script: Option<&Script>,
-    trace: Option<&Output>,
+    trace: Option<&OutputFile>,
 ) -> Result<(HostProgram, Standalone<StdioHost>, Option<Logbook>)> {
-    let Args { target, io, start, machine, json, .. } = args;
-    let program = HostProgram::open(target, machine)?;
+    let Args { program_options, io, start, machine, json, .. } = args;
+    let program = HostProgram::open(program_options, machine)?;
     let conditions = program.conditions_for(&start.or_from(script))?;
     let mut config = program.config_for(machine)?;
     config.redirected = io.headless && script.is_none() && !json;
@@ -128,7 +128,7 @@ fn resume(
     scripted: bool,
 ) -> Result<(HostProgram, Standalone<StdioHost>, Option<Logbook>)> {
     let state = StateFile::open(path)?;
-    let program = state.program(&args.target, &args.machine)?;
+    let program = state.program(&args.program_options, &args.machine)?;
     let mut drive = program.live_drive(None);
     let mut session = state.resume(&program, drive.as_mut())?;
     session.lengthen_delays(args.machine.has_full_pauses(true));

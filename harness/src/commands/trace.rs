@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use godmom_core::trace::export::Excerpt;
+use godmom_core::trace::export::Exporter;
 use godmom_core::{time, trace};
 
 use super::SAME;
 use crate::host::files;
-use crate::host::output::{self, Kind, Output};
+use crate::host::output::{self, OutputFile, OutputKind};
 use crate::load::{self, HostProgram};
 use crate::options::{MachineOptions, ProgramOptions};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum Args {
     /// Turns a trace into JSON Lines, sound or pictures
     Export(Export),
     /// Finds the first difference between two traces
@@ -26,7 +26,7 @@ pub(super) struct Export {
     /// A file that --record wrote
     trace: PathBuf,
     #[command(flatten)]
-    target: ProgramOptions,
+    program_options: ProgramOptions,
     #[command(flatten)]
     outputs: Outputs,
     /// Start at this many emulated seconds since power-on
@@ -66,45 +66,45 @@ pub(super) struct Compare {
     json: bool,
 }
 
-pub(super) fn run(command: &Command) -> Result<u8> {
+pub(super) fn run(command: &Args) -> Result<u8> {
     match command {
-        Command::Export(args) => export(args).map(|()| SAME),
-        Command::Compare(Compare { first, second, steps_only, json }) => {
+        Args::Export(args) => export(args).map(|()| SAME),
+        Args::Compare(Compare { first, second, steps_only, json }) => {
             let outcome = trace::compare(&load::trace(first)?, &load::trace(second)?, *steps_only)?;
-            super::replay::conclude(outcome, ["first", "second"], None, *json)
+            super::replay::print_result(outcome, ["first", "second"], None, *json)
         }
     }
 }
 
-fn export(Export { trace: path, target, outputs, from, to }: &Export) -> Result<()> {
+fn export(Export { trace: path, program_options, outputs, from, to }: &Export) -> Result<()> {
     let trace = load::trace(path)?;
-    let excerpt = Excerpt { trace: &trace, span: *from..=to.unwrap_or(Duration::MAX) };
-    ensure!(!excerpt.span.is_empty(), "--to is before --from");
+    let exporter = Exporter { trace: &trace, span: *from..=to.unwrap_or(Duration::MAX) };
+    ensure!(!exporter.span.is_empty(), "--to is before --from");
     let Outputs { jsonl, wav, frames, animation } = outputs;
     let to_stdout = jsonl.as_deref() == Some(Path::new("-"));
-    let create = |path: Option<&Path>, kind| path.map(|path| Output::create(path, kind)).transpose();
-    let jsonl = create(jsonl.as_deref().filter(|_| !to_stdout), Kind::JsonLines)?;
+    let create = |path: Option<&Path>, kind| path.map(|path| OutputFile::create(path, kind)).transpose();
+    let jsonl = create(jsonl.as_deref().filter(|_| !to_stdout), OutputKind::JsonLines)?;
     let (wav, animation) =
-        (create(wav.as_deref(), Kind::Sound)?, create(animation.as_deref(), Kind::Animation)?);
+        (create(wav.as_deref(), OutputKind::Sound)?, create(animation.as_deref(), OutputKind::Animation)?);
     if to_stdout {
-        excerpt.json_lines(std::io::stdout().lock())?;
+        exporter.json_lines(std::io::stdout().lock())?;
     }
     if let Some(output) = jsonl {
-        excerpt.json_lines(output.writer()?).with_context(|| output.cannot_write())?;
+        exporter.json_lines(output.writer()?).with_context(|| output.cannot_write())?;
         output.finish()?;
     }
     if let Some(output) = wav {
-        excerpt.wav(output.writer()?).with_context(|| output.cannot_write())?;
+        exporter.wav(output.writer()?).with_context(|| output.cannot_write())?;
         output.finish()?;
     }
-    let program = || HostProgram::of_trace(&trace, target, &MachineOptions::default());
+    let program = || HostProgram::of_trace(&trace, program_options, &MachineOptions::default());
     if let Some(folder) = frames {
         let program = program()?;
         files::create_folder(folder)?;
-        excerpt.frames(&program, &|name, picture| output::write_picture(&folder.join(name), picture))?;
+        exporter.frames(&program, &|name, picture| output::write_picture(&folder.join(name), picture))?;
     }
     if let Some(output) = animation {
-        excerpt.animation(&*program()?, output.writer()?).with_context(|| output.cannot_write())?;
+        exporter.animation(&*program()?, output.writer()?).with_context(|| output.cannot_write())?;
         output.finish()?;
     }
     Ok(())

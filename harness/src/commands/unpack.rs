@@ -7,7 +7,7 @@ use dos::exe::{ExeError, Executable};
 use godmom_core::program::MAX_PROGRAM_BYTES;
 
 use crate::host::files;
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::say;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let packed = Executable::parse_as_is(&input.to_string(), &bytes).context(input.to_string())?;
     let plain = packed.unpack().context(input.to_string())?;
     let file = plain.to_mz().ok_or(ExeError::NotLzexe).context(input.to_string())?;
-    output::write(&args.output, Kind::Program, &file)?;
+    output::write(&args.output, OutputKind::Program, &file)?;
     if !packed.has_known_lzexe_stub() {
         say!("{input} is signed by LZEXE but its stub was altered; check that {output} runs");
     }

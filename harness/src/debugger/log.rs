@@ -15,7 +15,7 @@ use super::place::{Region, number};
 use super::scope::{Extent, Knowledge, Scope};
 use super::services;
 use super::timeline::Edge;
-use crate::host::output::{Kind, Output};
+use crate::host::output::{OutputFile, OutputKind};
 use crate::host::terminal::say;
 
 /// A run pauses to write this many lines.
@@ -34,7 +34,7 @@ pub(super) struct Log {
     /// Of an instruction, of a memory cycle, or of a service's caller.
     addresses: Option<Extent>,
     /// Without one, lines go to the console.
-    file: Option<Output>,
+    file: Option<OutputFile>,
     is_active: bool,
     has_run: bool,
     lines: Vec<String>,
@@ -55,7 +55,7 @@ impl Log {
             topics,
             steps,
             addresses,
-            file: file.map(|path| Output::create(path, Kind::Log)).transpose()?,
+            file: file.map(|path| OutputFile::create(path, OutputKind::Log)).transpose()?,
             is_active: false,
             has_run: false,
             lines: Vec::new(),
@@ -89,7 +89,7 @@ fn extent(text: &str, scope: &Scope) -> Result<Extent> {
 /// A log that has run is kept, even if it is empty. One that never got to run leaves the earlier file alone.
 impl Drop for Log {
     fn drop(&mut self) {
-        if let Some(Err(error)) = self.file.take().filter(|_| self.has_run).map(Output::finish) {
+        if let Some(Err(error)) = self.file.take().filter(|_| self.has_run).map(OutputFile::finish) {
             say!("{error:#}");
         }
     }

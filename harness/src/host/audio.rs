@@ -8,7 +8,7 @@ use anyhow::Result;
 /// The seconds of sound that the queue aims to hold.
 const LATENCY: f32 = 0.06;
 /// The most that playback bends its speed to stay there. Half a per cent is too little to hear.
-pub(super) const MAX_BEND: f32 = 0.005;
+pub(super) const MAX_RATE_ADJUSTMENT: f32 = 0.005;
 /// The seconds over which sound fades in after a gap and out before one.
 const FADE: f32 = 0.005;
 
@@ -27,7 +27,7 @@ impl Audio {
     #[cfg(feature = "sound")]
     pub fn open() -> Result<Audio> {
         let queue = SharedQueue::default();
-        Ok(Audio { _device: Box::new(super::audio_device::Device::open(queue.clone())?), queue })
+        Ok(Audio { _device: Box::new(super::audio_device::AudioDevice::open(queue.clone())?), queue })
     }
 
     /// Samples a second. It changes when another device takes the place of one that has failed.
@@ -88,7 +88,7 @@ impl Queue {
         self.playing = if self.playing { queued > 2 } else { self.gain == 0.0 && queued >= self.target };
         if self.playing {
             self.last = self.samples[0] + (self.samples[1] - self.samples[0]) * self.fraction;
-            self.fraction += 1.0 + MAX_BEND * (queued as f32 / self.target as f32 - 1.0).min(1.0);
+            self.fraction += 1.0 + MAX_RATE_ADJUSTMENT * (queued as f32 / self.target as f32 - 1.0).min(1.0);
             self.samples.drain(..self.fraction as usize);
             self.fraction = self.fraction.fract();
         }

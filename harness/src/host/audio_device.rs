@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{SampleFormat, Stream, StreamConfig, StreamError};
 
-use super::audio::{MAX_BEND, Queue, SharedQueue};
+use super::audio::{MAX_RATE_ADJUSTMENT, Queue, SharedQueue};
 use super::terminal::say;
 
 /// How often a device is looked for after one has failed.
@@ -23,14 +23,14 @@ enum Message {
 }
 
 /// Plays a queue on the default device, or on the one that takes its place, until it is dropped.
-pub(super) struct Device {
+pub(super) struct AudioDevice {
     messages: Sender<Message>,
     /// Says whether the first device opened, and disconnects when the last has closed.
     status: Receiver<Result<()>>,
 }
 
-impl Device {
-    pub fn open(queue: SharedQueue) -> Result<Device> {
+impl AudioDevice {
+    pub fn open(queue: SharedQueue) -> Result<AudioDevice> {
         let ((messages, inbox), (report, status)) = (channel(), channel());
         let failures = messages.clone();
         std::thread::spawn(move || {
@@ -45,11 +45,11 @@ impl Device {
             }
         });
         status.recv().context("the audio device cannot be opened")??;
-        Ok(Device { messages, status })
+        Ok(AudioDevice { messages, status })
     }
 }
 
-impl Drop for Device {
+impl Drop for AudioDevice {
     fn drop(&mut self) {
         self.messages.send(Message::Close).ok();
         self.status.recv_timeout(CLOSING).ok();
@@ -120,7 +120,7 @@ fn build<T: cpal::SizedSample + cpal::FromSample<f32>>(
     failures: Sender<Message>,
 ) -> Result<Stream> {
     let channels = usize::from(config.channels);
-    let fastest_rate = f64::from(config.sample_rate) * f64::from(1.0 + MAX_BEND);
+    let fastest_rate = f64::from(config.sample_rate) * f64::from(1.0 + MAX_RATE_ADJUSTMENT);
     let (start, mut frames) = (Instant::now(), 0);
     let fill = move |output: &mut [T], _: &_| {
         if frames == 0 {

@@ -75,8 +75,8 @@ mod platform {
     /// Weston draws no title bars, and its software renderer crashes when winit enlarges the memory in which it
     /// draws one (seen in Weston 10). So a window has none there.
     pub fn allows_title_bar(event_loop: &ActiveEventLoop) -> bool {
-        struct Ignore;
-        impl Dispatch<WlRegistry, GlobalListContents> for Ignore {
+        struct NoEvents;
+        impl Dispatch<WlRegistry, GlobalListContents> for NoEvents {
             fn event(
                 _: &mut Self,
                 _: &WlRegistry,
@@ -88,7 +88,7 @@ mod platform {
             }
         }
         let is_weston = || {
-            let (globals, _) = registry_queue_init::<Ignore>(&Connection::connect_to_env().ok()?).ok()?;
+            let (globals, _) = registry_queue_init::<NoEvents>(&Connection::connect_to_env().ok()?).ok()?;
             Some(globals.contents().with_list(|all| all.iter().any(|it| it.interface.starts_with("weston_"))))
         };
         !event_loop.is_wayland() || is_weston() != Some(true)

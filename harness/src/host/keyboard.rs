@@ -56,13 +56,13 @@ fn translate(position: KeyCode) -> Option<Key> {
 }
 
 #[derive(Default)]
-pub(super) struct Keyboard {
+pub(super) struct HostKeyboard {
     /// The host's keys that are down, each with the PC's key that it holds.
     held: BTreeMap<KeyCode, Key>,
     repeating: Option<(Key, Instant)>,
 }
 
-impl Keyboard {
+impl HostKeyboard {
     /// What the PC sees of a host key's press or release. Its key is down while any host key for it is.
     pub fn change(&mut self, position: KeyCode, pressed: bool, now: Instant) -> Option<KeyEvent> {
         let key = translate(position)?;
@@ -137,7 +137,7 @@ mod tests {
         for (first, second, name) in
             [(ControlLeft, ControlRight, "LCtrl"), (AltRight, AltLeft, "LAlt"), (ArrowLeft, Numpad4, "Left")]
         {
-            let mut keyboard = Keyboard::default();
+            let mut keyboard = HostKeyboard::default();
             let seen = [(first, true), (second, true), (first, false), (second, false)]
                 .map(|(position, pressed)| keyboard.change(position, pressed, now));
             assert_eq!(seen, [Some(key(name).down()), None, None, Some(key(name).up())]);
@@ -147,7 +147,7 @@ mod tests {
     #[test]
     fn a_held_key_repeats_until_everything_is_released() {
         let (up, start) = (key("Up"), Instant::now());
-        let mut keyboard = Keyboard::default();
+        let mut keyboard = HostKeyboard::default();
         assert_eq!(keyboard.change(ArrowUp, true, start), Some(up.down()));
         assert_eq!(keyboard.change(ArrowUp, true, start), None);
         assert_eq!(keyboard.change(Numpad8, true, start), None);

@@ -20,7 +20,7 @@ use super::{files, provenance};
 
 /// What a file was written as. Files of one kind may replace each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum OutputKind {
     Trace,
     State,
     Picture,
@@ -41,43 +41,43 @@ pub(crate) enum Kind {
     Report,
 }
 
-impl Kind {
+impl OutputKind {
     /// What messages call it. Receipts hold it too, so changing one makes earlier outputs count as edited.
     pub fn name(self) -> &'static str {
         match self {
-            Kind::Trace => "a trace",
-            Kind::State => "a save state",
-            Kind::Picture => "a picture",
-            Kind::Animation => "an animation",
-            Kind::Sound => "a sound recording",
-            Kind::Log => "a log",
-            Kind::JsonLines => "an exported trace",
-            Kind::Script => "a solution",
-            Kind::Levels => "a converted level file",
-            Kind::Program => "an unpacked program",
-            Kind::DriveFile => "a copy from drive C:",
-            Kind::Asset => "an extracted file",
-            Kind::Daily => "a file of a daily puzzle",
-            Kind::Report => "a report",
+            OutputKind::Trace => "a trace",
+            OutputKind::State => "a save state",
+            OutputKind::Picture => "a picture",
+            OutputKind::Animation => "an animation",
+            OutputKind::Sound => "a sound recording",
+            OutputKind::Log => "a log",
+            OutputKind::JsonLines => "an exported trace",
+            OutputKind::Script => "a solution",
+            OutputKind::Levels => "a converted level file",
+            OutputKind::Program => "an unpacked program",
+            OutputKind::DriveFile => "a copy from drive C:",
+            OutputKind::Asset => "an extracted file",
+            OutputKind::Daily => "a file of a daily puzzle",
+            OutputKind::Report => "a report",
         }
     }
 }
 
 /// The kind that this process means to write to each path, for refusing one name that is given for two outputs.
-static CLAIMED: Mutex<BTreeMap<PathBuf, Kind>> = Mutex::new(BTreeMap::new());
+static CLAIMED: Mutex<BTreeMap<PathBuf, OutputKind>> = Mutex::new(BTreeMap::new());
 
-/// A file being written. Dropped before [`Output::publish`] or [`Output::finish`], it leaves nothing behind.
-pub(crate) struct Output {
+/// A file being written. Dropped before [`OutputFile::publish`] or [`OutputFile::finish`], it leaves nothing behind.
+pub(crate) struct OutputFile {
     /// As the user gave it.
     path: PathBuf,
-    kind: Kind,
+    kind: OutputKind,
     file: File,
     /// The hidden name, until the file is in place.
     hidden: Option<TempPath>,
 }
 
-impl Output {
-    pub fn create(path: &Path, kind: Kind) -> Result<Output> {
+impl OutputFile {
+    pub fn create(path: &Path, kind: OutputKind) -> Result<OutputFile> {
         check(path, kind)?;
         // A device, a pipe or an empty file has nothing to lose, and others may hold it open.
         let in_place = path.metadata().map_or(path.is_symlink(), |old| !old.is_file() || old.len() == 0);
@@ -88,7 +88,7 @@ impl Output {
             hidden.map(|hidden| hidden.into_parts()).map(|(file, name)| (file, Some(name)))
         };
         let (file, hidden) = opened.with_context(|| files::cannot_write(path))?;
-        Ok(Output { path: path.to_owned(), kind, file, hidden })
+        Ok(OutputFile { path: path.to_owned(), kind, file, hidden })
     }
 
     /// A handle to write through. It stays valid when the file is published.
@@ -122,7 +122,7 @@ impl Output {
 }
 
 /// Says whether an output can go to `path`. Commands ask before they start on long work.
-pub(crate) fn check(path: &Path, kind: Kind) -> Result<()> {
+pub(crate) fn check(path: &Path, kind: OutputKind) -> Result<()> {
     ensure!(!path.is_dir(), "{}: this is a folder; give the name of a file", path.display());
     if path.exists() && !path.is_file() {
         return Ok(());
@@ -139,7 +139,7 @@ pub(crate) fn check(path: &Path, kind: Kind) -> Result<()> {
     check_replaceable(path, kind)
 }
 
-fn check_replaceable(path: &Path, kind: Kind) -> Result<()> {
+fn check_replaceable(path: &Path, kind: OutputKind) -> Result<()> {
     let Some(old) = path.metadata().ok().filter(|old| old.len() > 0) else { return Ok(()) };
     let name = path.display();
     ensure!(!old.permissions().readonly(), "{name}: this file is read-only, so it is not replaced");
@@ -153,17 +153,17 @@ fn check_replaceable(path: &Path, kind: Kind) -> Result<()> {
 }
 
 /// Writes a whole output.
-pub(crate) fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<()> {
     if holds(path, bytes) {
         return Ok(());
     }
-    let mut output = Output::create(path, kind)?;
+    let mut output = OutputFile::create(path, kind)?;
     output.file.write_all(bytes).with_context(|| output.cannot_write())?;
     output.finish()
 }
 
 /// Writes files that belong together: all of them or, if other files are in the way, none.
-pub(crate) fn write_all(folder: &Path, kind: Kind, files: &Files) -> Result<()> {
+pub(crate) fn write_all(folder: &Path, kind: OutputKind, files: &Files) -> Result<()> {
     let files = files.iter().map(|(name, bytes)| (folder.join(name), bytes));
     let mut refusals = (files.clone().filter(|(path, bytes)| !holds(path, bytes)))
         .filter_map(|(path, _)| check_replaceable(&path, kind).err());
@@ -187,7 +187,7 @@ fn holds(path: &Path, bytes: &[u8]) -> bool {
 }
 
 pub(crate) fn write_picture(path: &Path, picture: &Picture) -> Result<()> {
-    write(path, Kind::Picture, &picture.to_png()?)
+    write(path, OutputKind::Picture, &picture.to_png()?)
 }
 
 /// Saves the files that scripts and debugger commands name, with the same protection as every other output.
@@ -199,7 +199,7 @@ impl Storage for HostStorage {
     }
 }
 
-impl Write for Output {
+impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.write(bytes)
     }

@@ -6,19 +6,19 @@ const WHOLE: u32 = 256;
 
 /// The window's pixels, kept so that only the rows that change are scaled again.
 #[derive(Default)]
-pub(super) struct Canvas {
+pub(super) struct Scaler {
     pixels: Vec<u32>,
     size: (usize, usize),
     areas: Vec<Area>,
     shown: Vec<Picture>,
 }
 
-impl Canvas {
+impl Scaler {
     /// Draws `panels` side by side for a window of this width and height, and gives its pixels.
     pub fn draw(&mut self, panels: &[Picture], size: (usize, usize)) -> &[u32] {
         if size != self.size || panels.len() != self.areas.len() {
             let (pixels, areas) = (vec![0; size.0 * size.1], layout(panels.len(), size));
-            *self = Canvas { pixels, size, areas, shown: Vec::new() };
+            *self = Scaler { pixels, size, areas, shown: Vec::new() };
         }
         for (index, (panel, area)) in panels.iter().zip(&self.areas).enumerate() {
             draw(panel, self.shown.get(index), *area, &mut self.pixels, size.0);
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn the_pointer_finds_the_nearest_pixel() {
-        let mut canvas = Canvas::default();
+        let mut canvas = Scaler::default();
         assert_eq!(canvas.pixel_at(0.0, 0.0), None);
         canvas.draw(&[Picture::filled(640, 350, 0)], (1000, 300));
         let found = [(500.0, 150.0), (-5.0, -5.0), (999.0, 400.0)].map(|(x, y)| canvas.pixel_at(x, y));

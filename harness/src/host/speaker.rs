@@ -8,19 +8,19 @@ use godmom_core::media::{Synth, pit_clocks};
 use super::audio::Audio;
 use super::terminal::say;
 
-pub(crate) struct Speaker {
+pub(crate) struct LiveSpeaker {
     synth: Synth,
     /// The rate for which `synth` was made.
     rate: u32,
     audio: Audio,
 }
 
-impl Speaker {
+impl LiveSpeaker {
     /// Says so, and returns `None`, where there is nothing to play on.
-    pub fn open(start: Duration) -> Option<Speaker> {
+    pub fn open(start: Duration) -> Option<LiveSpeaker> {
         let audio = Audio::open().inspect_err(|cause| say!("{cause}; playing on without sound")).ok()?;
         let rate = audio.rate();
-        Some(Speaker { synth: Synth::new(rate, pit_clocks(start)), rate, audio })
+        Some(LiveSpeaker { synth: Synth::new(rate, pit_clocks(start)), rate, audio })
     }
 
     pub fn play(&mut self, waves: &[(u64, Wave)], now: Duration) {

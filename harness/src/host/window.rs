@@ -17,14 +17,14 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::WindowId;
 
 use super::display;
-use super::keyboard::Keyboard;
-use super::scale::Canvas;
+use super::keyboard::HostKeyboard;
+use super::scale::Scaler;
 
 const SINGLE_SIZE: (usize, usize) = (960, 720);
 const PANEL_SIZE: (usize, usize) = (640, 480);
 const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
 
-type Surface = softbuffer::Surface<Rc<winit::window::Window>, Rc<winit::window::Window>>;
+type WindowSurface = softbuffer::Surface<Rc<winit::window::Window>, Rc<winit::window::Window>>;
 
 /// A key that the window keeps for itself. The 83-key keyboard had neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub(crate) enum Hotkey {
     F12,
 }
 
-pub(crate) enum Event {
+pub(crate) enum UserEvent {
     Input(Input),
     /// A held key's automatic repeat.
     Repeat(KeyEvent),
@@ -42,14 +42,14 @@ pub(crate) enum Event {
 
 pub(crate) struct Window {
     /// `None` once the window is closed.
-    surface: Option<Surface>,
+    surface: Option<WindowSurface>,
     size: PhysicalSize<u32>,
     panels: Vec<Picture>,
-    canvas: Canvas,
-    keyboard: Keyboard,
+    scaler: Scaler,
+    keyboard: HostKeyboard,
     pointer: Option<(u16, u16)>,
     buttons: [bool; 3],
-    events: Vec<Event>,
+    events: Vec<UserEvent>,
     /// An error in drawing, which an event handler has no way to return.
     failure: Option<anyhow::Error>,
 }
@@ -67,8 +67,8 @@ impl Window {
             size: surface.window().inner_size(),
             surface: Some(surface),
             panels: Vec::new(),
-            canvas: Canvas::default(),
-            keyboard: Keyboard::default(),
+            scaler: Scaler::default(),
+            keyboard: HostKeyboard::default(),
             pointer: None,
             buttons: [false; 3],
             events: Vec::new(),
@@ -96,8 +96,8 @@ impl Window {
     }
 
     /// What the user did before the last [`Window::show`].
-    pub fn events(&mut self) -> Vec<Event> {
-        self.events.extend(self.keyboard.repeat(Instant::now()).map(Event::Repeat));
+    pub fn events(&mut self) -> Vec<UserEvent> {
+        self.events.extend(self.keyboard.repeat(Instant::now()).map(UserEvent::Repeat));
         let count = if self.is_open() { until_quick_release(&self.events) } else { self.events.len() };
         self.events.drain(..count).collect()
     }
@@ -116,14 +116,14 @@ impl Window {
         // This lets Wayland hold back redraws while the window is hidden.
         surface.window().pre_present_notify();
         let mut buffer = surface.buffer_mut()?;
-        buffer.copy_from_slice(self.canvas.draw(&self.panels, (width.get() as usize, height.get() as usize)));
+        buffer.copy_from_slice(self.scaler.draw(&self.panels, (width.get() as usize, height.get() as usize)));
         buffer.present()
     }
 
     fn key(&mut self, position: KeyCode, pressed: bool) {
         let positions = match position {
-            KeyCode::F11 if pressed => return self.events.push(Event::Hotkey(Hotkey::F11)),
-            KeyCode::F12 if pressed => return self.events.push(Event::Hotkey(Hotkey::F12)),
+            KeyCode::F11 if pressed => return self.events.push(UserEvent::Hotkey(Hotkey::F11)),
+            KeyCode::F12 if pressed => return self.events.push(UserEvent::Hotkey(Hotkey::F12)),
             // With both Shift keys down, Windows reports only the release of the last.
             KeyCode::ShiftLeft | KeyCode::ShiftRight if cfg!(windows) && !pressed => {
                 &[KeyCode::ShiftLeft, KeyCode::ShiftRight]
@@ -131,31 +131,32 @@ impl Window {
             _ => std::slice::from_ref(&position),
         };
         let changes = positions.iter().filter_map(|it| self.keyboard.change(*it, pressed, Instant::now()));
-        self.events.extend(changes.map(Input::Key).map(Event::Input));
+        self.events.extend(changes.map(Input::Key).map(UserEvent::Input));
     }
 
     fn button(&mut self, which: MouseButton, pressed: bool) {
         if let Some(index) = BUTTONS.iter().position(|known| *known == which)
             && std::mem::replace(&mut self.buttons[index], pressed) != pressed
         {
-            self.events.push(Event::Input(Input::MouseButton { button: index as u8, pressed }));
+            self.events.push(UserEvent::Input(Input::MouseButton { button: index as u8, pressed }));
         }
     }
 
     fn point_at(&mut self, x: f64, y: f64) {
-        let Some((x, y)) = self.canvas.pixel_at(x, y).filter(|pixel| self.pointer != Some(*pixel)) else {
+        let Some((x, y)) = self.scaler.pixel_at(x, y).filter(|pixel| self.pointer != Some(*pixel)) else {
             return;
         };
         self.pointer = Some((x, y));
         // A mouse may report a thousand moves a second, and a trace would keep them all.
-        self.events.pop_if(|last| matches!(last, Event::Input(Input::MouseMove { .. })));
-        self.events.push(Event::Input(Input::MouseMove { x, y }));
+        self.events.pop_if(|last| matches!(last, UserEvent::Input(Input::MouseMove { .. })));
+        self.events.push(UserEvent::Input(Input::MouseMove { x, y }));
     }
 
     /// A release that happens in another window never arrives.
     fn release_all(&mut self) {
-        self.events
-            .extend(self.keyboard.release_all(Instant::now()).into_iter().map(Input::Key).map(Event::Input));
+        self.events.extend(
+            self.keyboard.release_all(Instant::now()).into_iter().map(Input::Key).map(UserEvent::Input),
+        );
         BUTTONS.into_iter().for_each(|button| self.button(button, false));
     }
 }
@@ -203,16 +204,16 @@ impl Drop for Window {
 
 /// How many events come before the first that releases what an earlier one pressed. The rest must wait for the next
 /// frame: no emulated time passes within one, so a program that polls would miss a quick tap.
-fn until_quick_release(events: &[Event]) -> usize {
-    let is_quick = |(index, event): (usize, &Event)| {
+fn until_quick_release(events: &[UserEvent]) -> usize {
+    let is_quick = |(index, event): (usize, &UserEvent)| {
         let press = match *event {
-            Event::Input(Input::Key(KeyEvent { key, pressed: false })) => Input::Key(key.down()),
-            Event::Input(Input::MouseButton { button, pressed: false }) => {
+            UserEvent::Input(Input::Key(KeyEvent { key, pressed: false })) => Input::Key(key.down()),
+            UserEvent::Input(Input::MouseButton { button, pressed: false }) => {
                 Input::MouseButton { button, pressed: true }
             }
             _ => return false,
         };
-        events[..index].iter().any(|earlier| matches!(earlier, Event::Input(input) if *input == press))
+        events[..index].iter().any(|earlier| matches!(earlier, UserEvent::Input(input) if *input == press))
     };
     events.iter().enumerate().position(is_quick).unwrap_or(events.len())
 }
@@ -221,11 +222,11 @@ fn until_quick_release(events: &[Event]) -> usize {
 struct Opener<'a> {
     title: &'a str,
     size: LogicalSize<f64>,
-    opened: Option<Result<Surface>>,
+    opened: Option<Result<WindowSurface>>,
 }
 
 impl Opener<'_> {
-    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Surface> {
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<WindowSurface> {
         let LogicalSize { width, height } = self.size;
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
@@ -237,7 +238,7 @@ impl Opener<'_> {
             .with_inner_size(LogicalSize::new(width * shrink, height * shrink));
         let window = Rc::new(event_loop.create_window(attributes).map_err(display::cause)?);
         let context = softbuffer::Context::new(window.clone()).map_err(display::cause)?;
-        Surface::new(&context, window).map_err(display::cause)
+        WindowSurface::new(&context, window).map_err(display::cause)
     }
 }
 
@@ -266,10 +267,10 @@ mod tests {
     #[test]
     fn a_tap_lasts_until_the_next_frame() {
         let [a, b] = ["a", "b"].map(|name| name.parse::<Key>().unwrap());
-        let keys = [b.up(), a.down(), b.down(), a.up(), b.up()].map(|key| Event::Input(Input::Key(key)));
+        let keys = [b.up(), a.down(), b.down(), a.up(), b.up()].map(|key| UserEvent::Input(Input::Key(key)));
         assert_eq!(until_quick_release(&keys), 3);
         assert_eq!(until_quick_release(&keys[3..]), 2);
-        let click = [true, false].map(|pressed| Event::Input(Input::MouseButton { button: 0, pressed }));
+        let click = [true, false].map(|pressed| UserEvent::Input(Input::MouseButton { button: 0, pressed }));
         assert_eq!(until_quick_release(&click), 1);
     }
 }

@@ -16,7 +16,7 @@ use super::snapshot::DriveSnapshot;
 use crate::host::terminal::say;
 
 /// What the program knows of a file on the host.
-enum Known {
+enum SeenFile {
     Contents(Contents),
     /// It has seen only the directory entry.
     Size(u32),
@@ -27,7 +27,7 @@ pub(crate) struct LiveDrive {
     saved_games: Option<SavedGames>,
     /// Whether the run plays a level file and has not saved yet. The slots may then hold games of other levels.
     has_own_levels: bool,
-    known: BTreeMap<Path, Known>,
+    known: BTreeMap<Path, SeenFile>,
     /// How many of the drive's reads `known` takes in.
     reads_seen: usize,
     started: SystemTime,
@@ -72,8 +72,8 @@ impl LiveDrive {
         self.has_own_levels = levels.is_some();
         (self.known, self.reads_seen, self.snapshot) = (BTreeMap::new(), 0, snapshot);
         self.note_reads(drive);
-        self.known.retain(|_, known| matches!(known, Known::Contents(_)));
-        self.known.extend(drive.saved_files().map(|(path, contents)| (path, Known::Contents(contents))));
+        self.known.retain(|_, known| matches!(known, SeenFile::Contents(_)));
+        self.known.extend(drive.saved_files().map(|(path, contents)| (path, SeenFile::Contents(contents))));
     }
 
     /// Takes in what the program has read since the last call.
@@ -82,7 +82,7 @@ impl LiveDrive {
             match read {
                 Read::Contents { path, contents } => self.note_contents(path.clone(), contents.clone()),
                 Read::Entry { path, entry: Entry::File { size, .. } } => {
-                    self.known.insert(path.clone(), Known::Size(*size));
+                    self.known.insert(path.clone(), SeenFile::Size(*size));
                 }
                 _ => {}
             }
@@ -91,7 +91,7 @@ impl LiveDrive {
     }
 
     fn note_contents(&mut self, path: Path, contents: Contents) {
-        self.known.insert(path, Known::Contents(contents));
+        self.known.insert(path, SeenFile::Contents(contents));
     }
 
     /// If the host refuses, the program keeps its copy and plays on, so that the user can make room and save again.
@@ -127,31 +127,32 @@ impl LiveDrive {
         }
         match change {
             Change::Write { path, contents } => {
-                let merged = self.make_room(path, contents, is_unfinished)?;
+                let merged = self.resolve_conflict(path, contents, is_unfinished)?;
                 self.host.apply(&Change::Write { path: path.clone(), contents: merged })?;
                 self.note_contents(path.clone(), contents.clone());
                 return Ok(());
             }
             Change::Delete { path } => {
-                if let Some(theirs) = self.host.read(path).filter(|theirs| !self.knows(path, theirs)) {
+                if let Some(host_file) = self.host.read(path).filter(|host_file| !self.knows(path, host_file))
+                {
                     self.keep(
                         path,
-                        &theirs,
+                        &host_file,
                         "has changed since the program read it, and the program deletes it",
                     )?;
                 }
                 self.known.remove(path);
             }
             Change::Rename { from, to } => {
-                if let Some(theirs) = self.host.read(to) {
+                if let Some(host_file) = self.host.read(to) {
                     self.keep(
                         to,
-                        &theirs,
+                        &host_file,
                         "has appeared since the program looked, and the program takes its name",
                     )?;
                     self.host.apply(&Change::Delete { path: to.clone() })?;
                 }
-                let moved = |(path, known): (Path, Known)| (path.moved(from, to).unwrap_or(path), known);
+                let moved = |(path, known): (Path, SeenFile)| (path.moved(from, to).unwrap_or(path), known);
                 self.known.remove(to);
                 self.known = std::mem::take(&mut self.known).into_iter().map(moved).collect();
             }
@@ -160,20 +161,26 @@ impl LiveDrive {
         self.host.apply(change)
     }
 
-    /// Sees to it that writing `ours` loses nothing that the host has. Returns what to write.
-    fn make_room(&mut self, path: &Path, ours: &Contents, is_unfinished: bool) -> Result<Contents> {
+    /// Sees to it that writing `guest_file` loses nothing that the host has. Returns what to write.
+    fn resolve_conflict(
+        &mut self,
+        path: &Path,
+        guest_file: &Contents,
+        is_unfinished: bool,
+    ) -> Result<Contents> {
         let merge =
             self.saved_games.filter(|saved| Path::new(saved.file).as_ref() == Some(path)).map(|it| it.merge);
         let is_first_of_own_levels = merge.is_some() && std::mem::take(&mut self.has_own_levels);
-        let Some(theirs) = self.host.read(path).filter(|theirs| !ours.starts_with(theirs)) else {
-            return Ok(ours.clone());
+        let Some(host_file) = self.host.read(path).filter(|host_file| !guest_file.starts_with(host_file))
+        else {
+            return Ok(guest_file.clone());
         };
-        let merge_from = |base| merge.and_then(|merge| merge(base, ours, &theirs));
+        let merge_from = |base| merge.and_then(|merge| merge(base, guest_file, &host_file));
         if is_unfinished {
-            self.keep(path, &theirs, "was still being written when the run stopped")?;
-        } else if !self.knows(path, &theirs) {
+            self.keep(path, &host_file, "was still being written when the run stopped")?;
+        } else if !self.knows(path, &host_file) {
             let base = match self.known.get(path) {
-                Some(Known::Contents(contents)) => Some(&contents[..]),
+                Some(SeenFile::Contents(contents)) => Some(&contents[..]),
                 _ => None,
             };
             if let Some(Merged { file, displaced }) = merge_from(base) {
@@ -182,25 +189,25 @@ impl LiveDrive {
                 })?;
                 return Ok(file.into());
             }
-            self.keep(path, &theirs, "has changed since the program read it")?;
+            self.keep(path, &host_file, "has changed since the program read it")?;
         } else if is_first_of_own_levels && merge_from(None).is_some_and(|merged| merged.displaced.is_some())
         {
-            self.keep(path, &theirs, "had a game in that slot, which may be of other levels")?;
+            self.keep(path, &host_file, "had a game in that slot, which may be of other levels")?;
         }
-        Ok(ours.clone())
+        Ok(guest_file.clone())
     }
 
     /// Whether the host's file is as the program last saw it.
-    fn knows(&self, path: &Path, theirs: &Contents) -> bool {
+    fn knows(&self, path: &Path, host_file: &Contents) -> bool {
         match self.known.get(path) {
-            Some(Known::Contents(contents)) => contents == theirs,
-            Some(Known::Size(size)) => {
+            Some(SeenFile::Contents(contents)) => contents == host_file,
+            Some(SeenFile::Size(size)) => {
                 // A time in the future comes from a clock that is wrong, and says nothing about this run.
                 let during_the_run = self.started..=SystemTime::now();
-                *size as usize == theirs.len()
+                *size as usize == host_file.len()
                     && !self.host.modified(path).is_some_and(|at| during_the_run.contains(&at))
             }
-            None => theirs.is_empty(),
+            None => host_file.is_empty(),
         }
     }
 

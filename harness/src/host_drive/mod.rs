@@ -22,14 +22,14 @@ pub(crate) use snapshot::{DriveSnapshot, list};
 const MAX_RESCANNED: usize = 500;
 
 /// The host's name for each DOS name in one directory.
-type Spellings = BTreeMap<Name, OsString>;
+type HostNames = BTreeMap<Name, OsString>;
 
 /// The base of drive C: in a live run, and the only way in which the guest's changes reach the host.
 #[derive(Debug)]
 pub struct HostDrive {
     root: PathBuf,
     /// Kept, so that an alias such as `LONGNA~2.TXT` means the same file after `LONGNA~1.TXT` is deleted.
-    directories: Mutex<BTreeMap<drive::Path, Spellings>>,
+    directories: Mutex<BTreeMap<drive::Path, HostNames>>,
     /// A name in the root that stands for a host file of quite another name.
     redirected: OnceLock<(Name, OsString)>,
 }
@@ -46,7 +46,7 @@ impl HostDrive {
     pub fn locate(&self, file: &Path) -> Option<drive::Path> {
         let mut path = drive::Path::default();
         for part in file.canonicalize().ok()?.strip_prefix(&self.root).ok()? {
-            let (name, _) = self.scan(&path).ok()?.into_iter().find(|(_, spelling)| spelling == part)?;
+            let (name, _) = self.scan(&path).ok()?.into_iter().find(|(_, host_name)| host_name == part)?;
             path = path.join(name);
         }
         Some(path)
@@ -114,42 +114,43 @@ impl HostDrive {
         format!("cannot {verb} {path} in {}", self.root.display())
     }
 
-    fn directories(&self) -> MutexGuard<'_, BTreeMap<drive::Path, Spellings>> {
+    fn directories(&self) -> MutexGuard<'_, BTreeMap<drive::Path, HostNames>> {
         self.directories.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Gives a DOS name to whatever in a directory has none yet. Names that start with a dot get none.
-    fn scan(&self, directory: &drive::Path) -> Result<Spellings> {
+    fn scan(&self, directory: &drive::Path) -> Result<HostNames> {
         let entries = fs::read_dir(self.target(directory)?)?.map(|entry| Ok(entry?.file_name()));
         // In order, so that of two names that differ only in case, the one in capitals keeps its spelling.
         let mut unnamed = entries.collect::<io::Result<BTreeSet<OsString>>>()?;
         let mut directories = self.directories();
-        let spellings = directories.entry(directory.clone()).or_default();
-        spellings.retain(|_, spelling| unnamed.remove(spelling));
-        if let Some((name, spelling)) =
+        let host_names = directories.entry(directory.clone()).or_default();
+        host_names.retain(|_, host_name| unnamed.remove(host_name));
+        if let Some((name, host_name)) =
             self.redirected.get().cloned().filter(|_| directory.names().is_empty())
         {
-            unnamed.remove(&spelling);
-            spellings.insert(name, spelling);
+            unnamed.remove(&host_name);
+            host_names.insert(name, host_name);
         }
 
-        let mut misfits = Vec::new();
-        for spelling in unnamed.into_iter().filter(|spelling| !spelling.as_encoded_bytes().starts_with(b"."))
+        let mut needs_alias = Vec::new();
+        for host_name in
+            unnamed.into_iter().filter(|host_name| !host_name.as_encoded_bytes().starts_with(b"."))
         {
-            match spelling.to_str().and_then(Name::new).filter(|name| !spellings.contains_key(name)) {
-                Some(name) => drop(spellings.insert(name, spelling)),
-                None => misfits.push(spelling),
+            match host_name.to_str().and_then(Name::new).filter(|name| !host_names.contains_key(name)) {
+                Some(name) => drop(host_names.insert(name, host_name)),
+                None => needs_alias.push(host_name),
             }
         }
         let mut numbers = BTreeMap::new();
-        for spelling in misfits {
-            let text = spelling.to_string_lossy().into_owned();
+        for host_name in needs_alias {
+            let text = host_name.to_string_lossy().into_owned();
             let unused = numbers.entry(Name::alias(&text, 1)).or_insert(1..=u16::MAX);
             let alias =
-                unused.map(|number| Name::alias(&text, number)).find(|name| !spellings.contains_key(name));
-            spellings.extend(alias.map(|name| (name, spelling)));
+                unused.map(|number| Name::alias(&text, number)).find(|name| !host_names.contains_key(name));
+            host_names.extend(alias.map(|name| (name, host_name)));
         }
-        Ok(spellings.clone())
+        Ok(host_names.clone())
     }
 
     /// The host's directory entry for a path, whether or not it exists. The entry itself may be a link.
@@ -157,14 +158,14 @@ impl HostDrive {
         let Some((directory, name)) = path.split() else { return Ok(self.root.clone()) };
         // Another process may have made the file since, in other letter case.
         let is_settled =
-            |spellings: &Spellings| spellings.contains_key(&name) || spellings.len() > MAX_RESCANNED;
+            |host_names: &HostNames| host_names.contains_key(&name) || host_names.len() > MAX_RESCANNED;
         if !self.directories().get(&directory).is_some_and(is_settled) {
             self.scan(&directory)?;
         }
-        let spelling = (self.directories().entry(directory.clone()).or_default().entry(name))
+        let host_name = (self.directories().entry(directory.clone()).or_default().entry(name))
             .or_insert_with(|| name.to_string().into())
             .clone();
-        Ok(self.target(&directory)?.join(spelling))
+        Ok(self.target(&directory)?.join(host_name))
     }
 
     /// What a path leads to, with links followed.
@@ -178,15 +179,15 @@ impl HostDrive {
         Ok(target)
     }
 
-    /// `way_here` holds the folders that lead to `place`: a link back to one would make the drive endless.
-    fn describe(&self, place: &Path, way_here: &[PathBuf]) -> Result<Entry> {
+    /// `ancestors` holds the folders that lead to `place`: a link back to one would make the drive endless.
+    fn describe(&self, place: &Path, ancestors: &[PathBuf]) -> Result<Entry> {
         let target = self.confine(place)?;
         let metadata = target.metadata()?;
         Ok(if metadata.is_file() {
             let read_only =
                 metadata.permissions().readonly() && File::options().write(true).open(&target).is_err();
             Entry::File { size: metadata.len().try_into().unwrap_or(u32::MAX), read_only }
-        } else if metadata.is_dir() && !way_here.contains(&target) {
+        } else if metadata.is_dir() && !ancestors.contains(&target) {
             Entry::Directory
         } else {
             Entry::Reserved
@@ -194,17 +195,18 @@ impl HostDrive {
     }
 
     fn entries(&self, directory: &drive::Path) -> Result<Vec<(Name, Entry)>> {
-        let way_here = std::iter::successors(Some(directory.clone()), |path| Some(path.split()?.0));
-        let way_here = way_here.map(|path| self.target(&path)).collect::<Result<Vec<_>>>()?;
+        let ancestors = std::iter::successors(Some(directory.clone()), |path| Some(path.split()?.0));
+        let ancestors = ancestors.map(|path| self.target(&path)).collect::<Result<Vec<_>>>()?;
         let entry =
-            |spelling| self.describe(&way_here[0].join(spelling), &way_here).unwrap_or(Entry::Reserved);
+            |host_name| self.describe(&ancestors[0].join(host_name), &ancestors).unwrap_or(Entry::Reserved);
         // A redirected name is given out before its file exists.
-        let exists = |(_, spelling): &(Name, OsString)| way_here[0].join(spelling).symlink_metadata().is_ok();
+        let exists =
+            |(_, host_name): &(Name, OsString)| ancestors[0].join(host_name).symlink_metadata().is_ok();
         Ok(self
             .scan(directory)?
             .into_iter()
             .filter(exists)
-            .map(|(name, spelling)| (name, entry(spelling)))
+            .map(|(name, host_name)| (name, entry(host_name)))
             .collect())
     }
 
@@ -228,8 +230,8 @@ impl HostDrive {
         ensure!(new.symlink_metadata().is_err(), "{} is in the way", new.display());
         fs::rename(self.place(from)?, new)?;
         self.forget(from);
-        let moved = |(directory, spellings): (drive::Path, Spellings)| {
-            (directory.moved(from, to).unwrap_or(directory), spellings)
+        let moved = |(directory, host_names): (drive::Path, HostNames)| {
+            (directory.moved(from, to).unwrap_or(directory), host_names)
         };
         let mut directories = self.directories();
         *directories = std::mem::take(&mut *directories).into_iter().map(moved).collect();

@@ -1,6 +1,6 @@
 //! The files that a difference leaves behind: a picture, a script that repeats it, and a page with both.
 
-mod culprit;
+mod debug_commands;
 mod page;
 
 use std::fmt;
@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::diff_options::DiffOptions;
 use crate::host::files;
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::say;
 
 const FILES: [&str; 3] = ["difference.png", "difference.keys", "difference.html"];
@@ -83,7 +83,7 @@ impl Report {
         let option = |flag: &str, path: &Path| [flag.to_owned(), path.display().to_string()];
         let mut options = option("--script", &script).to_vec();
         options.extend(levels.iter().flat_map(|levels| option("--levels", levels)));
-        let commands = culprit::commands(&difference, lockstep.session().machine.clock());
+        let commands = debug_commands::commands(&difference, lockstep.session().machine.clock());
         let commands = commands.into_iter().flat_map(|command| ["--do".to_owned(), command]);
         let debugging: Vec<String> =
             options.iter().cloned().chain(["--as-diff".to_owned()]).chain(commands).collect();
@@ -100,7 +100,7 @@ impl Report {
         let page = page::render(&report, title, &panels, &script)?;
         let contents = [Picture::side_by_side(&panels).to_png()?, script.into_bytes(), page.into_bytes()];
         files.extend(FILES.map(PathBuf::from).into_iter().zip(contents));
-        output::write_all(&folder, Kind::Report, &files)?;
+        output::write_all(&folder, OutputKind::Report, &files)?;
         Ok(report)
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use dos::Config;
 use godmom_core::compare::{DifferenceKind, Outcome};
 use godmom_core::formats::TRACE;
-use godmom_core::formats::archive::Writer;
+use godmom_core::formats::archive::ArchiveWriter;
 use godmom_core::formats::trace::{Deltas, Record};
 use godmom_core::program::StartConditions;
 use godmom_core::rewrite::Start;
@@ -23,7 +23,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::driver::{self, WindowOptions};
-use crate::host::output::{self, Output};
+use crate::host::output::{self, OutputFile};
 use crate::load::{self, HostProgram};
 use crate::options::{IoOptions, MachineOptions, ProgramOptions};
 use crate::states::StateFile;
@@ -51,12 +51,12 @@ impl Fixture {
         self.folder.path().join(name)
     }
 
-    fn output(&self, name: &str) -> Output {
-        Output::create(&self.path(name), output::Kind::Trace).unwrap()
+    fn output(&self, name: &str) -> OutputFile {
+        OutputFile::create(&self.path(name), output::OutputKind::Trace).unwrap()
     }
 
     /// In lockstep's manner if `stepping`, and otherwise with keys that go straight in.
-    fn start(&self, trace: Option<&Output>, stepping: bool) -> Standalone<()> {
+    fn start(&self, trace: Option<&OutputFile>, stepping: bool) -> Standalone<()> {
         let levels =
             self.program.tiles(&self.program.built_in().unwrap().generate_levels(self.seed.into())).unwrap();
         let conditions = StartConditions { level: Some(1), seed: Some(self.seed), levels: Some(levels) };
@@ -82,7 +82,7 @@ impl Fixture {
     fn altered(&self, trace: &Trace, step: usize, change: impl Fn(&mut Record)) -> Trace {
         let mut records: Vec<Record> = trace.records().map(Result::unwrap).collect();
         change(records.iter_mut().filter(|record| record.at.ends_step()).nth(step - 1).unwrap());
-        let (mut writer, mut deltas) = (Writer::new(Vec::new(), TRACE).unwrap(), Deltas::default());
+        let (mut writer, mut deltas) = (ArchiveWriter::new(Vec::new(), TRACE).unwrap(), Deltas::default());
         writer.push(&trace.header).unwrap();
         for mut record in records {
             deltas.encode(&mut record).unwrap();

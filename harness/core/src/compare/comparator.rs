@@ -61,7 +61,7 @@ impl Comparator {
     pub fn new(profile: Arc<Profile>, adapter: dos::Adapter, state: &Value) -> Comparator {
         let mut outcome = Outcome { summary: profile.summary(state), ..Outcome::default() };
         for (field, reason) in profile.skipped_fields() {
-            outcome.coverage.list(&format!("field {field}"), reason);
+            outcome.coverage.leave_out_quietly(&format!("field {field}"), reason);
         }
         for ignore in profile.ignores(adapter) {
             let [x, y, width, height] = ignore.rect;
@@ -108,7 +108,7 @@ impl Comparator {
     }
 
     /// The outcome so far. `complete` says whether all that was asked for has been played.
-    pub fn conclude(&self, complete: bool) -> Outcome {
+    pub fn finish(&self, complete: bool) -> Outcome {
         let mut outcome = self.outcome.clone();
         outcome.coverage.complete = complete || outcome.diverged.is_some();
         if outcome.steps == 0 {
@@ -120,7 +120,7 @@ impl Comparator {
     fn compare_states(&mut self, rewrite: &dyn Rewrite, original: &Observation) -> Vec<Mismatch> {
         let has_fields =
             |(state, _): &(&Value, _)| state.as_object().is_some_and(|fields| !fields.is_empty());
-        let Some((ours, before)) = original.state.filter(has_fields) else {
+        let Some((expected, before)) = original.state.filter(has_fields) else {
             if original.point == END {
                 self.outcome.coverage.miss(
                     DifferenceKind::State,
@@ -131,11 +131,11 @@ impl Comparator {
             return Vec::new();
         };
         self.outcome.coverage.compared_anything = true;
-        let theirs = rewrite.state();
-        if values::fields(ours, &theirs, &Value::Null).is_empty() {
+        let actual = rewrite.state();
+        if values::fields(expected, &actual, &Value::Null).is_empty() {
             return Vec::new();
         }
-        values::fields(ours, &theirs, &before())
+        values::fields(expected, &actual, &before())
     }
 
     fn compare_frames(
@@ -145,7 +145,7 @@ impl Comparator {
         step: u64,
     ) -> Result<Option<Difference>> {
         let (point, coverage) = (original.point, &mut self.outcome.coverage);
-        let Some(ours) = original.frame else {
+        let Some(expected) = original.frame else {
             if let Some(reason) = self.profile.why_frame_is_skipped(point) {
                 coverage.miss(DifferenceKind::Pixels, &format!("frames at `{point}`"), reason);
             } else if point == END {
@@ -153,34 +153,37 @@ impl Comparator {
             }
             return Ok(None);
         };
-        let Some(theirs) = rewrite.frame() else {
+        let Some(actual) = rewrite.frame() else {
             coverage.miss(DifferenceKind::Pixels, "frames", "the rewrite gave none at some or all points");
             return Ok(None);
         };
-        let Screen { width, height, pixels, .. } = theirs;
+        let Screen { width, height, pixels, .. } = actual;
         ensure!(
-            theirs.is_whole(),
+            actual.is_whole(),
             "the rewrite's {width}x{height} frame has {} pixels in step {step}",
             pixels.len()
         );
         coverage.compared_anything = true;
-        Ok(match ours {
-            OriginalFrame::Pixels(ours) => Difference::of_frames(step, point, ours, theirs, &self.ignored),
-            OriginalFrame::Hash(ours) => {
-                let theirs = FrameHash::of(theirs, &self.ignored);
-                let mismatch = (ours != theirs).then(|| Mismatch::new("frame", ours.text(), theirs.text()));
+        Ok(match expected {
+            OriginalFrame::Pixels(expected) => {
+                Difference::of_frames(step, point, expected, actual, &self.ignored)
+            }
+            OriginalFrame::Hash(expected) => {
+                let actual = FrameHash::of(actual, &self.ignored);
+                let mismatch =
+                    (expected != actual).then(|| Mismatch::new("frame", expected.text(), actual.text()));
                 Difference::of(step, point, DifferenceKind::Pixels, Vec::from_iter(mismatch))
             }
         })
     }
 
-    fn compare_tones(&mut self, rewrite: &mut dyn Rewrite, ours: Vec<Option<u16>>) -> Option<Mismatch> {
-        let Some(theirs) = rewrite.take_tones() else {
+    fn compare_tones(&mut self, rewrite: &mut dyn Rewrite, expected: Vec<Option<u16>>) -> Option<Mismatch> {
+        let Some(actual) = rewrite.take_tones() else {
             self.outcome.coverage.miss(DifferenceKind::Sound, "sound", "the rewrite reports none");
             return None;
         };
-        self.outcome.coverage.compared_anything |= !ours.is_empty();
-        (ours != theirs).then(|| Mismatch::new("tones", ours, theirs))
+        self.outcome.coverage.compared_anything |= !expected.is_empty();
+        (expected != actual).then(|| Mismatch::new("tones", expected, actual))
     }
 
     /// The rewrite must look at the clock as often as the original did, for each name.
@@ -196,24 +199,24 @@ impl Comparator {
         used.into_iter().for_each(|name| counts.entry(name).or_default()[1] += 1);
         let unequal = counts
             .into_iter()
-            .filter(|(name, [ours, theirs])| ours != theirs && !self.withheld.contains(*name));
+            .filter(|(name, [expected, actual])| expected != actual && !self.withheld.contains(*name));
         unequal
-            .map(|(name, [ours, theirs])| Mismatch::new(&format!("readings of {name}"), ours, theirs))
+            .map(|(name, [expected, actual])| Mismatch::new(&format!("readings of {name}"), expected, actual))
             .collect()
     }
 
     fn compare_files(
         &mut self,
         rewrite: &mut dyn Rewrite,
-        ours: Option<BTreeMap<String, Option<FileHash>>>,
+        expected: Option<BTreeMap<String, Option<FileHash>>>,
     ) -> Vec<Mismatch> {
-        let (ours, theirs) = match (ours, rewrite.take_files()) {
-            (Some(ours), Some(theirs)) => (ours, theirs),
-            (Some(ours), None) if !ours.is_empty() => {
+        let (expected, actual) = match (expected, rewrite.take_files()) {
+            (Some(expected), Some(actual)) => (expected, actual),
+            (Some(expected), None) if !expected.is_empty() => {
                 self.outcome.coverage.leave_out("files", "the rewrite does not report what it writes");
                 return Vec::new();
             }
-            (None, Some(theirs)) if !theirs.is_empty() => {
+            (None, Some(actual)) if !actual.is_empty() => {
                 self.outcome.coverage.leave_out("files", "a trace of format 1 does not say what was written");
                 return Vec::new();
             }
@@ -223,17 +226,17 @@ impl Comparator {
             file.map_or("removed".to_owned(), |FileHash(size, crc)| format!("{size} bytes, CRC-32 {crc:08x}"))
         };
         let mut files = BTreeMap::<String, [Option<String>; 2]>::new();
-        for (path, file) in ours {
+        for (path, file) in expected {
             files.entry(path).or_default()[0] = Some(describe(file));
         }
-        for (path, bytes) in theirs {
+        for (path, bytes) in actual {
             let path = path.to_uppercase().replace('/', "\\");
             files.entry(path).or_default()[1] = Some(describe(bytes.as_deref().map(FileHash::of)));
         }
         let mismatch = |(path, sides): (String, [Option<String>; 2])| {
-            let [ours, theirs] = sides.map(|side| side.unwrap_or(MISSING.to_owned()));
-            Mismatch::new(&format!("file {path}"), ours, theirs)
+            let [expected, actual] = sides.map(|side| side.unwrap_or(MISSING.to_owned()));
+            Mismatch::new(&format!("file {path}"), expected, actual)
         };
-        files.into_iter().filter(|(_, [ours, theirs])| ours != theirs).map(mismatch).collect()
+        files.into_iter().filter(|(_, [expected, actual])| expected != actual).map(mismatch).collect()
     }
 }

@@ -20,7 +20,7 @@ pub struct Coverage {
     pub compared_anything: bool,
     /// Those of `left_out` that a summary in words mentions.
     #[serde(skip)]
-    notable: BTreeSet<String>,
+    summarised: BTreeSet<String>,
 }
 
 impl Coverage {
@@ -31,26 +31,29 @@ impl Coverage {
     }
 
     pub fn leave_out(&mut self, what: &str, reason: &str) {
-        if !self.notable.contains(what) {
-            self.notable.insert(what.to_owned());
-            self.list(what, reason);
+        if !self.summarised.contains(what) {
+            self.summarised.insert(what.to_owned());
+            self.leave_out_quietly(what, reason);
         }
     }
 
     /// Lists something in the JSON alone, because every comparison with this profile leaves it out.
-    pub fn list(&mut self, what: &str, reason: &str) {
+    pub fn leave_out_quietly(&mut self, what: &str, reason: &str) {
         self.left_out.insert(what.to_owned(), reason.to_owned());
     }
 
     pub fn merge(&mut self, other: Coverage) {
         self.not_compared.extend(other.not_compared);
         self.left_out.extend(other.left_out);
-        self.notable.extend(other.notable);
+        self.summarised.extend(other.summarised);
         self.compared_anything |= other.compared_anything;
     }
 
     /// A line for each thing that was left out, each after a line break.
     pub fn describe(&self) -> String {
-        self.notable.iter().map(|what| format!("\nNot compared: {what} ({}).", self.left_out[what])).collect()
+        self.summarised
+            .iter()
+            .map(|what| format!("\nNot compared: {what} ({}).", self.left_out[what]))
+            .collect()
     }
 }

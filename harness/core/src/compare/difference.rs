@@ -102,8 +102,8 @@ impl Mismatch {
             std::iter::once(headings).chain(fields.iter().take(SHOWN_FIELDS).map(Mismatch::cells)).collect();
         let [a, b, c] =
             [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(40));
-        let line = |[field, ours, theirs, before]: [String; 4]| {
-            format!("\n  {field:a$}  {ours:b$}  {theirs:c$}  {before}")
+        let line = |[field, first, second, before]: [String; 4]| {
+            format!("\n  {field:a$}  {first:b$}  {second:c$}  {before}")
         };
         let mut table: String = rows.into_iter().map(line).collect();
         if fields.len() > SHOWN_FIELDS {

@@ -41,18 +41,18 @@ fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value
     match (original, rewrite) {
         _ if found.len() >= MAX_MISMATCHES => {}
         (_, Some(rewrite)) if original == rewrite => {}
-        (Value::Object(members), Some(Value::Object(theirs))) => {
+        (Value::Object(members), Some(Value::Object(actual))) => {
             for (name, value) in members {
                 let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
-                descend(&path, value, theirs.get(name), &before[name], found);
+                descend(&path, value, actual.get(name), &before[name], found);
             }
         }
-        (Value::Array(ours), Some(Value::Array(theirs))) => {
-            for index in 0..ours.len().max(theirs.len().min(ours.len() + MAX_MISMATCHES)) {
+        (Value::Array(expected), Some(Value::Array(actual))) => {
+            for index in 0..expected.len().max(actual.len().min(expected.len() + MAX_MISMATCHES)) {
                 let path = format!("{path}[{index}]");
-                match ours.get(index) {
-                    Some(value) => descend(&path, value, theirs.get(index), &before[index], found),
-                    None => found.push(Mismatch::new(&path, MISSING, theirs[index].clone())),
+                match expected.get(index) {
+                    Some(value) => descend(&path, value, actual.get(index), &before[index], found),
+                    None => found.push(Mismatch::new(&path, MISSING, actual[index].clone())),
                 }
             }
         }
@@ -74,16 +74,17 @@ fn is_ignored(ignored: &[Rect], x: usize, y: usize) -> bool {
 
 /// The positions whose colours differ, in frames of one size.
 pub fn pixels(original: Screen, rewrite: Screen, ignored: &[Rect]) -> Vec<(usize, usize)> {
-    let (ours, theirs) = (original.colours(), rewrite.colours());
-    let same_palette = ours == theirs;
+    let (expected, actual) = (original.colours(), rewrite.colours());
+    let same_palette = expected == actual;
     let mut found = Vec::new();
     if same_palette && original.pixels == rewrite.pixels {
         return found;
     }
     let rows = original.pixels.chunks(original.width).zip(rewrite.pixels.chunks(original.width)).enumerate();
     for (y, (a, b)) in rows.filter(|(_, (a, b))| !same_palette || a != b) {
-        let differs =
-            |x: &usize| ours[usize::from(a[*x])] != theirs[usize::from(b[*x])] && !is_ignored(ignored, *x, y);
+        let differs = |x: &usize| {
+            expected[usize::from(a[*x])] != actual[usize::from(b[*x])] && !is_ignored(ignored, *x, y)
+        };
         found.extend((0..a.len()).filter(differs).map(|x| (x, y)));
     }
     found

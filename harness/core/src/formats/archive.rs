@@ -23,7 +23,7 @@ const MAX_ENTRY_BYTES: u64 = 256 << 20;
 
 /// What an archive holds.
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct ArchiveFormat {
     /// What messages call it.
     pub name: &'static str,
     pub magic: &'static [u8; 8],
@@ -38,18 +38,18 @@ fn checksum(earlier: u32, bytes: &[u8]) -> u32 {
     hasher.finalize()
 }
 
-pub struct Writer<W> {
+pub struct ArchiveWriter<W> {
     sink: W,
     deflate: DeflateEncoder<Vec<u8>>,
     crc: u32,
     written: u64,
 }
 
-impl<W: Write> Writer<W> {
-    pub fn new(sink: W, format: Format) -> Result<Writer<W>> {
+impl<W: Write> ArchiveWriter<W> {
+    pub fn new(sink: W, format: ArchiveFormat) -> Result<ArchiveWriter<W>> {
         let deflate = DeflateEncoder::new(Vec::new(), Compression::default());
-        let mut writer = Writer { sink, deflate, crc: 0, written: 0 };
-        writer.write_sealed(&[&format.magic[..], &format.version.to_le_bytes()].concat())?;
+        let mut writer = ArchiveWriter { sink, deflate, crc: 0, written: 0 };
+        writer.write_with_checksum(&[&format.magic[..], &format.version.to_le_bytes()].concat())?;
         Ok(writer)
     }
 
@@ -77,16 +77,16 @@ impl<W: Write> Writer<W> {
     fn write_block(&mut self, flag: u32) -> Result<()> {
         self.deflate.flush()?;
         let payload = std::mem::take(self.deflate.get_mut());
-        self.write_sealed(&(u32::try_from(payload.len())? | flag).to_le_bytes())?;
-        self.write_sealed(&payload)
+        self.write_with_checksum(&(u32::try_from(payload.len())? | flag).to_le_bytes())?;
+        self.write_with_checksum(&payload)
     }
 
-    fn write_sealed(&mut self, bytes: &[u8]) -> Result<()> {
+    fn write_with_checksum(&mut self, bytes: &[u8]) -> Result<()> {
         self.crc = checksum(self.crc, bytes);
-        let sealed = [bytes, &self.crc.to_le_bytes()].concat();
-        self.written += sealed.len() as u64;
+        let checksummed = [bytes, &self.crc.to_le_bytes()].concat();
+        self.written += checksummed.len() as u64;
         ensure!(self.written <= MAX_FILE_BYTES, "it has reached the limit of {MAX_FILE_BYTES} bytes");
-        Ok(self.sink.write_all(&sealed)?)
+        Ok(self.sink.write_all(&checksummed)?)
     }
 }
 
@@ -99,31 +99,31 @@ pub struct Archive {
 }
 
 impl Archive {
-    pub fn read(mut source: impl Read, format: Format) -> Result<Archive> {
+    pub fn read(mut source: impl Read, format: ArchiveFormat) -> Result<Archive> {
         let mut prologue = Vec::new();
         source.by_ref().take(PROLOGUE_BYTES as u64).read_to_end(&mut prologue)?;
         ensure!(prologue.starts_with(format.magic), "this is not a godmom {}", format.name);
-        let mut pieces = Pieces { rest: &prologue, crc: 0, offset: 0 };
+        let mut reader = ChecksumReader { rest: &prologue, crc: 0, offset: 0 };
         let opening =
-            pieces.next(PROLOGUE_BYTES - 4)?.context("the file is cut off before anything in it")?;
+            reader.next(PROLOGUE_BYTES - 4)?.context("the file is cut off before anything in it")?;
         let version = u32::from_le_bytes(opening[format.magic.len()..].try_into()?);
-        let Format { name, version: newest, .. } = format;
+        let ArchiveFormat { name, version: newest, .. } = format;
         ensure!(
             version <= newest,
             "this {name} is of format {version}, newer than this release reads ({newest})"
         );
 
         let body = read_limited(source, MAX_FILE_BYTES)?;
-        let mut pieces = Pieces { rest: &body, ..pieces };
+        let mut reader = ChecksumReader { rest: &body, ..reader };
         let mut deflated = Vec::new();
         let mut cut = true;
-        while cut && let Some((payload, last)) = pieces.next_block()? {
+        while cut && let Some((payload, last)) = reader.next_block()? {
             deflated.extend(payload);
             cut = !last;
         }
         // A file that lacks bytes in the middle ends early too, but it still has its trailer.
-        if if cut { body.ends_with(TRAILER) } else { !TRAILER.starts_with(pieces.rest) } {
-            bail!("the file is damaged after byte {}: it does not end as it should", pieces.offset);
+        if if cut { body.ends_with(TRAILER) } else { !TRAILER.starts_with(reader.rest) } {
+            bail!("the file is damaged after byte {}: it does not end as it should", reader.offset);
         }
         deflated.extend(DEFLATE_END);
         Ok(Archive { deflated, version, cut })
@@ -135,13 +135,13 @@ impl Archive {
 }
 
 /// Runs of bytes, each followed by its checksum.
-struct Pieces<'a> {
+struct ChecksumReader<'a> {
     rest: &'a [u8],
     crc: u32,
     offset: usize,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> ChecksumReader<'a> {
     /// `None` where the file ends first.
     fn next(&mut self, length: usize) -> Result<Option<&'a [u8]>> {
         let Some((bytes, rest)) = self.rest.split_at_checked(length) else { return Ok(None) };
@@ -152,7 +152,7 @@ impl<'a> Pieces<'a> {
             "the file is damaged: bytes {} to {end} fail their checksum",
             self.offset
         );
-        *self = Pieces { rest, crc, offset: end };
+        *self = ChecksumReader { rest, crc, offset: end };
         Ok(Some(bytes))
     }
 
@@ -184,11 +184,11 @@ impl Entries<'_> {
 mod tests {
     use super::*;
 
-    const FORMAT: Format = Format { name: "list", magic: b"TESTLIST", version: 3 };
+    const FORMAT: ArchiveFormat = ArchiveFormat { name: "list", magic: b"TESTLIST", version: 3 };
 
     /// Five blocks of two entries.
-    fn sample(format: Format) -> Vec<u8> {
-        let mut writer = Writer::new(Vec::new(), format).unwrap();
+    fn sample(format: ArchiveFormat) -> Vec<u8> {
+        let mut writer = ArchiveWriter::new(Vec::new(), format).unwrap();
         for entry in 0..10 {
             writer.push(&(entry * 1000)).unwrap();
             if entry % 2 == 1 && entry < 9 {
@@ -246,10 +246,10 @@ mod tests {
     fn newer_and_foreign_files_are_named_as_such() {
         let refusal = |format| read(&sample(format)).unwrap_err().to_string();
         assert_eq!(
-            refusal(Format { version: 4, ..FORMAT }),
+            refusal(ArchiveFormat { version: 4, ..FORMAT }),
             "this list is of format 4, newer than this release reads (3)"
         );
-        assert_eq!(refusal(Format { magic: b"ANOTHER!", ..FORMAT }), "this is not a godmom list");
-        assert!(read(&sample(Format { version: 2, ..FORMAT })).is_ok());
+        assert_eq!(refusal(ArchiveFormat { magic: b"ANOTHER!", ..FORMAT }), "this is not a godmom list");
+        assert!(read(&sample(ArchiveFormat { version: 2, ..FORMAT })).is_ok());
     }
 }

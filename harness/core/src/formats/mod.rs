@@ -14,11 +14,11 @@ pub mod trace;
 
 use serde::{Deserialize, Serialize};
 
-use archive::Format;
+use archive::ArchiveFormat;
 pub use program::ProgramId;
 
-pub const TRACE: Format = Format { name: "trace", magic: b"GODMOM-T", version: 2 };
-pub const STATE: Format = Format { name: "save state", magic: b"GODMOM-S", version: 2 };
+pub const TRACE: ArchiveFormat = ArchiveFormat { name: "trace", magic: b"GODMOM-T", version: 2 };
+pub const STATE: ArchiveFormat = ArchiveFormat { name: "save state", magic: b"GODMOM-S", version: 2 };
 
 /// Which machine a file was made on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,8 +13,8 @@ pub(super) fn between(old: &Value, new: &Value) -> Result<Value> {
     let patch = match (old, new) {
         // Most fields are unchanged, and comparing them is far quicker than the search for differences.
         (Value::Object(old), Value::Object(new)) => {
-            let changed = |ours: &Map<String, Value>, theirs: &Map<String, Value>| -> Value {
-                let fields = ours.iter().filter(|(name, value)| theirs.get(*name) != Some(value));
+            let changed = |object: &Map<String, Value>, other: &Map<String, Value>| -> Value {
+                let fields = object.iter().filter(|(name, value)| other.get(*name) != Some(value));
                 fields.map(|(name, value)| (name.clone(), value.clone())).collect()
             };
             json_patch::diff(&changed(old, new), &changed(new, old))

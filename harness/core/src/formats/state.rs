@@ -96,10 +96,11 @@ impl Header {
 impl Session<usize, usize> {
     /// `profile` is the one that the state was made with.
     pub fn migrate(self, profile: &Profile) -> Result<Session> {
-        const MISFIT: &str = "it does not fit its own profile";
-        let point = |index: usize| profile.points.get(index).map(|point| point.at.into()).context(MISFIT);
+        const WRONG_PROFILE: &str = "it does not fit its own profile";
+        let point =
+            |index: usize| profile.points.get(index).map(|point| point.at.into()).context(WRONG_PROFILE);
         let setup = |index: usize| {
-            let setup = profile.setup.get(index).context(MISFIT)?;
+            let setup = profile.setup.get(index).context(WRONG_PROFILE)?;
             Ok(SetupWrite { at: setup.at.into(), set: setup.field.clone() })
         };
         let Session { mode, steps, in_step, conditions, keys, interrupted, game_over, .. } = self;

@@ -33,7 +33,7 @@ pub struct Header {
 /// Why a record was made.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Occasion {
+pub enum RecordKind {
     /// The program reached the profile's point of this name.
     Point(String),
     /// The time had come to sample the screen.
@@ -49,37 +49,37 @@ pub enum Occasion {
     Stop,
 }
 
-impl Occasion {
+impl RecordKind {
     pub fn name(&self) -> &str {
         match self {
-            Occasion::Point(name) => name,
-            Occasion::Frame => "frame",
-            Occasion::Lockstep(_) => "lockstep",
-            Occasion::Free => "free",
-            Occasion::Exit(_) => EXIT,
-            Occasion::Stop => "stop",
+            RecordKind::Point(name) => name,
+            RecordKind::Frame => "frame",
+            RecordKind::Lockstep(_) => "lockstep",
+            RecordKind::Free => "free",
+            RecordKind::Exit(_) => EXIT,
+            RecordKind::Stop => "stop",
         }
     }
 
     pub fn is_point(&self) -> bool {
-        matches!(self, Occasion::Point(_))
+        matches!(self, RecordKind::Point(_))
     }
 
     /// Whether the frame here was taken by the clock, or as the last.
     pub fn is_frame(&self) -> bool {
-        *self == Occasion::Frame || self.is_last()
+        *self == RecordKind::Frame || self.is_last()
     }
 
     pub fn is_last(&self) -> bool {
-        matches!(self, Occasion::Exit(_) | Occasion::Stop)
+        matches!(self, RecordKind::Exit(_) | RecordKind::Stop)
     }
 
     pub fn begins_step(&self) -> bool {
-        matches!(self, Occasion::Point(name) if name == BEGIN)
+        matches!(self, RecordKind::Point(name) if name == BEGIN)
     }
 
     pub fn ends_step(&self) -> bool {
-        matches!(self, Occasion::Point(name) if name == END)
+        matches!(self, RecordKind::Point(name) if name == END)
     }
 }
 
@@ -148,7 +148,7 @@ pub struct FileHash(pub usize, pub u32);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    pub at: Occasion,
+    pub at: RecordKind,
     /// CPU clocks since power-on.
     pub clock: u64,
     /// The BIOS timer count.

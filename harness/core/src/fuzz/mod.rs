@@ -17,7 +17,7 @@ use crate::compare::Coverage;
 use crate::lockstep::{DiffSetup, Lockstep};
 use crate::program::StartConditions;
 use crate::session::Session;
-pub use explore::Explored;
+pub use explore::JobResult;
 pub use plan::{Job, Plan, Shard};
 pub use rule_code::{Routine, RuleCode};
 
@@ -57,7 +57,7 @@ pub struct Finding {
 
 /// The sum of some jobs' results.
 #[derive(Default)]
-pub struct Totals {
+pub struct CampaignTotals {
     pub steps: u64,
     /// The built-in levels played.
     pub levels: BTreeSet<u8>,
@@ -97,7 +97,7 @@ impl Campaign {
 
     /// Plays a job's steps, or up to a difference. `progress` is told of each few steps that are played, and can
     /// end the job early by returning `false`.
-    pub fn run(&self, job: &Job, progress: &dyn Fn(u64) -> bool) -> Result<Explored> {
+    pub fn run(&self, job: &Job, progress: &dyn Fn(u64) -> bool) -> Result<JobResult> {
         explore::explore(self.start(job)?, job, progress)
     }
 
@@ -135,20 +135,20 @@ impl Campaign {
         session.machine.note_coverage(true);
         session.start_up()?;
         executed.extend(session.machine.covered());
-        Ok(RuleCode::survey(&session.profile, &session.machine, &executed))
+        Ok(RuleCode::analyse(&session.profile, &session.machine, &executed))
     }
 }
 
-impl Totals {
-    pub fn add(&mut self, job: Job, explored: Explored) {
-        self.steps += explored.steps;
+impl CampaignTotals {
+    pub fn add(&mut self, job: Job, result: JobResult) {
+        self.steps += result.steps;
         if job.generated {
             self.generated_levels += 1;
         } else {
             self.levels.insert(job.level);
         }
-        self.coverage.merge(explored.coverage);
-        self.executed.extend(explored.covered);
-        self.findings.extend(explored.diverged.map(|lockstep| Finding { job, lockstep }));
+        self.coverage.merge(result.coverage);
+        self.executed.extend(result.covered);
+        self.findings.extend(result.diverged.map(|lockstep| Finding { job, lockstep }));
     }
 }

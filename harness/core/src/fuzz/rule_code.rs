@@ -25,7 +25,7 @@ pub struct Routine {
 
 impl RuleCode {
     /// Follows calls and jumps from the profile's symbols, since compilers put constants between routines.
-    pub fn survey(profile: &Profile, machine: &Machine, covered: &BTreeSet<u32>) -> RuleCode {
+    pub fn analyse(profile: &Profile, machine: &Machine, covered: &BTreeSet<u32>) -> RuleCode {
         let base = machine.load_segment();
         let is_rule = |at: &Location| {
             profile

@@ -14,7 +14,7 @@ pub struct KeyQueue {
     /// The user's events.
     pub(crate) waiting: VecDeque<KeyEvent>,
     /// The harness's own events, from the start of a pause until the next step. Meanwhile the user's keep waiting.
-    pub(crate) passing: Option<VecDeque<KeyEvent>>,
+    pub(crate) injected: Option<VecDeque<KeyEvent>>,
     /// Whether the next event must wait even in a run whose keys otherwise go straight in.
     pub(crate) deferred: bool,
 }
@@ -46,24 +46,24 @@ impl KeyQueue {
     }
 
     /// Gets through a pause: all held keys are released, and then `events` are sent.
-    pub fn pass(&mut self, events: &[KeyEvent]) {
-        self.passing = Some(self.releases().chain(events.iter().copied()).collect());
+    pub fn inject(&mut self, events: &[KeyEvent]) {
+        self.injected = Some(self.releases().chain(events.iter().copied()).collect());
     }
 
     /// Forgets the harness's own events that are still to be delivered.
-    pub(crate) fn stop_passing(&mut self) {
-        self.passing = None;
+    pub(crate) fn drop_injected(&mut self) {
+        self.injected = None;
     }
 
     /// One event at most, since a polling loop would miss a press whose release came with it.
     pub fn take_for_poll(&mut self) -> Option<KeyEvent> {
         self.deferred = false;
-        self.passing.as_mut().unwrap_or(&mut self.waiting).pop_front()
+        self.injected.as_mut().unwrap_or(&mut self.waiting).pop_front()
     }
 
     pub fn take_for_step(&mut self) -> Vec<KeyEvent> {
         self.deferred = false;
-        self.passing.take().into_iter().flatten().chain(self.waiting.drain(..)).collect()
+        self.injected.take().into_iter().flatten().chain(self.waiting.drain(..)).collect()
     }
 
     pub fn note_delivered(&mut self, event: KeyEvent) {

@@ -1,7 +1,7 @@
 //! Runs an original and its rewrite from point to point, and stops at the first difference.
 
+mod script_log;
 mod setup;
-mod transcript;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,15 +13,15 @@ use serde_json::Map;
 use crate::compare::{self, Comparator, Coverage, Difference, Observation, OriginalFrame, Outcome};
 use crate::input::Input;
 use crate::media::{Picture, Screen};
-use crate::profile::tracker::Tracker;
+use crate::profile::state_cache::StateCache;
 use crate::profile::{Condition, Role};
 use crate::recorder::ChangedFiles;
 use crate::rewrite::{EXIT, Rewrite, Start, Turn};
 use crate::runner::Runner;
 use crate::script::Script;
 use crate::session::{Session, SessionRunner, SessionStop};
+use script_log::{ScriptLog, ScriptTime};
 pub use setup::{DiffSetup, Factory, built_in_rewrite};
-use transcript::{ScriptTime, Transcript};
 
 /// Everything of a comparison but the rewrite, which cannot always be copied.
 #[derive(Clone)]
@@ -29,9 +29,9 @@ struct OriginalSide {
     session: Session,
     start: Arc<Start>,
     /// The original's state after its last finished step.
-    tracker: Tracker,
+    state_cache: StateCache,
     comparator: Comparator,
-    transcript: Transcript,
+    script_log: ScriptLog,
     last_step_ended: Duration,
     /// Whether a poll has been open to the user's keys since then.
     polled: bool,
@@ -96,13 +96,13 @@ impl Lockstep {
             ticks: turn.ticks,
         };
         let rewrite = factory(&start)?;
-        let tracker = Tracker::new(profile.view(&session.machine, &session.machine.registers()));
+        let state_cache = StateCache::new(profile.view(&session.machine, &session.machine.registers()));
         let original = OriginalSide {
             start: Arc::new(start),
-            comparator: Comparator::new(profile, config.adapter, tracker.state()),
-            tracker,
+            comparator: Comparator::new(profile, config.adapter, state_cache.state()),
+            state_cache,
             files: ChangedFiles::default(),
-            transcript: Transcript::default(),
+            script_log: ScriptLog::default(),
             last_step_ended: session.now(),
             polled: false,
             tones: Vec::new(),
@@ -146,7 +146,7 @@ impl Lockstep {
 
     /// The outcome so far. `complete` says whether all that was asked for has been played.
     pub fn outcome(&self, complete: bool) -> Outcome {
-        self.original.comparator.conclude(complete)
+        self.original.comparator.finish(complete)
     }
 
     pub fn coverage(&self) -> &Coverage {
@@ -159,7 +159,7 @@ impl Lockstep {
 
     /// A script that repeats the run so far.
     pub fn script(&self) -> Script {
-        let OriginalSide { session, start, transcript, .. } = &self.original;
+        let OriginalSide { session, start, script_log, .. } = &self.original;
         let asked = |condition| session.profile.takes(condition);
         let level = Some(start.level).filter(|_| asked(Condition::Level));
         let mut script = Script::new(level, Some(start.seed).filter(|_| asked(Condition::Seed)));
@@ -168,7 +168,7 @@ impl Lockstep {
             // A wait that ends on a point stops short of it.
             end.wait += Duration::from_millis(1);
         }
-        transcript.write(&mut script, end);
+        script_log.write(&mut script, end);
         script
     }
 
@@ -216,17 +216,17 @@ impl Lockstep {
         let (session, mut replaced) = (&original.session, Map::new());
         match role {
             Role::StepBegins if !original.polled => {
-                original.transcript.align_keys(session.keys().waiting.len(), session.state.steps);
+                original.script_log.align_keys(session.keys().waiting.len(), session.state.steps);
             }
             Role::StepEnds => {
                 let registers = session.machine.registers();
-                replaced = original.tracker.update(session.profile.view(&session.machine, &registers));
+                replaced = original.state_cache.update(session.profile.view(&session.machine, &registers));
                 (original.last_step_ended, original.polled) = (session.now(), false);
             }
-            Role::Poll => original.polled |= session.keys().passing.is_none(),
+            Role::Poll => original.polled |= session.keys().injected.is_none(),
             Role::StepBegins | Role::Plain => {}
         }
-        let state = original.tracker.state();
+        let state = original.state_cache.state();
         let before = || {
             let mut before = state.clone();
             replaced.iter().for_each(|(name, old)| before[name] = old.clone());
@@ -282,7 +282,7 @@ impl SessionRunner for Lockstep {
 
     fn on_input(&mut self, input: &Input) {
         let time = self.script_time();
-        self.original.transcript.push(time, input.clone());
+        self.original.script_log.push(time, input.clone());
         self.original.session.give(input);
     }
 

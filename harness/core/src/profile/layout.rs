@@ -163,12 +163,12 @@ impl View<'_> {
     }
 
     /// One field of the state.
-    pub fn read_top(&self, field: &Field<Address>) -> Value {
+    pub fn read_field(&self, field: &Field<Address>) -> Value {
         self.read_among(field, self.state, |at| self.resolve(*at))
     }
 
     /// The memory that a field of the state is read from, unless it depends on more than one piece.
-    pub fn bytes_behind(&self, field: &Field<Address>) -> Option<&[u8]> {
+    pub fn source_bytes(&self, field: &Field<Address>) -> Option<&[u8]> {
         let (start, extent) = (i64::from(self.resolve(field.at)), field.kind.extent()?);
         let bytes = usize::try_from(start + extent.start).ok()?..usize::try_from(start + extent.end).ok()?;
         self.memory.get(bytes).filter(|_| field.only_if.is_none())

@@ -5,9 +5,9 @@ pub mod map;
 mod parse;
 pub mod path;
 mod schema;
+pub mod state_cache;
 #[cfg(test)]
 mod tests;
-pub mod tracker;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -45,12 +45,12 @@ pub struct Profile {
     pub files: Vec<String>,
     pub symbols: BTreeMap<String, Location>,
     /// With the step's beginning and end, where the profile has steps.
-    pub points: Vec<Point>,
+    pub points: Vec<SyncPoint>,
     pub state: Vec<Field<Address>>,
-    pub setup: Vec<Setup>,
+    pub setup: Vec<SetupHook>,
     pub clock: Vec<ClockPoint>,
-    pub delays: Vec<Delay>,
-    pub ignore: Vec<Ignore>,
+    pub delays: Vec<DelayHook>,
+    pub ignore: Vec<IgnoredRect>,
     pub fuzz_keys: BTreeMap<Key, u16>,
     /// The DOS command lines with which generated levels are played.
     pub fuzz_variants: Vec<String>,
@@ -63,7 +63,7 @@ pub struct Profile {
 
 /// A place where the original and the rewrite meet.
 #[derive(Clone, Debug)]
-pub struct Point {
+pub struct SyncPoint {
     pub name: String,
     pub at: Location,
     pub role: Role,
@@ -76,7 +76,7 @@ pub struct Point {
     pub skip: Option<String>,
 }
 
-impl Point {
+impl SyncPoint {
     /// Where a step begins it is not: the end of that step comes next, and shows the same frame and more.
     pub fn compares_frame(&self) -> bool {
         self.skip.is_none() && self.role != Role::StepBegins
@@ -94,7 +94,7 @@ pub enum Role {
 
 /// A write that establishes a start condition.
 #[derive(Clone, Debug)]
-pub struct Setup {
+pub struct SetupHook {
     pub at: Location,
     pub field: String,
     pub value: SetupValue,
@@ -166,7 +166,7 @@ impl ClockValue {
 
 /// A routine that waits by counting, and is over too soon on a fast clock.
 #[derive(Clone, Debug)]
-pub struct Delay {
+pub struct DelayHook {
     pub at: Location,
     /// Where its 16-bit argument is.
     pub milliseconds: Address,
@@ -187,15 +187,15 @@ enum AdapterName {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(transparent)]
-struct Video(#[serde(with = "AdapterName")] dos::Adapter);
+struct IgnoredOn(#[serde(with = "AdapterName")] dos::Adapter);
 
 /// Pixels that are not compared.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Ignore {
+pub struct IgnoredRect {
     /// x, y, width, height.
     pub rect: [u16; 4],
-    video: Option<Video>,
+    video: Option<IgnoredOn>,
     pub reason: String,
 }
 
@@ -204,7 +204,7 @@ impl Profile {
         self.points.iter().any(|point| point.role == Role::StepEnds)
     }
 
-    pub fn ignores(&self, adapter: dos::Adapter) -> impl Iterator<Item = &Ignore> {
+    pub fn ignores(&self, adapter: dos::Adapter) -> impl Iterator<Item = &IgnoredRect> {
         self.ignore.iter().filter(move |ignore| ignore.video.is_none_or(|video| adapter == video.0))
     }
 
@@ -240,8 +240,9 @@ impl Profile {
     /// for the harness, to tell a loop's work from its waiting, or for the start, as a seed is.
     pub fn withholds(&self, point: &ClockPoint) -> bool {
         let ClockValue::Field(path) = &point.value else { return false };
-        let is_seed =
-            |setup: &Setup| setup.field == *path && matches!(setup.value, SetupValue::From(Condition::Seed));
+        let is_seed = |setup: &SetupHook| {
+            setup.field == *path && matches!(setup.value, SetupValue::From(Condition::Seed))
+        };
         let name = path::parts(path).next();
         let is_compared =
             |field: &Field<Address>| name == Some(path::Part::Name(&field.name)) && field.skip.is_none();

@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::layout::{self, Field, Type};
 use super::schema::{self, Text};
-use super::{ClockPoint, ClockValue, Delay, Point, Profile, Role, Setup, SetupValue};
+use super::{ClockPoint, ClockValue, DelayHook, Profile, Role, SetupHook, SetupValue, SyncPoint};
 use crate::address::{Address, Location, register};
 use crate::built_in::{BuiltIn, Catalog};
 use crate::rewrite::{BEGIN, END};
@@ -37,7 +37,7 @@ impl Profile {
         text_of: BuiltInText,
     ) -> Result<Profile> {
         let base = |id: &String| Profile::of_built_in(find_built_in(id, catalog)?, text_of);
-        let profile = Source { name, text }.build(&base)?;
+        let profile = ProfileFile { name, text }.build(&base)?;
         Ok(Profile { source: Some(text.to_owned()), ..profile })
     }
 
@@ -49,7 +49,7 @@ impl Profile {
 
     fn of_built_in(built_in: &'static dyn BuiltIn, text_of: BuiltInText) -> Result<Profile> {
         let text = text_of(built_in);
-        let profile = Source { name: built_in.id(), text: &text }
+        let profile = ProfileFile { name: built_in.id(), text: &text }
             .build(&|_| bail!("a built-in profile extends no other"))?;
         Ok(Profile { built_in: Some(built_in), built_in_source: Some(text), ..profile })
     }
@@ -126,12 +126,12 @@ fn numbers(value: &Value) -> Result<Vec<i64>> {
 }
 
 /// One profile file. It is parsed in lower case, which leaves every span in place.
-struct Source<'a> {
+struct ProfileFile<'a> {
     name: &'a str,
     text: &'a str,
 }
 
-impl Source<'_> {
+impl ProfileFile<'_> {
     fn build(&self, base: &dyn Fn(&String) -> Result<Profile>) -> Result<Profile> {
         let schema::Version { format } = self.deserialize()?;
         ensure!(
@@ -257,8 +257,8 @@ impl Source<'_> {
             for (name, at, role) in [(BEGIN, &step.begin, Role::StepBegins), (END, &step.end, Role::StepEnds)]
             {
                 let name = name.to_owned();
-                let at = self.vacant(profile, at)?;
-                profile.points.push(Point {
+                let at = self.new_point_location(profile, at)?;
+                profile.points.push(SyncPoint {
                     name,
                     at,
                     role,
@@ -278,9 +278,9 @@ impl Source<'_> {
         }
         for point in &file.points {
             let pass = point.pass.iter().map(|line| self.check(line, |line| script::key_event(line)));
-            let point = Point {
+            let point = SyncPoint {
                 name: point.name.clone(),
-                at: self.vacant(profile, &point.at)?,
+                at: self.new_point_location(profile, &point.at)?,
                 role: if point.poll { Role::Poll } else { Role::Plain },
                 outside_steps: point.outside_steps,
                 pass: pass.collect::<Result<_>>()?,
@@ -293,7 +293,7 @@ impl Source<'_> {
     }
 
     /// The location of a new point.
-    fn vacant(&self, profile: &Profile, text: &Text) -> Result<Location> {
+    fn new_point_location(&self, profile: &Profile, text: &Text) -> Result<Location> {
         self.check(text, |text| {
             let at = profile.location(text)?;
             ensure!(
@@ -308,7 +308,12 @@ impl Source<'_> {
         for setup in &file.setup {
             let at = self.location(profile, &setup.at)?;
             let value = self.check(&setup.set, |_| profile.setup_value(setup))?;
-            profile.setup.push(Setup { at, field: setup.set.get_ref().clone(), value, every: setup.every });
+            profile.setup.push(SetupHook {
+                at,
+                field: setup.set.get_ref().clone(),
+                value,
+                every: setup.every,
+            });
         }
         for clock in &file.clock {
             let at = self.location(profile, &clock.at)?;
@@ -321,7 +326,7 @@ impl Source<'_> {
         for delay in &file.delays {
             let counters =
                 delay.tick_counters.iter().map(|field| self.check(field, |it| profile.require_field(it)));
-            let delay = Delay {
+            let delay = DelayHook {
                 at: self.location(profile, &delay.at)?,
                 milliseconds: self.check(&delay.milliseconds, |at| Address::parse(at, &profile.symbols))?,
                 most_clocks: delay.most_clocks,

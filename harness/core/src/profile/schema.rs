@@ -38,7 +38,7 @@ pub(super) struct File {
     pub setup: Vec<Setup>,
     pub clock: Vec<Clock>,
     pub delays: Vec<Delay>,
-    pub ignore: Vec<super::Ignore>,
+    pub ignore: Vec<super::IgnoredRect>,
     pub map: Option<Spanned<super::map::Map>>,
     pub fuzz: Fuzz,
 }

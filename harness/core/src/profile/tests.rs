@@ -94,15 +94,15 @@ fn a_tracker_keeps_up_with_a_change_to_any_byte_or_to_the_frame() {
     fn view<'a>(profile: &'a Profile, memory: &'a [u8], registers: &'a Registers) -> View<'a> {
         View { state: &profile.state, memory, load_segment: 0x10, registers, skipped_too: false }
     }
-    let mut tracker = tracker::Tracker::new(view(&profile, &memory, &registers));
+    let mut state_cache = state_cache::StateCache::new(view(&profile, &memory, &registers));
     for turn in 0..3 * memory.len() {
         memory[turn % 0x200] += 1;
         registers.bp = turn as u16 / 16;
-        let (view, mut before) = (view(&profile, &memory, &registers), tracker.state().clone());
-        for (name, old) in tracker.update(view) {
+        let (view, mut before) = (view(&profile, &memory, &registers), state_cache.state().clone());
+        for (name, old) in state_cache.update(view) {
             assert_eq!(before[&name], old);
-            before[&name] = tracker.state()[&name].clone();
+            before[&name] = state_cache.state()[&name].clone();
         }
-        assert_eq!([tracker.state(), &before], [&view.read_state(); 2]);
+        assert_eq!([state_cache.state(), &before], [&view.read_state(); 2]);
     }
 }

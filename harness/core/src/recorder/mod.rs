@@ -8,8 +8,8 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use dos::{Config, Machine};
 
-use crate::formats::archive::Writer;
-use crate::formats::trace::{Deltas, Header, Occasion};
+use crate::formats::archive::ArchiveWriter;
+use crate::formats::trace::{Deltas, Header, RecordKind};
 use crate::formats::{MachineId, ProgramId, TRACE, input};
 use crate::profile::Profile;
 use crate::program::Program;
@@ -21,12 +21,12 @@ const FRAMES_A_SECOND: u64 = 60;
 const IDLE_FRAMES_A_SECOND: u64 = 5;
 
 pub(crate) struct Recorder {
-    writer: Writer<Box<dyn Write + Send + Sync>>,
+    writer: ArchiveWriter<Box<dyn Write + Send + Sync>>,
     pub sampler: Sampler,
     deltas: Deltas,
     /// In clocks. Frames fall on its multiples, so that they do not depend on how a run is sliced.
     frame_period: u64,
-    /// The clock at which the machine must stop for an [`Occasion::Frame`].
+    /// The clock at which the machine must stop for an [`RecordKind::Frame`].
     pub frame_due: u64,
     /// The emulated second in which the last block of the file ended.
     block_second: u64,
@@ -51,7 +51,7 @@ impl Recorder {
             args: args.to_vec(),
             ignored: profile.ignored(config.adapter),
         };
-        let mut writer = Writer::new(sink, TRACE)?;
+        let mut writer = ArchiveWriter::new(sink, TRACE)?;
         writer.push(&header)?;
         writer.end_block()?;
         let frame_period =
@@ -73,11 +73,11 @@ impl Recorder {
         &mut self,
         machine: &Machine,
         profile: &Profile,
-        at: Occasion,
+        at: RecordKind,
         with_frame: bool,
     ) -> Result<()> {
         // After a point, a whole period passes first. A game whose steps come often enough then needs no frames.
-        let periods_to_wait = if at == Occasion::Frame { 1 } else { 2 };
+        let periods_to_wait = if at == RecordKind::Frame { 1 } else { 2 };
         self.frame_due = (machine.clock() / self.frame_period + periods_to_wait) * self.frame_period;
         let record = self.sampler.sample(machine, profile, at, with_frame);
         if std::mem::replace(&mut self.has_failed, true) {
@@ -96,7 +96,7 @@ impl Recorder {
 
     pub fn finish(mut self, machine: &Machine, profile: &Profile) -> Result<()> {
         ensure!(!self.has_failed, "the recording is cut short");
-        self.record(machine, profile, self.exit_code.map_or(Occasion::Stop, Occasion::Exit), true)?;
+        self.record(machine, profile, self.exit_code.map_or(RecordKind::Stop, RecordKind::Exit), true)?;
         self.writer.finish().map(drop)
     }
 }

@@ -8,7 +8,7 @@ use dos::{Event, Frame, Machine};
 
 use super::ChangedFiles;
 use crate::formats::input::{Path, Read};
-use crate::formats::trace::{FrameHash, Occasion, Readings, Record, Wave};
+use crate::formats::trace::{FrameHash, Readings, Record, RecordKind, Wave};
 use crate::input::InputLog;
 use crate::limits::Json;
 use crate::media::Rect;
@@ -69,7 +69,7 @@ impl Sampler {
         &mut self,
         machine: &Machine,
         profile: &Profile,
-        at: Occasion,
+        at: RecordKind,
         with_frame: bool,
     ) -> Result<Record> {
         let mut record =

@@ -31,7 +31,7 @@ fn starts_comment(before: &str, after: &str) -> bool {
 }
 
 /// `name`, in quotes if [`parse`] would not give it back without them.
-pub(super) fn spell(name: &str) -> String {
+pub(super) fn quote(name: &str) -> String {
     let quoted = QUOTES.map(|(open, close)| format!("{open}{name}{close}"));
     let mut spellings = std::iter::once(name.to_owned()).chain(quoted);
     spellings

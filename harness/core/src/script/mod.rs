@@ -77,7 +77,7 @@ impl fmt::Display for Command {
         match self {
             Command::Wait(time) => write!(f, "wait {}", time.as_nanos() as f64 / 1e9),
             Command::Steps(count) => write!(f, "steps {count}"),
-            Command::Shot(file) => write!(f, "shot {}", file_name::spell(file)),
+            Command::Shot(file) => write!(f, "shot {}", file_name::quote(file)),
             Command::Input(Input::Key(event)) => write!(f, "{} {}", direction(&event.pressed), event.key),
             Command::Input(Input::MouseMove { x, y }) => write!(f, "mouse {x} {y}"),
             Command::Input(Input::MouseButton { button, pressed }) => {

@@ -15,7 +15,7 @@ use crate::rewrite::Reading;
 const TIMER_VECTOR: u32 = 8 * 4;
 
 #[derive(Clone, Default)]
-pub struct ClockWatch {
+pub struct ClockReader {
     /// The readings, with their addresses, since a waiting loop began a pass. A point empties it.
     pass: Vec<(u32, Reading)>,
     previous: Vec<(u32, Reading)>,
@@ -25,8 +25,8 @@ pub struct ClockWatch {
     has_gap: bool,
 }
 
-impl ClockWatch {
-    /// The addresses at which [`ClockWatch::arrive`] must be called.
+impl ClockReader {
+    /// The addresses at which [`ClockReader::arrive`] must be called.
     pub fn addresses(&self, profile: &Profile, machine: &Machine) -> impl Iterator<Item = u32> {
         let addresses = profile.clock.iter().map(|point| point.at.linear(machine.load_segment()));
         addresses.filter(|address| !self.leaves_out(*address)).chain(self.until)
@@ -101,7 +101,7 @@ mod tests {
     fn noted(readings: &[(u32, u32)]) -> Vec<(u32, u32)> {
         let program = Executable::parse("A.COM", &[0xC3]).unwrap();
         let machine = Machine::new(&Config::default(), Drive::empty(), &program, b"").unwrap();
-        let (mut watch, mut noted, mut time) = (ClockWatch::default(), Vec::new(), 0);
+        let (mut watch, mut noted, mut time) = (ClockReader::default(), Vec::new(), 0);
         for &(address, ticks) in readings {
             if std::mem::replace(&mut time, ticks) != ticks {
                 watch.until = None;

@@ -9,7 +9,7 @@ use dos::PIT_HZ;
 use super::Session;
 use crate::address::{Location, displaced};
 use crate::input::Input;
-use crate::profile::Delay;
+use crate::profile::DelayHook;
 
 /// PIT clocks from one tick of the BIOS timer to the next.
 const TICK: u64 = 1 << 16;
@@ -25,7 +25,7 @@ impl Session {
         self.lengthens_delays
     }
 
-    pub(super) fn delays(&self) -> &[Delay] {
+    pub(super) fn delays(&self) -> &[DelayHook] {
         if self.lengthens_delays { &self.profile.delays } else { &[] }
     }
 

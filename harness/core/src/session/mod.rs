@@ -21,15 +21,15 @@ use dos::drive::Drive;
 use dos::{Breakpoints, Config, Event, Machine, Stop, Wave};
 
 use crate::backend::Storage;
-use crate::formats::trace::Occasion;
+use crate::formats::trace::RecordKind;
 use crate::input::{Input, InputLog};
 use crate::keys::KeyQueue;
-use crate::profile::{Point, Profile, Role};
+use crate::profile::{Profile, Role, SyncPoint};
 use crate::program::{Program, StartConditions};
 use crate::rewrite::Turn;
 use crate::script::Cursor;
 use crate::time::clock_at;
-pub(crate) use clock::ClockWatch;
+pub(crate) use clock::ClockReader;
 use recording::Recording;
 pub use run_loop::SessionRunner;
 
@@ -85,7 +85,7 @@ pub struct Session {
     pub state: SessionState,
     pub(crate) storage: Arc<dyn Storage>,
     breakpoints: Breakpoints,
-    clock_watch: ClockWatch,
+    clock_reader: ClockReader,
     lengthens_delays: bool,
     /// How far the profile's start-up script has got.
     startup: Cursor,
@@ -118,7 +118,7 @@ impl Session {
             state,
             storage: program.storage.clone(),
             breakpoints: Breakpoints::default(),
-            clock_watch: ClockWatch::default(),
+            clock_reader: ClockReader::default(),
             lengthens_delays: false,
             startup: Cursor::default(),
             turn: Turn::default(),
@@ -143,9 +143,9 @@ impl Session {
     pub fn set_mode(&mut self, mode: Mode) {
         match (std::mem::replace(&mut self.state.mode, mode), mode) {
             (Mode::Starting, Mode::Stepping) => {
-                self.add_record(Occasion::Lockstep(self.lockstep_start()), false)
+                self.add_record(RecordKind::Lockstep(self.lockstep_start()), false)
             }
-            (Mode::Starting | Mode::Stepping, Mode::Free) => self.add_record(Occasion::Free, false),
+            (Mode::Starting | Mode::Stepping, Mode::Free) => self.add_record(RecordKind::Free, false),
             _ => {}
         }
         self.set_breakpoints();
@@ -219,7 +219,7 @@ impl Session {
                         return Ok(SessionStop::Point(index));
                     }
                 }
-                _ if self.machine.clock() >= frame_due => self.add_record(Occasion::Frame, true),
+                _ if self.machine.clock() >= frame_due => self.add_record(RecordKind::Frame, true),
                 _ => return Ok(SessionStop::Time),
             }
         }
@@ -248,12 +248,12 @@ impl Session {
                 self.recording.0.iter_mut().for_each(|recorder| recorder.sampler.note_reading(&reading));
                 self.turn.readings.push(reading);
             };
-            if self.clock_watch.arrive(&profile, &self.machine, address, note)? {
+            if self.clock_reader.arrive(&profile, &self.machine, address, note)? {
                 self.set_breakpoints();
             }
         }
         let state = &mut self.state;
-        let counts = |(index, point): &(usize, &Point)| {
+        let counts = |(index, point): &(usize, &SyncPoint)| {
             state.idle_poll != Some(*index) && !(point.outside_steps && state.in_step)
         };
         let found = profile.points.iter().enumerate().find(|(_, point)| point.at.linear(base) == address);
@@ -264,7 +264,7 @@ impl Session {
             Role::Poll | Role::Plain => {}
         }
         if !point.pass.is_empty() && state.mode != Mode::Free {
-            state.keys.pass(&point.pass);
+            state.keys.inject(&point.pass);
         }
         state.game_over |= point.release;
         if point.release && state.mode == Mode::Stepping {
@@ -272,11 +272,11 @@ impl Session {
         }
         state.at_point = Some(index);
         self.set_idle_poll(None);
-        if self.clock_watch.reach_point() {
+        if self.clock_reader.reach_point() {
             self.set_breakpoints();
         }
         if self.is_recording() {
-            self.add_record(Occasion::Point(point.name.clone()), point.compares_frame());
+            self.add_record(RecordKind::Point(point.name.clone()), point.compares_frame());
         }
         Ok(Some(index))
     }
@@ -307,12 +307,12 @@ impl Session {
 
     fn set_breakpoints(&mut self) {
         let (profile, state) = (&self.profile, &self.state);
-        let wanted = |(index, point): &(usize, &Point)| {
+        let wanted = |(index, point): &(usize, &SyncPoint)| {
             state.idle_poll != Some(*index) && (state.mode != Mode::Free || point.role != Role::Plain)
         };
         let points = profile.points.iter().enumerate().filter(wanted).map(|(_, point)| point.at);
         let base = self.machine.load_segment();
-        let clocks = self.clock_watch.addresses(profile, &self.machine).filter(|_| state.mode != Mode::Free);
+        let clocks = self.clock_reader.addresses(profile, &self.machine).filter(|_| state.mode != Mode::Free);
         let setup = self.pending_setup().map(|(_, setup)| setup.at);
         let delays = self.delays().iter().map(|delay| delay.at);
         self.breakpoints =

@@ -8,7 +8,7 @@ use dos::drive::{self, Contents};
 use dos::{Config, Event};
 
 use super::Session;
-use crate::formats::trace::{LockstepStart, Occasion};
+use crate::formats::trace::{LockstepStart, RecordKind};
 use crate::program::Program;
 use crate::recorder::Recorder;
 
@@ -85,7 +85,7 @@ impl Session {
     }
 
     /// Adds a record to the trace, if there is one. A failure to write ends the recording, and not the run.
-    pub(super) fn add_record(&mut self, at: Occasion, with_frame: bool) {
+    pub(super) fn add_record(&mut self, at: RecordKind, with_frame: bool) {
         self.collect_events();
         if let Some(recorder) = &mut self.recording.0
             && let Err(error) = recorder.record(&self.machine, &self.profile, at, with_frame)

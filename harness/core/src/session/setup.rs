@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::{Mode, Session};
 use crate::address::{Location, displaced};
 use crate::input::Input;
-use crate::profile::{Condition, Setup, SetupValue};
+use crate::profile::{Condition, SetupHook, SetupValue};
 use crate::program::StartConditions;
 
 impl Session {
@@ -20,7 +20,7 @@ impl Session {
     }
 
     /// The writes that are still to be made, with their indices.
-    pub(super) fn pending_setup(&self) -> impl Iterator<Item = (usize, &Setup)> {
+    pub(super) fn pending_setup(&self) -> impl Iterator<Item = (usize, &SetupHook)> {
         let state = &self.state;
         self.profile.setup.iter().enumerate().filter(move |(index, setup)| {
             let wanted = match setup.value {

@@ -29,7 +29,7 @@ impl Session {
         if !self.is_at_level_pause() {
             self.require_first_step()?;
         }
-        self.state.keys.stop_passing();
+        self.state.keys.drop_injected();
         self.set_mode(Mode::Free);
         self.release_keys();
         Ok(())

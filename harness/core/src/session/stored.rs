@@ -69,7 +69,7 @@ impl SessionState {
 
 fn store_keys(keys: &KeyQueue) -> state::Keys {
     let events = |events: &VecDeque<KeyEvent>| events.iter().map(|event| (*event).into()).collect();
-    let (held, passing) = (keys.held.iter().copied().collect(), keys.passing.as_ref().map(events));
+    let (held, passing) = (keys.held.iter().copied().collect(), keys.injected.as_ref().map(events));
     state::Keys { held, waiting: events(&keys.waiting), passing, deferred: keys.deferred }
 }
 
@@ -78,7 +78,7 @@ fn load_keys(state::Keys { held, waiting, passing, deferred }: state::Keys) -> K
     KeyQueue {
         held: held.into_iter().collect(),
         waiting: events(waiting),
-        passing: passing.map(events),
+        injected: passing.map(events),
         deferred,
     }
 }

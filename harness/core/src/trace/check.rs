@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Records, Trace};
 use crate::compare::{Comparator, Observation, OriginalFrame, Outcome};
 use crate::formats::input::Input;
-use crate::formats::trace::{FileHash, LockstepStart, Occasion, Readings, Record};
+use crate::formats::trace::{FileHash, LockstepStart, Readings, Record, RecordKind};
 use crate::limits::Json;
 use crate::rewrite::{Reading, Rewrite, Start, Turn};
 
@@ -57,13 +57,13 @@ impl Trace {
         let (mut interval, mut last_state) = (Interval::default(), Arc::<Json>::default());
         for record in records {
             let record = record?;
-            if record.at == Occasion::Free {
+            if record.at == RecordKind::Free {
                 let reason = "the keyboard took over, and a rewrite cannot follow keys that come at any time";
                 comparator.outcome.coverage.leave_out("the rest of the trace", reason);
-                return Ok(comparator.conclude(false));
+                return Ok(comparator.finish(false));
             }
             interval.add(&record).context(self.name.clone())?;
-            if !matches!(record.at, Occasion::Point(_) | Occasion::Exit(_)) {
+            if !matches!(record.at, RecordKind::Point(_) | RecordKind::Exit(_)) {
                 continue;
             }
             let Interval { mut turn, tones, files, .. } = std::mem::take(&mut interval);
@@ -88,7 +88,7 @@ impl Trace {
         if self.is_cut() && comparator.outcome.diverged.is_none() {
             comparator.outcome.coverage.leave_out("the rest of the trace", "the recording was cut short");
         }
-        Ok(comparator.conclude(!self.is_cut()))
+        Ok(comparator.finish(!self.is_cut()))
     }
 
     fn find_start(&self, records: &mut Records) -> Result<Start> {
@@ -96,7 +96,7 @@ impl Trace {
         for record in records {
             let record = record?;
             interval.add(&record).context(self.name.clone())?;
-            let Occasion::Lockstep(LockstepStart { level, seed, levels, files }) = record.at else {
+            let RecordKind::Lockstep(LockstepStart { level, seed, levels, files }) = record.at else {
                 continue;
             };
             return Ok(Start {

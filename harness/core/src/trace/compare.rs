@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Trace;
 use crate::compare::{self, Coverage, Difference, DifferenceKind, Mismatch};
-use crate::formats::trace::{FrameHash, Header, Occasion, Record};
+use crate::formats::trace::{FrameHash, Header, Record, RecordKind};
 use crate::formats::{MachineId, ProgramId};
 use crate::limits::Json;
 
@@ -50,8 +50,8 @@ impl TraceOutcome {
         self.in_step = expected.at.begins_step() || self.in_step && !expected.at.ends_step();
         self.seconds = trace.time_at(expected.clock).as_secs_f64();
         self.coverage.compared_anything |= expected.state.is_some() || expected.frame.is_some();
-        let [ours, theirs] = [expected, found].map(|record| record.state().unwrap_or(&Value::Null));
-        let mut groups = vec![(DifferenceKind::State, compare::fields(ours, theirs, &self.state.0))];
+        let [old, new] = [expected, found].map(|record| record.state().unwrap_or(&Value::Null));
+        let mut groups = vec![(DifferenceKind::State, compare::fields(old, new, &self.state.0))];
         groups.extend(other_differences(expected, found));
         if let Some(kind) = groups.iter().find(|(_, fields)| !fields.is_empty()).map(|(kind, _)| *kind) {
             self.diverge(
@@ -108,12 +108,12 @@ fn other_differences(a: &Record, b: &Record) -> Vec<(DifferenceKind, Vec<Mismatc
     ) -> Option<(DifferenceKind, Vec<Mismatch>)> {
         (a != b).then(|| (kind, values(name, a, b)))
     }
-    let occasion = |record: &Record| match &record.at {
-        Occasion::Point(name) => json!(name),
+    let kind = |record: &Record| match &record.at {
+        RecordKind::Point(name) => json!(name),
         other => json!(other),
     };
     let differences = [
-        (a.at != b.at).then(|| (DifferenceKind::State, values("at", &occasion(a), &occasion(b)))),
+        (a.at != b.at).then(|| (DifferenceKind::State, values("at", &kind(a), &kind(b)))),
         field(DifferenceKind::State, "inputs", &a.inputs, &b.inputs),
         (a.reads != b.reads)
             .then(|| (DifferenceKind::State, values("reads", &read_summary(a), &read_summary(b)))),
@@ -177,9 +177,9 @@ pub fn compare(first: &Trace, second: &Trace, steps_only: bool) -> Result<TraceO
     }
 
     let counts = |record: &Result<Record>| !steps_only || !record.as_ref().is_ok_and(|it| it.state.is_none());
-    let [mut ours, mut theirs] = [first, second].map(|trace| trace.records().filter(counts));
+    let [mut firsts, mut seconds] = [first, second].map(|trace| trace.records().filter(counts));
     while outcome.diverged.is_none() {
-        match [ours.next().transpose()?, theirs.next().transpose()?] {
+        match [firsts.next().transpose()?, seconds.next().transpose()?] {
             [None, None] => break,
             [Some(a), Some(Record { state, frame, .. })] if steps_only => {
                 outcome.compare(first, &a, &Record { state, frame, ..a.clone() });

@@ -19,13 +19,13 @@ use crate::text::printable;
 const LAST_FRAME: Duration = Duration::from_secs(1);
 
 /// The part of a trace between two times since power-on.
-pub struct Excerpt<'a> {
+pub struct Exporter<'a> {
     pub trace: &'a Trace,
     pub span: RangeInclusive<Duration>,
 }
 
 #[derive(Serialize)]
-struct FirstLine<'a> {
+struct HeaderLine<'a> {
     format: u32,
     cut: bool,
     #[serde(flatten)]
@@ -33,7 +33,7 @@ struct FirstLine<'a> {
 }
 
 #[derive(Serialize)]
-struct Line {
+struct RecordLine {
     /// How many steps have finished.
     steps: u64,
     seconds: f64,
@@ -41,11 +41,11 @@ struct Line {
     record: Record,
 }
 
-impl Excerpt<'_> {
+impl Exporter<'_> {
     /// The header, then a line for each record, with its whole state and its times since power-on.
     pub fn json_lines(&self, sink: impl Write) -> Result<()> {
         let (trace, mut sink) = (self.trace, BufWriter::new(sink));
-        let first = FirstLine { format: trace.archive.version, cut: trace.is_cut(), header: &trace.header };
+        let first = HeaderLine { format: trace.archive.version, cut: trace.is_cut(), header: &trace.header };
         writeln!(sink, "{}", printable(serde_json::to_string(&first)?))?;
         let mut steps = 0;
         for record in trace.records() {
@@ -53,7 +53,11 @@ impl Excerpt<'_> {
             steps += u64::from(record.at.ends_step());
             if self.holds(&record) {
                 let seconds = self.time(&record).as_secs_f64();
-                writeln!(sink, "{}", printable(serde_json::to_string(&Line { steps, seconds, record })?))?;
+                writeln!(
+                    sink,
+                    "{}",
+                    printable(serde_json::to_string(&RecordLine { steps, seconds, record })?)
+                )?;
             }
         }
         Ok(sink.flush()?)
@@ -96,18 +100,18 @@ impl Excerpt<'_> {
 
     /// An animated PNG file, of the size that the screen had for longest.
     pub fn animation(&self, program: &Program, sink: impl Write) -> Result<()> {
-        let shots = self.shots()?;
+        let timed_frames = self.timed_frames()?;
         let mut sizes = BTreeMap::<_, Duration>::new();
-        for (FrameHash(width, height, _), duration) in &shots {
+        for (FrameHash(width, height, _), duration) in &timed_frames {
             *sizes.entry((*width, *height)).or_default() += *duration;
         }
         let size = sizes.into_iter().max_by_key(|(_, duration)| *duration).map(|(size, _)| size);
         let size = size.with_context(|| format!("{}: there is no frame in that time", self.trace.name))?;
 
-        let mut animation = Animation::new(sink, size, shots.len())?;
-        let mut shots = shots.into_iter().peekable();
+        let mut animation = Animation::new(sink, size, timed_frames.len())?;
+        let mut timed_frames = timed_frames.into_iter().peekable();
         self.replay(program, |record, replay| {
-            match shots.next_if(|(frame, _)| record.frame == Some(*frame)) {
+            match timed_frames.next_if(|(frame, _)| record.frame == Some(*frame)) {
                 Some((_, duration)) => animation.add(&replay.picture(), duration),
                 None => Ok(()),
             }
@@ -116,7 +120,7 @@ impl Excerpt<'_> {
     }
 
     /// Each frame that differs from the one before, with how long it stays.
-    fn shots(&self) -> Result<Vec<(FrameHash, Duration)>> {
+    fn timed_frames(&self) -> Result<Vec<(FrameHash, Duration)>> {
         let mut starts = Vec::new();
         for record in self.trace.records_without_states() {
             let record = record?;

@@ -12,7 +12,7 @@ use crate::levels;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MOST_NAMED: usize = 30;
 /// What Windows leaves in folders of pictures.
-const LITTER: [&str; 2] = ["thumbs.db", "desktop.ini"];
+const SYSTEM_FILES: [&str; 2] = ["thumbs.db", "desktop.ini"];
 
 pub(super) struct Edits<'a> {
     folder: &'a mut dyn Container,
@@ -33,7 +33,7 @@ impl<'a> Edits<'a> {
         let mut unused = BTreeMap::<_, Vec<_>>::new();
         for (index, path) in folder.paths().iter().enumerate() {
             let key = key(Path::new(path));
-            if !key.split('/').any(|name| name.starts_with('.') || LITTER.contains(&name)) {
+            if !key.split('/').any(|name| name.starts_with('.') || SYSTEM_FILES.contains(&name)) {
                 unused.entry(key).or_default().push((index, root.join(path)));
             }
         }

@@ -8,8 +8,8 @@ use godmom_core::media::{Picture, Screen};
 const TILE: usize = 32;
 const GLYPH: usize = 8;
 const MARGIN: usize = 12;
-const PAPER: u32 = 0x30_30_38;
-const INK: u32 = 0xFF_FF_FF;
+const BACKGROUND: u32 = 0x30_30_38;
+const TEXT_COLOUR: u32 = 0xFF_FF_FF;
 const ATLAS_COLUMNS: usize = 6;
 
 pub(super) fn picture(image: &Image, driver: Driver) -> Picture {
@@ -69,15 +69,15 @@ pub(super) fn sheet(cells: &[(String, Picture)], columns: usize) -> Picture {
         cells.iter().map(|(caption, cell)| cell.width.max(caption.len() * GLYPH)).max().unwrap_or(0) + MARGIN;
     let height = cells.iter().map(|(_, cell)| cell.height).max().unwrap_or(0) + 2 * MARGIN;
     let (across, down) = (columns.min(cells.len()), cells.len().div_ceil(columns));
-    let mut whole = Picture::filled(across * width + MARGIN, down * height + MARGIN, PAPER);
+    let mut whole = Picture::filled(across * width + MARGIN, down * height + MARGIN, BACKGROUND);
     let font = dos::builtin_font();
     for (index, (caption, cell)) in cells.iter().enumerate() {
         let (left, top) = (MARGIN + index % columns * width, MARGIN + index / columns * height);
         for (place, code) in caption.bytes().enumerate() {
             let rows = &font[usize::from(code) * GLYPH..][..GLYPH];
-            let dots = rows
-                .iter()
-                .flat_map(|row| (0..GLYPH).map(move |x| if row << x & 0x80 != 0 { INK } else { PAPER }));
+            let dots = rows.iter().flat_map(|row| {
+                (0..GLYPH).map(move |x| if row << x & 0x80 != 0 { TEXT_COLOUR } else { BACKGROUND })
+            });
             whole.paste(
                 &Picture { width: GLYPH, height: GLYPH, pixels: dots.collect() },
                 left + place * GLYPH,

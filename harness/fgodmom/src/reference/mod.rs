@@ -17,7 +17,7 @@ use game::rules::{Event, Host, Keys, Moment, Settings, Time, World};
 use game::{Level, Object};
 use godmom_core::compare;
 use godmom_core::formats::input::Input;
-use godmom_core::formats::trace::Occasion;
+use godmom_core::formats::trace::RecordKind;
 use godmom_core::keys::KeyEvent;
 use godmom_core::rewrite::Reading;
 use godmom_core::trace::Trace;
@@ -113,7 +113,7 @@ impl Scene {
 
         let (mut host, mut steps) = (Recorded::default(), Vec::new());
         for record in trace.records().map(Result::unwrap) {
-            if let Occasion::Lockstep(opening) = &record.at {
+            if let RecordKind::Lockstep(opening) = &record.at {
                 assert!(opening.levels == Some(self.tiles().into()), "the recording is of other levels");
             }
             record.inputs.iter().for_each(|(_, input)| host.press(input));

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use anyhow::Result;
 use godmom_core::formats::TRACE;
-use godmom_core::formats::archive::Writer;
+use godmom_core::formats::archive::ArchiveWriter;
 use godmom_core::formats::input::Input;
 use godmom_core::formats::trace::{Deltas, Record};
 use godmom_core::trace::Trace;
 
 /// Writes a copy that holds only keys, clock readings and state.
 pub fn save_state_only(trace: &Trace, path: &Path) -> Result<()> {
-    let (mut writer, mut deltas) = (Writer::new(File::create(path)?, TRACE)?, Deltas::default());
+    let (mut writer, mut deltas) = (ArchiveWriter::new(File::create(path)?, TRACE)?, Deltas::default());
     writer.push(&trace.header)?;
     for record in trace.records() {
         let Record { at, clock, ticks, mut inputs, readings, state, .. } = record?;

@@ -1,6 +1,6 @@
 //! `godmom solve`.
 
-mod meter;
+mod progress;
 mod seeds;
 
 use std::path::PathBuf;
@@ -20,14 +20,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::host::library;
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 use crate::host::terminal::{eprint, print, say};
 use crate::load::{self, HostProgram};
 use crate::options::{self, MachineOptions, ProgramOptions, Video};
-use meter::Meter;
-use seeds::TraceOutcome;
+use progress::SearchProgress;
+use seeds::SeedReport;
 
-const MENDING_BUDGET: u64 = 6_000_000;
+const REPLANNING_BUDGET: u64 = 6_000_000;
 const DEFAULT_SEED: u32 = 1;
 /// After giving up with the default seed, each of these gets a tenth of the budget.
 const OTHER_SEEDS: std::ops::RangeInclusive<u32> = 2..=5;
@@ -82,23 +82,23 @@ pub(super) struct Args {
 }
 
 /// What the rules are played against.
-enum Clock {
+enum Backend {
     Steady(Box<World>),
     Original(Box<Verifier>),
 }
 
-impl Clock {
+impl Backend {
     fn world(&mut self) -> &mut World {
         match self {
-            Clock::Steady(world) => world,
-            Clock::Original(rehearsal) => &mut rehearsal.world,
+            Backend::Steady(world) => world,
+            Backend::Original(verifier) => &mut verifier.world,
         }
     }
 
     fn play_level(&mut self, planner: &mut Planner) -> Result<Result<Vec<Keys>, GaveUp>> {
         match self {
-            Clock::Original(rehearsal) => rehearsal.play_level(planner),
-            Clock::Steady(world) => Ok(planner(Solver::new(World::clone(world)), false).map(|solution| {
+            Backend::Original(verifier) => verifier.play_level(planner),
+            Backend::Steady(world) => Ok(planner(Solver::new(World::clone(world)), false).map(|solution| {
                 **world = solution.world;
                 solution.keys
             })),
@@ -119,8 +119,8 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     };
     let last = args.through.unwrap_or(first);
     ensure!(last >= first, "--through {last} comes before --level {first}");
-    args.out.iter().try_for_each(|out| output::check(out, Kind::Script))?;
-    let (levels, mut clock) = args.set_up(program, own.as_ref(), first)?;
+    args.out.iter().try_for_each(|out| output::check(out, OutputKind::Script))?;
+    let (levels, mut backend) = args.set_up(program, own.as_ref(), first)?;
     let level = |number: u8| &levels[usize::from(number - 1)];
     for number in first..=last {
         ensure!(*level(number) != Level::empty(), "level {number} is blank");
@@ -131,62 +131,65 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     }
     let checks_seeds = own.is_some() && args.seed.is_none();
 
-    let (mut script, mut ways) = (Script::new(Some(first), Some(args.seed())), Vec::new());
-    let mut tally = Totals { tried_on_original: matches!(clock, Clock::Original(_)), ..Totals::default() };
+    let (mut script, mut solutions) = (Script::new(Some(first), Some(args.seed())), Vec::new());
+    let mut totals = SolveSummary {
+        tried_on_original: matches!(backend, Backend::Original(_)),
+        ..SolveSummary::default()
+    };
     for number in first..=last {
-        clock.world().start_level(number - 1, level(number));
-        let mut planner = |solver, mending| args.search(solver, number, mending, &mut tally.searched);
-        let keys = match clock.play_level(&mut planner)? {
+        backend.world().start_level(number - 1, level(number));
+        let mut planner = |solver, replanning| args.search(solver, number, replanning, &mut totals.searched);
+        let keys = match backend.play_level(&mut planner)? {
             Ok(keys) => keys,
             Err(GaveUp { progress, .. }) => {
                 let advice = args.advice(number, level(number), checks_seeds);
-                return args.give_up(number, progress, &advice, tally);
+                return args.give_up(number, progress, &advice, totals);
             }
         };
         playthrough::push_keys(&mut script, &keys);
-        tally.finished.push(number);
-        tally.steps += keys.len();
+        totals.finished.push(number);
+        totals.steps += keys.len();
         if number < last {
             say!("level {number} is solved in {} steps", keys.len());
         }
-        ways.push(keys);
-        if clock.world().finish_level().is_none() {
+        solutions.push(keys);
+        if backend.world().finish_level().is_none() {
             playthrough::push_ending(&mut script);
         }
     }
-    tally.solved = true;
+    totals.solved = true;
 
     // The script is delivered first, since checking the other seeds can take longer than finding it did.
     match &args.out {
-        Some(out) => output::write(out, Kind::Script, script.to_string().as_bytes())?,
+        Some(out) => output::write(out, OutputKind::Script, script.to_string().as_bytes())?,
         None => print(script.to_string().trim_end())?,
     }
     let is_summarised = args.out.is_some() && !args.json;
     if is_summarised {
-        print(tally.summary())?;
+        print(totals.summary())?;
     }
-    for (number, keys) in (first..).zip(&ways).filter(|_| checks_seeds) {
+    for (number, keys) in (first..).zip(&solutions).filter(|_| checks_seeds) {
         let solver = args.limited(Solver::for_level(number - 1, level(number), DEFAULT_SEED), args.budget);
-        let outcome = TraceOutcome::of(number, &solver, keys);
+        let outcome = SeedReport::of(number, &solver, keys);
         if is_summarised {
             print(&outcome)?;
         } else {
             eprint(&outcome);
         }
-        tally.seeds.push(outcome);
+        totals.seeds.push(outcome);
     }
     if is_summarised && own.is_some() && !checks_seeds {
         print(format!("That is for seed {}. Without --seed, every seed is checked.", args.seed()))?;
     }
     if args.json {
-        print(serde_json::to_string(&tally)?)?;
+        print(serde_json::to_string(&totals)?)?;
     }
     Ok(SOLVED)
 }
 
 /// It serializes as `--json` prints it.
 #[derive(Default, Serialize)]
-struct Totals {
+struct SolveSummary {
     solved: bool,
     finished: Vec<u8>,
     steps: usize,
@@ -195,10 +198,10 @@ struct Totals {
     /// How far the level that was given up got.
     best: Option<Value>,
     /// For each level that was checked with other seeds.
-    seeds: Vec<TraceOutcome>,
+    seeds: Vec<SeedReport>,
 }
 
-impl Totals {
+impl SolveSummary {
     fn summary(&self) -> String {
         let levels = match self.finished[..] {
             [first, .., last] => format!("levels {first} to {last}"),
@@ -222,11 +225,11 @@ impl Args {
         program: Option<PathBuf>,
         own: Option<&LevelSet>,
         first: u8,
-    ) -> Result<(Vec<Level>, Clock)> {
+    ) -> Result<(Vec<Level>, Backend)> {
         let world = World::new(Settings::default(), self.seed());
         let has_game = program.is_some() || library::find_game().is_ok();
         let own_levels = match own.map(|set| set.levels().to_vec()) {
-            Some(levels) if self.steady || !has_game => return Ok((levels, Clock::Steady(world.into()))),
+            Some(levels) if self.steady || !has_game => return Ok((levels, Backend::Steady(world.into()))),
             levels => levels,
         };
 
@@ -236,12 +239,12 @@ impl Args {
         let levels = own_levels.unwrap_or(assets.levels);
         // Another build of the game may give its levels, but there is no knowing where its steps are.
         if self.steady || program.profile.is_none() {
-            return Ok((levels, Clock::Steady(world.into())));
+            return Ok((levels, Backend::Steady(world.into())));
         }
         let conditions =
             StartConditions { level: Some(first), seed: Some(self.seed()), levels: own.map(LevelSet::tiles) };
         let session = Session::power_on(&program, &program.config_for(&machine)?, &[], conditions)?;
-        Ok((levels, Clock::Original(Verifier::start(session, world)?.into())))
+        Ok((levels, Backend::Original(Verifier::start(session, world)?.into())))
     }
 
     fn limited(&self, solver: Solver, budget: u64) -> Solver {
@@ -252,21 +255,23 @@ impl Args {
         &self,
         solver: Solver,
         number: u8,
-        mending: bool,
+        replanning: bool,
         searched: &mut u64,
     ) -> Result<Solution, GaveUp> {
         // She may be past saving, and then it is better to begin again.
-        let budget = if mending { self.budget.min(MENDING_BUDGET) } else { self.budget };
-        let mut meter =
-            Meter::new(format!("level {number}{}", if mending { ", the rest again" } else { "" }));
+        let budget = if replanning { self.budget.min(REPLANNING_BUDGET) } else { self.budget };
+        let mut bar = SearchProgress::new(format!(
+            "level {number}{}",
+            if replanning { ", the rest again" } else { "" }
+        ));
         let mut solved_at = None;
         let outcome = self.limited(solver, budget).polish(self.polish).solve_with(|progress| {
             let searched = progress.searched;
             if let Some(steps) = progress.shortest {
                 let polished = searched - *solved_at.get_or_insert(searched);
-                meter.show(searched, (polished, self.polish), format!("solved; shortening {steps} steps"));
+                bar.show(searched, (polished, self.polish), format!("solved; shortening {steps} steps"));
             } else {
-                meter.show(searched, (searched, budget), format!("at best {}", haul(progress)));
+                bar.show(searched, (searched, budget), format!("at best {}", collected(progress)));
             }
         });
         *searched += outcome.as_ref().map_or_else(|gave_up| gave_up.progress.searched, |it| it.searched);
@@ -279,11 +284,12 @@ impl Args {
             return "try a larger --budget. With no crabs, the seed makes no difference".to_owned();
         }
         let wins = |&seed: &u32| {
-            let (mut meter, budget) = (Meter::new(format!("level {number}, seed {seed}")), self.budget / 10);
+            let (mut bar, budget) =
+                (SearchProgress::new(format!("level {number}, seed {seed}")), self.budget / 10);
             let solver = self.limited(Solver::for_level(number - 1, level, seed), budget);
             solver
                 .solve_with(|it| {
-                    meter.show(it.searched, (it.searched, budget), format!("at best {}", haul(it)))
+                    bar.show(it.searched, (it.searched, budget), format!("at best {}", collected(it)))
                 })
                 .is_ok()
         };
@@ -295,22 +301,22 @@ impl Args {
         }
     }
 
-    fn give_up(&self, number: u8, progress: Progress, advice: &str, tally: Totals) -> Result<u8> {
+    fn give_up(&self, number: u8, progress: Progress, advice: &str, totals: SolveSummary) -> Result<u8> {
         say!(
             "gave up on level {number} after trying {} steps, and wrote no script. The best attempt \
              collected {}. There may still be a way: {advice}.",
             HumanCount(progress.searched),
-            haul(progress)
+            collected(progress)
         );
         if self.json {
             let best = json!({ "level": number, "pennies": progress.pennies, "key": progress.key });
-            print(serde_json::to_string(&Totals { best: Some(best), ..tally })?)?;
+            print(serde_json::to_string(&SolveSummary { best: Some(best), ..totals })?)?;
         }
         Ok(GAVE_UP)
     }
 }
 
-fn haul(Progress { pennies, key, .. }: Progress) -> String {
+fn collected(Progress { pennies, key, .. }: Progress) -> String {
     format!("{pennies} of {PENNIES_FOR_DOOR} pennies and {} key", if key { "the" } else { "no" })
 }
 

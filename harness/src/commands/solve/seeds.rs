@@ -6,11 +6,11 @@ use game::rules::{Keys, Random};
 use game::solver::{Solver, Survey};
 use serde::Serialize;
 
-use super::meter::Meter;
+use super::progress::SearchProgress;
 
 /// It serializes as `--json` prints it.
 #[derive(Serialize)]
-pub(super) struct TraceOutcome {
+pub(super) struct SeedReport {
     level: u8,
     /// Whether there is proven to be a way for every seed.
     every_seed: bool,
@@ -21,22 +21,28 @@ pub(super) struct TraceOutcome {
     gave_up_on: Option<u32>,
 }
 
-impl TraceOutcome {
+impl SeedReport {
     /// `known` is a way for one seed.
-    pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> TraceOutcome {
-        let mut meter = Meter::new(format!("level {level}, other seeds"));
+    pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> SeedReport {
+        let mut bar = SearchProgress::new(format!("level {level}, other seeds"));
         let survey = solver.survey(known, |survey: Survey| {
             let won = (survey.won.into(), Random::FLIP_SEQUENCES.into());
-            meter.show(survey.searched, won, format!("won with {} of all seeds", percent(survey.share())));
+            bar.show(survey.searched, won, format!("won with {} of all seeds", percent(survey.share())));
         });
-        let Survey { ways, gave_up_on, .. } = survey;
-        TraceOutcome { level, every_seed: survey.is_proof(), share: survey.share(), solved: ways, gave_up_on }
+        let Survey { ways: solutions, gave_up_on, .. } = survey;
+        SeedReport {
+            level,
+            every_seed: survey.is_proof(),
+            share: survey.share(),
+            solved: solutions,
+            gave_up_on,
+        }
     }
 }
 
-impl fmt::Display for TraceOutcome {
+impl fmt::Display for SeedReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let TraceOutcome { level, solved, .. } = self;
+        let SeedReport { level, solved, .. } = self;
         let share = percent(self.share);
         match (self.every_seed, self.gave_up_on) {
             (true, _) if *solved == 1 => {

@@ -7,7 +7,7 @@ use super::{Call, Command, command, file_name};
 use crate::debugger::expression::Expression;
 use crate::debugger::place::{Place, Region, number};
 use crate::debugger::views::{self, Canvas, Layer, View};
-use crate::host::output::{self, Kind};
+use crate::host::output::{self, OutputKind};
 
 pub(super) const COMMANDS: &[Command] = &[
     command(&["where"], "", "The next instruction, and the time", |call| {
@@ -124,7 +124,7 @@ fn file(call: &mut Call) -> Result<()> {
     let name = name.to_uppercase();
     let path = dos::drive::Path::new(&name).with_context(|| format!("`{name}` is not a DOS file name"))?;
     match (call.debugger.timeline.machine().drive().file(&path), destination) {
-        (Some(contents), Some(file)) => output::write(&file, Kind::DriveFile, &contents),
+        (Some(contents), Some(file)) => output::write(&file, OutputKind::DriveFile, &contents),
         (None, Some(_)) => bail!("there is no file {name} on the drive"),
         (None, None) => call.console.print(&format!("There is no file {name} on the drive.")),
         (Some(contents), None) => {

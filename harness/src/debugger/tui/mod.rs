@@ -241,7 +241,7 @@ impl Tui {
         self.window.take_if(|window| !window.is_open());
         let Some(window) = &mut self.window else { return Ok(Vec::new()) };
         window.show(vec![self.shown.1.clone()])?;
-        let input = |event| if let window::Event::Input(input) = event { Some(input) } else { None };
+        let input = |event| if let window::UserEvent::Input(input) = event { Some(input) } else { None };
         Ok(window.events().into_iter().filter_map(input).collect())
     }
 }

@@ -3,49 +3,49 @@
 use anyhow::Result;
 use dos::{Breakpoints, Stop};
 
-use super::{Followed, Run};
+use super::{Advance, ReplayRun};
 use crate::address::linear;
 use crate::formats::input::Input;
-use crate::formats::trace::{Occasion, Record};
-use crate::session::ClockWatch;
+use crate::formats::trace::{Record, RecordKind};
+use crate::session::ClockReader;
 
 pub(super) struct ByClock {
     /// The record ahead, and how many of its inputs have been applied.
     ahead: Option<(Record, usize)>,
     /// `None` where the recording took no clock readings.
-    watch: Option<ClockWatch>,
+    clock_reader: Option<ClockReader>,
     breakpoints: Breakpoints,
     /// The clock of the last point, if a breakpoint is set there too.
     at_breakpoint: Option<u64>,
 }
 
 impl ByClock {
-    pub fn new(run: &mut Run) -> Result<ByClock> {
+    pub fn new(run: &mut ReplayRun) -> Result<ByClock> {
         // A run takes readings from power-on until its keys are set free, or else it takes none at all.
         let takes_readings = |record: Record| {
-            !record.readings.is_empty() || matches!(record.at, Occasion::Lockstep(_) | Occasion::Free)
+            !record.readings.is_empty() || matches!(record.at, RecordKind::Lockstep(_) | RecordKind::Free)
         };
-        let watch = run
+        let clock_reader = run
             .trace
             .records_without_states()
             .map_while(Result::ok)
             .any(takes_readings)
-            .then(ClockWatch::default);
-        let mut follower =
-            ByClock { ahead: None, watch, breakpoints: Breakpoints::default(), at_breakpoint: None };
-        follower.arm(run);
+            .then(ClockReader::default);
+        let mut strategy =
+            ByClock { ahead: None, clock_reader, breakpoints: Breakpoints::default(), at_breakpoint: None };
+        strategy.arm(run);
         if run.outcome.has_other_timing() {
             run.outcome.coverage.leave_out("registers and memory", "they depend on the timing revision");
         }
-        Ok(follower)
+        Ok(strategy)
     }
 
-    pub fn follow(&mut self, run: &mut Run, limit: u64) -> Result<Followed> {
+    pub fn advance(&mut self, run: &mut ReplayRun, limit: u64) -> Result<Advance> {
         let (record, mut applied) = match self.ahead.take() {
             Some(ahead) => ahead,
             None => match run.records.next().transpose()? {
                 Some(record) => (record, 0),
-                None => return Ok(Followed::End),
+                None => return Ok(Advance::End),
             },
         };
         loop {
@@ -54,13 +54,13 @@ impl ByClock {
             let target = match input {
                 Some((clock, Input::Stdin(_))) => clock + 1,
                 Some((clock, _)) => *clock,
-                None => record.clock + u64::from(matches!(record.at, Occasion::Exit(_))),
+                None => record.clock + u64::from(matches!(record.at, RecordKind::Exit(_))),
             };
             match run.run_to(target.min(limit), &self.breakpoints) {
                 Stop::Breakpoint(address) => self.take_readings(run, address)?,
                 Stop::Deadline if limit < target => {
                     self.ahead = Some((record, applied));
-                    return Ok(Followed::Limit);
+                    return Ok(Advance::Limit);
                 }
                 stop => {
                     let Some((clock, input)) = input else { return self.verify(run, record, stop) };
@@ -74,26 +74,29 @@ impl ByClock {
         }
     }
 
-    fn arm(&mut self, run: &Run) {
-        let addresses = self.watch.iter().flat_map(|watch| watch.addresses(&run.profile, &run.machine));
+    fn arm(&mut self, run: &ReplayRun) {
+        let addresses = self
+            .clock_reader
+            .iter()
+            .flat_map(|clock_reader| clock_reader.addresses(&run.profile, &run.machine));
         self.breakpoints = addresses.collect();
     }
 
-    fn take_readings(&mut self, run: &mut Run, address: u32) -> Result<()> {
-        let Some(watch) = &mut self.watch else { return Ok(()) };
+    fn take_readings(&mut self, run: &mut ReplayRun, address: u32) -> Result<()> {
+        let Some(clock_reader) = &mut self.clock_reader else { return Ok(()) };
         let note = |reading| run.sampler.note_reading(&reading);
-        if watch.arrive(&run.profile, &run.machine, address, note)? {
+        if clock_reader.arrive(&run.profile, &run.machine, address, note)? {
             self.arm(run);
         }
         Ok(())
     }
 
-    fn verify(&mut self, run: &mut Run, recorded: Record, stop: Stop) -> Result<Followed> {
-        let at = occasion(run, &recorded.at, stop);
+    fn verify(&mut self, run: &mut ReplayRun, recorded: Record, stop: Stop) -> Result<Advance> {
+        let at = kind_here(run, &recorded.at, stop);
         if at.is_point() && at == recorded.at {
             self.reach_point(run)?;
-        } else if at == Occasion::Free {
-            self.watch = None;
+        } else if at == RecordKind::Free {
+            self.clock_reader = None;
             self.arm(run);
         }
         let mut seen = run.sampler.sample(&run.machine, &run.profile, at, recorded.frame.is_some())?;
@@ -101,30 +104,30 @@ impl ByClock {
             seen.writes.clear();
         }
         if run.outcome.has_other_timing() {
-            let is_in_step =
+            let is_in_sync =
                 (&seen.at, seen.clock, seen.ticks) == (&recorded.at, recorded.clock, recorded.ticks);
             // Where the registers differ too, another frame may only mean that the program has got further.
             let is_same_moment = seen.registers == recorded.registers;
             (seen.registers, seen.memory, seen.masked) =
                 (recorded.registers, recorded.memory, recorded.masked);
             let has_other_times = || without_times(&seen) == without_times(&recorded);
-            if seen != recorded && (!is_in_step || !is_same_moment || has_other_times()) {
-                return Ok(Followed::OutOfStep);
+            if seen != recorded && (!is_in_sync || !is_same_moment || has_other_times()) {
+                return Ok(Advance::Desync);
             }
         }
         run.outcome.compare(run.trace, &recorded, &seen);
-        Ok(Followed::Record(recorded.into()))
+        Ok(Advance::Record(recorded.into()))
     }
 
     /// The recording took any reading at a point's own address before it made the point's record.
-    fn reach_point(&mut self, run: &mut Run) -> Result<()> {
+    fn reach_point(&mut self, run: &mut ReplayRun) -> Result<()> {
         let (address, clock) = (run.machine.cpu().address(), run.machine.clock());
         if self.breakpoints.contains(address)
             && run.run_to(clock + 1, &self.breakpoints) == Stop::Breakpoint(address)
         {
             self.take_readings(run, address)?;
         }
-        if self.watch.as_mut().is_some_and(ClockWatch::reach_point) {
+        if self.clock_reader.as_mut().is_some_and(ClockReader::reach_point) {
             self.arm(run);
         }
         self.at_breakpoint = self.breakpoints.contains(address).then_some(clock);
@@ -141,17 +144,17 @@ fn without_times(record: &Record) -> Record {
 }
 
 /// Where the machine is, which should be `recorded`.
-fn occasion(run: &Run, recorded: &Occasion, stop: Stop) -> Occasion {
+fn kind_here(run: &ReplayRun, recorded: &RecordKind, stop: Stop) -> RecordKind {
     let (registers, base) = (run.machine.registers(), run.machine.load_segment());
     let here = linear(registers.cs, registers.ip);
     let is_at = |name: &str| {
         run.profile.points.iter().any(|point| point.name == name && point.at.linear(base) == here)
     };
     match (stop, recorded) {
-        (Stop::Exited(code), _) => Occasion::Exit(code),
-        (_, Occasion::Exit(_)) => Occasion::Stop,
-        (_, Occasion::Point(name)) if !is_at(name) => {
-            Occasion::Point(format!("{:04X}:{:04X}", registers.cs.wrapping_sub(base), registers.ip))
+        (Stop::Exited(code), _) => RecordKind::Exit(code),
+        (_, RecordKind::Exit(_)) => RecordKind::Stop,
+        (_, RecordKind::Point(name)) if !is_at(name) => {
+            RecordKind::Point(format!("{:04X}:{:04X}", registers.cs.wrapping_sub(base), registers.ip))
         }
         _ => recorded.clone(),
     }

@@ -9,14 +9,14 @@ use std::collections::VecDeque;
 use anyhow::{Result, ensure};
 use dos::{Breakpoints, Stop};
 
-use super::{Followed, Run};
+use super::{Advance, ReplayRun};
 use crate::compare::DifferenceKind;
 use crate::formats::input::{Input, Path};
-use crate::formats::trace::{FileHash, Occasion, Readings, Record};
+use crate::formats::trace::{FileHash, Readings, Record, RecordKind};
 use crate::profile::Role;
 
 /// A point counts as missed once the way there has taken this many times as long, and these seconds more.
-const PATIENCE: (u64, u64) = (4, 10);
+const TIMEOUT: (u64, u64) = (4, 10);
 /// The most records to read ahead in search of the next point. They cover minutes.
 const MAX_RECORDS_AHEAD: usize = 1 << 14;
 const OTHER_TIMING: &str = "the machine's timing has changed since the recording";
@@ -37,7 +37,7 @@ pub(super) struct ByPoints {
     readings: VecDeque<Readings>,
     has_readings: bool,
     /// The machine stands at the point, or the exit, that `ahead` ends with.
-    arrived: Option<Occasion>,
+    arrived: Option<RecordKind>,
     /// What the recording and this run have put out so far.
     results: [Results; 2],
 }
@@ -58,22 +58,22 @@ impl Results {
 }
 
 impl ByPoints {
-    pub fn new(run: &mut Run) -> ByPoints {
+    pub fn new(run: &mut ReplayRun) -> ByPoints {
         run.outcome.coverage.miss(DifferenceKind::Sound, "sound, clocks, registers and memory", OTHER_TIMING);
         ByPoints::default()
     }
 
-    pub fn follow(&mut self, run: &mut Run, limit: u64) -> Result<Followed> {
+    pub fn advance(&mut self, run: &mut ReplayRun, limit: u64) -> Result<Advance> {
         if self.ahead.is_empty() {
             self.read_ahead(run)?;
         }
         let (Some(next), Some(last)) = (self.ahead.front(), self.ahead.back()) else {
-            return Ok(Followed::End);
+            return Ok(Advance::End);
         };
         let (due, goal) = (self.in_this_run(next.clock), last.at.clone());
-        let is_goal = self.ahead.len() == 1 && matches!(goal, Occasion::Point(_) | Occasion::Exit(_));
-        let patience = (due - self.anchor.1) * PATIENCE.0 + PATIENCE.1 * run.machine.clock_hz();
-        let deadline = if is_goal { self.anchor.1 + patience } else { due };
+        let is_goal = self.ahead.len() == 1 && matches!(goal, RecordKind::Point(_) | RecordKind::Exit(_));
+        let timeout = (due - self.anchor.1) * TIMEOUT.0 + TIMEOUT.1 * run.machine.clock_hz();
+        let deadline = if is_goal { self.anchor.1 + timeout } else { due };
         let wake = self.in_this_run(last.clock);
 
         while self.arrived.is_none() {
@@ -82,7 +82,7 @@ impl ByPoints {
             if now >= deadline {
                 break;
             } else if now >= limit {
-                return Ok(Followed::Limit);
+                return Ok(Advance::Limit);
             }
             // A loop that reads the clock has gone on for long enough once it has had all the recorded readings.
             let is_awake =
@@ -100,7 +100,7 @@ impl ByPoints {
                 Stop::NeedsInput => {
                     run.apply(self.stdin.pop_front().unwrap_or(Input::Stdin(Vec::new())).into())
                 }
-                Stop::Exited(code) => self.arrived = Some(Occasion::Exit(code)),
+                Stop::Exited(code) => self.arrived = Some(RecordKind::Exit(code)),
                 _ => {}
             }
         }
@@ -112,7 +112,7 @@ impl ByPoints {
         self.anchor.1 + (recorded - self.anchor.0)
     }
 
-    fn read_ahead(&mut self, run: &mut Run) -> Result<()> {
+    fn read_ahead(&mut self, run: &mut ReplayRun) -> Result<()> {
         let has_hooks = !run.profile.setup.is_empty() || !run.profile.delays.is_empty();
         while self.ahead.len() < MAX_RECORDS_AHEAD
             && self.ahead.back().is_none_or(|last| !last.at.is_point())
@@ -145,13 +145,13 @@ impl ByPoints {
     }
 
     /// Where the program may reach the point that is next in the recording.
-    fn goal_addresses(&self, run: &Run, goal: &Occasion, is_awake: bool) -> Vec<u32> {
+    fn goal_addresses(&self, run: &ReplayRun, goal: &RecordKind, is_awake: bool) -> Vec<u32> {
         let points = run.profile.points.iter().filter(|point| goal.is_point() && point.name == goal.name());
         let addresses = points.map(|point| point.at.linear(run.machine.load_segment()));
         addresses.filter(|address| is_awake || Some(*address) != self.idle_poll).collect()
     }
 
-    fn breakpoints(&self, run: &Run, points: &[u32]) -> Breakpoints {
+    fn breakpoints(&self, run: &ReplayRun, points: &[u32]) -> Breakpoints {
         let is_pending = |name: &String| self.readings.iter().any(|readings| readings.name == *name);
         let clocks = run.profile.clock.iter().filter(|point| is_pending(&point.name)).map(|point| point.at);
         let hooks = run.profile.hooks().filter(|_| !self.pokes.is_empty());
@@ -159,13 +159,13 @@ impl ByPoints {
         others.chain(points.iter().copied()).chain(run.interrupted).collect()
     }
 
-    fn give_inputs_until(&mut self, run: &mut Run, clock: u64) {
+    fn give_inputs_until(&mut self, run: &mut ReplayRun, clock: u64) {
         let due = self.timed.partition_point(|(recorded, _)| self.in_this_run(*recorded) <= clock);
         self.timed.drain(..due).for_each(|(_, input)| run.apply(input.into()));
     }
 
     /// Where the profile has the harness write, makes the next writes that the recording made together.
-    fn give_pokes(&mut self, run: &mut Run, address: u32) {
+    fn give_pokes(&mut self, run: &mut ReplayRun, address: u32) {
         if run.profile.hooks().any(|at| at.linear(run.machine.load_segment()) == address) {
             let first = self.pokes.front().map(|(clock, _)| *clock);
             let together = self.pokes.partition_point(|(clock, _)| Some(*clock) == first);
@@ -174,7 +174,7 @@ impl ByPoints {
     }
 
     /// Makes the program see the time that it saw here in the recording.
-    fn give_readings(&mut self, run: &mut Run, address: u32) -> Result<()> {
+    fn give_readings(&mut self, run: &mut ReplayRun, address: u32) -> Result<()> {
         let (profile, base) = (run.profile.clone(), run.machine.load_segment());
         for point in profile.clock.iter().filter(|point| point.at.linear(base) == address) {
             let Some(index) = self.readings.iter().position(|readings| readings.name == point.name) else {
@@ -194,9 +194,9 @@ impl ByPoints {
     }
 
     /// Compares the first record ahead with the machine. `is_goal` says that it is a point or the exit.
-    fn verify(&mut self, run: &mut Run, is_goal: bool) -> Result<Followed> {
-        let Some(recorded) = self.ahead.pop_front() else { return Ok(Followed::End) };
-        let at = if is_goal { self.arrived.take().unwrap_or(Occasion::Stop) } else { recorded.at.clone() };
+    fn verify(&mut self, run: &mut ReplayRun, is_goal: bool) -> Result<Advance> {
+        let Some(recorded) = self.ahead.pop_front() else { return Ok(Advance::End) };
+        let at = if is_goal { self.arrived.take().unwrap_or(RecordKind::Stop) } else { recorded.at.clone() };
         if at.is_point() {
             self.reach_point(run, &recorded);
         }
@@ -214,7 +214,7 @@ impl ByPoints {
                 ..Record::default()
             }
         });
-        if let Occasion::Exit(_) = recorded.at {
+        if let RecordKind::Exit(_) = recorded.at {
             for (record, Results { output, writes }) in
                 [&mut expected, &mut found].into_iter().zip(&self.results)
             {
@@ -239,10 +239,10 @@ impl ByPoints {
             run.trace.header.machine.timing
         );
         run.outcome.coverage.compared_anything |= has_evidence;
-        Ok(Followed::Record(recorded.into()))
+        Ok(Advance::Record(recorded.into()))
     }
 
-    fn reach_point(&mut self, run: &mut Run, recorded: &Record) {
+    fn reach_point(&mut self, run: &mut ReplayRun, recorded: &Record) {
         // Inputs that are still to come came before the point in the recording.
         self.pokes.drain(..).chain(self.timed.drain(..)).for_each(|(_, input)| run.apply(input.into()));
         self.readings.clear();

@@ -28,31 +28,31 @@ use by_points::ByPoints;
 
 pub struct Replay<'a> {
     program: Program,
-    run: Run<'a>,
-    follower: Follower,
+    run: ReplayRun<'a>,
+    strategy: Strategy,
     /// How many records the present run has passed, and how many any run has.
     passed: [u64; 2],
     is_over: bool,
 }
 
-enum Follower {
+enum Strategy {
     ByClock(Box<ByClock>),
     ByPoints(Box<ByPoints>),
 }
 
 /// How far a follower got.
-enum Followed {
+enum Advance {
     /// It has passed this record, and has compared it or noted why not.
     Record(Box<Record>),
     /// The clock limit came first.
     Limit,
     End,
     /// The machine does not keep the recording's time.
-    OutOfStep,
+    Desync,
 }
 
 /// One run of the machine from power-on.
-pub(super) struct Run<'a> {
+pub(super) struct ReplayRun<'a> {
     trace: &'a Trace,
     records: Records<'a>,
     pub machine: Machine,
@@ -65,13 +65,13 @@ pub(super) struct Run<'a> {
     interrupted: Option<u32>,
 }
 
-impl<'a> Run<'a> {
-    fn new(trace: &'a Trace, program: &Program) -> Result<Run<'a>> {
+impl<'a> ReplayRun<'a> {
+    fn new(trace: &'a Trace, program: &Program) -> Result<ReplayRun<'a>> {
         let mut machine = trace.power_on(program)?;
         let sampler = Sampler::new(&mut machine, program.file.clone(), Vec::new());
         let (profile, records) = (program.profile.clone().unwrap_or_default(), trace.records());
         let outcome = TraceOutcome::new(trace, &MachineId::CURRENT);
-        Ok(Run { trace, records, machine, profile, sampler, sound: None, outcome, interrupted: None })
+        Ok(ReplayRun { trace, records, machine, profile, sampler, sound: None, outcome, interrupted: None })
     }
 
     fn run_to(&mut self, clock: u64, breakpoints: &Breakpoints) -> Stop {
@@ -108,8 +108,8 @@ impl Trace {
             return Ok(true);
         }
         let mut replay = Replay::new(self, program)?;
-        while matches!(replay.follower, Follower::ByClock(_)) && replay.next_record(u64::MAX)?.is_some() {}
-        Ok(matches!(replay.follower, Follower::ByClock(_)))
+        while matches!(replay.strategy, Strategy::ByClock(_)) && replay.next_record(u64::MAX)?.is_some() {}
+        Ok(matches!(replay.strategy, Strategy::ByClock(_)))
     }
 }
 
@@ -118,9 +118,9 @@ impl<'a> Replay<'a> {
     pub const SIDES: [&'static str; 2] = ["recorded", "replayed"];
 
     pub fn new(trace: &'a Trace, program: &Program) -> Result<Replay<'a>> {
-        let mut run = Run::new(trace, program)?;
-        let follower = Follower::ByClock(ByClock::new(&mut run)?.into());
-        Ok(Replay { program: program.clone(), run, follower, passed: [0; 2], is_over: false })
+        let mut run = ReplayRun::new(trace, program)?;
+        let strategy = Strategy::ByClock(ByClock::new(&mut run)?.into());
+        Ok(Replay { program: program.clone(), run, strategy, passed: [0; 2], is_over: false })
     }
 
     pub fn machine(&self) -> &Machine {
@@ -142,15 +142,15 @@ impl<'a> Replay<'a> {
     /// Runs to the next record and returns it, unless the clock `limit`, the end or a difference comes first.
     pub(super) fn next_record(&mut self, limit: u64) -> Result<Option<Record>> {
         while !self.is_over {
-            let followed = match &mut self.follower {
-                Follower::ByClock(follower) => follower.follow(&mut self.run, limit)?,
-                Follower::ByPoints(follower) => follower.follow(&mut self.run, limit)?,
+            let advance = match &mut self.strategy {
+                Strategy::ByClock(strategy) => strategy.advance(&mut self.run, limit)?,
+                Strategy::ByPoints(strategy) => strategy.advance(&mut self.run, limit)?,
             };
-            match followed {
-                Followed::Limit => break,
-                Followed::OutOfStep => self.start_again()?,
-                Followed::Record(_) if self.run.outcome.diverged.is_some() => self.is_over = true,
-                Followed::Record(record) => {
+            match advance {
+                Advance::Limit => break,
+                Advance::Desync => self.start_again()?,
+                Advance::Record(_) if self.run.outcome.diverged.is_some() => self.is_over = true,
+                Advance::Record(record) => {
                     self.passed[0] += 1;
                     if self.passed[0] > self.passed[1] {
                         self.passed[1] = self.passed[0];
@@ -159,7 +159,7 @@ impl<'a> Replay<'a> {
                     // This part has been heard already.
                     self.run.sound.iter_mut().for_each(Vec::clear);
                 }
-                Followed::End => {
+                Advance::End => {
                     self.is_over = true;
                     self.run.outcome.coverage.complete = !self.run.trace.is_cut();
                 }
@@ -170,8 +170,8 @@ impl<'a> Replay<'a> {
 
     fn start_again(&mut self) -> Result<()> {
         let sound = self.run.sound.take();
-        self.run = Run { sound, ..Run::new(self.run.trace, &self.program)? };
-        self.follower = Follower::ByPoints(ByPoints::new(&mut self.run).into());
+        self.run = ReplayRun { sound, ..ReplayRun::new(self.run.trace, &self.program)? };
+        self.strategy = Strategy::ByPoints(ByPoints::new(&mut self.run).into());
         self.passed[0] = 0;
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::{DIFFERENT, SAME};
 use crate::host::signals;
 use crate::host::terminal::print;
 
-pub(super) struct Conclusion<'a> {
+pub(super) struct ComparisonResult<'a> {
     /// What `--json` prints.
     pub json: Value,
     /// What is printed otherwise.
@@ -21,10 +21,10 @@ pub(super) struct Conclusion<'a> {
     pub failure: Option<anyhow::Error>,
 }
 
-impl Conclusion<'_> {
+impl ComparisonResult<'_> {
     /// Status 0 promises that something was compared, and that the comparison was not broken off.
-    pub fn deliver(self, as_json: bool) -> Result<u8> {
-        let Conclusion { mut json, text, has_diverged, coverage, hint, failure } = self;
+    pub fn print(self, as_json: bool) -> Result<u8> {
+        let ComparisonResult { mut json, text, has_diverged, coverage, hint, failure } = self;
         let trouble = match failure {
             None if has_diverged => None,
             None if signals::received() => Some(anyhow!("the comparison was interrupted")),

@@ -16,9 +16,9 @@ pub(super) struct ScriptTime {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Transcript(Vec<(ScriptTime, Input)>);
+pub(super) struct ScriptLog(Vec<(ScriptTime, Input)>);
 
-impl Transcript {
+impl ScriptLog {
     pub fn push(&mut self, time: ScriptTime, input: Input) {
         self.0.push((time, input));
     }

@@ -4,7 +4,7 @@ use game::{Clock, Reading as Site, hundredths_at};
 use godmom_core::rewrite::Reading;
 
 /// The readings of one turn. The rewrite gets those of each name in the order in which they were taken.
-pub(super) struct Readings<'a> {
+pub(super) struct ReplayClock<'a> {
     all: &'a [Reading],
     /// For each name asked for so far, where to look for its next reading.
     cursors: Vec<(&'static str, usize)>,
@@ -14,9 +14,9 @@ pub(super) struct Readings<'a> {
     pub used: Vec<&'static str>,
 }
 
-impl<'a> Readings<'a> {
+impl<'a> ReplayClock<'a> {
     pub fn new(all: &'a [Reading], ticks: u32) -> Self {
-        Readings { all, cursors: Vec::new(), ticks, used: Vec::new() }
+        ReplayClock { all, cursors: Vec::new(), ticks, used: Vec::new() }
     }
 
     pub fn has(&mut self, site: Site) -> bool {
@@ -44,7 +44,7 @@ impl<'a> Readings<'a> {
     }
 }
 
-impl Clock for Readings<'_> {
+impl Clock for ReplayClock<'_> {
     fn ticks(&mut self, site: Site) -> u32 {
         let latest = self.ticks;
         self.next(site)

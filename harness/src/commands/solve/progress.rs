@@ -7,16 +7,16 @@ use crate::host::terminal::say;
 /// In steps of search. Each later line comes after twice as many.
 const FIRST_LINE: u64 = 1_000_000;
 
-pub(super) struct Meter {
+pub(super) struct SearchProgress {
     bar: ProgressBar,
     next_line: u64,
 }
 
-impl Meter {
-    pub fn new(runner: String) -> Meter {
+impl SearchProgress {
+    pub fn new(label: String) -> SearchProgress {
         let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg:36}");
-        let bar = ProgressBar::new(1).with_style(style.expect("the template is fixed")).with_prefix(runner);
-        Meter { bar, next_line: FIRST_LINE }
+        let bar = ProgressBar::new(1).with_style(style.expect("the template is fixed")).with_prefix(label);
+        SearchProgress { bar, next_line: FIRST_LINE }
     }
 
     /// After `searched` steps, `done` of `whole` is done.
@@ -31,7 +31,7 @@ impl Meter {
     }
 }
 
-impl Drop for Meter {
+impl Drop for SearchProgress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
