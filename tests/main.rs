@@ -10,6 +10,7 @@ mod forge;
 mod formats;
 mod fuzz;
 mod import;
+mod imports;
 mod original;
 mod outputs;
 mod own_levels;
@@ -41,6 +42,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(demo::trials());
     trials.extend(fuzz::trials());
     trials.extend(import::trials());
+    trials.extend(imports::trials());
     trials.extend(original::trials());
     trials.extend(own_levels::trials());
     trials.extend(peer::trials());
