@@ -11,6 +11,7 @@ mod formats;
 mod fuzz;
 mod import;
 mod imports;
+mod library;
 mod original;
 mod outputs;
 mod own_levels;
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(fuzz::trials());
     trials.extend(import::trials());
     trials.extend(imports::trials());
+    trials.extend(library::trials());
     trials.extend(original::trials());
     trials.extend(own_levels::trials());
     trials.extend(peer::trials());

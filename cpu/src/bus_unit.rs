@@ -12,10 +12,11 @@
 //! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
 //!   than the fetch would have.
 
+use serde::{Deserialize, Serialize};
+
 use crate::address::linear;
 use crate::bus::{Bus, peek_byte};
 use crate::observer::{BusCycle, CycleKind, Observer, QueueOp};
-use crate::state::BusState;
 
 /// A halt or an idle loop never takes the clock past this, which is centuries away at any speed. That leaves
 /// room to add clocks without overflow.
@@ -33,26 +34,27 @@ const ABORT_PENALTY: u64 = 2;
 /// From T2, when the next cycle is chosen, to the clock after T4.
 const T2_TO_END: u64 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct BusUnit {
+/// The bus interface unit and its prefetch queue. Its fields are public so that a board can store it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BusUnit {
     /// The clock in which the execution unit acts next.
     pub clock: u64,
     /// The clock after the latest cycle's T4.
-    free_at: u64,
+    pub free_at: u64,
     /// The T1 of a fetch that is decided but has not begun.
-    scheduled: Option<u64>,
+    pub scheduled: Option<u64>,
     /// Fetches are settled for the clocks before this one.
-    settled: u64,
+    pub settled: u64,
     /// How many of the queue's bytes belong to a fetch that ends at `free_at`.
-    arriving: u8,
-    suspended: bool,
+    pub arriving: u8,
+    pub suspended: bool,
     /// Queued bytes, those arriving included.
-    length: u8,
+    pub length: u8,
     /// The queue, next byte lowest.
-    bytes: u64,
+    pub bytes: u64,
     /// Where the next fetch reads.
-    segment: u16,
-    offset: u16,
+    pub segment: u16,
+    pub offset: u16,
 }
 
 /// The state of a settled unit without its absolute clock, its address and the values of its bytes. Two units
@@ -65,7 +67,7 @@ pub(crate) struct BusPhase(pub u16);
 
 impl BusUnit {
     /// An idle unit whose queue holds `queued`, the bytes from `segment:offset` on.
-    pub fn new(segment: u16, offset: u16, queued: &[u8]) -> Self {
+    pub(crate) fn new(segment: u16, offset: u16, queued: &[u8]) -> Self {
         let mut unit = Self {
             clock: 0,
             free_at: 0,
@@ -82,46 +84,17 @@ impl BusUnit {
         unit
     }
 
-    pub fn state(&self) -> BusState {
-        let Self { clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset } =
-            *self;
-        BusState { clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset }
-    }
-
-    /// Refuses a state that no run could have left between two instructions.
-    pub fn from_state(state: BusState) -> Option<Self> {
-        let BusState {
-            clock,
-            free_at,
-            scheduled,
-            settled,
-            arriving,
-            suspended,
-            length,
-            bytes,
-            segment,
-            offset,
-        } = state;
-        let possible = clock < END_OF_TIME + END_OF_TIME / 2
+    /// Whether a run could have left the unit like this between two instructions.
+    pub(crate) fn is_possible(&self) -> bool {
+        let Self { clock, free_at, scheduled, settled, arriving, length, .. } = *self;
+        clock < END_OF_TIME + END_OF_TIME / 2
             && [free_at, settled, scheduled.unwrap_or(0)].into_iter().all(|time| time <= clock + CYCLE)
             && length <= if scheduled.is_some() { QUEUE_BYTES - 2 } else { QUEUE_BYTES }
-            && arriving <= length.min(2);
-        possible.then_some(Self {
-            clock,
-            free_at,
-            scheduled,
-            settled,
-            arriving,
-            suspended,
-            length,
-            bytes,
-            segment,
-            offset,
-        })
+            && arriving <= length.min(2)
     }
 
     /// A unit in `phase` at `clock`, whose queue holds what is in memory at `segment:offset`.
-    pub fn in_phase(phase: BusPhase, clock: u64, segment: u16, offset: u16, bus: &impl Bus) -> Self {
+    pub(crate) fn in_phase(phase: BusPhase, clock: u64, segment: u16, offset: u16, bus: &impl Bus) -> Self {
         let [length, arriving, busy, scheduled] = [0, 3, 6, 9].map(|shift| (phase.0 >> shift & 7) as u8);
         let mut unit = Self {
             clock,
@@ -138,7 +111,7 @@ impl BusUnit {
     }
 
     /// A settled unit with all its timestamps shifted, so that its clock is `clock`.
-    pub fn moved_to(self, clock: u64) -> Self {
+    pub(crate) fn moved_to(self, clock: u64) -> Self {
         let moved = |time: u64| time - self.clock + clock;
         Self {
             clock,
@@ -150,7 +123,7 @@ impl BusUnit {
     }
 
     /// The unit must be settled and not suspended.
-    pub fn phase(&self) -> BusPhase {
+    pub(crate) fn phase(&self) -> BusPhase {
         let ahead = |clock: u64| (clock - self.clock) as u16;
         let scheduled = self.scheduled.map_or(0, ahead);
         BusPhase(
@@ -161,13 +134,13 @@ impl BusUnit {
         )
     }
 
-    pub fn queue(&self) -> Vec<u8> {
+    pub(crate) fn queue(&self) -> Vec<u8> {
         self.bytes.to_le_bytes().into_iter().take(self.length.into()).collect()
     }
 
     /// The byte that the execution unit will get `ahead` bytes from now, unless memory changes first.
     #[inline]
-    pub fn peek(&self, ahead: u16, bus: &impl Bus) -> u8 {
+    pub(crate) fn peek(&self, ahead: u16, bus: &impl Bus) -> u8 {
         match ahead.checked_sub(self.length.into()) {
             None => (self.bytes >> (8 * ahead)) as u8,
             Some(beyond) => peek_byte(bus, linear(self.segment, self.offset.wrapping_add(beyond))),
@@ -175,7 +148,12 @@ impl BusUnit {
     }
 
     /// Takes a byte from the queue, waiting for it if need be.
-    pub fn take<O: Observer + ?Sized>(&mut self, op: fn(u8) -> QueueOp, bus: &impl Bus, observer: &mut O) {
+    pub(crate) fn take<O: Observer + ?Sized>(
+        &mut self,
+        op: fn(u8) -> QueueOp,
+        bus: &impl Bus,
+        observer: &mut O,
+    ) {
         self.await_byte(bus, observer);
         observer.queue(self.clock, op(self.bytes as u8));
         self.bytes >>= 8;
@@ -185,7 +163,7 @@ impl BusUnit {
 
     /// Lets time pass until the queue has a byte to give.
     #[inline]
-    pub fn await_byte<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
+    pub(crate) fn await_byte<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
         self.settle(bus, observer);
         while self.length <= self.arriving {
             self.clock = if self.length > 0 { self.free_at } else { self.clock + 1 };
@@ -197,7 +175,7 @@ impl BusUnit {
     /// Reserves the bus for the execution unit's cycles, which take `clocks` in all, and returns the first
     /// T1. The clock moves to when the execution unit resumes: the last T4 of a read, or the last T3 of a
     /// write.
-    pub fn transfer<O: Observer + ?Sized>(
+    pub(crate) fn transfer<O: Observer + ?Sized>(
         &mut self,
         clocks: u64,
         write: bool,
@@ -218,7 +196,7 @@ impl BusUnit {
     }
 
     /// Stops fetching. It waits for a fetch that has begun, and cancels one that is only scheduled.
-    pub fn suspend<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
+    pub(crate) fn suspend<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
         self.settle(bus, observer);
         self.suspended = true;
         self.scheduled = None;
@@ -229,7 +207,7 @@ impl BusUnit {
     }
 
     /// Empties the queue and fetches from `segment:offset`.
-    pub fn flush<O: Observer + ?Sized>(&mut self, segment: u16, offset: u16, observer: &mut O) {
+    pub(crate) fn flush<O: Observer + ?Sized>(&mut self, segment: u16, offset: u16, observer: &mut O) {
         observer.queue(self.clock, QueueOp::Flush);
         self.restart(segment, offset);
         // A flush leads to a fetch even in T4, when room in the queue would not (traces).
@@ -238,20 +216,25 @@ impl BusUnit {
     }
 
     /// A flush that takes no time, for when the host moves CS:IP.
-    pub fn restart(&mut self, segment: u16, offset: u16) {
+    pub(crate) fn restart(&mut self, segment: u16, offset: u16) {
         *self = Self { clock: self.clock, free_at: self.free_at, ..Self::new(segment, offset, &[]) };
         self.settled = self.clock;
     }
 
     /// Makes later fetches use a new CS. Bytes already queued still execute.
-    pub fn change_segment<O: Observer + ?Sized>(&mut self, segment: u16, bus: &impl Bus, observer: &mut O) {
+    pub(crate) fn change_segment<O: Observer + ?Sized>(
+        &mut self,
+        segment: u16,
+        bus: &impl Bus,
+        observer: &mut O,
+    ) {
         self.settle(bus, observer);
         self.segment = segment;
     }
 
     /// Runs the fetches that begin by now, and schedules one that was decided before now.
     #[inline]
-    pub fn settle<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
+    pub(crate) fn settle<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
         loop {
             if self.scheduled.is_none() {
                 self.scheduled = self.next_decision().map(|decided| decided + LEAD);

@@ -1,6 +1,8 @@
 //! [`Cpu`]: the processor's state between two instructions, and the host's access to it. It is plain data,
 //! and nothing here uses the bus. [`Cpu::step`] is in the `interpreter` module, and [`Cpu::run`] in `fast`.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::bus_unit::BusUnit;
 use crate::execute::Shadow;
 use crate::register_file::RegisterFile;
@@ -34,6 +36,19 @@ pub struct Cpu {
     pub(crate) breakpoint_reported: BreakpointReported,
 }
 
+impl Serialize for Cpu {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.state().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Cpu {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Cpu::from_state(State::deserialize(deserializer)?)
+            .ok_or_else(|| de::Error::custom("impossible bus state"))
+    }
+}
+
 impl Cpu {
     /// A processor at clock 0 with an empty queue.
     pub fn new(registers: &Registers) -> Self {
@@ -65,8 +80,7 @@ impl Cpu {
             trap_reported,
             breakpoint_reported,
         } = *self;
-        let (registers, bus_unit, breakpoint_reported) =
-            (registers.into(), bus_unit.state(), breakpoint_reported.0);
+        let (registers, breakpoint_reported) = (registers.into(), breakpoint_reported.0);
         State { registers, bus_unit, shadow, single_step, nmi, halted, trap_reported, breakpoint_reported }
     }
 
@@ -82,9 +96,8 @@ impl Cpu {
             trap_reported,
             breakpoint_reported,
         } = state;
-        let (registers, bus_unit) = (registers.into(), BusUnit::from_state(bus_unit)?);
-        let breakpoint_reported = BreakpointReported(breakpoint_reported);
-        Some(Self {
+        let (registers, breakpoint_reported) = (registers.into(), BreakpointReported(breakpoint_reported));
+        bus_unit.is_possible().then_some(Self {
             registers,
             bus_unit,
             shadow,

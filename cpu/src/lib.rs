@@ -46,9 +46,10 @@ mod width;
 
 pub use address::{AddressSet, MEMORY_SIZE, Memory, linear};
 pub use bus::{Bus, Region, WaitStates};
+pub use bus_unit::BusUnit;
 pub use cpu::Cpu;
 pub use execute::Shadow;
 pub use fast::{Cache, Stop};
 pub use observer::{BusCycle, CycleKind, Observer, QueueOp};
 pub use registers::{Registers, flag};
-pub use state::{BusState, State};
+pub use state::State;

@@ -1,6 +1,8 @@
 //! [`Registers`]: the public, named form of the registers. The execution unit works on another form, in
 //! `register_file`, which is laid out for speed.
 
+use serde::{Deserialize, Serialize};
+
 /// The bits of [`Registers::flags`].
 pub mod flag {
     pub const CARRY: u16 = 1 << 0;
@@ -15,7 +17,7 @@ pub mod flag {
 }
 
 /// A copy of the registers, to read or to edit and hand back.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Registers {
     pub ax: u16,
     pub cx: u16,

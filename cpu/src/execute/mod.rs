@@ -17,6 +17,8 @@ mod transfer;
 pub(crate) use control::{Vector, interrupt};
 pub(crate) use strings::ITERATIONS_TO_FILL_QUEUE;
 
+use serde::{Deserialize, Serialize};
+
 use crate::alu::{Binary, Shift, Unary};
 use crate::decode::{Form, Instruction, has_modrm};
 use crate::register_file::{Reg, RegisterFile};
@@ -99,7 +101,7 @@ pub(crate) enum Signal {
 }
 
 /// The interrupt shadow: which interrupts must wait until after the next instruction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shadow {
     #[default]
     None,

@@ -149,11 +149,11 @@ fn a_stored_processor_with_an_impossible_bus_unit_is_refused() {
     let unit = state.bus_unit;
     assert!(Cpu::from_state(state).is_some());
     for bus_unit in [
-        crate::BusState { length: 7, ..unit },
-        crate::BusState { length: 6, scheduled: Some(0), ..unit },
-        crate::BusState { arriving: 1, ..unit },
-        crate::BusState { free_at: 1000, ..unit },
-        crate::BusState { clock: u64::MAX, ..unit },
+        crate::BusUnit { length: 7, ..unit },
+        crate::BusUnit { length: 6, scheduled: Some(0), ..unit },
+        crate::BusUnit { arriving: 1, ..unit },
+        crate::BusUnit { free_at: 1000, ..unit },
+        crate::BusUnit { clock: u64::MAX, ..unit },
     ] {
         assert_eq!(Cpu::from_state(crate::State { bus_unit, ..state }), None, "{bus_unit:?}");
     }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cpu::{Cpu, Registers};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
 use super::{Damaged, Stored, stored_enum, stored_struct, v1, v2};
@@ -23,12 +24,24 @@ const MOST_SECONDS: u64 = 1 << 37;
 
 stored_struct!(Registers => v1::Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags });
 stored_enum!(cpu::Shadow => v1::Shadow { None, Maskable, All });
-stored_struct!(cpu::BusState => v1::BusUnit {
+stored_struct!(cpu::BusUnit => v1::BusUnit {
     clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset,
 });
 stored_struct!(cpu::State => v1::Cpu {
     registers, bus_unit, shadow, single_step, nmi, halted, trap_reported, breakpoint_reported,
 });
+
+impl Serialize for Machine {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.save().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Machine {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Machine::load(v2::Machine::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
 
 impl Machine {
     /// The machine as a file holds it.
