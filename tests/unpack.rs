@@ -31,8 +31,8 @@ fn a_file_that_is_not_packed_is_refused_and_nothing_is_written() {
 
 fn the_original_unpacks_to_its_known_image() {
     let sandbox = Sandbox::with_game();
-    sandbox.godmom("unpack FGODMOM.EXE FGODMOM.EXE").exits(0);
-    let plain = Executable::parse_as_is("A.EXE", &sandbox.read("FGODMOM.EXE")).unwrap();
+    sandbox.godmom("unpack FGODMOM.EXE PLAIN.EXE").exits(0);
+    let plain = Executable::parse_as_is("A.EXE", &sandbox.read("PLAIN.EXE")).unwrap();
     assert_eq!(format!("{:x}", Sha256::digest(plain.image())), IMAGE_SHA256);
     assert_eq!(plain.relocation_count(), 3579);
 }
