@@ -17,7 +17,7 @@ use godmom_core::time::clock_hz;
 
 use super::{Run, require_comparison};
 use crate::driver::finish_recording;
-use crate::host::output::{Kind, Output};
+use crate::host::output::{OutputFile, OutputKind};
 use crate::load::HostProgram;
 use crate::options::{MachineOptions, ProgramOptions, StartOptions};
 use crate::states::StateFile;
@@ -96,13 +96,13 @@ impl Program {
 
     /// Like [`Program::run`], and writes a trace of the run. It replaces an earlier trace, and no other file.
     pub fn record(&self, script: &str, path: impl AsRef<Path>) -> Result<Run> {
-        let output = Output::create(path.as_ref(), Kind::Trace)?;
+        let output = OutputFile::create(path.as_ref(), OutputKind::Trace)?;
         let mut run = self.play(script, Some(&output))?;
         finish_recording(run.session_mut(), Some(output))?;
         Ok(run)
     }
 
-    fn play(&self, script: &str, trace: Option<&Output>) -> Result<Run> {
+    fn play(&self, script: &str, trace: Option<&OutputFile>) -> Result<Run> {
         let (script, conditions) = self.parse(script)?;
         let mut session = Session::power_on(&self.loaded, &self.config, &self.args, conditions)?;
         session.lengthen_delays(true);
