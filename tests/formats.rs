@@ -52,7 +52,9 @@ fn assert_replay(sandbox: &Sandbox, traces: &[(&str, &str, u64)]) {
     for (trace, program, steps) in traces {
         let result = sandbox.godmom(&format!("replay {trace} {program} --json")).exits(0).json();
         assert_eq!([&result["steps"], &result["timing"][0]], [*steps, 1], "{trace}");
-        assert_eq!((&result["complete"], &result["not_compared"]), (&json!(true), &json!([])), "{trace}");
+        // This program rings the bell, which was silent and took no time when it was recorded.
+        let left_out = if *program == "UPPER.COM" { json!(["sound"]) } else { json!([]) };
+        assert_eq!((&result["complete"], &result["not_compared"]), (&json!(true), &left_out), "{trace}");
         let text = sandbox.godmom(&format!("replay {trace} {program}")).stdout;
         assert!(text.contains("timing revision 1"), "{text}");
     }

@@ -56,6 +56,11 @@ impl Call<'_> {
         self.callouts.push(Callout { vector, registers });
     }
 
+    /// Sounds the bell after this service, since it takes a while and interrupts must run meanwhile.
+    pub fn ring_bell(&mut self) {
+        self.call_out(rom::BELL_ENTRY, [0; 4]);
+    }
+
     /// Makes an interrupt that exists only to be hooked.
     pub fn notify(&mut self, vector: u8, ax: u16) {
         if self.is_hooked(vector) {
@@ -126,7 +131,11 @@ pub(crate) fn resume(call: &mut Call) -> Outcome {
         // INT 15h 4Fh needs the carry set, and no other call looks at it.
         call.regs.set_flag(flag::INTERRUPT | flag::CARRY, true);
         call.regs.set_flag(flag::DIRECTION, false);
-        call.interrupt(vector);
+        if vector == rom::BELL_ENTRY {
+            call.finish_in(rom::entry(vector));
+        } else {
+            call.interrupt(vector);
+        }
         return Outcome::Done;
     }
     let registers = call.regs;

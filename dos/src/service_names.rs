@@ -54,6 +54,7 @@ pub(crate) fn name(number: u8, registers: &Registers) -> &'static str {
         rom::MOUSE_RESUME_ENTRY => "return from mouse handler",
         rom::LINGER_ENTRY => "finish a long call",
         rom::CALLOUT_ENTRY => "call a hook",
+        rom::BELL_ENTRY => "bell",
         rom::PAUSE_ENTRY => "pause",
         _ => "DOS",
     }

@@ -8,16 +8,21 @@ use crate::date::Date;
 use crate::service::Call;
 
 const TICKS_A_DAY: u32 = 0x18_00B0;
+/// What the ROM's PUSH DS takes, so that a tick costs the same whether the ROM or the service pushes DS.
+const PUSH_DS_CLOCKS: u64 = 11;
 const PIT_CLOCKS_A_TICK: u64 = 0x1_0000;
 
 /// Each timer's control word and count: the tick, memory refresh, and the pitch of the beep.
 const TIMER_SETUP: [(u8, &[u8]); 3] = [(0x36, &[0, 0]), (0x54, &[18]), (0xB6, &[0x33, 0x05])];
 
+fn set_up_timer(call: &mut Call, data_port: u16) {
+    let (control, count) = TIMER_SETUP[usize::from(data_port - port::TIMER_0)];
+    call.output(port::TIMER_CONTROL, control);
+    count.iter().for_each(|&byte| call.output(data_port, byte));
+}
+
 pub(super) fn start(call: &mut Call) {
-    for (data_port, (control, count)) in (port::TIMER_0..).zip(TIMER_SETUP) {
-        call.output(port::TIMER_CONTROL, control);
-        count.iter().for_each(|&byte| call.output(data_port, byte));
-    }
+    (port::TIMER_0..=port::TIMER_2).for_each(|data_port| set_up_timer(call, data_port));
     call.board.pic.withdraw(crate::board::irq::TIMER);
     let seconds = call.board.rtc.second_of_day(0);
     call.set_ticks((seconds * PIT_HZ).div_ceil(PIT_CLOCKS_A_TICK) as u32 % TICKS_A_DAY);
@@ -33,6 +38,25 @@ pub(super) fn tick(call: &mut Call) {
     count_down_motors(call);
     check_alarm(call);
     call.finish_in(rom::TIMER_TAIL);
+    if call.vector(vector::USER_TICK) != rom::IGNORE {
+        // IBM's handler calls INT 1Ch with DS still at the BIOS data area, and some hooks rely on it.
+        call.push(call.regs.ds);
+        call.spend(PUSH_DS_CLOCKS);
+        call.regs.ds = data::TICKS.segment;
+        call.jump(rom::TIMER_TAIL_AFTER_PUSH_DS);
+    }
+}
+
+/// Sounds the bell as IBM's BEEP routine does: timer 2 drives the speaker for a while, and port B is then restored.
+pub(super) fn bell(call: &mut Call) {
+    const SPEAKER_ON: u8 = 0x03;
+    let before = call.input(port::PORT_B);
+    call.output(port::PORT_B, before | SPEAKER_ON);
+    set_up_timer(call, port::TIMER_2);
+    // IBM's routine counts 65,536 turns of a LOOP, which take about a quarter of a second at 4.77 MHz.
+    call.spend(call.clock_hz() / 4);
+    call.regs.set_al(before);
+    call.jump(rom::BELL_TAIL);
 }
 
 /// IBM's BIOS counts down whether or not a motor runs, and programs use the byte as a timer.

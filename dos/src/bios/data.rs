@@ -48,5 +48,7 @@ pub(crate) const SAVE_POINTERS: Far = at(0xA8);
 
 pub(crate) const TICKS: Far = at(0x6C);
 pub(crate) const MIDNIGHT_PASSED: Far = at(0x70);
+/// Points at the byte that INT 15h 83h is to flag. Null when no such wait is under way.
+pub(crate) const WAIT_FLAG_POINTER: Far = at(0x98);
 pub(crate) const WAIT_END: Far = at(0x9C);
 pub(crate) const WAIT_ACTIVE: Far = at(0xA0);

@@ -33,6 +33,7 @@ pub(crate) mod vector {
     pub const BOOT: u8 = 0x19;
     pub const CLOCK: u8 = 0x1A;
     pub const BREAK: u8 = 0x1B;
+    pub const USER_TICK: u8 = 0x1C;
     /// Points at the 6845's registers for the CGA's modes.
     pub const VIDEO_PARAMETERS: u8 = 0x1D;
     pub const DISKETTE_PARAMETERS: u8 = 0x1E;
@@ -90,7 +91,11 @@ pub(crate) fn service(number: u8, call: &mut Call) -> Outcome {
         rom::PAUSE_ENTRY => return keyboard::pause(call),
         vector::VIDEO => video::service(call),
         vector::MOUSE => mouse::service(call),
-        vector::MOUSE_EVENT => mouse::interrupt(call),
+        vector::MOUSE_EVENT => {
+            system::post_event_flag(call);
+            mouse::interrupt(call);
+        }
+        rom::BELL_ENTRY => clock::bell(call),
         rom::MOUSE_RESUME_ENTRY => mouse::resume(call),
         vector::KEYS => return keyboard::service(call),
         vector::CLOCK => clock::service(call),

@@ -32,7 +32,9 @@ pub(crate) const LINGER_ENTRY: u8 = 0x82;
 pub(crate) const CALLOUT_ENTRY: u8 = 0x83;
 /// Where the Pause key holds the program.
 pub(crate) const PAUSE_ENTRY: u8 = 0x84;
-const ENTRIES: u8 = 0x85;
+/// Where the bell starts to sound.
+pub(crate) const BELL_ENTRY: u8 = 0x85;
+const ENTRIES: u8 = 0x86;
 
 #[rustfmt::skip]
 const ENTRY_CODE: [u8; 9] = [
@@ -67,6 +69,17 @@ const TIMER_TAIL_CODE: [u8; 8] = [
     0x1E, 0x50, 0x52, // push ds, ax, dx
     0xCD, 0x1C,       // int 1Ch
     0x5A, 0x58, 0x1F, // pop dx, ax, ds
+];
+
+/// The same, for a caller that has already pushed DS.
+pub(crate) const TIMER_TAIL_AFTER_PUSH_DS: Far = TIMER_TAIL.plus(1);
+
+/// Ends the bell, by putting AL back in port B.
+pub(crate) const BELL_TAIL: Far = system(0x1F20);
+#[rustfmt::skip]
+const BELL_TAIL_CODE: [u8; 3] = [
+    0xE6, 0x61, // out 61h, al
+    0xCF,       // iret
 ];
 
 /// An IRET, where IBM's ROM has one.
@@ -144,6 +157,7 @@ pub(crate) fn build(board: &mut Board, config: &Config) {
     }
     put(TIMER_TAIL, &TIMER_TAIL_CODE);
     put(END_OF_INTERRUPT, &END_OF_INTERRUPT_CODE);
+    put(BELL_TAIL, &BELL_TAIL_CODE);
     put(IGNORE, &[IRET]);
     put(FAR_RETURN, &[RETF]);
     put(CONFIGURATION, &[8, 0, MODEL_XT, 0, 0, FEATURES, 0, 0, 0, 0]);

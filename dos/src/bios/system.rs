@@ -1,7 +1,7 @@
 //! The small services: equipment, memory size, INT 15h, and the devices that are not there.
 
 use super::{data, rom, vector};
-use crate::service::{Call, MEMORY_TOP, Outcome};
+use crate::service::{Call, Far, MEMORY_TOP, Outcome};
 use crate::time::MICROSECONDS;
 
 /// One printer, a game port, 80x25 colour, one diskette drive, and no 8087.
@@ -55,6 +55,11 @@ fn system(call: &mut Call) -> Outcome {
         0x4F => call.set_carry(true),
         // Hooks for multitaskers.
         0x80..=0x82 | 0x85 | 0x90 | 0x91 => call.regs.set_ah(0),
+        0x83 if call.regs.al() == 1 => end_event_wait(call),
+        // There is one interval timer, which both kinds of wait need.
+        0x83 if call.read8(data::WAIT_ACTIVE) != 0 => call.set_carry(true),
+        0x86 if call.read32(data::WAIT_FLAG_POINTER) != 0 => call.set_carry(true),
+        0x83 => begin_event_wait(call),
         0x84 => joystick(call),
         0x86 => return wait(call),
         // The size of extended memory.
@@ -84,6 +89,32 @@ fn joystick(call: &mut Call) {
         _ => regs.set_ah(NO_SUCH_FUNCTION),
     }
     call.mark_repeatable();
+}
+
+/// Function 83h: returns at once, and sets bit 7 of the byte at ES:BX after CX:DX microseconds (the Interrupt List).
+fn begin_event_wait(call: &mut Call) {
+    let length = u64::from(call.regs.cx) << 16 | u64::from(call.regs.dx);
+    call.write_far(data::WAIT_FLAG_POINTER, Far::new(call.regs.es, call.regs.bx));
+    call.write8(data::WAIT_ACTIVE, 1);
+    call.board.interval_ends = Some(call.clock().saturating_add(call.board.time.clock(length, MICROSECONDS)));
+    call.board.reschedule();
+}
+
+fn end_event_wait(call: &mut Call) {
+    call.write_far(data::WAIT_FLAG_POINTER, Far::default());
+    call.write8(data::WAIT_ACTIVE, 0);
+    call.board.interval_ends = None;
+    call.board.reschedule();
+}
+
+/// On IRQ 2: flags the program's byte if the interval of function 83h has just ended.
+pub(super) fn post_event_flag(call: &mut Call) {
+    const POSTED: u8 = 0x80;
+    let flag = call.read_far(data::WAIT_FLAG_POINTER);
+    if flag != Far::default() && call.board.interval_ends.is_none() {
+        call.set_bits(flag, POSTED, true);
+        end_event_wait(call);
+    }
 }
 
 /// Waits CX:DX microseconds, a slice at a time.

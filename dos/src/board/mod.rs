@@ -39,6 +39,8 @@ pub(crate) mod irq {
     pub const KEYBOARD: u8 = 1;
     /// A bus mouse can be jumpered to it, and programs leave it unmasked for the AT's sake.
     pub const MOUSE: u8 = 2;
+    /// The battery clock shares the mouse's line, which is the one that brings its interrupt on an AT too.
+    pub const CLOCK: u8 = 2;
     pub const FIRST_VECTOR: u8 = 8;
 }
 
@@ -63,6 +65,8 @@ pub(crate) struct Board {
     pub pit: Pit,
     pub rtc: Rtc,
     pub alarm: Option<Alarm>,
+    /// The CPU clock at which the battery clock interrupts, to end a wait begun by INT 15h 83h.
+    pub interval_ends: Option<u64>,
     pub keyboard: Keyboard,
     pub game_port: GamePort,
     pub mouse: Mouse,
@@ -96,6 +100,7 @@ impl Board {
             pit,
             rtc: Rtc::new(config.start),
             alarm: None,
+            interval_ends: None,
             keyboard: Keyboard::default(),
             game_port: GamePort::default(),
             mouse: Mouse::default(),
@@ -181,6 +186,9 @@ impl Board {
             self.pit.counters[SPEAKER_TIMER].settle(reload);
             self.report_speaker(reload);
         }
+        if self.interval_ends.take_if(|due| *due <= clock).is_some() {
+            self.pic.raise(irq::CLOCK);
+        }
         if self.next_key_at().is_some_and(|due| due <= clock) {
             self.keyboard.latch_next();
             self.pic.raise(irq::KEYBOARD);
@@ -192,7 +200,8 @@ impl Board {
     pub fn reschedule(&mut self) {
         let timers = [self.next_tick, self.pit.counters[SPEAKER_TIMER].reload_time()];
         let timer = timers.into_iter().flatten().min().map(|time| self.time.clock(time, PIT_HZ));
-        self.next_event = timer.into_iter().chain(self.next_key_at()).min().unwrap_or(u64::MAX);
+        self.next_event =
+            [timer, self.next_key_at(), self.interval_ends].into_iter().flatten().min().unwrap_or(u64::MAX);
     }
 
     pub fn pit_time(&self, clock: u64) -> u64 {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::error::{Served, Unfinished};
 use super::handles::OpenFile;
+use super::keys::CTRL_C;
 use super::line_editor::LineEditor;
 use super::streams::{Device, END_OF_FILE, Stream};
 use super::terminal::Terminal;
@@ -12,7 +13,6 @@ use crate::bios::vector;
 use crate::saved::{stored_struct, v1};
 use crate::service::{Call, Outcome};
 
-const CTRL_C: u8 = 0x03;
 const INPUT: u16 = 0;
 const OUTPUT: u16 = 1;
 const AUXILIARY: u16 = 3;

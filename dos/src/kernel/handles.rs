@@ -332,6 +332,8 @@ impl Kernel {
             self.close(call, call.regs.cx).ok();
             self.share(call, index, slot);
         }
+        // Undocumented: like 45h, this returns the new handle (as DOSBox does).
+        call.regs.ax = call.regs.cx;
         Ok(())
     }
 

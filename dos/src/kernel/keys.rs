@@ -7,6 +7,7 @@ use super::layout;
 use crate::bios::vector;
 use crate::service::Call;
 
+pub(super) const CTRL_C: u8 = 0x03;
 const READ: u8 = 0x00;
 const CHECK: u8 = 0x01;
 /// The BIOS stores this for Ctrl-Break. DOS drops it, so a program that takes over INT 1Bh is not interrupted.
@@ -49,6 +50,10 @@ pub(super) fn peek(call: &mut Call) -> Served<Option<u16>> {
             Some(BREAK_KEY) => take_bios(call)?,
             key => return Ok(key),
         };
+        if call.read8(layout::BREAK_COMES_BY_BUFFER) != 0 {
+            call.write8(layout::BREAK_CHARACTER, CTRL_C);
+            return Ok(Some(CTRL_C.into()));
+        }
     }
     Ok(None)
 }

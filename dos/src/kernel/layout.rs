@@ -31,6 +31,9 @@ pub(super) const SWAPPABLE_DATA: Far = data(0x310);
 pub(super) const IN_DOS_FLAG: Far = SWAPPABLE_DATA.plus(1);
 /// Ctrl-C from when Ctrl-Break is pressed until DOS reads it, and otherwise 0.
 pub(super) const BREAK_CHARACTER: Far = data(0x330);
+/// Not 0 in a machine from a save state of format 1 whose program had already hooked INT 1Bh. The handler that it
+/// chains to is a bare IRET, so DOS learns of Ctrl-Break from the keyboard buffer, as it did when that state was made.
+pub(super) const BREAK_COMES_BY_BUFFER: Far = data(0x331);
 const CTRL_BREAK_HANDLER: Far = data(0x334);
 pub(super) const DRIVER_ROUTINES: Far = data(0x340);
 pub(super) const UNFINISHED_CALLS: Far = data(0x350);
@@ -63,7 +66,9 @@ pub(super) fn install_ctrl_break_handler(call: &mut Call) {
     let [low, high] = BREAK_CHARACTER.offset.to_le_bytes();
     // mov byte [cs:BREAK_CHARACTER], 3; iret
     call.write_bytes(CTRL_BREAK_HANDLER, &[0x2E, 0xC6, 0x06, low, high, 0x03, 0xCF]);
-    if call.vector(vector::BREAK) == rom::IGNORE {
+    let is_hooked = call.vector(vector::BREAK) != rom::IGNORE;
+    call.write8(BREAK_COMES_BY_BUFFER, is_hooked.into());
+    if !is_hooked {
         call.set_vector(vector::BREAK, CTRL_BREAK_HANDLER);
     }
 }

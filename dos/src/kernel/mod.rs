@@ -173,6 +173,10 @@ impl Kernel {
             call.notice(&format!("standard input ends at the limit of {} bytes", streams::MAX_INPUT_SIZE));
         }
         let function = call.regs.ah();
+        // These few do not switch to a stack of DOS's own, and so do not note the caller's.
+        if !matches!(function, 0x33 | 0x50 | 0x51 | 0x62 | 0x64) {
+            process::note_stack(call, self.psp);
+        }
         let result = self.dispatch(call);
         if call.question.is_none() {
             call.forget_answers(vector::KEYS);

@@ -16,13 +16,21 @@ pub(super) enum Ending {
     Resident = 3,
 }
 
+/// Notes the caller's SS:SP in its PSP, as it is once DOS has pushed the return frame and nine registers
+/// (MS-DOS 2.0 and 4.0, the INT 21h dispatcher).
+pub(super) fn note_stack(call: &mut Call, process: u16) {
+    const PUSHED_BYTES: u16 = 24;
+    let stack = Far::new(call.regs.ss, call.regs.sp.wrapping_sub(PUSHED_BYTES));
+    call.write_far(Far::new(process, psp::SAVED_STACK), stack);
+}
+
 /// Leaves the caller's registers below its stack pointer, for when the child of `parent` ends.
 fn suspend(call: &mut Call, parent: u16) {
     let caller = call.regs;
     call.push_frame();
     call.push_registers();
-    call.write_far(Far::new(parent, psp::SAVED_STACK), Far::new(call.regs.ss, call.regs.sp));
     call.regs = caller;
+    note_stack(call, parent);
 }
 
 fn wake(call: &mut Call, parent: u16) {
@@ -128,8 +136,10 @@ impl Kernel {
         psp::restore_vectors(call, self.psp);
         // A program may end from an interrupt handler, while one of its calls waits.
         in_dos::set(call.board, 0);
-        // A shell makes itself its own parent, so as to outlive this.
-        if ending != Ending::Resident && parent != self.psp {
+        if parent == self.psp {
+            // A shell makes itself its own parent, so as to outlive this. It goes on with the stack that it has now.
+            suspend(call, parent);
+        } else if ending != Ending::Resident {
             self.close_all(call);
             if memory::free_all(call, self.psp).is_err() {
                 self.console.write(call, b"\r\nMemory allocation error\r\n");

@@ -12,7 +12,7 @@ pub(super) const SAVED_VECTORS: u16 = 0x0A;
 pub(super) const PARENT: u16 = 0x16;
 pub(super) const HANDLES: u16 = 0x18;
 pub(super) const ENVIRONMENT: u16 = 0x2C;
-/// SS:SP while a child runs.
+/// SS:SP during the process's latest call of DOS. It gets that stack back when a child ends.
 pub(super) const SAVED_STACK: u16 = 0x2E;
 pub(super) const HANDLE_COUNT: u16 = 0x32;
 pub(super) const HANDLE_TABLE: u16 = 0x34;

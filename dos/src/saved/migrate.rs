@@ -23,6 +23,7 @@ impl From<v1::Machine> for v2::Machine {
             port_b: board.port_b,
             rtc: board.rtc,
             alarm: None,
+            interval_ends: None,
             keyboard: board.keyboard,
             game_port: board.game_port,
             mouse: board.mouse,

@@ -16,7 +16,7 @@ fn the_stored_types_are_frozen() {
     };
     assert_eq!(
         [include_str!("v1.rs"), include_str!("v2.rs")].map(checksum),
-        [1244596677, 2557688925],
+        [1244596677, 1659168889],
         "users have files of these formats: add a version instead of changing one"
     );
 }
@@ -65,6 +65,20 @@ fn a_machine_stored_at_any_step_of_a_call_is_the_same_when_loaded() {
         }
         assert_eq!(machine.text().unwrap()[0], "ab");
     }
+}
+
+#[test]
+fn ctrl_break_reaches_dos_in_a_state_of_format_1_whose_program_hooked_int_1bh() {
+    // Reads a key with function 07h, and exits with it.
+    let program = Executable::parse("A.COM", &[0xB4, 0x07, 0xCD, 0x21, 0xB4, 0x4C, 0xCD, 0x21]).unwrap();
+    let mut machine = Machine::new(&Config::default(), Drive::empty(), &program, b"").unwrap();
+    // The hook is at 8000:0000, and jumps to the handler that format 1 had: the IRET at F000:FF53.
+    (0x8_0000..).zip([0xEA, 0x53, 0xFF, 0x00, 0xF0]).for_each(|(at, byte)| machine.poke(at, byte));
+    (0x1B * 4..).zip([0, 0, 0, 0x80]).for_each(|(at, byte)| machine.poke(at, byte));
+    let mut machine = Machine::load(super::v2::Machine { tables: 1, ..machine.save() }).unwrap();
+    machine.key(0x1D, true);
+    machine.key(0x46, true);
+    assert_eq!(machine.run(100_000, &Breakpoints::new()), crate::Stop::Exited(0x03));
 }
 
 fn field<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {

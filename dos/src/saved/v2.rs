@@ -28,6 +28,8 @@ pub struct Machine {
     pub(crate) port_b: u8,
     pub(crate) rtc: v1::Rtc,
     pub(crate) alarm: Option<Alarm>,
+    /// The CPU clock at which a wait begun by INT 15h 83h ends.
+    pub(crate) interval_ends: Option<u64>,
     pub(crate) keyboard: v1::Keyboard,
     pub(crate) game_port: v1::GamePort,
     pub(crate) mouse: v1::Mouse,

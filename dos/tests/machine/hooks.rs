@@ -256,3 +256,11 @@ fn the_tick_counts_the_motor_down_and_rings_the_alarm_once() {
     pc.wait_us(1_500_000);
     assert_eq!(pc.word(COUNTER), 1);
 }
+
+#[test]
+fn int_1ch_is_called_with_ds_at_the_bios_data_area() {
+    let mut pc = Pc::new(Adapter::Ega);
+    pc.hook(0x1C, |a| a.mov(word_ptr(u32::from(COUNTER)).cs(), ds));
+    pc.wait_us(70_000);
+    assert_eq!((pc.word(COUNTER), pc.machine.registers()), (0x40, pc.idle));
+}

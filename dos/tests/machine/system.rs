@@ -1,6 +1,6 @@
 //! The small services, the joystick, and what the machine does not have.
 
-use godmom_dos::{Adapter, Breakpoints, Machine, Registers, Stop, flag};
+use godmom_dos::{Adapter, Breakpoints, Event, Machine, PIT_HZ, Registers, Stop, flag};
 use iced_x86::code_asm::*;
 
 use crate::pc::{CLOCK_HZ, DATA, HANDLER, Pc, assemble, boot};
@@ -128,4 +128,57 @@ fn code_that_has_run_is_noticed_to_change_however_that_happens() {
         pc.wait_us(1000);
         assert!(pc.machine.registers().bx > 100);
     }
+}
+
+#[test]
+fn an_event_wait_flags_its_byte_on_time_unless_it_is_cancelled() {
+    let mut pc = Pc::new(Adapter::Ega);
+    let start = pc.machine.clock();
+    let carries =
+        [0x8300, 0x8300, 0x8600].map(|ax_in| pc.int(0x15, [ax_in, DATA, 0, 20_000]).flag(flag::CARRY));
+    assert_eq!(carries, [false, true, true]);
+    let poll = assemble(0, |a| {
+        let mut again = a.create_label();
+        a.set_label(&mut again)?;
+        a.cmp(byte_ptr(u32::from(DATA)), 0)?;
+        a.je(again)
+    });
+    pc.execute(&poll, pc.idle);
+    assert_eq!((pc.word(DATA), (pc.machine.clock() - start) * 1000 / CLOCK_HZ), (0x80, 20));
+
+    assert!(!pc.int(0x15, [0x8300, DATA + 2, 0, 20_000]).flag(flag::CARRY));
+    pc.int(0x15, [0x8301]);
+    pc.wait_us(40_000);
+    assert_eq!(pc.word(DATA + 2), 0);
+}
+
+#[test]
+fn the_bell_sounds_for_a_quarter_of_a_second_and_loses_no_tick() {
+    for (vector, words) in [(0x10, [0x0E07, 7, 8, 9]), (0x21, [0x0207, 7, 8, 7]), (0x29, [7, 7, 8, 9])] {
+        let mut pc = Pc::new(Adapter::Ega);
+        let after = pc.int(vector, words);
+        assert_eq!(after, Registers { ip: after.ip, ..pc.registers(words) });
+        let events = pc.machine.take_events();
+        let [Event::Tone { at: on, divisor: Some(0x533) }, Event::Tone { at: off, divisor: None }] =
+            events[..]
+        else {
+            panic!("{events:?}")
+        };
+        assert_eq!(((off - on) * 100 / PIT_HZ, pc.machine.ticks()), (25, 4));
+    }
+}
+
+#[test]
+fn dos_notes_the_callers_stack_in_its_psp() {
+    let mut pc = Pc::new(Adapter::Ega);
+    pc.int(0x21, [0x1900]);
+    let noted = [pc.idle.sp - 24, pc.idle.ss];
+    assert_eq!([pc.word(0x2E), pc.word(0x30)], noted);
+    pc.execute(&[0xCD, 0x21], Registers { sp: 0x8000, ..pc.registers([0x6200]) });
+    assert_eq!([pc.word(0x2E), pc.word(0x30)], noted);
+}
+
+#[test]
+fn a_forced_duplicate_returns_the_new_handle() {
+    assert_eq!(Pc::new(Adapter::Ega).int(0x21, [0x4600, 1, 9]).ax, 9);
 }

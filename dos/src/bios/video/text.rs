@@ -82,7 +82,7 @@ impl Typing {
 
 pub(super) fn teletype(call: &mut Call, screen: &Screen, character: u8, ink: Ink) {
     let cell = cursor::position(call, screen.page);
-    let Some(typing) = Typing::of(screen, cell, character) else { return };
+    let Some(typing) = Typing::of(screen, cell, character) else { return call.ring_bell() };
     if typing.prints {
         write(call, screen, cell, character, ink);
     }
@@ -96,7 +96,7 @@ pub(super) fn teletype(call: &mut Call, screen: &Screen, character: u8, ink: Ink
 /// The PC's own BIOS writes, moves the cursor and scrolls by calling INT 10h again (its listing, WRITE_TTY).
 pub(super) fn teletype_through_hook(call: &mut Call, screen: &Screen, character: u8, colour: u8) {
     let cell = cursor::position(call, screen.page);
-    let Some(typing) = Typing::of(screen, cell, character) else { return };
+    let Some(typing) = Typing::of(screen, cell, character) else { return call.ring_bell() };
     let word = |high, low| u16::from_be_bytes([high, low]);
     if typing.prints {
         call.call_out(vector::VIDEO, [word(0x0A, character), word(screen.page, colour), 1, 0]);
