@@ -1,4 +1,4 @@
-//! What kind of PC to build.
+//! The choices that are fixed when a machine is built: its adapter, clock rate, font and start time.
 
 /// The video adapter, with a colour monitor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
-//! Days of the years that DOS knows.
+//! Calendar dates in the range that DOS supports, 1980 to 2099.
 
 use std::ops::RangeInclusive;
 
-use crate::DateTime;
+use crate::config::DateTime;
 use crate::saved::{stored_struct, v1};
 
 const YEARS: RangeInclusive<u16> = 1980..=2099;
@@ -17,6 +17,12 @@ pub(crate) struct Date {
 stored_struct!(Date => v1::Date { year, month, day }, "a date", |date| {
     Date::new(date.year, date.month, date.day).is_some()
 });
+
+impl Default for Date {
+    fn default() -> Self {
+        Self::FIRST
+    }
+}
 
 impl Date {
     pub const FIRST: Self = Self { year: *YEARS.start(), month: 1, day: 1 };
@@ -40,7 +46,7 @@ impl Date {
             .unwrap_or(Self::FIRST)
     }
 
-    /// Sunday is 0. DOS's first day was a Tuesday.
+    /// The day of the week, where Sunday is 0. 1 January 1980 was a Tuesday.
     pub fn weekday(self) -> u8 {
         let years = u32::from(self.year - Self::FIRST.year);
         let months: u32 = (1..self.month).map(|month| u32::from(days_in(self.year, month))).sum();

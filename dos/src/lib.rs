@@ -1,38 +1,58 @@
 //! The PC around the 8086: chips, video, BIOS and DOS services, executable formats.
+//!
+//! Start at [`Machine`]. The crate uses no files, clock or threads of the host: input comes through
+//! `Machine`'s methods, and output leaves as [`Event`]s and [`Frame`]s.
+//!
+//! # Modules
+//!
+//! Each module imports only modules that are above it in this table.
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | [`saved`] | The frozen types of a save state, and the trait that converts live types to them |
+//! | `time`, `config`, `code_page`, `heap_bytes`, `address`, `date` | Small types that the rest share |
+//! | `rom` | The addresses in ROM, among them the entry points at which services trap |
+//! | [`exe`] | .COM and .EXE files, and unpacking LZEXE |
+//! | [`drive`] | Drive C:, as a copy-on-write overlay on a read-only base |
+//! | `chips` | The interrupt controller, timer, battery clock, keyboard and game port |
+//! | `video` | The CGA, EGA and VGA |
+//! | `event` | What the machine reports to its host |
+//! | `board` | Memory, the port map and the interrupt lines: the bus that the CPU sees |
+//! | `service` | The context in which a BIOS or DOS call runs, and its calls to a program's hooks |
+//! | `bios` | INT 08h to 1Ah, and the contents of the ROM |
+//! | `mouse` | The mouse driver, INT 33h |
+//! | `kernel` | DOS, INT 20h to 2Fh |
+//! | `machine` | All of these with a CPU: running, dispatching services, observing, saving |
 
+mod address;
 mod bios;
-mod block;
 mod board;
-mod bus;
-mod callout;
 mod chips;
+mod code_page;
 mod config;
 mod date;
-mod dispatch;
 pub mod drive;
 mod event;
 pub mod exe;
-mod inspect;
+mod heap_bytes;
 mod kernel;
 mod machine;
 mod mouse;
-mod observe;
-mod run;
+mod rom;
 pub mod saved;
 mod service;
-mod service_names;
 mod time;
 mod video;
 
 pub use bios::font::builtin_font;
+pub use chips::pit::Wave;
 pub use config::{Adapter, Config, DateTime};
 pub use cpu::{BusCycle, CycleKind, QueueOp, Registers, flag, linear};
-pub use event::{Event, PIT_HZ, Wave};
-pub use inspect::Device;
+pub use event::Event;
 pub use kernel::LoadError;
-pub use machine::Machine;
-pub use observe::{Access, Observer, ServiceCall};
-pub use run::{Breakpoints, Stop};
+pub use machine::{Breakpoints, Device, Machine, Observer, ServiceCall, Stop};
+pub use service::ServiceAccess;
+pub use time::PIT_HZ;
 pub use video::{Frame, Monitor};
 
 /// Names the machine's behaviour in recordings. Raise it whenever a change can move a clock, or

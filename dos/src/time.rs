@@ -1,8 +1,11 @@
 //! Conversions between the CPU's clock, which is the machine's only time, and the devices' rates.
 
+/// The rate of the timer chip's input, which is the unit of time in sound events.
+pub const PIT_HZ: u64 = 1_193_182;
+/// Microseconds in a second, for use as a rate.
 pub(crate) const MICROSECONDS: u64 = 1_000_000;
 
-/// The CPU's clock rate. Both directions are exact, so no error builds up.
+/// The CPU's clock rate. Conversions always start from power-on, so rounding errors do not add up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Timebase {
     hz: std::num::NonZeroU64,

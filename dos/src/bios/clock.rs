@@ -1,11 +1,12 @@
-//! The time of day: the timer's interrupt, and INT 1Ah.
+//! The BIOS's uses of the timer and the battery clock: the tick (INT 8), the time of day (INT 1Ah) and the bell.
 
-use super::{data, rom, vector};
-use crate::PIT_HZ;
-use crate::board::port;
+use super::{data, vector};
+use crate::board::{irq, port};
 use crate::chips::rtc::{self, Alarm};
 use crate::date::Date;
-use crate::service::Call;
+use crate::rom;
+use crate::service::CallContext;
+use crate::time::PIT_HZ;
 
 const TICKS_A_DAY: u32 = 0x18_00B0;
 /// What the ROM's PUSH DS takes, so that a tick costs the same whether the ROM or the service pushes DS.
@@ -15,26 +16,26 @@ const PIT_CLOCKS_A_TICK: u64 = 0x1_0000;
 /// Each timer's control word and count: the tick, memory refresh, and the pitch of the beep.
 const TIMER_SETUP: [(u8, &[u8]); 3] = [(0x36, &[0, 0]), (0x54, &[18]), (0xB6, &[0x33, 0x05])];
 
-fn set_up_timer(call: &mut Call, data_port: u16) {
+fn set_up_timer(call: &mut CallContext, data_port: u16) {
     let (control, count) = TIMER_SETUP[usize::from(data_port - port::TIMER_0)];
     call.output(port::TIMER_CONTROL, control);
     count.iter().for_each(|&byte| call.output(data_port, byte));
 }
 
-pub(super) fn start(call: &mut Call) {
+pub(super) fn start(call: &mut CallContext) {
     (port::TIMER_0..=port::TIMER_2).for_each(|data_port| set_up_timer(call, data_port));
-    call.board.pic.withdraw(crate::board::irq::TIMER);
+    call.board.pic.withdraw(irq::TIMER);
     let seconds = call.board.rtc.second_of_day(0);
-    call.set_ticks((seconds * PIT_HZ).div_ceil(PIT_CLOCKS_A_TICK) as u32 % TICKS_A_DAY);
+    set_ticks(call, (seconds * PIT_HZ).div_ceil(PIT_CLOCKS_A_TICK) as u32 % TICKS_A_DAY);
 }
 
-pub(super) fn tick(call: &mut Call) {
-    let mut ticks = call.ticks().wrapping_add(1);
+pub(super) fn tick(call: &mut CallContext) {
+    let mut ticks = ticks(call).wrapping_add(1);
     if ticks >= TICKS_A_DAY {
         ticks = 0;
         call.write8(data::MIDNIGHT_PASSED, 1);
     }
-    call.set_ticks(ticks);
+    set_ticks(call, ticks);
     count_down_motors(call);
     check_alarm(call);
     call.finish_in(rom::TIMER_TAIL);
@@ -48,7 +49,7 @@ pub(super) fn tick(call: &mut Call) {
 }
 
 /// Sounds the bell as IBM's BEEP routine does: timer 2 drives the speaker for a while, and port B is then restored.
-pub(super) fn bell(call: &mut Call) {
+pub(super) fn bell(call: &mut CallContext) {
     const SPEAKER_ON: u8 = 0x03;
     let before = call.input(port::PORT_B);
     call.output(port::PORT_B, before | SPEAKER_ON);
@@ -60,7 +61,7 @@ pub(super) fn bell(call: &mut Call) {
 }
 
 /// IBM's BIOS counts down whether or not a motor runs, and programs use the byte as a timer.
-fn count_down_motors(call: &mut Call) {
+fn count_down_motors(call: &mut CallContext) {
     const MOTORS_ON: u8 = 0x0F;
     let count = call.read8(data::MOTOR_COUNT).wrapping_sub(1);
     call.write8(data::MOTOR_COUNT, count);
@@ -69,8 +70,8 @@ fn count_down_motors(call: &mut Call) {
     }
 }
 
-/// The battery clock has no interrupt line of its own here, so its alarm is noticed at a tick.
-fn check_alarm(call: &mut Call) {
+/// Calls INT 4Ah when the alarm is due. The BIOS checks it at each tick, where an AT's clock would interrupt.
+fn check_alarm(call: &mut CallContext) {
     let Some(alarm) = call.board.alarm else { return };
     let is_due = alarm.second_of_day == call.board.rtc.second_of_day(seconds_since_power_on(call));
     call.board.alarm = Some(Alarm { rung: is_due, ..alarm });
@@ -79,11 +80,11 @@ fn check_alarm(call: &mut Call) {
     }
 }
 
-fn seconds_since_power_on(call: &Call) -> u64 {
-    call.board.time.periods(call.clock(), 1)
+fn seconds_since_power_on(call: &CallContext) -> u64 {
+    call.board.time.periods(call.clock, 1)
 }
 
-/// Two bytes of binary-coded decimal.
+/// Packs two numbers below 100 as binary-coded decimal, the first in the high byte.
 pub(crate) fn to_bcd(parts: [u8; 2]) -> u16 {
     u16::from_be_bytes(parts.map(|part| part / 10 * 16 + part % 10))
 }
@@ -92,17 +93,17 @@ fn from_bcd(bcd: u8) -> u8 {
     (bcd >> 4) * 10 + (bcd & 15)
 }
 
-pub(super) fn service(call: &mut Call) {
+pub(super) fn service(call: &mut CallContext) {
     match call.regs.ah() {
         0x00 => {
-            let (ticks, midnight) = (call.ticks(), call.take_midnight());
+            let (ticks, midnight) = (ticks(call), take_midnight(call));
             (call.regs.cx, call.regs.dx) = ((ticks >> 16) as u16, ticks as u16);
             call.regs.set_al(midnight.into());
             call.mark_repeatable();
         }
         0x01 => {
-            call.set_ticks(u32::from(call.regs.cx) << 16 | u32::from(call.regs.dx));
-            call.take_midnight();
+            set_ticks(call, call.cx_dx());
+            take_midnight(call);
         }
         0x02..=0x05 => battery_clock(call),
         // Only one alarm can be set at a time.
@@ -122,8 +123,8 @@ pub(super) fn service(call: &mut Call) {
     }
 }
 
-/// The AT's functions, which take and give BCD in CH, CL, DH and DL.
-fn battery_clock(call: &mut Call) {
+/// Functions 02h to 05h, which came with the AT. They take and return BCD in CH, CL, DH and DL.
+fn battery_clock(call: &mut CallContext) {
     let now = seconds_since_power_on(call);
     let (rtc, regs) = (&mut call.board.rtc, &mut call.regs);
     let given = [regs.ch(), regs.cl(), regs.dh(), regs.dl()].map(from_bcd);
@@ -149,20 +150,18 @@ fn battery_clock(call: &mut Call) {
     call.set_carry(false);
 }
 
-impl Call<'_> {
-    /// Timer ticks since midnight.
-    pub fn ticks(&mut self) -> u32 {
-        self.read32(data::TICKS)
-    }
+/// Timer ticks since midnight.
+pub(crate) fn ticks(call: &mut CallContext) -> u32 {
+    call.read32(data::TICKS)
+}
 
-    pub fn set_ticks(&mut self, ticks: u32) {
-        self.write_bytes(data::TICKS, &ticks.to_le_bytes());
-    }
+pub(crate) fn set_ticks(call: &mut CallContext, ticks: u32) {
+    call.write32(data::TICKS, ticks);
+}
 
-    /// Reads and clears the flag that midnight has passed.
-    pub fn take_midnight(&mut self) -> bool {
-        let passed = self.read8(data::MIDNIGHT_PASSED) != 0;
-        self.write8(data::MIDNIGHT_PASSED, 0);
-        passed
-    }
+/// Reads and clears the flag that midnight has passed.
+pub(crate) fn take_midnight(call: &mut CallContext) -> bool {
+    let passed = call.read8(data::MIDNIGHT_PASSED) != 0;
+    call.write8(data::MIDNIGHT_PASSED, 0);
+    passed
 }

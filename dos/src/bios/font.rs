@@ -5,15 +5,9 @@
 
 use font8x8::{BASIC_FONTS, BLOCK_FONTS, BOX_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
 
-const CHARACTERS: &str = concat!(
-    " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼",
-    " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~⌂",
-    "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»",
-    "░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀",
-    "αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■ ",
-);
+use crate::code_page;
 
-/// The top scan line is the highest byte.
+/// Our own 8x8 glyphs. The highest byte of each number is the top scan line.
 #[rustfmt::skip]
 const SYMBOLS: [(char, u64); 49] = [
     ('☺', 0x3C42_A581_A599_423C), ('☻', 0x3C7E_DBFF_DBE7_7E3C), ('♥', 0x0066_FFFF_7E3C_1800),
@@ -35,15 +29,10 @@ const SYMBOLS: [(char, u64); 49] = [
     ('░', 0x8822_8822_8822_8822), ('▒', 0xAA55_AA55_AA55_AA55), ('▓', 0x77DD_77DD_77DD_77DD),
 ];
 
-/// What a code of the code page looks like.
-pub(crate) fn character(code: u8) -> char {
-    CHARACTERS.chars().nth(code.into()).unwrap_or(' ')
-}
-
 /// The 256 built-in 8x8 glyphs.
 pub fn builtin_font() -> [u8; 2048] {
     let mut font = [0; 2048];
-    for (glyph, character) in font.as_chunks_mut().0.iter_mut().zip(CHARACTERS.chars()) {
+    for (glyph, character) in font.as_chunks_mut().0.iter_mut().zip((0..=u8::MAX).map(code_page::glyph)) {
         *glyph = small_glyph(character);
     }
     font
@@ -66,11 +55,11 @@ pub(super) fn tall_font(height: usize) -> Vec<u8> {
             (_, Some(drawn)) => drawn[line + trimmed],
         })
     };
-    CHARACTERS.chars().flat_map(glyph).collect()
+    (0..=u8::MAX).map(code_page::glyph).flat_map(glyph).collect()
 }
 
-/// The file is a PSF1: four bytes, 512 glyphs, then each glyph's UTF-16 characters up to an FFFFh.
-/// Its crate's reader mistakes that header.
+/// Looks a character up in Spleen's PSF1 file: a header of four bytes, 512 glyphs, then for each glyph its
+/// UTF-16 characters and an FFFFh. The font's crate has a reader, but it misreads that header.
 fn spleen_glyph(character: char) -> Option<&'static [u8; 16]> {
     let (glyphs, table) = spleen_font::FONT_8X16[4..].split_at(512 * 16);
     let wanted = (character as u16).to_le_bytes();

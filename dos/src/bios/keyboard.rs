@@ -1,12 +1,13 @@
 //! The keyboard: its interrupt, the ring buffer that it fills, and INT 16h.
 
 use super::keymap::{self, ENHANCED_ONLY, LAST_STANDARD_CODE, Modifiers};
-use super::{data, rom, vector};
+use super::{data, vector};
 use crate::board::port;
 use crate::chips::keyboard::RELEASE;
-use crate::service::{Call, Outcome};
+use crate::rom;
+use crate::service::{CallContext, Completion};
 
-/// Bits of the shift state. The locks have the same bits among the keys held.
+/// Bits of [`data::SHIFT_STATE`]. In [`data::KEYS_HELD`] the lock keys' bits say that the key itself is down.
 const RIGHT_SHIFT: u8 = 0x01;
 const LEFT_SHIFT: u8 = 0x02;
 const CTRL: u8 = 0x04;
@@ -16,10 +17,11 @@ const NUM_LOCK: u8 = 0x20;
 const CAPS_LOCK: u8 = 0x40;
 const INSERT: u8 = 0x80;
 
-/// Among the keys held.
+/// The bit of [`data::KEYS_HELD`] that says that the program is paused.
 const PAUSED: u8 = 0x08;
 
-/// Functions of INT 15h that exist to be hooked: a scan code has come, INT 16h is about to wait, a key is stored.
+/// The INT 15h functions that the keyboard's services call for programs to hook: a scan code has arrived, INT
+/// 16h is about to wait, and a key has been stored.
 const INTERCEPT: u16 = 0x4F00;
 const WAITING_FOR_KEY: u16 = 0x9002;
 const KEY_STORED: u16 = 0x9102;
@@ -31,7 +33,7 @@ const GREY_KEY: u8 = 0xE0;
 const INSERT_KEY: u8 = 0x52;
 const PRINT_SCREEN_KEY: u8 = 0x37;
 
-pub(super) fn start(call: &mut Call) {
+pub(super) fn start(call: &mut CallContext) {
     for pointer in [data::KEY_HEAD, data::KEY_TAIL, data::KEY_BUFFER_START] {
         call.write16(pointer, data::KEY_BUFFER.start);
     }
@@ -39,40 +41,40 @@ pub(super) fn start(call: &mut Call) {
     call.write8(data::KEYBOARD_TYPE, ENHANCED_KEYBOARD);
 }
 
-pub(super) fn interrupt(call: &mut Call) -> Outcome {
+pub(super) fn interrupt(call: &mut CallContext) -> Completion {
     let mut code = call.input(port::KEYBOARD_DATA);
     let mut wanted = true;
     if call.is_hooked(vector::SYSTEM) {
         // The hook may change the code, or drop it by clearing the carry.
-        let Some(answer) = call.ask(vector::SYSTEM, INTERCEPT | u16::from(code)) else {
-            return Outcome::Spin;
+        let Some(answer) = call.query_hook(vector::SYSTEM, INTERCEPT | u16::from(code)) else {
+            return Completion::Retry;
         };
-        call.forget_answers(vector::SYSTEM);
+        call.discard_hook_results(vector::SYSTEM);
         (code, wanted) = (answer.al(), answer.flag(cpu::flag::CARRY));
     }
     let request = if wanted { handle_code(call, code) } else { None };
-    // Each of these returns to the one before, so they run in the opposite order.
+    // Each routine pushed here returns to the one pushed before it, so they run in the opposite order.
     match request {
-        Some(Request::Pause) => call.finish_in(rom::entry(rom::PAUSE_ENTRY)),
-        Some(Request::PrintScreen) => call.interrupt(vector::PRINT_SCREEN),
+        Some(KeyAction::Pause) => call.finish_in(rom::entry(rom::PAUSE_ENTRY)),
+        Some(KeyAction::PrintScreen) => call.interrupt(vector::PRINT_SCREEN),
         _ => {}
     }
     call.finish_in(rom::END_OF_INTERRUPT);
-    if request == Some(Request::Break) {
+    if request == Some(KeyAction::Break) {
         call.interrupt(vector::BREAK);
     }
-    Outcome::Done
+    Completion::Done
 }
 
 /// What a key asks of the BIOS, when it does not type a character.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Request {
+enum KeyAction {
     Break,
     Pause,
     PrintScreen,
 }
 
-fn handle_code(call: &mut Call, code: u8) -> Option<Request> {
+fn handle_code(call: &mut CallContext, code: u8) -> Option<KeyAction> {
     let (key, pressed) = (code & !RELEASE, code & RELEASE == 0);
     let state = call.read8(data::SHIFT_STATE);
     let is_paused = call.read8(data::KEYS_HELD) & PAUSED != 0;
@@ -80,17 +82,17 @@ fn handle_code(call: &mut Call, code: u8) -> Option<Request> {
     match state_bit(key) {
         Some(SCROLL_LOCK) if pressed && state & CTRL != 0 => {
             ctrl_break(call);
-            return Some(Request::Break);
+            return Some(KeyAction::Break);
         }
         Some(NUM_LOCK) if pressed && state & CTRL != 0 => {
             call.set_bits(data::KEYS_HELD, PAUSED, true);
-            return (!is_paused).then_some(Request::Pause);
+            return (!is_paused).then_some(KeyAction::Pause);
         }
         Some(lock @ SCROLL_LOCK..) => press_lock(call, lock, pressed),
         Some(shift) => press_shift(call, shift, pressed),
         // The key that ends a pause types nothing.
         None if pressed && is_paused => call.set_bits(data::KEYS_HELD, PAUSED, false),
-        None if pressed && key == PRINT_SCREEN_KEY && only_shifted => return Some(Request::PrintScreen),
+        None if pressed && key == PRINT_SCREEN_KEY && only_shifted => return Some(KeyAction::PrintScreen),
         None if pressed => type_key(call, key, state),
         None if key == INSERT_KEY => press_lock(call, INSERT, false),
         None => {}
@@ -99,12 +101,12 @@ fn handle_code(call: &mut Call, code: u8) -> Option<Request> {
 }
 
 /// Holds the program after Ctrl-NumLock, with interrupts running, until another key is typed.
-pub(super) fn pause(call: &mut Call) -> Outcome {
+pub(super) fn pause(call: &mut CallContext) -> Completion {
     if call.read8(data::KEYS_HELD) & PAUSED != 0 {
-        return Outcome::Block;
+        return Completion::Block;
     }
     call.pop_frame();
-    Outcome::Done
+    Completion::Done
 }
 
 fn state_bit(key: u8) -> Option<u8> {
@@ -120,9 +122,9 @@ fn state_bit(key: u8) -> Option<u8> {
     })
 }
 
-fn press_shift(call: &mut Call, shift: u8, pressed: bool) {
+fn press_shift(call: &mut CallContext, shift: u8, pressed: bool) {
     call.set_bits(data::SHIFT_STATE, shift, pressed);
-    // The left Ctrl and Alt have bits of their own, two places down.
+    // `KEYS_HELD` has bits for the left Ctrl and Alt, two places below their bits in the shift state.
     call.set_bits(data::KEYS_HELD, (shift & (CTRL | ALT)) >> 2, pressed);
     if shift == ALT && !pressed {
         let character = call.read8(data::ALT_NUMBER);
@@ -133,8 +135,8 @@ fn press_shift(call: &mut Call, shift: u8, pressed: bool) {
     }
 }
 
-/// A lock that is held down repeats, and must not toggle again.
-fn press_lock(call: &mut Call, lock: u8, pressed: bool) {
+/// Toggles a lock on its key's first press only, since a key that is held down repeats.
+fn press_lock(call: &mut CallContext, lock: u8, pressed: bool) {
     if pressed && call.read8(data::KEYS_HELD) & lock == 0 {
         let state = call.read8(data::SHIFT_STATE);
         call.write8(data::SHIFT_STATE, state ^ lock);
@@ -142,7 +144,7 @@ fn press_lock(call: &mut Call, lock: u8, pressed: bool) {
     call.set_bits(data::KEYS_HELD, lock, pressed);
 }
 
-fn type_key(call: &mut Call, key: u8, state: u8) {
+fn type_key(call: &mut CallContext, key: u8, state: u8) {
     let held = Modifiers {
         shift: state & (LEFT_SHIFT | RIGHT_SHIFT) != 0,
         ctrl: state & CTRL != 0,
@@ -163,7 +165,7 @@ fn type_key(call: &mut Call, key: u8, state: u8) {
     }
 }
 
-fn ctrl_break(call: &mut Call) {
+fn ctrl_break(call: &mut CallContext) {
     let head = call.read16(data::KEY_HEAD);
     call.write16(data::KEY_TAIL, head);
     store_key(call, 0);
@@ -171,14 +173,14 @@ fn ctrl_break(call: &mut Call) {
     call.set_bits(data::KEYS_HELD, PAUSED, false);
 }
 
-pub(super) fn service(call: &mut Call) -> Outcome {
+pub(super) fn service(call: &mut CallContext) -> Completion {
     call.mark_repeatable();
     let function = call.regs.ah();
     match function {
         0x00 | 0x10 => {
             let Some(key) = first_key(call, function == 0x10) else {
                 call.notify(vector::SYSTEM, WAITING_FOR_KEY);
-                return Outcome::Block;
+                return Completion::Block;
             };
             drop_first_key(call);
             call.regs.ax = key;
@@ -196,7 +198,7 @@ pub(super) fn service(call: &mut Call) -> Outcome {
         }
         // The repeat rate belongs to the host's keyboard.
         0x03 => {}
-        // Microsoft's programs ask whether a resident helper is there.
+        // Microsoft's programs call this to look for a resident helper of theirs. There is none.
         0x55 => {}
         0x05 => {
             let stored = store_key(call, call.regs.cx);
@@ -205,16 +207,16 @@ pub(super) fn service(call: &mut Call) -> Outcome {
         0x12 => call.regs.ax = call.read16(data::SHIFT_STATE) & !(u16::from(INSERT | CTRL | ALT) << 8),
         _ => call.unsupported_function(vector::KEYS),
     }
-    Outcome::Done
+    Completion::Done
 }
 
-fn next_slot(call: &mut Call, slot: u16) -> u16 {
+fn next_slot(call: &mut CallContext, slot: u16) -> u16 {
     let next = slot.wrapping_add(2);
     if next >= call.read16(data::KEY_BUFFER_END) { call.read16(data::KEY_BUFFER_START) } else { next }
 }
 
 /// Returns whether there was room.
-fn store_key(call: &mut Call, key: u16) -> bool {
+fn store_key(call: &mut CallContext, key: u16) -> bool {
     let tail = call.read16(data::KEY_TAIL);
     let next = next_slot(call, tail);
     let has_room = next != call.read16(data::KEY_HEAD);
@@ -225,14 +227,16 @@ fn store_key(call: &mut Call, key: u16) -> bool {
     has_room
 }
 
-fn drop_first_key(call: &mut Call) {
+pub(crate) fn drop_first_key(call: &mut CallContext) {
     let head = call.read16(data::KEY_HEAD);
     let next = next_slot(call, head);
     call.write16(data::KEY_HEAD, next);
 }
 
-/// Unless `enhanced`, this drops the keys before it that the 83-key keyboard did not have.
-fn first_key(call: &mut Call, enhanced: bool) -> Option<u16> {
+/// The next key in the buffer, scan code high and character low. It stays there.
+/// Unless `enhanced`, keys that the 83-key keyboard did not have
+/// are first removed from the front, as IBM's BIOS does.
+pub(crate) fn first_key(call: &mut CallContext, enhanced: bool) -> Option<u16> {
     // Bounded, because a program can set the pointers so that they never meet.
     for _ in data::KEY_BUFFER {
         let head = call.read16(data::KEY_HEAD);
@@ -252,16 +256,4 @@ fn first_key(call: &mut Call, enhanced: bool) -> Option<u16> {
         }
     }
     None
-}
-
-impl Call<'_> {
-    /// The next key, scan code high and character low, as INT 16h 01h gives it.
-    pub fn peek_key(&mut self) -> Option<u16> {
-        first_key(self, false)
-    }
-
-    /// Takes the next key from the buffer.
-    pub fn take_key(&mut self) -> Option<u16> {
-        self.peek_key().inspect(|_| drop_first_key(self))
-    }
 }

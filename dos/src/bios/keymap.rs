@@ -1,6 +1,6 @@
 //! What each key of the US keyboard types (the tables in IBM's BIOS Interface manual).
 
-/// By scan code, up to the keypad's full stop. A zero is a key with no character.
+/// The character of each scan code, up to the keypad's full stop. A zero is a key with no character.
 const PLAIN: &[u8; 0x54] = b"\0\x1B1234567890-=\x08\tqwertyuiop[]\r\0asdfghjkl;'`\0\\zxcvbnm,./\0*\0 \
     \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0-\0\0\0+\0\0\0\0\0";
 const SHIFTED: &[u8; 0x54] = b"\0\x1B!@#$%^&*()_+\x08\0QWERTYUIOP{}\r\0ASDFGHJKL:\"~\0|ZXCVBNM<>?\0*\0 \
@@ -21,9 +21,9 @@ const KEYPAD_STOP: u8 = 0x53;
 const F11: u8 = 0x57;
 const F12: u8 = 0x58;
 
-/// In the buffer, in place of a character: only the enhanced functions report this key.
+/// Stored in place of a character to mark a key that only INT 16h's enhanced functions (10h and 11h) report.
 pub(super) const ENHANCED_ONLY: u8 = 0xF0;
-/// Higher scan codes are only reported by the enhanced functions too.
+/// The highest scan code that the standard functions (00h and 01h) report.
 pub(super) const LAST_STANDARD_CODE: u8 = 0x84;
 
 #[derive(Clone, Copy)]

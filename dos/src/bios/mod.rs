@@ -7,14 +7,15 @@ pub(crate) mod data;
 pub(crate) mod font;
 pub(crate) mod keyboard;
 mod keymap;
-pub(crate) mod rom;
-mod system;
+pub(crate) mod rom_image;
+pub(crate) mod system;
 pub(crate) mod video;
 
+use crate::address::FarPtr;
 use crate::board::irq;
-use crate::mouse::driver as mouse;
-use crate::service::{Call, Far, Outcome};
-use crate::{Adapter, Config};
+use crate::config::{Adapter, Config};
+use crate::rom;
+use crate::service::{CallContext, Completion};
 
 pub(crate) mod vector {
     pub const PRINT_SCREEN: u8 = 0x05;
@@ -45,9 +46,9 @@ pub(crate) mod vector {
     pub const ALARM: u8 = 0x4A;
 }
 
-/// What the power-on self-test leaves behind.
-pub(crate) fn start(call: &mut Call, config: &Config) {
-    rom::build(call.board, config);
+/// Sets up the ROM, the vector table, the BIOS data area and the devices, as a PC's power-on self-test does.
+pub(crate) fn start(call: &mut CallContext, config: &Config) {
+    rom_image::build(call.board, config);
     for number in 0..=u8::MAX {
         let handler = match number {
             vector::TIMER..=vector::MOUSE_EVENT | vector::VIDEO..=vector::CLOCK | vector::MOUSE => {
@@ -55,8 +56,8 @@ pub(crate) fn start(call: &mut Call, config: &Config) {
             }
             0x20 | 0x21 | 0x25..=0x2F => rom::entry(number),
             _ if number & !7 == irq::FIRST_VECTOR => rom::END_OF_INTERRUPT,
-            // Programs look for a free vector among these, and for drivers that are not there.
-            0x60..=0x67 | 0x78.. => Far::default(),
+            // These stay null: programs look for a free vector among them, and test them to find drivers.
+            0x60..=0x67 | 0x78.. => FarPtr::default(),
             _ => rom::IGNORE,
         };
         call.set_vector(number, handler);
@@ -66,11 +67,10 @@ pub(crate) fn start(call: &mut Call, config: &Config) {
     clock::start(call);
     keyboard::start(call);
     video::start(call);
-    mouse::reset(call);
 }
 
-/// Points programs at the tables in ROM, unless they have put their own in place.
-pub(crate) fn publish_tables(call: &mut Call) {
+/// Sets the pointers to the tables in ROM, except any that a program has already pointed at a table of its own.
+pub(crate) fn publish_tables(call: &mut CallContext) {
     for (number, table) in [
         (vector::VIDEO_PARAMETERS, rom::CGA_PARAMETERS),
         (vector::DISKETTE_PARAMETERS, rom::DISKETTE_PARAMETERS),
@@ -84,22 +84,28 @@ pub(crate) fn publish_tables(call: &mut Call) {
     }
 }
 
-pub(crate) fn service(number: u8, call: &mut Call) -> Outcome {
+pub(crate) fn service(number: u8, call: &mut CallContext) -> Completion {
     match number {
         vector::TIMER => clock::tick(call),
         vector::KEYBOARD => return keyboard::interrupt(call),
         rom::PAUSE_ENTRY => return keyboard::pause(call),
         vector::VIDEO => video::service(call),
-        vector::MOUSE => mouse::service(call),
-        vector::MOUSE_EVENT => {
-            system::post_event_flag(call);
-            mouse::interrupt(call);
-        }
         rom::BELL_ENTRY => clock::bell(call),
-        rom::MOUSE_RESUME_ENTRY => mouse::resume(call),
         vector::KEYS => return keyboard::service(call),
         vector::CLOCK => clock::service(call),
         _ => return system::service(number, call),
     }
-    Outcome::Done
+    Completion::Done
+}
+
+/// Calls a BIOS function from inside another service, with AX, BX, CX and DX as given. The function must not wait,
+/// and its results are dropped. If a program has hooked the vector, the CPU makes the call after the service.
+pub(crate) fn invoke(call: &mut CallContext, vector: u8, registers: [u16; 4]) {
+    if call.is_hooked(vector) {
+        return call.call_out(vector, registers);
+    }
+    let caller = call.regs;
+    [call.regs.ax, call.regs.bx, call.regs.cx, call.regs.dx] = registers;
+    service(vector, call);
+    call.regs = caller;
 }

@@ -1,26 +1,29 @@
-//! The changes to RAM that the CPU's cache has not seen. They are no part of the state.
+//! A log of the RAM addresses that services and the host have written since the CPU last ran.
+//!
+//! The CPU's code cache sees only the CPU's own writes, so it must be told of these. The log is not machine
+//! state.
 
-/// Past this many, the cache may as well check all the code that it knows.
-const MOST_NOTED: usize = 1 << 14;
+/// With more addresses than this, it is cheaper for the cache to check all of its code again.
+const MAX_LOGGED: usize = 1 << 14;
 
-/// Their addresses, or `None` if they are not all known, as in a new or stored machine.
+/// The addresses written, or `None` if any address may have changed, as in a machine that is new or just loaded.
 #[derive(Default, Eq)]
 pub(crate) struct HostWrites(Option<Vec<u32>>);
 
 impl HostWrites {
-    pub fn note(&mut self, address: u32) {
+    pub fn record(&mut self, address: u32) {
         match &mut self.0 {
-            Some(addresses) if addresses.len() < MOST_NOTED => addresses.push(address),
-            _ => self.lose_track(),
+            Some(addresses) if addresses.len() < MAX_LOGGED => addresses.push(address),
+            _ => self.invalidate(),
         }
     }
 
-    pub fn lose_track(&mut self) {
+    pub fn invalidate(&mut self) {
         self.0 = None;
     }
 
-    /// Tells `cache`, just before a run, and starts afresh.
-    pub fn declare<B: cpu::Bus>(&mut self, cache: &mut cpu::Cache<B>) {
+    /// Hands the log to `cache` just before the CPU runs, and starts an empty one.
+    pub fn flush_to<B: cpu::Bus>(&mut self, cache: &mut cpu::Cache<B>) {
         match &mut self.0 {
             Some(addresses) => cache.host_wrote_only(addresses.drain(..)),
             None => self.0 = Some(Vec::new()),
@@ -28,7 +31,7 @@ impl HostWrites {
     }
 }
 
-/// A copy may meet a cache that has known other memory.
+/// A clone's log says "anything may have changed", because it may be used with another machine's cache.
 impl Clone for HostWrites {
     fn clone(&self) -> Self {
         Self::default()

@@ -1,43 +1,37 @@
 //! The system board: memory, the chips, and the wires between them.
 //!
-//! Devices are lazy. They catch up when a port is accessed and when [`Board::next_event`] is due,
-//! and at no other time, so the state depends on the clock alone and not on how a run was sliced.
+//! Devices are not stepped on every clock. They catch up when a port is accessed and when [`Board::next_event`]
+//! is due, and at no other time, so the state depends only on the clock and not on where the host paused the
+//! run.
 
+mod bus;
+mod event_queue;
 mod host_writes;
-mod outbox;
 mod ports;
 mod speaker;
 
-use std::ops::Range;
-
 use cpu::MEMORY_SIZE;
 
-use crate::bios::data;
-use crate::bios::video::Mode;
-use crate::block::Block;
-use crate::callout::Callouts;
+use crate::address::{FarPtr, VIDEO_MEMORY};
 use crate::chips::joystick::GamePort;
 use crate::chips::keyboard::Keyboard;
 use crate::chips::pic::Pic;
 use crate::chips::pit::Pit;
 use crate::chips::rtc::{Alarm, Rtc};
-use crate::mouse::Mouse;
-use crate::service::Far;
-use crate::time::Timebase;
+use crate::config::Config;
+use crate::heap_bytes::HeapBytes;
+use crate::time::{PIT_HZ, Timebase};
 use crate::video::Video;
-use crate::{Adapter, Config, PIT_HZ};
 
+use event_queue::EventQueue;
 use host_writes::HostWrites;
-pub(crate) use outbox::Outbox;
 pub(crate) use ports::port;
-
-/// RAM lies below this, and ROM above.
-pub(crate) const VIDEO_MEMORY: Range<u32> = 0xA_0000..0xC_0000;
 
 pub(crate) mod irq {
     pub const TIMER: u8 = 0;
     pub const KEYBOARD: u8 = 1;
-    /// A bus mouse can be jumpered to it, and programs leave it unmasked for the AT's sake.
+    /// A bus mouse can be jumpered to IRQ 2. Programs leave that line unmasked, because on an AT it carries the
+    /// second interrupt controller.
     pub const MOUSE: u8 = 2;
     /// The battery clock shares the mouse's line, which is the one that brings its interrupt on an AT too.
     pub const CLOCK: u8 = 2;
@@ -46,11 +40,12 @@ pub(crate) mod irq {
 
 /// The expansion bus keeps the PC's clock when the CPU is faster, so its waits are fixed in real time.
 const EXPANSION_BUS_HZ: u64 = 4 * PIT_HZ;
-/// No real machine compares with a faster CPU than this, so from here on the bus speeds up with it.
+/// No real PC of this kind had a faster CPU. Above this rate the bus speeds up with the CPU, so that a wait
+/// takes no more CPU clocks than it does here.
 const FASTEST_REAL_CPU_HZ: u64 = 40_000_000;
 /// The PC/XT adds one wait state to every port access (IBM's Technical Reference).
 const PORT_WAIT_STATES: u64 = 1;
-/// A stand-in: real adapters make the CPU wait for a free memory slot, often for longer.
+/// An estimate. Real adapters make the CPU wait for a free memory cycle, which often takes longer.
 const VIDEO_WAIT_STATES: u64 = 2;
 
 const SYSTEM_TIMER: usize = 0;
@@ -59,7 +54,7 @@ const SPEAKER_TIMER: usize = 2;
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Board {
     /// RAM and ROM. The part behind [`VIDEO_MEMORY`] is unused.
-    pub ram: Block<MEMORY_SIZE>,
+    pub ram: HeapBytes<MEMORY_SIZE>,
     pub video: Video,
     pub pic: Pic,
     pub pit: Pit,
@@ -69,18 +64,16 @@ pub(crate) struct Board {
     pub interval_ends: Option<u64>,
     pub keyboard: Keyboard,
     pub game_port: GamePort,
-    pub mouse: Mouse,
     /// The system control port: timer 2's gate and the speaker's data bit.
     pub port_b: u8,
     pub time: Timebase,
     pub port_wait: u16,
     pub video_wait: u16,
-    /// The CPU clock before which no device acts by itself.
+    /// The CPU clock of the next thing that a device does by itself, such as raising an interrupt.
     pub next_event: u64,
     /// The PIT clock of timer 0's next rising edge.
     pub next_tick: Option<u64>,
-    pub callouts: Callouts,
-    pub outbox: Outbox,
+    pub event_queue: EventQueue,
     pub host_writes: HostWrites,
 }
 
@@ -94,7 +87,7 @@ impl Board {
         let mut pit = Pit::default();
         pit.counters[SPEAKER_TIMER].set_gate(false, 0);
         Self {
-            ram: Block::default(),
+            ram: HeapBytes::default(),
             video: Video::new(config.adapter),
             pic: Pic::new(irq::FIRST_VECTOR, only_ours),
             pit,
@@ -103,15 +96,13 @@ impl Board {
             interval_ends: None,
             keyboard: Keyboard::default(),
             game_port: GamePort::default(),
-            mouse: Mouse::default(),
             port_b: 0,
             time: Timebase::new(config.clock_hz),
             port_wait: in_cpu_clocks(PORT_WAIT_STATES),
             video_wait: in_cpu_clocks(VIDEO_WAIT_STATES),
             next_event: u64::MAX,
             next_tick: None,
-            callouts: Callouts::default(),
-            outbox: Outbox::default(),
+            event_queue: EventQueue::default(),
             host_writes: HostWrites::default(),
         }
     }
@@ -122,52 +113,34 @@ impl Board {
         if VIDEO_MEMORY.contains(&address) { self.video.peek(address) } else { self.ram[address as usize] }
     }
 
-    pub fn peek16(&self, at: Far) -> u16 {
+    pub fn peek16(&self, at: FarPtr) -> u16 {
         u16::from_le_bytes([at, at.plus(1)].map(|byte| self.peek(byte.linear())))
     }
 
-    pub fn peek_far(&self, at: Far) -> Far {
-        Far { offset: self.peek16(at), segment: self.peek16(at.plus(2)) }
-    }
-
-    /// The number of the screen's last row of characters. Only the EGA's and VGA's BIOS keep a variable for it,
-    /// and with a CGA programs may use that byte as they please.
-    pub fn last_row(&self) -> u8 {
-        if self.video.adapter() == Adapter::Cga { 24 } else { self.peek(data::LAST_ROW.linear()) }
-    }
-
-    /// The video mode that the BIOS believes is set.
-    pub fn video_mode(&self) -> Mode {
-        Mode::find(self.peek(data::VIDEO_MODE.linear()), self.video.adapter()).unwrap_or(Mode::DEFAULT)
-    }
-
-    /// The 8086 runs the opcodes that later CPUs added as aliases of older ones, and a program goes astray.
-    pub fn note_later_opcode(&mut self, opcode: u8, address: u32) {
-        self.outbox.notice_once("later CPU", || {
-            format!("the program ran opcode {opcode:02X}h at {address:05X}h, so it probably needs an 80186 or later")
-        });
+    pub fn peek_far(&self, at: FarPtr) -> FarPtr {
+        FarPtr { offset: self.peek16(at), segment: self.peek16(at.plus(2)) }
     }
 
     pub fn read(&mut self, address: u32) -> u8 {
         if VIDEO_MEMORY.contains(&address) { self.video.read(address) } else { self.peek(address) }
     }
 
-    /// Writes for a service or the host, not for the CPU.
+    /// Writes memory on behalf of a service or the host, and records the address for the CPU's code cache.
     pub fn write(&mut self, address: u32, value: u8) {
         if address < VIDEO_MEMORY.start {
             if std::mem::replace(&mut self.ram[address as usize], value) != value {
-                self.host_writes.note(address);
+                self.host_writes.record(address);
             }
         } else if address < VIDEO_MEMORY.end {
             self.video.write(address, value);
         }
     }
 
-    pub fn write_bytes(&mut self, at: Far, bytes: &[u8]) {
+    pub fn write_bytes(&mut self, at: FarPtr, bytes: &[u8]) {
         (0..).zip(bytes).for_each(|(index, &byte)| self.write(at.plus(index).linear(), byte));
     }
 
-    /// Does whatever has come due by `clock`.
+    /// Runs the device events that are due at or before `clock`.
     #[inline]
     pub fn catch_up(&mut self, clock: u64) {
         if clock >= self.next_event {
@@ -180,7 +153,7 @@ impl Board {
         let now = self.pit_time(clock);
         if self.next_tick.is_some_and(|tick| tick <= now) {
             self.pic.raise(irq::TIMER);
-            self.plan_tick(now);
+            self.schedule_tick(now);
         }
         if let Some(reload) = self.pit.counters[SPEAKER_TIMER].reload_time().filter(|&time| time <= now) {
             self.pit.counters[SPEAKER_TIMER].settle(reload);
@@ -208,7 +181,7 @@ impl Board {
         self.time.periods(clock, PIT_HZ)
     }
 
-    fn plan_tick(&mut self, now: u64) {
+    fn schedule_tick(&mut self, now: u64) {
         let counter = &mut self.pit.counters[SYSTEM_TIMER];
         counter.settle(now);
         self.next_tick = match (counter.next_rise(now), counter.reload_time()) {

@@ -17,9 +17,9 @@ pub(crate) mod port {
     pub const LAST_VIDEO: u16 = 0x3DF;
 }
 
-/// The AT's keyboard controller when idle, so that programs which wait for it go on.
+/// The status of an AT's idle keyboard controller. An XT has none, but some programs wait for it to be ready.
 const KEYBOARD_IDLE: u8 = 0x1C;
-/// About the time that the keyboard takes to send a code.
+/// How long port 60h keeps a scan code after it is read: about the time that the keyboard takes to send one.
 const KEY_HOLD_US: u64 = 1000;
 
 impl Board {
@@ -87,7 +87,7 @@ impl Board {
                 (true, false) => self.pic.withdraw(irq::TIMER),
                 _ => {}
             }
-            self.plan_tick(now);
+            self.schedule_tick(now);
         } else if changed == Some(SPEAKER_TIMER) {
             self.report_speaker(now);
             if let Some(divisor) = count {

@@ -1,7 +1,8 @@
 //! The speaker, which follows timer 2's output ANDed with a bit of port B.
 
 use super::{Board, SPEAKER_TIMER};
-use crate::{Event, Wave};
+use crate::chips::pit::Wave;
+use crate::event::Event;
 
 const TIMER_GATE: u8 = 0x01;
 const SPEAKER_DATA: u8 = 0x02;
@@ -12,7 +13,8 @@ const TIMER_OUTPUT: u8 = 0x20;
 const REFRESH_PERIOD: u64 = 18;
 
 impl Board {
-    /// Bits 4 and 5 are the AT's, which programs use for short delays.
+    /// Bits 4 (the refresh toggle) and 5 (timer 2's output) read as on an AT. Programs use them for short
+    /// delays.
     pub(super) fn read_port_b(&self, now: u64) -> u8 {
         let refresh = if now / REFRESH_PERIOD % 2 == 1 { REFRESH_TOGGLE } else { 0 };
         let output = if self.pit.counters[SPEAKER_TIMER].output(now) { TIMER_OUTPUT } else { 0 };
@@ -25,22 +27,22 @@ impl Board {
             self.pit.counters[SPEAKER_TIMER].set_gate(value & TIMER_GATE != 0, now);
             self.report_speaker(now);
             if before & CONNECTED == CONNECTED {
-                self.outbox.push(Event::Tone { at: now, divisor: None });
+                self.event_queue.push(Event::Tone { at: now, divisor: None });
             }
         }
     }
 
     pub(super) fn report_tone(&mut self, divisor: u16, now: u64) {
         if self.port_b & CONNECTED == CONNECTED {
-            self.outbox.push(Event::Tone { at: now, divisor: Some(divisor) });
+            self.event_queue.push(Event::Tone { at: now, divisor: Some(divisor) });
         }
     }
 
     pub fn report_speaker(&mut self, now: u64) {
-        if self.outbox.listening {
+        if self.event_queue.listening {
             let on = self.port_b & SPEAKER_DATA != 0;
             let wave = if on { self.pit.counters[SPEAKER_TIMER].wave(now) } else { Wave::Steady(false) };
-            self.outbox.push(Event::Speaker { at: now, wave });
+            self.event_queue.push(Event::Speaker { at: now, wave });
         }
     }
 }

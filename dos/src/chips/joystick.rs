@@ -6,7 +6,7 @@ use crate::saved::{stored_struct, v1};
 const SHORTEST_PULSE_US: u64 = 24;
 const PULSE_RANGE_US: u64 = 1100;
 
-/// Where a joystick is held.
+/// A joystick's position and buttons.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Joystick {
     /// From -100, left, to 100.
@@ -27,7 +27,7 @@ impl Joystick {
 pub(crate) struct GamePort {
     /// `None` until one is plugged in.
     pub stick: Option<Joystick>,
-    /// In microseconds since power-on.
+    /// When each axis's pulse ends, in microseconds since power-on.
     pulse_ends: [u64; 2],
 }
 
@@ -48,7 +48,7 @@ impl GamePort {
         0xF0 ^ (first << 4 | second << 5)
     }
 
-    /// The pulse of an axis with no stick never ends.
+    /// Reads the port. An axis's bit is set while its pulse lasts, and for ever if it has no stick.
     pub fn read(&self, now_us: u64) -> u8 {
         let [x, y] = self.pulse_ends.map(|end| u8::from(self.stick.is_none() || now_us < end));
         self.buttons() | 0b1100 | y << 1 | x

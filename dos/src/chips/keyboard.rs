@@ -1,8 +1,8 @@
 //! The keyboard and its latch at port 60h.
 //!
-//! Codes wait in a queue, so none is lost. The next is latched as soon as the handler that read the
-//! last one ends its interrupt, so that a burst of keys is handled before the program goes on.
-//! A program that polls the port, or ignores it, gets each code for a while.
+//! Scan codes wait in a queue, so none is lost. The next is latched as soon as the handler that read the last
+//! one ends its interrupt, so that a burst of keys is handled before the program continues. If a program polls
+//! the port, or its handler does not read it, each code stays there for a fixed time.
 
 use std::collections::VecDeque;
 
@@ -10,7 +10,7 @@ use crate::saved::{stored_enum, stored_struct, v1};
 
 /// Set in the code of a key's release.
 pub(crate) const RELEASE: u8 = 0x80;
-/// Codes past this many, which only a program that never takes any can pile up, are dropped.
+/// Further codes are dropped. Only a program that never reads the keyboard lets so many pile up.
 const QUEUE_LIMIT: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ enum Latch {
     #[default]
     Free,
     Unread,
-    /// Free from this CPU clock on, or when the interrupt ends.
+    /// The code stays until this CPU clock, or until the interrupt ends if that comes first.
     HeldUntil(u64),
 }
 

@@ -16,12 +16,12 @@ const OCW2_EOI: u8 = 0x20;
 const OCW2_SPECIFIC: u8 = 0x40;
 const OCW2_ROTATE: u8 = 0x80;
 const POLL_FOUND: u8 = 0x80;
-/// What is acknowledged when the request has gone away.
+/// The line whose vector the chip gives if the request has gone away before the CPU acknowledges it.
 const SPURIOUS_LINE: u8 = 7;
 
 /// What the next write to the data port is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Expecting {
+enum NextWord {
     #[default]
     Mask,
     Icw2,
@@ -37,7 +37,7 @@ pub(crate) struct Pic {
     pub vector_base: u8,
     highest_priority: u8,
     icw1: u8,
-    expecting: Expecting,
+    expecting: NextWord,
     auto_eoi: bool,
     rotate_on_auto_eoi: bool,
     special_mask: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Pic {
     polling: bool,
 }
 
-stored_enum!(Expecting => v1::PicWord { Mask, Icw2, Icw3, Icw4 });
+stored_enum!(NextWord => v1::PicWord { Mask, Icw2, Icw3, Icw4 });
 stored_struct!(Pic => v1::Pic {
     requested, in_service, mask, vector_base, highest_priority, icw1, expecting, auto_eoi, rotate_on_auto_eoi,
     special_mask, reads_in_service, polling,
@@ -72,7 +72,7 @@ impl Pic {
         self.in_service & 1 << line != 0
     }
 
-    /// The line for which INT is high.
+    /// The line that is now interrupting the CPU, if any.
     #[inline]
     pub fn pending(&self) -> Option<u8> {
         let wanted = self.requested & !self.mask;
@@ -80,7 +80,7 @@ impl Pic {
             return None;
         }
         let blocking = if self.special_mask { self.in_service & !self.mask } else { self.in_service };
-        self.most_urgent(wanted | blocking).filter(|line| blocking & 1 << line == 0)
+        self.highest_priority_of(wanted | blocking).filter(|line| blocking & 1 << line == 0)
     }
 
     /// The INTA cycles: returns the vector.
@@ -100,7 +100,7 @@ impl Pic {
 
     pub fn write_command(&mut self, value: u8) {
         if value & ICW1 != 0 {
-            *self = Self { icw1: value, expecting: Expecting::Icw2, ..Self::new(self.vector_base, 0) };
+            *self = Self { icw1: value, expecting: NextWord::Icw2, ..Self::new(self.vector_base, 0) };
         } else if value & OCW3 != 0 {
             self.polling = value & OCW3_POLL != 0;
             if value & OCW3_SELECT_REGISTER != 0 {
@@ -115,20 +115,20 @@ impl Pic {
     }
 
     pub fn write_data(&mut self, value: u8) {
-        let after_icw3 = if self.icw1 & ICW1_NEEDS_ICW4 != 0 { Expecting::Icw4 } else { Expecting::Mask };
+        let after_icw3 = if self.icw1 & ICW1_NEEDS_ICW4 != 0 { NextWord::Icw4 } else { NextWord::Mask };
         self.expecting = match self.expecting {
-            Expecting::Mask => {
+            NextWord::Mask => {
                 self.mask = value;
-                Expecting::Mask
+                NextWord::Mask
             }
-            Expecting::Icw2 => {
+            NextWord::Icw2 => {
                 self.vector_base = value & !7;
-                if self.icw1 & ICW1_SINGLE != 0 { after_icw3 } else { Expecting::Icw3 }
+                if self.icw1 & ICW1_SINGLE != 0 { after_icw3 } else { NextWord::Icw3 }
             }
-            Expecting::Icw3 => after_icw3,
-            Expecting::Icw4 => {
+            NextWord::Icw3 => after_icw3,
+            NextWord::Icw4 => {
                 self.auto_eoi = value & ICW4_AUTO_EOI != 0;
-                Expecting::Mask
+                NextWord::Mask
             }
         };
     }
@@ -137,7 +137,7 @@ impl Pic {
         let rotate = value & OCW2_ROTATE != 0;
         let named = (value & OCW2_SPECIFIC != 0).then_some(value & 7);
         if value & OCW2_EOI != 0 {
-            if let Some(line) = named.or(self.most_urgent(self.in_service)) {
+            if let Some(line) = named.or(self.highest_priority_of(self.in_service)) {
                 self.end_service(line, rotate);
             }
         } else if let Some(line) = named {
@@ -166,7 +166,7 @@ impl Pic {
         }
     }
 
-    fn most_urgent(&self, lines: u8) -> Option<u8> {
+    fn highest_priority_of(&self, lines: u8) -> Option<u8> {
         let rank = lines.rotate_right(self.highest_priority.into()).trailing_zeros() as u8;
         (lines != 0).then_some((rank + self.highest_priority) % 8)
     }

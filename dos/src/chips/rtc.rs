@@ -1,12 +1,13 @@
 //! A battery-backed clock, reached only through the BIOS.
 
-use crate::DateTime;
+use crate::config::DateTime;
 use crate::date::Date;
 use crate::saved::{stored_struct, v1, v2};
 
 const SECONDS_A_DAY: u64 = 24 * 60 * 60;
 
-/// `now` is always in seconds since power-on.
+/// The clock stores the time that it was last set to, and adds the time since. Every `now` is in seconds since
+/// power-on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Rtc {
     set_at: u64,
@@ -24,11 +25,11 @@ stored_struct!(Alarm => v2::Alarm { second_of_day, rung });
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Alarm {
     pub second_of_day: u64,
-    /// The call has been made, and that second is not yet over.
+    /// INT 4Ah has been called, and the alarm's second is not yet over.
     pub rung: bool,
 }
 
-/// Takes hours, minutes and seconds.
+/// Converts hours, minutes and seconds to seconds since midnight.
 pub(crate) fn second_of_day(time: [u8; 3]) -> u64 {
     time.into_iter().fold(0, |sum, part| sum * 60 + u64::from(part))
 }

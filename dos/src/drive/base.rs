@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Name, Path};
 
-/// The files that drive C: starts with. Each question is asked at most once, and only when the guest needs it.
+/// The files that drive C: starts with. Each directory and file is asked for at most once, when the guest first
+/// needs it.
 pub trait Base: Send + Sync {
     /// What a directory holds; nothing if it cannot be listed.
     fn list(&self, directory: &Path) -> Vec<(Name, Entry)>;
@@ -13,7 +14,7 @@ pub trait Base: Send + Sync {
     fn read(&self, file: &Path) -> Option<Contents>;
 }
 
-/// What a name stands for. It has no date, so that no host time reaches the machine.
+/// A directory entry of the base. It has no date, so that no host time reaches the machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Entry {
@@ -109,15 +110,15 @@ impl Base for MemoryBase {
 
 type Listing = Arc<BTreeMap<Name, Entry>>;
 
-/// A base with its answers so far, shared by all clones of a drive. A snapshot that is run again therefore sees
-/// what the first run saw, even though that run has since changed the host's files.
-pub(super) struct Remembered {
+/// A base with a cache of what it has returned, shared by all clones of a drive. A snapshot that is run again
+/// therefore sees what the first run saw, even though that run has since changed the host's files.
+pub(super) struct CachedBase {
     base: Arc<dyn Base>,
     listings: Mutex<BTreeMap<Path, Listing>>,
     files: Mutex<BTreeMap<Path, Option<Contents>>>,
 }
 
-impl Remembered {
+impl CachedBase {
     pub fn new(base: Arc<dyn Base>) -> Self {
         Self { base, listings: Mutex::default(), files: Mutex::default() }
     }
@@ -134,7 +135,7 @@ impl Remembered {
     }
 }
 
-impl Default for Remembered {
+impl Default for CachedBase {
     fn default() -> Self {
         Self::new(Arc::new(MemoryBase::default()))
     }

@@ -1,11 +1,12 @@
-//! Drive C: as machine state: a read-only [`Base`], read lazily and remembered, under a copy-on-write overlay.
+//! Drive C: as machine state: a read-only [`Base`], which is read lazily and cached, under a copy-on-write
+//! overlay.
 //!
 //! The drive never writes to its base. It reports each [`Change`], and a live run applies those to the host.
 
 mod base;
 mod name;
 mod overlay;
-mod storing;
+mod save_state;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -13,10 +14,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use base::Remembered;
+use base::CachedBase;
 pub use base::{Base, Contents, Entry, MemoryBase, Read};
-pub use name::{Name, Path, encode};
-pub(crate) use name::{Pattern, upper_case};
+pub use name::{Name, Path};
+pub(crate) use name::{NamePattern, fill_field, is_name_byte};
+
+pub use crate::code_page::encode;
 
 /// The largest file that the guest can open or write: DOS 3.3's limit for a whole disk.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
@@ -71,12 +74,12 @@ pub(crate) enum DriveError {
 
 /// A date and time, packed as in a directory entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub(crate) struct Timestamp {
     pub date: u16,
     pub time: u16,
 }
 
-impl Stamp {
+impl Timestamp {
     /// Midnight on 1 January 1980: the date of everything in the base, and older than all that the guest writes.
     pub const EPOCH: Self = Self { date: 1 << 5 | 1, time: 0 };
 }
@@ -86,13 +89,17 @@ impl Stamp {
 pub(crate) struct NodeId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Status {
+pub(crate) struct FileStatus {
     pub attributes: u8,
-    pub stamp: Stamp,
+    pub stamp: Timestamp,
     pub size: u32,
 }
 
-impl Status {
+impl FileStatus {
+    pub fn empty(attributes: u8, stamp: Timestamp) -> Self {
+        Self { attributes, stamp, size: 0 }
+    }
+
     pub fn is_directory(self) -> bool {
         self.attributes & attribute::DIRECTORY != 0
     }
@@ -102,19 +109,19 @@ impl Status {
 struct Node {
     /// `None` once deleted.
     path: Option<Path>,
-    status: Status,
+    status: FileStatus,
     /// `None` while the bytes, or a directory's entries, are still to be found in the base.
     contents: Option<Contents>,
-    /// The file has changed since it was last reported.
+    /// The file has changed since the last [`Change::Write`] for it.
     unsaved: bool,
-    /// How much of [`MAX_WRITTEN_BYTES`] it takes up.
+    /// The bytes that it counts for towards [`MAX_WRITTEN_BYTES`].
     charged: usize,
 }
 
 /// All that the guest has seen or changed.
 #[derive(Clone, Default, PartialEq, Eq)]
 struct Tree {
-    /// `None` hides a name that the base may still have.
+    /// Each path's node. `None` marks a deleted name, which hides any entry that the base has for it.
     names: BTreeMap<Path, Option<NodeId>>,
     nodes: BTreeMap<NodeId, Node>,
     reserved: BTreeSet<Path>,
@@ -129,12 +136,12 @@ struct Tree {
 #[derive(Clone, Default)]
 pub struct Drive {
     tree: Arc<Tree>,
-    base: Arc<Remembered>,
+    base: Arc<CachedBase>,
 }
 
 impl Drive {
     pub fn new(base: Arc<dyn Base>) -> Self {
-        Self { base: Arc::new(Remembered::new(base)), ..Self::default() }
+        Self { base: Arc::new(CachedBase::new(base)), ..Self::default() }
     }
 
     /// A drive that starts with no files.
@@ -144,7 +151,7 @@ impl Drive {
 
     /// Gives a drive that was stored its base again, for whatever was not stored with it.
     pub fn attach(&mut self, base: Arc<dyn Base>) {
-        self.base = Arc::new(Remembered::new(base));
+        self.base = Arc::new(CachedBase::new(base));
     }
 
     /// What the guest has learned from the base, in order. The list only grows as the machine runs.
@@ -152,7 +159,7 @@ impl Drive {
         &self.tree.reads
     }
 
-    /// A file as the guest would see it now. Looking leaves no record.
+    /// A file's bytes as the guest would see them now. This adds nothing to [`Drive::reads`].
     pub fn file(&self, path: &Path) -> Option<Contents> {
         let mut copy = self.clone();
         let id = copy.open(path).ok()?;
@@ -186,7 +193,7 @@ impl Drive {
         self.tree().nodes.get_mut(&id)
     }
 
-    fn insert(&mut self, path: Path, status: Status, contents: Option<Contents>) -> NodeId {
+    fn insert(&mut self, path: Path, status: FileStatus, contents: Option<Contents>) -> NodeId {
         let tree = self.tree();
         tree.next_id = tree.next_id.wrapping_add(1);
         let id = NodeId(tree.next_id);
@@ -196,7 +203,7 @@ impl Drive {
     }
 
     /// Brings the base's entries that match into the tree, and records them as read.
-    fn reveal(&mut self, directory: &Path, pattern: Pattern) {
+    fn load_entries(&mut self, directory: &Path, pattern: NamePattern) {
         let node = self.tree.names.get(directory).and_then(|id| self.tree.nodes.get(id.as_ref()?));
         if node.is_some_and(|node| node.contents.is_some()) {
             return;
@@ -219,15 +226,15 @@ impl Drive {
                 Entry::File { size, read_only: false } => (attribute::ARCHIVE, size),
                 Entry::File { size, read_only: true } => (attribute::ARCHIVE | attribute::READ_ONLY, size),
             };
-            self.insert(path, Status { attributes, stamp: Stamp::EPOCH, size }, None);
+            self.insert(path, FileStatus { attributes, stamp: Timestamp::EPOCH, size }, None);
         }
     }
 
-    /// The file or directory at a path. The root is neither.
-    pub(crate) fn find(&mut self, path: &Path) -> Result<(NodeId, Status), DriveError> {
+    /// Looks up the file or directory at a path. The root has no entry, so it is not found.
+    pub(crate) fn find(&mut self, path: &Path) -> Result<(NodeId, FileStatus), DriveError> {
         let (directory, name) = path.split().ok_or(DriveError::PathNotFound)?;
         self.require_directory(&directory)?;
-        self.reveal(&directory, name.pattern());
+        self.load_entries(&directory, name.pattern());
         let id = self.tree.names.get(path).copied().flatten();
         id.and_then(|id| Some((id, self.status(id)?))).ok_or(DriveError::FileNotFound)
     }
@@ -242,10 +249,10 @@ impl Drive {
     pub(crate) fn list(
         &mut self,
         directory: &Path,
-        pattern: Pattern,
-    ) -> Result<Vec<(Name, Status)>, DriveError> {
+        pattern: NamePattern,
+    ) -> Result<Vec<(Name, FileStatus)>, DriveError> {
         self.require_directory(directory)?;
-        self.reveal(directory, pattern);
+        self.load_entries(directory, pattern);
         let below = self.tree.names.range(directory..).take_while(|(path, _)| path.starts_with(directory));
         let entries = below.filter_map(|(path, id)| match path.names()[directory.names().len()..] {
             [name] if pattern.matches(&name.pattern().0) => Some((name, self.status((*id)?)?)),
@@ -254,7 +261,7 @@ impl Drive {
         Ok(entries.collect())
     }
 
-    /// Finds a file and makes sure of its bytes.
+    /// Finds a file, and reads its bytes from the base if that has not been done yet.
     pub(crate) fn open(&mut self, path: &Path) -> Result<NodeId, DriveError> {
         let (id, status) = self.find(path)?;
         if status.is_directory() || status.size as usize > MAX_FILE_SIZE {
@@ -271,11 +278,11 @@ impl Drive {
         Ok(id)
     }
 
-    pub(crate) fn status(&self, id: NodeId) -> Option<Status> {
+    pub(crate) fn status(&self, id: NodeId) -> Option<FileStatus> {
         self.tree.nodes.get(&id).map(|node| node.status)
     }
 
-    /// `None` once deleted.
+    /// A file's name, or `None` once it has been deleted.
     pub(crate) fn name(&self, id: NodeId) -> Option<Name> {
         self.tree.nodes.get(&id)?.path.as_ref()?.names().last().copied()
     }
@@ -292,10 +299,11 @@ impl Drive {
     }
 
     pub(crate) fn free_bytes(&self) -> usize {
-        if self.is_worn_out() { 0 } else { MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes) }
+        if self.is_exhausted() { 0 } else { MAX_WRITTEN_BYTES.saturating_sub(self.tree.written_bytes) }
     }
 
-    fn is_worn_out(&self) -> bool {
+    /// Whether the run has reached [`MAX_TRAFFIC_BYTES`], after which the disk stays full.
+    fn is_exhausted(&self) -> bool {
         self.tree.traffic_bytes >= MAX_TRAFFIC_BYTES
     }
 }

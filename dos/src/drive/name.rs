@@ -2,40 +2,30 @@
 
 use std::fmt;
 
+use crate::code_page::{decode, encode, upper_case};
+
 const STEM: usize = 8;
-/// Code page 437 from 80h up.
-const UPPER_HALF: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
-                          └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{A0}";
-
-fn decode(byte: u8) -> char {
-    byte.checked_sub(0x80).and_then(|index| UPPER_HALF.chars().nth(index.into())).unwrap_or(byte.into())
-}
-
-/// The byte of code page 437 for a character.
-pub fn encode(character: char) -> Option<u8> {
-    if character.is_ascii() {
-        return Some(character as u8);
-    }
-    UPPER_HALF.chars().position(|other| other == character).map(|index| 0x80 + index as u8)
-}
-
-/// The capital of a code page 437 letter, where the code page has one.
-pub(crate) fn upper_case(byte: u8) -> u8 {
-    let mut capitals = decode(byte).to_uppercase();
-    capitals.next().filter(|_| capitals.next().is_none()).and_then(encode).unwrap_or(byte)
-}
 
 /// Whether DOS allows this byte in a name.
-fn is_name_byte(byte: u8) -> bool {
+pub(crate) fn is_name_byte(byte: u8) -> bool {
     byte > b' ' && !br#""*+,./:;<=>?[\]|"#.contains(&byte)
+}
+
+/// Fills the name or the extension of a padded name from `text`, in capitals. Extra characters are dropped, and a
+/// `*` fills the rest of the field with `?`.
+pub(crate) fn fill_field(field: &mut [u8], text: &[u8]) {
+    let star = text.iter().position(|&byte| byte == b'*').unwrap_or(usize::MAX);
+    for (index, slot) in field.iter_mut().enumerate() {
+        *slot = if index >= star { b'?' } else { text.get(index).map_or(b' ', |&byte| upper_case(byte)) };
+    }
 }
 
 /// Eight bytes of name and three of extension, padded with spaces, as in a directory entry or an FCB.
 /// `?` matches any byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Pattern(pub [u8; 11]);
+pub(crate) struct NamePattern(pub [u8; 11]);
 
-impl Pattern {
+impl NamePattern {
     pub const ANY: Self = Self([b'?'; 11]);
 
     /// Reads `NAME.EXT` as DOS does: case is dropped, long parts are cut, and `*` fills its part with `?`.
@@ -47,11 +37,7 @@ impl Pattern {
             if !part.iter().all(|&byte| is_name_byte(byte) || b"*? ".contains(&byte)) {
                 return None;
             }
-            let mut starred = false;
-            for (index, slot) in field.iter_mut().enumerate() {
-                starred |= part.get(index) == Some(&b'*');
-                *slot = if starred { b'?' } else { part.get(index).map_or(b' ', |&byte| upper_case(byte)) };
-            }
+            fill_field(field, part);
         }
         (parts.next().is_none() && padded[0] != b' ').then_some(Self(padded))
     }
@@ -85,11 +71,11 @@ impl Name {
     pub fn new(text: &str) -> Option<Self> {
         let bytes: Vec<u8> =
             text.chars().map(|character| encode(character).map(upper_case)).collect::<Option<_>>()?;
-        let pattern = Pattern::parse(&bytes)?;
+        let pattern = NamePattern::parse(&bytes)?;
         pattern.name().filter(|_| pattern.dotted() == bytes)
     }
 
-    /// A stand-in such as `LONGNA~1.TXT` for text that is no DOS name. Numbers count from 1.
+    /// A short name such as `LONGNA~1.TXT` for a host name that DOS cannot spell. Numbers count from 1.
     pub fn alias(text: &str, number: u16) -> Self {
         let text = text.trim_start_matches('.');
         let (stem, extension) = text.rsplit_once('.').unwrap_or((text, ""));
@@ -104,8 +90,8 @@ impl Name {
         Self(padded)
     }
 
-    pub(crate) fn pattern(self) -> Pattern {
-        Pattern(self.0)
+    pub(crate) fn pattern(self) -> NamePattern {
+        NamePattern(self.0)
     }
 }
 
@@ -121,7 +107,7 @@ impl fmt::Debug for Name {
     }
 }
 
-/// The way from the drive's root to a file or directory. It prints as `C:\DIR\NAME.EXT`; the default is the root.
+/// A path from the drive's root to a file or directory. It prints as `C:\DIR\NAME.EXT`; the default is the root.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(Vec<Name>);
 

@@ -1,14 +1,20 @@
-//! Everything that alters the drive.
+//! The operations that change the drive. They change only the overlay, and return a [`Change`] for the host to
+//! repeat.
 
 use super::{
-    Change, Contents, Drive, DriveError, MAX_CREATED_ENTRIES, MAX_FILE_SIZE, NodeId, Path, Pattern, Stamp,
-    Status, attribute,
+    Change, Contents, Drive, DriveError, FileStatus, MAX_CREATED_ENTRIES, MAX_FILE_SIZE, NamePattern, NodeId,
+    Path, Timestamp, attribute,
 };
 
 impl Drive {
     /// Makes an empty file, or empties the one that is there. The host keeps the old one until [`Drive::save`].
-    pub(crate) fn create(&mut self, path: &Path, attributes: u8, stamp: Stamp) -> Result<NodeId, DriveError> {
-        let status = Status { attributes: attributes | attribute::ARCHIVE, stamp, size: 0 };
+    pub(crate) fn create(
+        &mut self,
+        path: &Path,
+        attributes: u8,
+        stamp: Timestamp,
+    ) -> Result<NodeId, DriveError> {
+        let status = FileStatus::empty(attributes | attribute::ARCHIVE, stamp);
         let id = match self.find(path) {
             Ok((_, old)) if old.attributes & (attribute::READ_ONLY | attribute::DIRECTORY) != 0 => {
                 return Err(DriveError::Denied);
@@ -23,7 +29,7 @@ impl Drive {
         Ok(id)
     }
 
-    fn add(&mut self, path: &Path, status: Status) -> Result<NodeId, DriveError> {
+    fn add(&mut self, path: &Path, status: FileStatus) -> Result<NodeId, DriveError> {
         if self.tree.created_entries >= MAX_CREATED_ENTRIES || self.tree.reserved.contains(path) {
             return Err(DriveError::Denied);
         }
@@ -32,14 +38,14 @@ impl Drive {
     }
 
     /// The size up to which a file can grow before the disk is full.
-    fn room(&self, id: NodeId) -> usize {
+    fn size_limit(&self, id: NodeId) -> usize {
         let charged = self.tree.nodes.get(&id).map_or(0, |node| node.charged);
-        if self.is_worn_out() { 0 } else { self.free_bytes().saturating_add(charged).min(MAX_FILE_SIZE) }
+        if self.is_exhausted() { 0 } else { self.free_bytes().saturating_add(charged).min(MAX_FILE_SIZE) }
     }
 
     /// Cuts an opened file, or extends it with zeros, and returns its bytes; `None` if the disk is full.
-    pub(crate) fn resize(&mut self, id: NodeId, size: usize, stamp: Stamp) -> Option<&mut [u8]> {
-        if size > self.room(id) {
+    pub(crate) fn resize(&mut self, id: NodeId, size: usize, stamp: Timestamp) -> Option<&mut [u8]> {
+        if size > self.size_limit(id) {
             return None;
         }
         let tree = self.tree();
@@ -53,22 +59,22 @@ impl Drive {
         bytes.resize(size, 0);
         tree.written_bytes = tree.written_bytes.saturating_sub(node.charged) + size;
         node.status =
-            Status { attributes: node.status.attributes | attribute::ARCHIVE, stamp, size: size as u32 };
+            FileStatus { attributes: node.status.attributes | attribute::ARCHIVE, stamp, size: size as u32 };
         (node.charged, node.unsaved) = (size, true);
         Some(bytes)
     }
 
-    /// Returns how many bytes there was room for.
-    pub(crate) fn write(&mut self, id: NodeId, position: u32, bytes: &[u8], stamp: Stamp) -> usize {
+    /// Writes to an opened file. Returns how many bytes there was room for.
+    pub(crate) fn write(&mut self, id: NodeId, position: u32, bytes: &[u8], stamp: Timestamp) -> usize {
         let start = position as usize;
-        let count = bytes.len().min(self.room(id).saturating_sub(start));
+        let count = bytes.len().min(self.size_limit(id).saturating_sub(start));
         let Some(status) = self.status(id).filter(|_| count > 0) else { return 0 };
         let Some(file) = self.resize(id, (start + count).max(status.size as usize), stamp) else { return 0 };
         file[start..start + count].copy_from_slice(&bytes[..count]);
         count
     }
 
-    pub(crate) fn set_stamp(&mut self, id: NodeId, stamp: Stamp) {
+    pub(crate) fn set_stamp(&mut self, id: NodeId, stamp: Timestamp) {
         if let Some(node) = self.node(id) {
             node.status.stamp = stamp;
         }
@@ -80,7 +86,7 @@ impl Drive {
         }
     }
 
-    /// Reports a file if it has changed since the last report.
+    /// Returns a file's contents as a [`Change`], if it has changed since the last time.
     pub(crate) fn save(&mut self, id: NodeId) -> Option<Change> {
         let size = self.tree.nodes.get(&id).filter(|node| node.unsaved)?.status.size;
         self.tree().traffic_bytes += u64::from(size);
@@ -128,11 +134,11 @@ impl Drive {
         }
     }
 
-    pub(crate) fn make_directory(&mut self, path: &Path, stamp: Stamp) -> Result<Change, DriveError> {
+    pub(crate) fn make_directory(&mut self, path: &Path, stamp: Timestamp) -> Result<Change, DriveError> {
         match self.find(path) {
             Ok(_) => return Err(DriveError::Denied),
             Err(DriveError::FileNotFound) => {
-                self.add(path, Status { attributes: attribute::DIRECTORY, stamp, size: 0 })?
+                self.add(path, FileStatus::empty(attribute::DIRECTORY, stamp))?
             }
             Err(error) => return Err(error),
         };
@@ -140,7 +146,7 @@ impl Drive {
     }
 
     pub(crate) fn remove_directory(&mut self, path: &Path) -> Result<Change, DriveError> {
-        if !self.list(path, Pattern::ANY)?.is_empty()
+        if !self.list(path, NamePattern::ANY)?.is_empty()
             || self.tree.reserved.iter().any(|name| name.starts_with(path))
         {
             return Err(DriveError::Denied);
@@ -163,7 +169,7 @@ impl Drive {
         if self.tree.reserved.contains(to) || status.is_directory() && parent(from) != parent(to) {
             return Err(DriveError::Denied);
         }
-        let moves = self.detach(from, to)?;
+        let moves = self.copy_out_of_base(from, to)?;
         // The host must have the file before it can rename it.
         let mut changes = Vec::from_iter(self.save(id));
         for (id, old, new) in moves {
@@ -173,14 +179,14 @@ impl Drive {
         Ok(changes)
     }
 
-    /// Reads all that is at `from` out of the base, where it will not be found under its new name.
+    /// Copies everything under `from` out of the base, because the base does not have it under its new name.
     /// Returns each node with its old and new path.
-    fn detach(&mut self, from: &Path, to: &Path) -> Result<Vec<(NodeId, Path, Path)>, DriveError> {
+    fn copy_out_of_base(&mut self, from: &Path, to: &Path) -> Result<Vec<(NodeId, Path, Path)>, DriveError> {
         let (id, status) = self.find(from)?;
         let mut moves = vec![(id, from.clone(), to.clone())];
         if status.is_directory() {
-            for (name, _) in self.list(from, Pattern::ANY)? {
-                moves.extend(self.detach(&from.join(name), &to.join(name))?);
+            for (name, _) in self.list(from, NamePattern::ANY)? {
+                moves.extend(self.copy_out_of_base(&from.join(name), &to.join(name))?);
             }
             self.node(id).ok_or(DriveError::PathNotFound)?.contents = Some(Contents::default());
         } else {

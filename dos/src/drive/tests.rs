@@ -37,7 +37,7 @@ fn names_are_exact_and_cannot_climb() {
 #[test]
 fn every_name_survives_being_stored_as_text() {
     for byte in 0..=u8::MAX {
-        if let Some(name) = Pattern::parse(&[b'a', byte, b'b']).and_then(Pattern::name) {
+        if let Some(name) = NamePattern::parse(&[b'a', byte, b'b']).and_then(NamePattern::name) {
             assert_eq!(Name::new(&name.to_string()), Some(name));
         }
     }
@@ -48,7 +48,7 @@ fn a_clone_is_a_snapshot() {
     let mut drive = Drive::new(Arc::new(base(&[("A", b"old"), ("B", b"kept")])));
     let id = drive.open(&path("A")).unwrap();
     let snapshot = drive.clone();
-    drive.write(id, 1, b"ther", Stamp::EPOCH);
+    drive.write(id, 1, b"ther", Timestamp::EPOCH);
     drive.delete(&path("B")).unwrap();
     assert_eq!((text(&drive, "A").unwrap(), text(&drive, "B")), ("other".into(), None));
     assert_eq!((text(&snapshot, "A").unwrap(), text(&snapshot, "B").unwrap()), ("old".into(), "kept".into()));
@@ -79,7 +79,7 @@ fn the_reads_of_a_run_repeat_it_and_hold_nothing_else() {
         let mut drive = Drive::new(Arc::new(base));
         drive.open(&path("SUB/A.TXT")).unwrap();
         assert_eq!(drive.open(&path("NONE")), Err(DriveError::FileNotFound));
-        assert_eq!(drive.list(&Path::default(), Pattern::parse(b"*.dat").unwrap()).unwrap().len(), 1);
+        assert_eq!(drive.list(&Path::default(), NamePattern::parse(b"*.dat").unwrap()).unwrap().len(), 1);
         drive
     };
     let first = run(base(&[("SUB/A.TXT", b"a"), ("B.DAT", b"b"), ("PRIVATE", b"c")]));
@@ -91,33 +91,34 @@ fn the_reads_of_a_run_repeat_it_and_hold_nothing_else() {
 fn a_renamed_directory_keeps_its_files_and_a_new_one_starts_empty() {
     let mut drive = Drive::new(Arc::new(base(&[("OLD/SUB/A", b"a")])));
     drive.rename(&path("OLD"), &path("NEW")).unwrap();
-    drive.make_directory(&path("OLD"), Stamp::EPOCH).unwrap();
+    drive.make_directory(&path("OLD"), Timestamp::EPOCH).unwrap();
     assert_eq!(text(&drive, "NEW/SUB/A").unwrap(), "a");
-    assert_eq!(drive.list(&path("OLD"), Pattern::ANY), Ok(vec![]));
+    assert_eq!(drive.list(&path("OLD"), NamePattern::ANY), Ok(vec![]));
 }
 
 #[test]
 fn the_disk_fills_at_its_limits_and_deleting_makes_room() {
     let mut drive = Drive::empty();
-    let create = |drive: &mut Drive, number: usize| drive.create(&path(&number.to_string()), 0, Stamp::EPOCH);
+    let create =
+        |drive: &mut Drive, number: usize| drive.create(&path(&number.to_string()), 0, Timestamp::EPOCH);
     for number in 0..MAX_WRITTEN_BYTES / MAX_FILE_SIZE {
         let id = create(&mut drive, number).unwrap();
-        assert_eq!(drive.write(id, MAX_FILE_SIZE as u32 - 1, b"ab", Stamp::EPOCH), 1);
+        assert_eq!(drive.write(id, MAX_FILE_SIZE as u32 - 1, b"ab", Timestamp::EPOCH), 1);
     }
     let last = create(&mut drive, 9).unwrap();
-    assert_eq!(drive.write(last, 0, b"a", Stamp::EPOCH), 0);
+    assert_eq!(drive.write(last, 0, b"a", Timestamp::EPOCH), 0);
     let (id, _) = drive.delete(&path("0")).unwrap();
     drive.release(id);
-    assert_eq!(drive.write(last, 0, b"a", Stamp::EPOCH), 1);
+    assert_eq!(drive.write(last, 0, b"a", Timestamp::EPOCH), 1);
     assert_eq!((0..).position(|number| create(&mut drive, number).is_err()), Some(MAX_CREATED_ENTRIES));
 }
 
 #[test]
 fn saving_a_large_file_over_and_over_ends_in_a_full_disk() {
     let mut drive = Drive::empty();
-    let id = drive.create(&path("A"), 0, Stamp::EPOCH).unwrap();
+    let id = drive.create(&path("A"), 0, Timestamp::EPOCH).unwrap();
     let saves = (0..).position(|_| {
-        drive.write(id, MAX_FILE_SIZE as u32 - 1, b"a", Stamp::EPOCH);
+        drive.write(id, MAX_FILE_SIZE as u32 - 1, b"a", Timestamp::EPOCH);
         drive.save(id).is_none()
     });
     assert_eq!(saves, Some((MAX_TRAFFIC_BYTES / MAX_FILE_SIZE as u64 - 1) as usize));

@@ -5,7 +5,7 @@ mod mz;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use mz::{Header, has_signature};
+pub(crate) use mz::{MzHeader, has_signature};
 
 /// The most bytes that a load image may have, packed or unpacked: all that an 8086 can address.
 pub const MAX_IMAGE_SIZE: usize = 1 << 20;
@@ -43,7 +43,7 @@ pub enum ExeError {
 pub struct Executable {
     name: String,
     /// `None` for a .COM file.
-    header: Option<Header>,
+    header: Option<MzHeader>,
     image: Vec<u8>,
 }
 
@@ -108,7 +108,7 @@ impl Executable {
         self.header.as_ref().map(|header| mz::write(header, &self.image))
     }
 
-    pub(crate) fn header(&self) -> Option<&Header> {
+    pub(crate) fn header(&self) -> Option<&MzHeader> {
         self.header.as_ref()
     }
 }

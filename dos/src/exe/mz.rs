@@ -1,30 +1,25 @@
 //! The MZ header, read and written (Ralf Brown's Interrupt List, table 01594).
 
 use super::{ExeError, MAX_IMAGE_SIZE};
+use crate::address::FarPtr;
 
 const FIXED_SIZE: usize = 0x1C;
 const PAGE: usize = 512;
 pub(super) const PARAGRAPH: usize = 16;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct FarPointer {
-    pub segment: u16,
-    pub offset: u16,
-}
-
-/// Segments are relative to the start of the load image.
+/// The fields of an MZ header. Segments are relative to the start of the load image.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Header {
-    pub entry: FarPointer,
-    pub stack: FarPointer,
+pub(crate) struct MzHeader {
+    pub entry: FarPtr,
+    pub stack: FarPtr,
     /// Paragraphs that DOS sets aside for the image: whole pages, less the header.
     pub image_paragraphs: u32,
     /// Paragraphs that the program needs beyond those.
     pub min_extra: u16,
     /// Paragraphs that the program would like beyond those.
     pub max_extra: u16,
-    pub relocations: Vec<FarPointer>,
-    /// The four bytes after the fixed fields, where packers sign their work.
+    pub relocations: Vec<FarPtr>,
+    /// The four bytes after the fixed fields, where packers put their signature.
     pub signature: [u8; 4],
     /// What follows the image in the file, such as overlays.
     pub trailing: Vec<u8>,
@@ -40,7 +35,7 @@ pub(super) fn words<const N: usize>(bytes: &[u8]) -> Option<[u16; N]> {
     Some(std::array::from_fn(|index| u16::from_le_bytes(pairs[index])))
 }
 
-pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
+pub(super) fn read(file: &[u8]) -> Result<(MzHeader, &[u8]), ExeError> {
     let size = file.len();
     let [_, last_page, pages, count, header_paragraphs, min_extra, max_extra, ss, sp, _, ip, cs, table, _] =
         words(file).ok_or(ExeError::HeaderPastEnd { needed: FIXED_SIZE, size })?;
@@ -63,16 +58,16 @@ pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
         return Err(ExeError::TooLarge);
     }
 
-    let header = Header {
-        entry: FarPointer { segment: cs, offset: ip },
-        stack: FarPointer { segment: ss, offset: sp },
+    let header = MzHeader {
+        entry: FarPtr { segment: cs, offset: ip },
+        stack: FarPtr { segment: ss, offset: sp },
         image_paragraphs: ((paged_end - start) / PARAGRAPH) as u32,
         min_extra,
         max_extra,
         relocations: entries
             .chunks(4)
             .filter_map(words)
-            .map(|[offset, segment]| FarPointer { segment, offset })
+            .map(|[offset, segment]| FarPtr { segment, offset })
             .collect(),
         signature: file[FIXED_SIZE..].first_chunk().copied().unwrap_or_default(),
         trailing: file[end.min(size)..].to_vec(),
@@ -80,7 +75,7 @@ pub(super) fn read(file: &[u8]) -> Result<(Header, &[u8]), ExeError> {
     Ok((header, image))
 }
 
-pub(super) fn write(header: &Header, image: &[u8]) -> Vec<u8> {
+pub(super) fn write(header: &MzHeader, image: &[u8]) -> Vec<u8> {
     let start = (FIXED_SIZE + 4 * header.relocations.len()).next_multiple_of(PAGE);
     let size = start + image.len();
     let fields = [
@@ -107,7 +102,7 @@ pub(super) fn write(header: &Header, image: &[u8]) -> Vec<u8> {
     file
 }
 
-/// What [`Header::image_paragraphs`] is for an image in a file from [`write`].
+/// What [`MzHeader::image_paragraphs`] is for an image in a file from [`write`].
 pub(super) fn paged_paragraphs(image: &[u8]) -> u32 {
     (image.len().next_multiple_of(PAGE) / PARAGRAPH) as u32
 }

@@ -2,21 +2,21 @@
 
 use proptest::prelude::*;
 
-use super::lzexe::Version;
-use super::mz::FarPointer;
+use super::lzexe::LzexeVersion;
 use super::*;
+use crate::address::FarPtr;
 use crate::drive::tests::seeded;
 
-fn header(relocations: &[usize]) -> Header {
-    Header {
-        entry: FarPointer { segment: 1, offset: 2 },
-        stack: FarPointer { segment: 3, offset: 4 },
+fn header(relocations: &[usize]) -> MzHeader {
+    MzHeader {
+        entry: FarPtr { segment: 1, offset: 2 },
+        stack: FarPtr { segment: 3, offset: 4 },
         image_paragraphs: 0,
         min_extra: 0x20,
         max_extra: 0x400,
         relocations: relocations
             .iter()
-            .map(|at| FarPointer { segment: (at / 16) as u16, offset: (at % 16) as u16 })
+            .map(|at| FarPtr { segment: (at / 16) as u16, offset: (at % 16) as u16 })
             .collect(),
         signature: [0; 4],
         trailing: Vec::new(),
@@ -82,9 +82,9 @@ impl Stream {
     }
 }
 
-fn relocation_table(version: Version, relocations: &[usize]) -> Vec<u8> {
+fn relocation_table(version: LzexeVersion, relocations: &[usize]) -> Vec<u8> {
     let mut table = Vec::new();
-    if version == Version::V090 {
+    if version == LzexeVersion::V090 {
         for bank in 0..16 {
             let offsets: Vec<u16> =
                 relocations.iter().filter(|&at| at >> 16 == bank).map(|&at| at as u16).collect();
@@ -108,7 +108,7 @@ fn relocation_table(version: Version, relocations: &[usize]) -> Vec<u8> {
 }
 
 /// A file in LZEXE's layout, with zeros for a stub.
-fn pack(version: Version, mut stream: Stream, relocations: &[usize]) -> Vec<u8> {
+fn pack(version: LzexeVersion, mut stream: Stream, relocations: &[usize]) -> Vec<u8> {
     stream.put(&[0, 1], &[0, 0xF0, 0]);
     let mut image = stream.bytes;
     let paragraphs = image.len().div_ceil(16);
@@ -116,9 +116,9 @@ fn pack(version: Version, mut stream: Stream, relocations: &[usize]) -> Vec<u8> 
     image.extend([2, 1, 4, 3, paragraphs as u16, 0x100, 0x170].into_iter().flat_map(u16::to_le_bytes));
     image.resize(paragraphs * 16 + version.table_offset(), 0);
     image.extend(relocation_table(version, relocations));
-    let entry = FarPointer { segment: paragraphs as u16, offset: 14 };
-    let mut file = mz::write(&Header { entry, min_extra: 0x140, max_extra: 0x520, ..header(&[]) }, &image);
-    file[0x1C..0x20].copy_from_slice(if version == Version::V090 { b"LZ09" } else { b"LZ91" });
+    let entry = FarPtr { segment: paragraphs as u16, offset: 14 };
+    let mut file = mz::write(&MzHeader { entry, min_extra: 0x140, max_extra: 0x520, ..header(&[]) }, &image);
+    file[0x1C..0x20].copy_from_slice(if version == LzexeVersion::V090 { b"LZ09" } else { b"LZ91" });
     file
 }
 
@@ -159,7 +159,7 @@ fn the_signature_decides_the_format_and_only_com_files_go_without() {
 fn both_versions_unpack_with_every_form_of_relocation() {
     let image: Vec<u8> = (0..200_000usize).map(|at| (at % 257 / 3 + at / 70_000) as u8).collect();
     let relocations = [1, 3, 258, 514, 0xFFFF, 0x1_FFF5, 199_998];
-    for version in [Version::V090, Version::V091] {
+    for version in [LzexeVersion::V090, LzexeVersion::V091] {
         let packed = parse(&pack(version, Stream::compress(&image), &relocations)).unwrap();
         assert_ne!(packed.image(), image, "a stub that we do not know must be left to run");
         let plain = parse(&packed.unpack().unwrap().to_mz().unwrap()).unwrap();
@@ -182,7 +182,7 @@ fn both_versions_unpack_with_every_form_of_relocation() {
 fn a_stream_that_unpacks_past_the_limit_is_refused() {
     let mut stream = Stream::compress(&[0]);
     (0..5000).for_each(|_| stream.copy(1, 256));
-    assert_eq!(parse(&pack(Version::V091, stream, &[])).unwrap().unpack(), Err(ExeError::TooLarge));
+    assert_eq!(parse(&pack(LzexeVersion::V091, stream, &[])).unwrap().unpack(), Err(ExeError::TooLarge));
 }
 
 proptest! {
@@ -190,14 +190,14 @@ proptest! {
 
     #[test]
     fn unpacking_undoes_packing(image in prop::collection::vec(0..3u8, 1..10_000)) {
-        let packed = parse(&pack(Version::V091, Stream::compress(&image), &[])).unwrap();
+        let packed = parse(&pack(LzexeVersion::V091, Stream::compress(&image), &[])).unwrap();
         prop_assert_eq!(packed.unpack().unwrap().image, image);
     }
 
     #[test]
     fn a_damaged_file_is_refused_or_unpacks_to_a_sound_one(
         damage in prop::collection::vec((0..32usize, 512..1000usize, any::<bool>(), any::<u8>()), 1..6),
-        version in prop::sample::select(vec![Version::V090, Version::V091]),
+        version in prop::sample::select(vec![LzexeVersion::V090, LzexeVersion::V091]),
     ) {
         let image: Vec<u8> = (0..900usize).map(|at| (at / 7) as u8).collect();
         let mut file = pack(version, Stream::compress(&image), &[5, 700]);

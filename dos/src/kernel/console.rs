@@ -1,23 +1,24 @@
-//! The CON device, and the character functions 01h to 0Ch, which follow handles 0 and 1 wherever they lead.
+//! The CON device, and the character functions 01h to 0Ch, which use handles 0 and 1 and so can be redirected.
 
+use crate::bios::vector;
+use crate::bios::video::cursor;
+use crate::saved::{stored_struct, v1};
+use crate::service::{CallContext, Completion};
 use std::collections::VecDeque;
 
-use super::error::{Served, Unfinished};
+use super::error::{DosResult, EarlyExit};
 use super::handles::OpenFile;
 use super::keys::CTRL_C;
 use super::line_editor::LineEditor;
-use super::streams::{Device, END_OF_FILE, Stream};
+use super::streams::{CharDevice, END_OF_FILE, Stream};
 use super::terminal::Terminal;
 use super::{Kernel, ds_dx, keys, read_until};
-use crate::bios::vector;
-use crate::saved::{stored_struct, v1};
-use crate::service::{Call, Outcome};
 
 const INPUT: u16 = 0;
 const OUTPUT: u16 = 1;
 const AUXILIARY: u16 = 3;
 const PRINTER: u16 = 4;
-/// The buffer behind a read of CON by handle.
+/// The size of the line buffer for a read of CON by handle.
 const LINE_CAPACITY: u8 = 128;
 /// The most characters that go to the screen with interrupts held off.
 const PIECE: usize = 80;
@@ -25,14 +26,14 @@ const PIECE: usize = 80;
 const IDLE: u8 = 0x28;
 const NETWORK: u8 = 0x2A;
 const KEYBOARD_BUSY_LOOP: u16 = 0x8400;
-const WAIT: Unfinished = Unfinished::Stopped(Outcome::Block);
+const WAIT: EarlyExit = EarlyExit::Complete(Completion::Block);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Console {
     pub terminal: Terminal,
-    /// How much of a long text is on the screen already.
+    /// How many bytes of a long write are on the screen already, while that call is being retried.
     written: usize,
-    /// The second byte of a key that has no character.
+    /// The scan code of an extended key, which DOS returns after that key's zero byte.
     scan_code: Option<u8>,
     /// The line that is being typed, while its call waits.
     editor: Option<LineEditor>,
@@ -53,42 +54,40 @@ fn translate(key: u16) -> (u8, Option<u8>) {
     }
 }
 
-/// How a function goes on when it has found no key.
-pub(super) fn wait_for_key(call: &mut Call, function: u8) -> Outcome {
+/// Calls DOS's idle interrupts for a function that has found no key, and chooses how it waits.
+pub(super) fn wait_for_key(call: &mut CallContext, function: u8) -> Completion {
     // A resident program may call DOS from INT 28h, which is safe only during the character functions.
     if function <= 0x0C {
         call.notify(NETWORK, KEYBOARD_BUSY_LOOP);
         call.notify(IDLE, 0);
     }
-    // DOS polls without a pause, and a hook can come up with a key with no interrupt to announce it.
-    if call.is_hooked(IDLE) || call.is_hooked(vector::KEYS) { Outcome::Spin } else { Outcome::Block }
+    // A hook can supply a key without any hardware interrupt, so with a hook installed DOS must poll instead of
+    // halting.
+    if call.is_hooked(IDLE) || call.is_hooked(vector::KEYS) { Completion::Retry } else { Completion::Block }
 }
 
 impl Console {
-    pub fn write(&mut self, call: &mut Call, bytes: &[u8]) {
-        self.terminal.write(call, bytes);
-    }
-
-    /// Writes a long text over several tries of one call, so that time passes and interrupts are taken.
-    pub fn write_in_pieces(&mut self, call: &mut Call, bytes: &[u8]) -> Served {
+    /// Writes a long text a piece at a time, retrying the call after each, so that interrupts are handled in
+    /// between.
+    pub fn write_in_pieces(&mut self, call: &mut CallContext, bytes: &[u8]) -> DosResult {
         if bytes.len() > PIECE {
             let rest = bytes.get(self.written..).unwrap_or_default();
             self.terminal.write(call, &rest[..PIECE.min(rest.len())]);
             self.written = if rest.len() > PIECE { self.written + PIECE } else { 0 };
-            return if self.written == 0 { Ok(()) } else { Err(Unfinished::Stopped(Outcome::Spin)) };
+            return if self.written == 0 { Ok(()) } else { Err(EarlyExit::Complete(Completion::Retry)) };
         }
         self.terminal.write(call, bytes);
         Ok(())
     }
 
-    fn peek(&self, call: &mut Call) -> Served<Option<u8>> {
+    fn peek(&self, call: &mut CallContext) -> DosResult<Option<u8>> {
         if self.scan_code.is_some() {
             return Ok(self.scan_code);
         }
         Ok(keys::peek(call)?.map(|key| translate(key).0))
     }
 
-    fn take(&mut self, call: &mut Call) -> Served<u8> {
+    fn take(&mut self, call: &mut CallContext) -> DosResult<u8> {
         if let Some(scan_code) = self.scan_code.take() {
             return Ok(scan_code);
         }
@@ -97,17 +96,17 @@ impl Console {
         Ok(character)
     }
 
-    /// DOS sees a Ctrl-C only when it is the next key.
-    pub fn check_break(&mut self, call: &mut Call) -> Served {
+    /// Takes a Ctrl-C from the keyboard and aborts the function. DOS sees one only when it is the next key.
+    pub fn check_break(&mut self, call: &mut CallContext) -> DosResult {
         if self.scan_code.is_some() || self.peek(call)? != Some(CTRL_C) {
             return Ok(());
         }
         keys::take(call)?;
         (self.editor, self.flushed, self.written) = (None, false, 0);
-        Err(Unfinished::Break)
+        Err(EarlyExit::Break)
     }
 
-    pub fn read_binary(&mut self, call: &mut Call, count: usize) -> Served<Vec<u8>> {
+    pub fn read_binary(&mut self, call: &mut CallContext, count: usize) -> DosResult<Vec<u8>> {
         while self.unread.len() < count {
             let byte = self.take(call)?;
             self.unread.push_back(byte);
@@ -115,18 +114,19 @@ impl Console {
         Ok(self.unread.drain(..count).collect())
     }
 
-    /// Lets the user edit a whole line, and hands it out with CR LF after it. Ctrl-Z at its start is the end.
-    pub fn read_text(&mut self, call: &mut Call, count: usize) -> Served<Vec<u8>> {
+    /// Reads CON in text mode: the user edits a whole line, which is then returned with CR LF after it. A line
+    /// that starts with Ctrl-Z is the end of the file.
+    pub fn read_text(&mut self, call: &mut CallContext, count: usize) -> DosResult<Vec<u8>> {
         while self.unread.is_empty() && count > 0 {
             self.check_break(call)?;
             let byte = self.take(call)?;
-            let editor = self
-                .editor
-                .get_or_insert_with(|| LineEditor::new(LINE_CAPACITY, &self.last_line, call.cursor().0));
+            let editor = self.editor.get_or_insert_with(|| {
+                LineEditor::new(LINE_CAPACITY, &self.last_line, cursor::column_and_row(call).0)
+            });
             let (echo, line) = editor.press(byte);
-            self.write(call, &echo);
+            self.terminal.write(call, &echo);
             if let Some(line) = line {
-                self.write(call, b"\n");
+                self.terminal.write(call, b"\n");
                 (self.editor, self.last_line) = (None, line);
                 if self.last_line.first() == Some(&END_OF_FILE) {
                     break;
@@ -140,40 +140,41 @@ impl Console {
 
 impl Kernel {
     /// The next byte, if one is there without waiting for the user.
-    pub(super) fn peek_byte(&self, call: &mut Call, file: &OpenFile) -> Served<Option<u8>> {
+    pub(super) fn peek_byte(&self, call: &mut CallContext, file: &OpenFile) -> DosResult<Option<u8>> {
         match file.stream {
-            Stream::Device(Device::Console) => self.console.peek(call),
+            Stream::Device(CharDevice::Console) => self.console.peek(call),
             _ => Ok(self.bytes_ahead(file, 1)?.first().copied()),
         }
     }
 
-    fn input_is_ready(&self, call: &mut Call) -> Served<bool> {
+    fn input_is_ready(&self, call: &mut CallContext) -> DosResult<bool> {
         let Ok((_, file)) = self.file(call, INPUT) else { return Ok(false) };
         Ok(self.peek_byte(call, &file)?.is_some())
     }
 
-    fn input_is_console(&self, call: &mut Call) -> bool {
-        self.file(call, INPUT).is_ok_and(|(_, file)| file.stream == Stream::Device(Device::Console))
+    fn input_is_console(&self, call: &mut CallContext) -> bool {
+        self.file(call, INPUT).is_ok_and(|(_, file)| file.stream == Stream::Device(CharDevice::Console))
     }
 
-    /// `None` at the end of a file, where DOS would wait for ever. These functions have no way to fail.
-    fn get(&mut self, call: &mut Call, handle: u16) -> Served<Option<u8>> {
+    /// Reads one byte for a character function. Those cannot report errors, so an error gives `None`, as does
+    /// the end of a file, where MS-DOS would wait for ever.
+    fn get(&mut self, call: &mut CallContext, handle: u16) -> DosResult<Option<u8>> {
         let byte = self.with_file(call, handle, |kernel, call, file| match file.stream {
-            Stream::Device(Device::Console) => kernel.console.take(call).map(Some),
+            Stream::Device(CharDevice::Console) => kernel.console.take(call).map(Some),
             _ => Ok(kernel.read_stream(call, file, 1)?.first().copied()),
         });
-        if let Err(Unfinished::Failed(_)) = byte { Ok(None) } else { byte }
+        if let Err(EarlyExit::Failed(_)) = byte { Ok(None) } else { byte }
     }
 
-    fn put(&mut self, call: &mut Call, handle: u16, bytes: &[u8]) -> Served {
-        // Writing nothing would cut a file.
+    fn put(&mut self, call: &mut CallContext, handle: u16, bytes: &[u8]) -> DosResult {
+        // A write of no bytes would truncate a file.
         match (!bytes.is_empty()).then(|| self.write_handle(call, handle, bytes)) {
-            Some(Err(stopped @ Unfinished::Stopped(_))) => Err(stopped),
+            Some(Err(stopped @ EarlyExit::Complete(_))) => Err(stopped),
             _ => Ok(()),
         }
     }
 
-    pub(super) fn character_function(&mut self, call: &mut Call, function: u8) -> Served {
+    pub(super) fn character_function(&mut self, call: &mut CallContext, function: u8) -> DosResult {
         if !matches!(function, 0x06 | 0x07 | 0x0C) {
             self.console.check_break(call)?;
         }
@@ -227,8 +228,9 @@ impl Kernel {
         Ok(())
     }
 
-    /// 0Ah. The buffer holds its capacity, a length and the text, which is also the template for the next line.
-    fn buffered_input(&mut self, call: &mut Call) -> Served {
+    /// Function 0Ah: read a line. The buffer holds its capacity, a length and the text, which is also the
+    /// template for the next line.
+    fn buffered_input(&mut self, call: &mut CallContext) -> DosResult {
         let buffer = ds_dx(call);
         let capacity = call.read8(buffer);
         if capacity == 0 {
@@ -242,14 +244,15 @@ impl Kernel {
                 let length = call.read8(buffer.plus(1));
                 let is_valid = length < capacity && call.read8(buffer.plus(2 + u16::from(length))) == b'\r';
                 let template = call.read_bytes(buffer.plus(2), if is_valid { length.into() } else { 0 });
-                LineEditor::new(capacity, &template, call.cursor().0)
+                LineEditor::new(capacity, &template, cursor::column_and_row(call).0)
             });
             let (echo, line) = match byte {
                 Some(byte) if typed => editor.press(byte),
                 Some(byte) => editor.read(byte),
                 None => editor.end_of_file(),
             };
-            // The key is gone, so this call cannot be tried again: each piece must be written at once.
+            // The key has been consumed, so the call cannot be retried. Each piece is short enough to be written
+            // in one go.
             echo.chunks(PIECE).try_for_each(|piece| self.put(call, OUTPUT, piece))?;
             if let Some(line) = line {
                 break line;
@@ -260,8 +263,8 @@ impl Kernel {
         Ok(())
     }
 
-    /// 0Ch.
-    fn flush_and_read(&mut self, call: &mut Call) -> Served {
+    /// Function 0Ch: flush the keyboard, then do the input function in AL.
+    fn flush_and_read(&mut self, call: &mut CallContext) -> DosResult {
         if !self.console.flushed && self.input_is_console(call) {
             keys::flush(call)?;
             self.console.scan_code = None;
@@ -273,7 +276,7 @@ impl Kernel {
                 Ok(())
             }
         };
-        self.console.flushed = matches!(result, Err(Unfinished::Stopped(_)));
+        self.console.flushed = matches!(result, Err(EarlyExit::Complete(_)));
         result
     }
 }

@@ -1,10 +1,11 @@
 //! Functions that take a path and open nothing: directories, deleting, renaming, attributes.
 
-use super::error::{DosError, Served};
-use super::paths::{Named, fits};
-use super::{Kernel, disk, ds_dx, report, write_asciiz};
+use super::error::{DosError, DosResult};
+use super::paths::{PathTarget, is_short_enough};
+use super::{Kernel, disk, ds_dx, report_changes, write_asciiz};
+use crate::address::FarPtr;
 use crate::drive::{Path, attribute};
-use crate::service::{Call, Far};
+use crate::service::CallContext;
 
 /// The attributes that a program may give to a file.
 pub(super) fn settable(attributes: u16) -> Result<u8, DosError> {
@@ -13,61 +14,61 @@ pub(super) fn settable(attributes: u16) -> Result<u8, DosError> {
 }
 
 impl Kernel {
-    fn directory_path(&mut self, call: &mut Call) -> Result<Path, DosError> {
-        self.file_path(call, ds_dx(call)).ok().filter(fits).ok_or(DosError::PathNotFound)
+    fn directory_path(&mut self, call: &mut CallContext) -> Result<Path, DosError> {
+        self.file_path(call, ds_dx(call)).ok().filter(is_short_enough).ok_or(DosError::PathNotFound)
     }
 
-    /// 39h.
-    pub(super) fn make_directory(&mut self, call: &mut Call) -> Served {
+    /// Function 39h: make a directory.
+    pub(super) fn make_directory(&mut self, call: &mut CallContext) -> DosResult {
         let (path, stamp) = (self.directory_path(call)?, self.stamp(call));
-        report(call, [self.drive.make_directory(&path, stamp)?]);
+        report_changes(call, [self.drive.make_directory(&path, stamp)?]);
         Ok(())
     }
 
-    /// 3Ah.
-    pub(super) fn remove_directory(&mut self, call: &mut Call) -> Served {
+    /// Function 3Ah: remove a directory.
+    pub(super) fn remove_directory(&mut self, call: &mut CallContext) -> DosResult {
         let path = self.directory_path(call)?;
         if path == self.current_directory {
             return Err(DosError::CurrentDirectory.into());
         }
-        report(call, [self.drive.remove_directory(&path)?]);
+        report_changes(call, [self.drive.remove_directory(&path)?]);
         Ok(())
     }
 
-    /// 3Bh.
-    pub(super) fn change_directory(&mut self, call: &mut Call) -> Served {
+    /// Function 3Bh: change the current directory.
+    pub(super) fn change_directory(&mut self, call: &mut CallContext) -> DosResult {
         let path = self.directory_path(call)?;
         self.drive.require_directory(&path)?;
         self.current_directory = path;
-        self.show_current_directory(call);
+        self.publish_current_directory(call);
         Ok(())
     }
 
-    /// 47h.
-    pub(super) fn get_directory(&self, call: &mut Call) -> Served {
+    /// Function 47h: get the current directory.
+    pub(super) fn get_directory(&self, call: &mut CallContext) -> DosResult {
         if !disk::exists(call.regs.dl()) {
             return Err(DosError::InvalidDrive.into());
         }
-        write_asciiz(call, Far::new(call.regs.ds, call.regs.si), &self.current_directory.bytes());
-        call.regs.ax = 0x0100; // Undocumented, and relied on.
+        write_asciiz(call, FarPtr::new(call.regs.ds, call.regs.si), &self.current_directory.bytes());
+        call.regs.ax = 0x0100; // Undocumented, but programs rely on it.
         Ok(())
     }
 
-    /// 41h.
-    pub(super) fn delete(&mut self, call: &mut Call) -> Served {
+    /// Function 41h: delete a file.
+    pub(super) fn delete(&mut self, call: &mut CallContext) -> DosResult {
         let path = self.file_path(call, ds_dx(call))?;
         Ok(self.delete_file(call, &path)?)
     }
 
-    pub(super) fn delete_file(&mut self, call: &mut Call, path: &Path) -> Result<(), DosError> {
+    pub(super) fn delete_file(&mut self, call: &mut CallContext, path: &Path) -> Result<(), DosError> {
         let (file, change) = self.drive.delete(path)?;
         self.release_if_closed(file);
-        report(call, [change]);
+        report_changes(call, [change]);
         Ok(())
     }
 
-    /// 43h.
-    pub(super) fn file_attributes(&mut self, call: &mut Call) -> Served {
+    /// Function 43h: get or set a file's attributes.
+    pub(super) fn file_attributes(&mut self, call: &mut CallContext) -> DosResult {
         if call.regs.al() > 1 {
             return Err(DosError::InvalidFunction.into());
         }
@@ -84,20 +85,25 @@ impl Kernel {
         Ok(())
     }
 
-    /// 56h.
-    pub(super) fn rename(&mut self, call: &mut Call) -> Served {
+    /// Function 56h: rename a file or directory.
+    pub(super) fn rename(&mut self, call: &mut CallContext) -> DosResult {
         let from = self.file_path(call, ds_dx(call))?;
-        match self.named(call, Far::new(call.regs.es, call.regs.di))? {
-            Named::Entry(to) => Ok(self.rename_entry(call, &from, &to)?),
-            Named::Device(_) => Err(DosError::AccessDenied.into()),
+        match self.named(call, FarPtr::new(call.regs.es, call.regs.di))? {
+            PathTarget::Entry(to) => Ok(self.rename_entry(call, &from, &to)?),
+            PathTarget::Device(_) => Err(DosError::AccessDenied.into()),
         }
     }
 
-    pub(super) fn rename_entry(&mut self, call: &mut Call, from: &Path, to: &Path) -> Result<(), DosError> {
+    pub(super) fn rename_entry(
+        &mut self,
+        call: &mut CallContext,
+        from: &Path,
+        to: &Path,
+    ) -> Result<(), DosError> {
         if self.current_directory.starts_with(from) {
             return Err(DosError::AccessDenied);
         }
-        report(call, self.drive.rename(from, to)?);
+        report_changes(call, self.drive.rename(from, to)?);
         Ok(())
     }
 }

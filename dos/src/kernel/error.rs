@@ -1,8 +1,8 @@
-//! DOS's error codes, and the other ways in which a function can stop short.
+//! DOS's error codes, and the other ways in which a function can end early.
 
 use crate::drive::DriveError;
 use crate::saved::{stored_enum, v1};
-use crate::service::{Call, Outcome};
+use crate::service::{CallContext, Completion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum DosError {
@@ -42,72 +42,64 @@ impl From<DriveError> for DosError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unfinished {
+pub(super) enum EarlyExit {
     /// Return with the carry set and this code in AX.
     Failed(DosError),
     /// Ctrl-C was typed.
     Break,
-    Stopped(Outcome),
+    Complete(Completion),
 }
 
-impl<Error: Into<DosError>> From<Error> for Unfinished {
+impl<Error: Into<DosError>> From<Error> for EarlyExit {
     fn from(error: Error) -> Self {
         Self::Failed(error.into())
     }
 }
 
-pub(super) type Served<T = ()> = Result<T, Unfinished>;
+pub(super) type DosResult<T = ()> = Result<T, EarlyExit>;
 
-/// A hook has been [asked](Call::ask), and the function starts again once it has answered.
-pub(super) const ASKING: Unfinished = Unfinished::Stopped(Outcome::Spin);
+/// Ends a function that has [queried a hook](CallContext::query_hook). It is called again once the hook has
+/// returned.
+pub(super) const AWAIT_HOOK: EarlyExit = EarlyExit::Complete(Completion::Retry);
 
-/// Fails a call that DOS has and we do not, and tells the user.
-pub(super) fn unsupported(call: &mut Call) -> Served {
+/// Fails a function that MS-DOS has and this kernel lacks, and tells the user.
+pub(super) fn unsupported(call: &mut CallContext) -> DosResult {
     call.unsupported(&format!("INT 21h AX={:04X}h", call.regs.ax));
     Err(DosError::InvalidFunction.into())
 }
 
-enum Class {
-    OutOfResource = 1,
-    Authorization = 3,
-    Application = 7,
-    NotFound = 8,
-    BadFormat = 9,
-    AlreadyExists = 12,
-}
+const CLASS_OUT_OF_RESOURCE: u8 = 1;
+const CLASS_AUTHORIZATION: u8 = 3;
+const CLASS_APPLICATION: u8 = 7;
+const CLASS_NOT_FOUND: u8 = 8;
+const CLASS_BAD_FORMAT: u8 = 9;
+const CLASS_ALREADY_EXISTS: u8 = 12;
 
-enum Action {
-    AskUser = 3,
-    Abort = 4,
-    AbortAtOnce = 5,
-}
+const ASK_USER: u8 = 3;
+const ABORT: u8 = 4;
+const ABORT_AT_ONCE: u8 = 5;
 
-enum Locus {
-    Unknown = 1,
-    Disk = 2,
-    Memory = 5,
-}
+const LOCUS_UNKNOWN: u8 = 1;
+const LOCUS_DISK: u8 = 2;
+const LOCUS_MEMORY: u8 = 5;
 
 impl DosError {
     /// The class, the action and the locus, as function 59h gives them.
     pub fn classify(self) -> [u8; 3] {
         use DosError::*;
-        let (class, action, locus) = match self {
-            InvalidFunction | InvalidHandle | InvalidAccess => {
-                (Class::Application, Action::Abort, Locus::Unknown)
-            }
+        match self {
+            InvalidFunction | InvalidHandle | InvalidAccess => [CLASS_APPLICATION, ABORT, LOCUS_UNKNOWN],
             FileNotFound | PathNotFound | InvalidDrive | NoMoreFiles => {
-                (Class::NotFound, Action::AskUser, Locus::Disk)
+                [CLASS_NOT_FOUND, ASK_USER, LOCUS_DISK]
             }
-            TooManyOpenFiles => (Class::OutOfResource, Action::Abort, Locus::Unknown),
-            AccessDenied | CurrentDirectory => (Class::Authorization, Action::AskUser, Locus::Disk),
-            ArenaDestroyed => (Class::Application, Action::AbortAtOnce, Locus::Memory),
-            OutOfMemory => (Class::OutOfResource, Action::Abort, Locus::Memory),
-            InvalidBlock | InvalidEnvironment => (Class::Application, Action::Abort, Locus::Memory),
-            InvalidFormat => (Class::BadFormat, Action::AskUser, Locus::Unknown),
-            InvalidData => (Class::BadFormat, Action::Abort, Locus::Unknown),
-            FileExists => (Class::AlreadyExists, Action::AskUser, Locus::Disk),
-        };
-        [class as u8, action as u8, locus as u8]
+            TooManyOpenFiles => [CLASS_OUT_OF_RESOURCE, ABORT, LOCUS_UNKNOWN],
+            AccessDenied | CurrentDirectory => [CLASS_AUTHORIZATION, ASK_USER, LOCUS_DISK],
+            ArenaDestroyed => [CLASS_APPLICATION, ABORT_AT_ONCE, LOCUS_MEMORY],
+            OutOfMemory => [CLASS_OUT_OF_RESOURCE, ABORT, LOCUS_MEMORY],
+            InvalidBlock | InvalidEnvironment => [CLASS_APPLICATION, ABORT, LOCUS_MEMORY],
+            InvalidFormat => [CLASS_BAD_FORMAT, ASK_USER, LOCUS_UNKNOWN],
+            InvalidData => [CLASS_BAD_FORMAT, ABORT, LOCUS_UNKNOWN],
+            FileExists => [CLASS_ALREADY_EXISTS, ASK_USER, LOCUS_DISK],
+        }
     }
 }

@@ -1,8 +1,9 @@
-//! From text to the drive and name of a file control block: function 29h, and a PSP's two arguments.
+//! Parses a file name into a file control block, for function 29h and for the two FCBs in a new PSP.
 
 use super::disk;
-use crate::drive::upper_case;
-use crate::service::{Call, Far};
+use crate::address::FarPtr;
+use crate::drive::{fill_field, is_name_byte};
+use crate::service::CallContext;
 
 const SKIP_SEPARATOR: u8 = 0x01;
 const KEEP_DRIVE: u8 = 0x02;
@@ -10,14 +11,14 @@ const KEEP_NAME: u8 = 0x04;
 const KEEP_EXTENSION: u8 = 0x08;
 
 /// The drive, the name, the extension, and the current block and record size, which parsing clears.
-type Head = [u8; 16];
+type FcbHeader = [u8; 16];
 
 fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }
 
 fn ends_name(byte: u8) -> bool {
-    byte <= b' ' || br#""+,./:;<=>[\]|"#.contains(&byte)
+    !is_name_byte(byte) && !b"*?".contains(&byte)
 }
 
 fn skip_while(text: &mut &[u8], skip: impl Fn(u8) -> bool) {
@@ -30,15 +31,12 @@ fn parse_field(text: &mut &[u8], field: &mut [u8], keep: bool) {
     let word = &text[..length];
     *text = &text[length..];
     if length > 0 || !keep {
-        let star = word.iter().position(|&byte| byte == b'*').unwrap_or(usize::MAX);
-        for (index, slot) in field.iter_mut().enumerate() {
-            *slot = if index >= star { b'?' } else { word.get(index).map_or(b' ', |&byte| upper_case(byte)) };
-        }
+        fill_field(field, word);
     }
 }
 
 /// Returns what function 29h does in AL: FFh for a drive that does not exist, else 1 for wildcards, else 0.
-fn parse(text: &mut &[u8], options: u8, head: &mut Head) -> u8 {
+fn parse(text: &mut &[u8], options: u8, head: &mut FcbHeader) -> u8 {
     skip_while(text, is_blank);
     if options & SKIP_SEPARATOR != 0 && text.first().is_some_and(|byte| b":;,=+".contains(byte)) {
         *text = &text[1..];
@@ -67,12 +65,12 @@ fn parse(text: &mut &[u8], options: u8, head: &mut Head) -> u8 {
     if drive_exists { head[1..].contains(&b'?').into() } else { 0xFF }
 }
 
-/// 29h.
-pub(super) fn parse_function(call: &mut Call) {
+/// Function 29h: parse a file name into an FCB.
+pub(super) fn parse_function(call: &mut CallContext) {
     const LONGEST_TEXT: usize = 256;
-    let fcb = Far::new(call.regs.es, call.regs.di);
-    let mut head: Head = std::array::from_fn(|index| call.read8(fcb.plus(index as u16)));
-    let text = call.read_bytes(Far::new(call.regs.ds, call.regs.si), LONGEST_TEXT);
+    let fcb = FarPtr::new(call.regs.es, call.regs.di);
+    let mut head: FcbHeader = std::array::from_fn(|index| call.read8(fcb.plus(index as u16)));
+    let text = call.read_bytes(FarPtr::new(call.regs.ds, call.regs.si), LONGEST_TEXT);
     let mut rest = &text[..];
     let result = parse(&mut rest, call.regs.al(), &mut head);
     call.write_bytes(fcb, &head);
@@ -83,7 +81,7 @@ pub(super) fn parse_function(call: &mut Call) {
 /// The first two arguments of a command, as COMMAND.COM hands them over.
 pub(super) fn from_arguments(mut text: &[u8]) -> [Vec<u8>; 2] {
     [(); 2].map(|()| {
-        let mut head = Head::default();
+        let mut head = FcbHeader::default();
         parse(&mut text, SKIP_SEPARATOR, &mut head);
         skip_while(&mut text, |byte| !is_blank(byte) && !b",;=/".contains(&byte));
         head.to_vec()

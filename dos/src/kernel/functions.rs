@@ -1,66 +1,57 @@
-//! The table of INT 21h functions, and those too small to live anywhere else.
+//! Dispatches INT 21h by function number, and implements the functions that take only a line or two.
 
-use super::error::{DosError, Served, Unfinished, unsupported};
-use super::fcb::{Direction, Records};
-use super::process::Ending;
-use super::{DRIVE_C, Kernel, disk, ds_dx, fcb_names, layout, memory, national, swappable};
-use crate::service::{Call, Far};
+use super::error::{DosError, DosResult, EarlyExit, unsupported};
+use super::process::Termination;
+use super::{DRIVE_C, Kernel, disk, ds_dx, fcb_names, layout, memory, national, swappable_data};
+use crate::service::CallContext;
 
 /// 3.30, as AL and AH.
 const VERSION: [u8; 2] = [3, 30];
 
 impl Kernel {
-    pub(super) fn dispatch(&mut self, call: &mut Call) -> Served {
+    pub(super) fn dispatch(&mut self, call: &mut CallContext) -> DosResult {
         let (function, al) = (call.regs.ah(), call.regs.al());
         if self.check_break_always && !matches!(function, 0x06 | 0x07 | 0x33 | 0x50 | 0x51 | 0x62) {
             self.console.check_break(call)?;
         }
         match function {
-            0x00 => return Err(Unfinished::Stopped(self.terminate(call, Ending::Normal, 0))),
+            0x00 => return Err(EarlyExit::Complete(self.terminate(call, Termination::Normal, 0))),
             0x01..=0x0C => self.character_function(call, function)?,
             0x0D => {} // Reset disk: there are no buffers to flush.
             0x0E => call.regs.set_al(layout::DRIVE_LETTERS),
             0x0F..=0x13 | 0x16 | 0x17 | 0x23 => self.fcb_function(call, function),
-            0x14 => self.transfer_records(call, Direction::Read, Records::Next)?,
-            0x15 => self.transfer_records(call, Direction::Write, Records::Next)?,
+            0x14 | 0x15 | 0x21 | 0x22 | 0x27 | 0x28 => self.transfer_records(call, function)?,
             0x18 | 0x1D | 0x1E | 0x20 | 0x61 => call.regs.set_al(0), // Empty since CP/M.
             0x19 => call.regs.set_al(DRIVE_C),
             0x1A => self.dta = ds_dx(call),
             0x1B => disk::allocation_info(call, 0),
             0x1C => disk::allocation_info(call, call.regs.dl()),
             0x1F => disk::parameter_block(call, 0),
-            0x21 => self.transfer_records(call, Direction::Read, Records::Random)?,
-            0x22 => self.transfer_records(call, Direction::Write, Records::Random)?,
             0x24 => self.set_random_record(call),
             0x25 => call.set_vector(al, ds_dx(call)),
             0x26 => self.copy_psp(call),
-            0x27 => self.transfer_records(call, Direction::Read, Records::Block)?,
-            0x28 => self.transfer_records(call, Direction::Write, Records::Block)?,
             0x29 => fcb_names::parse_function(call),
             0x2A => self.get_date(call)?,
             0x2B => self.set_date(call),
             0x2C => self.get_time(call)?,
             0x2D => self.set_time(call),
             0x2E => self.verify = al & 1 != 0,
-            0x2F => set_es_bx(call, self.dta),
+            0x2F => (call.regs.es, call.regs.bx) = self.dta.parts(),
             0x30 => (call.regs.ax, call.regs.bx, call.regs.cx) = (u16::from_le_bytes(VERSION), 0xFF00, 0),
-            0x31 => return Err(Unfinished::Stopped(self.stay_resident(call, call.regs.dx, al))),
+            0x31 => return Err(EarlyExit::Complete(self.stay_resident(call, call.regs.dx, al))),
             0x32 => disk::parameter_block(call, call.regs.dl()),
             0x33 => self.break_setting(call),
-            0x34 => set_es_bx(call, layout::IN_DOS_FLAG),
-            0x35 => {
-                let handler = call.vector(al);
-                set_es_bx(call, handler);
-            }
+            0x34 => (call.regs.es, call.regs.bx) = layout::IN_DOS_FLAG.parts(),
+            0x35 => (call.regs.es, call.regs.bx) = call.vector(al).parts(),
             0x36 => self.free_space(call),
             0x37 => self.switch_setting(call),
-            0x4C => return Err(Unfinished::Stopped(self.terminate(call, Ending::Normal, al))),
+            0x4C => return Err(EarlyExit::Complete(self.terminate(call, Termination::Normal, al))),
             0x50 => self.psp = call.regs.bx,
             0x51 | 0x62 => call.regs.bx = self.psp,
-            0x52 => set_es_bx(call, layout::LIST_OF_LISTS),
+            0x52 => (call.regs.es, call.regs.bx) = layout::LIST_OF_LISTS.parts(),
             0x54 => call.regs.set_al(self.verify.into()),
             0x55 => self.create_child_psp(call),
-            0x59 => swappable::extended_error(call),
+            0x59 => swappable_data::extended_error(call),
             0x63 => national::lead_byte_table(call),
             0x53 | 0x64 | 0x69.. => {
                 call.unsupported_function(0x21);
@@ -75,7 +66,7 @@ impl Kernel {
     }
 
     /// The functions from DOS 2 on that report failure in the carry flag.
-    fn function_with_carry(&mut self, call: &mut Call, function: u8) -> Served {
+    fn function_with_carry(&mut self, call: &mut CallContext, function: u8) -> DosResult {
         match function {
             0x38 => national::country(call)?,
             0x39 => self.make_directory(call)?,
@@ -109,8 +100,8 @@ impl Kernel {
             },
             0x5A => self.create_temporary(call)?,
             0x5B => self.create_new(call)?,
-            0x5D if call.regs.al() == 0x06 => swappable::locate(call),
-            0x5D if call.regs.al() == 0x0A => swappable::set_extended_error(call),
+            0x5D if call.regs.al() == 0x06 => swappable_data::locate(call),
+            0x5D if call.regs.al() == 0x0A => swappable_data::set_extended_error(call),
             0x60 => self.true_name(call)?,
             0x65 => national::extended_country(call)?,
             0x66 => national::code_page(call)?,
@@ -122,8 +113,8 @@ impl Kernel {
         Ok(())
     }
 
-    /// 33h.
-    fn break_setting(&mut self, call: &mut Call) {
+    /// Function 33h: get or set BREAK checking.
+    fn break_setting(&mut self, call: &mut CallContext) {
         let (old, new) = (self.check_break_always.into(), call.regs.dl() & 1 != 0);
         match call.regs.al() {
             0 => call.regs.set_dl(old),
@@ -136,8 +127,8 @@ impl Kernel {
         }
     }
 
-    /// 37h.
-    fn switch_setting(&mut self, call: &mut Call) {
+    /// Function 37h: get or set the switch character.
+    fn switch_setting(&mut self, call: &mut CallContext) {
         match call.regs.al() {
             0 => call.regs.set_dl(self.switch_character),
             1 => self.switch_character = call.regs.dl(),
@@ -147,8 +138,4 @@ impl Kernel {
         }
         call.regs.set_al(0);
     }
-}
-
-fn set_es_bx(call: &mut Call, pointer: Far) {
-    (call.regs.es, call.regs.bx) = (pointer.segment, pointer.offset);
 }

@@ -1,10 +1,10 @@
-//! Function 44h: what kind of thing a handle or a drive is.
+//! Function 44h (IOCTL), which describes handles and drives and sets a device's binary mode.
 
-use super::error::{DosError, Served, unsupported};
+use super::error::{DosError, DosResult, unsupported};
 use super::handles::OpenFile;
-use super::streams::{Device, Stream};
+use super::streams::{CharDevice, Stream};
 use super::{DRIVE_C, Kernel, disk};
-use crate::service::Call;
+use crate::service::CallContext;
 
 const BINARY: u16 = 0x20;
 const NOT_WRITTEN: u16 = 0x40;
@@ -14,15 +14,15 @@ pub(super) fn information(file: OpenFile) -> u16 {
         return u16::from(DRIVE_C) | if file.written { 0 } else { NOT_WRITTEN };
     };
     let kind = match device {
-        Device::Console => 0x80D3,
-        Device::Null => 0x8084,
-        Device::Printer | Device::Serial => 0x80C0,
+        CharDevice::Console => 0x80D3,
+        CharDevice::Null => 0x8084,
+        CharDevice::Printer | CharDevice::Serial => 0x80C0,
     };
     kind | if file.binary { BINARY } else { 0 }
 }
 
 impl Kernel {
-    pub(super) fn ioctl(&mut self, call: &mut Call) -> Served {
+    pub(super) fn ioctl(&mut self, call: &mut CallContext) -> DosResult {
         let (function, handle) = (call.regs.al(), call.regs.bx);
         if matches!(function, 0x04 | 0x05 | 0x08 | 0x09 | 0x0D..=0x0F) && !disk::exists(call.regs.bl()) {
             return Err(DosError::InvalidDrive.into());

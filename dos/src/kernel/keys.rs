@@ -2,50 +2,51 @@
 
 use cpu::flag;
 
-use super::error::{ASKING, Served};
+use super::error::{AWAIT_HOOK, DosResult};
 use super::layout;
-use crate::bios::vector;
-use crate::service::Call;
+use crate::bios::{keyboard, vector};
+use crate::service::CallContext;
 
 pub(super) const CTRL_C: u8 = 0x03;
 const READ: u8 = 0x00;
 const CHECK: u8 = 0x01;
-/// The BIOS stores this for Ctrl-Break. DOS drops it, so a program that takes over INT 1Bh is not interrupted.
+/// The key that the BIOS stores for Ctrl-Break. DOS discards it and relies on its INT 1Bh handler, so a program
+/// that takes over INT 1Bh is not interrupted.
 const BREAK_KEY: u16 = 0;
 /// Bounds the loops, because a program can set the buffer's pointers so that it never empties.
-const MOST_KEYS: usize = 255;
+const MAX_KEYS: usize = 255;
 
-fn peek_bios(call: &mut Call) -> Served<Option<u16>> {
+fn peek_bios(call: &mut CallContext) -> DosResult<Option<u16>> {
     if !call.is_hooked(vector::KEYS) {
-        return Ok(call.peek_key());
+        return Ok(keyboard::first_key(call, false));
     }
-    // A key that the hook has already handed over is still the next, until it is taken from here.
-    if let Some(answer) = call.answer(vector::KEYS, READ) {
+    // A key that the hook has already returned counts as the next key until [`take_bios`] consumes it.
+    if let Some(answer) = call.hook_result(vector::KEYS, READ) {
         return Ok(Some(answer.ax));
     }
-    let answer = call.ask(vector::KEYS, u16::from(CHECK) << 8).ok_or(ASKING)?;
+    let answer = call.query_hook(vector::KEYS, u16::from(CHECK) << 8).ok_or(AWAIT_HOOK)?;
     Ok((!answer.flag(flag::ZERO)).then_some(answer.ax))
 }
 
-fn take_bios(call: &mut Call) -> Served<Option<u16>> {
+fn take_bios(call: &mut CallContext) -> DosResult<Option<u16>> {
     if !call.is_hooked(vector::KEYS) {
-        return Ok(call.take_key());
+        return Ok(keyboard::first_key(call, false).inspect(|_| keyboard::drop_first_key(call)));
     }
     if peek_bios(call)?.is_none() {
         return Ok(None);
     }
-    let answer = call.ask(vector::KEYS, u16::from(READ) << 8).ok_or(ASKING)?;
-    call.forget_answers(vector::KEYS);
+    let answer = call.query_hook(vector::KEYS, u16::from(READ) << 8).ok_or(AWAIT_HOOK)?;
+    call.discard_hook_results(vector::KEYS);
     Ok(Some(answer.ax))
 }
 
 /// The next key, scan code high and character low.
-pub(super) fn peek(call: &mut Call) -> Served<Option<u16>> {
+pub(super) fn peek(call: &mut CallContext) -> DosResult<Option<u16>> {
     let from_break = call.read8(layout::BREAK_CHARACTER);
     if from_break != 0 {
         return Ok(Some(from_break.into()));
     }
-    for _ in 0..MOST_KEYS {
+    for _ in 0..MAX_KEYS {
         match peek_bios(call)? {
             Some(BREAK_KEY) => take_bios(call)?,
             key => return Ok(key),
@@ -58,7 +59,7 @@ pub(super) fn peek(call: &mut Call) -> Served<Option<u16>> {
     Ok(None)
 }
 
-pub(super) fn take(call: &mut Call) -> Served<Option<u16>> {
+pub(super) fn take(call: &mut CallContext) -> DosResult<Option<u16>> {
     let key = peek(call)?;
     if key.is_some() && call.read8(layout::BREAK_CHARACTER) == 0 {
         return take_bios(call);
@@ -67,8 +68,8 @@ pub(super) fn take(call: &mut Call) -> Served<Option<u16>> {
     Ok(key)
 }
 
-pub(super) fn flush(call: &mut Call) -> Served {
-    for _ in 0..MOST_KEYS {
+pub(super) fn flush(call: &mut CallContext) -> DosResult {
+    for _ in 0..MAX_KEYS {
         if take(call)?.is_none() {
             break;
         }

@@ -6,7 +6,7 @@ use crate::saved::{stored_enum, stored_struct, v1};
 const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
 const ESCAPE: u8 = 0x1B;
-const RUB_OUT: u8 = 0x7F;
+const DEL: u8 = 0x7F;
 
 /// Scan codes.
 const F1: u8 = 0x3B;
@@ -20,8 +20,9 @@ const RIGHT: u8 = 0x4D;
 const INSERT: u8 = 0x52;
 const DELETE: u8 = 0x53;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Expecting {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum NextKey {
+    #[default]
     Character,
     ScanCode,
     CopyTarget,
@@ -29,49 +30,40 @@ enum Expecting {
 }
 
 /// What to echo, and the line if it is finished.
-type Reply = (Vec<u8>, Option<Vec<u8>>);
+type EditResult = (Vec<u8>, Option<Vec<u8>>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct LineEditor {
-    /// Counts the carriage return.
+    /// The most bytes that the line can have, including its carriage return.
     capacity: u8,
     start_column: u8,
     text: Vec<u8>,
     template: Vec<u8>,
     template_at: usize,
     inserting: bool,
-    expecting: Expecting,
+    expecting: NextKey,
 }
 
-stored_enum!(Expecting => v1::EditorKey { Character, ScanCode, CopyTarget, SkipTarget });
+stored_enum!(NextKey => v1::EditorKey { Character, ScanCode, CopyTarget, SkipTarget });
 stored_struct!(LineEditor => v1::LineEditor {
     capacity, start_column, text, template, template_at, inserting, expecting,
 });
 
 impl LineEditor {
     pub fn new(capacity: u8, template: &[u8], start_column: u8) -> Self {
-        let (text, template) = (Vec::new(), template.to_vec());
-        Self {
-            capacity,
-            start_column,
-            text,
-            template,
-            template_at: 0,
-            inserting: false,
-            expecting: Expecting::Character,
-        }
+        Self { capacity, start_column, template: template.to_vec(), ..Self::default() }
     }
 
-    pub fn press(&mut self, byte: u8) -> Reply {
-        let echo = match (std::mem::replace(&mut self.expecting, Expecting::Character), byte) {
-            (Expecting::ScanCode, _) => self.special_key(byte),
-            (Expecting::CopyTarget, _) => self.copy(self.distance_to(byte)),
-            (Expecting::SkipTarget, _) => self.skip(self.distance_to(byte)),
+    pub fn press(&mut self, byte: u8) -> EditResult {
+        let echo = match (std::mem::replace(&mut self.expecting, NextKey::Character), byte) {
+            (NextKey::ScanCode, _) => self.special_key(byte),
+            (NextKey::CopyTarget, _) => self.copy(self.distance_to(byte)),
+            (NextKey::SkipTarget, _) => self.skip(self.distance_to(byte)),
 
             (_, b'\r') => return (vec![b'\r'], Some(std::mem::take(&mut self.text))),
             (_, b'\n') => b"\r\n".to_vec(),
-            (_, 0) => self.expect(Expecting::ScanCode),
-            (_, BACKSPACE | RUB_OUT) => self.rub_out(),
+            (_, 0) => self.expect(NextKey::ScanCode),
+            (_, BACKSPACE | DEL) => self.backspace(),
             (_, ESCAPE) => self.start_again(b'\\'),
             _ => self.type_character(byte),
         };
@@ -79,7 +71,7 @@ impl LineEditor {
     }
 
     /// Takes a byte from a file. It is echoed as it is, as in DOSBox, and has no editing keys but backspace.
-    pub fn read(&mut self, byte: u8) -> Reply {
+    pub fn read(&mut self, byte: u8) -> EditResult {
         match byte {
             b'\r' | BACKSPACE => self.press(byte),
             // The rest of the CR LF that ended the line before.
@@ -88,27 +80,27 @@ impl LineEditor {
         }
     }
 
-    /// The last line of a file needs no carriage return, and after it comes a line with just Ctrl-Z.
-    pub fn end_of_file(&mut self) -> Reply {
+    /// Ends the line at the end of a file. If it is empty, it becomes a line with only Ctrl-Z.
+    pub fn end_of_file(&mut self) -> EditResult {
         if self.text.is_empty() {
             self.append(END_OF_FILE);
         }
-        self.expecting = Expecting::Character;
+        self.expecting = NextKey::Character;
         self.press(b'\r')
     }
 
     fn special_key(&mut self, scan_code: u8) -> Vec<u8> {
         match scan_code {
             F1 | RIGHT => self.copy(1),
-            F2 => self.expect(Expecting::CopyTarget),
+            F2 => self.expect(NextKey::CopyTarget),
             F3 => self.copy(usize::MAX),
-            F4 => self.expect(Expecting::SkipTarget),
+            F4 => self.expect(NextKey::SkipTarget),
             F5 => {
                 self.template = self.text.clone();
                 self.start_again(b'@')
             }
             F6 => self.type_character(END_OF_FILE),
-            LEFT => self.rub_out(),
+            LEFT => self.backspace(),
             DELETE => self.skip(1),
             _ => {
                 self.inserting ^= scan_code == INSERT;
@@ -117,12 +109,12 @@ impl LineEditor {
         }
     }
 
-    fn expect(&mut self, next: Expecting) -> Vec<u8> {
+    fn expect(&mut self, next: NextKey) -> Vec<u8> {
         self.expecting = next;
         Vec::new()
     }
 
-    /// How far on in the template a character next comes; 0 if it does not.
+    /// The distance in the template to the next occurrence of a character, or 0 if there is none.
     fn distance_to(&self, target: u8) -> usize {
         self.template
             .iter()
@@ -154,7 +146,7 @@ impl LineEditor {
         (self.text.len() + 1 < self.capacity.into()).then(|| self.text.push(byte)).map(|()| echo)
     }
 
-    fn rub_out(&mut self) -> Vec<u8> {
+    fn backspace(&mut self) -> Vec<u8> {
         let Some(byte) = self.text.pop() else { return Vec::new() };
         self.template_at = self.template_at.saturating_sub(usize::from(!self.inserting));
         [BACKSPACE, b' ', BACKSPACE].repeat(shown(byte, self.column()).len())

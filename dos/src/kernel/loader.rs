@@ -4,9 +4,10 @@ use cpu::{Registers, flag};
 
 use super::error::DosError;
 use super::{Kernel, disk, fcb_names, memory, psp, read_until};
+use crate::address::FarPtr;
 use crate::drive::{Name, Path};
 use crate::exe::Executable;
-use crate::service::{Call, Far};
+use crate::service::CallContext;
 
 /// A command tail is a length, a space, the arguments and a carriage return, in 128 bytes.
 const MAX_ARGUMENTS: usize = 125;
@@ -25,7 +26,7 @@ pub enum LoadError {
 }
 
 /// What a parent hands to its child.
-pub(super) struct Launch {
+pub(super) struct ExecParameters {
     /// The segment of the variables to copy; 0 for the parent's own.
     pub environment: u16,
     pub path: Path,
@@ -45,8 +46,8 @@ fn memory_wanted(program: &Executable) -> (u32, u32) {
 }
 
 /// Copies the image to `segment`, and adds `base` to each segment that it mentions.
-pub(super) fn place_image(call: &mut Call, program: &Executable, segment: u16, base: u16) {
-    let start = Far::new(segment, 0).linear();
+pub(super) fn place_image(call: &mut CallContext, program: &Executable, segment: u16, base: u16) {
+    let start = FarPtr::new(segment, 0).linear();
     call.write_linear(start, program.image());
 
     let Some(header) = program.header() else { return };
@@ -57,7 +58,7 @@ pub(super) fn place_image(call: &mut Call, program: &Executable, segment: u16, b
         &header.trailing[..rest_of_page.min(header.trailing.len())],
     );
     for entry in &header.relocations {
-        let at = Far::new(segment.wrapping_add(entry.segment), entry.offset);
+        let at = FarPtr::new(segment.wrapping_add(entry.segment), entry.offset);
         let relocated = call.read16(at).wrapping_add(base);
         call.write16(at, relocated);
     }
@@ -71,7 +72,7 @@ fn own_path(name: &str) -> Path {
 impl Kernel {
     pub(super) fn start_first_program(
         &mut self,
-        call: &mut Call,
+        call: &mut CallContext,
         program: &Executable,
         args: &[u8],
     ) -> Result<(), LoadError> {
@@ -80,12 +81,8 @@ impl Kernel {
         }
         let text = if args.is_empty() { Vec::new() } else { [b" ", args].concat() };
         let tail = [&[text.len() as u8], &text[..], b"\r"].concat();
-        let launch = Launch {
-            environment: 0,
-            path: own_path(program.name()),
-            fcbs: fcb_names::from_arguments(args),
-            tail,
-        };
+        let (path, fcbs) = (own_path(program.name()), fcb_names::from_arguments(args));
+        let launch = ExecParameters { environment: 0, path, fcbs, tail };
         let loaded = self.load(call, program, &launch);
         (call.regs, self.load_segment) = loaded.map_err(|_| LoadError::TooLarge {
             needed: memory_wanted(program).0 * 16,
@@ -97,9 +94,9 @@ impl Kernel {
     /// Makes the program the running process. Returns the registers that it starts with, and its load segment.
     pub(super) fn load(
         &mut self,
-        call: &mut Call,
+        call: &mut CallContext,
         program: &Executable,
-        launch: &Launch,
+        launch: &ExecParameters,
     ) -> Result<(Registers, u16), DosError> {
         let environment = self.copy_environment(call, launch)?;
         let (least, most) = memory_wanted(program);
@@ -115,9 +112,9 @@ impl Kernel {
         psp::build(call, child, child + size, self.psp, environment);
         self.inherit_handles(call, child);
         for (offset, fcb) in psp::FCBS.into_iter().zip(&launch.fcbs) {
-            call.write_bytes(Far::new(child, offset), fcb);
+            call.write_bytes(FarPtr::new(child, offset), fcb);
         }
-        (self.psp, self.dta) = (child, Far::new(child, psp::COMMAND_TAIL));
+        (self.psp, self.dta) = (child, FarPtr::new(child, psp::COMMAND_TAIL));
         call.write_bytes(self.dta, &launch.tail);
 
         let segment = match program.header() {
@@ -128,29 +125,29 @@ impl Kernel {
         place_image(call, program, segment, segment);
         let (entry, stack) = match program.header() {
             Some(header) => [header.entry, header.stack]
-                .map(|at| Far::new(segment.wrapping_add(at.segment), at.offset))
+                .map(|at| FarPtr::new(segment.wrapping_add(at.segment), at.offset))
                 .into(),
             None => {
-                // A RET finds this zero, and so the INT 20h at the start of the PSP.
-                let stack = Far::new(child, ((u32::from(size) * 16).min(0x1_0000) - 2) as u16);
+                // A RET pops this zero, and so jumps to the INT 20h at the start of the PSP.
+                let stack = FarPtr::new(child, ((u32::from(size) * 16).min(0x1_0000) - 2) as u16);
                 call.write16(stack, 0);
-                (Far::new(child, psp::SIZE), stack)
+                (FarPtr::new(child, psp::SIZE), stack)
             }
         };
         let bad_drives = launch.fcbs.each_ref().map(|fcb| if disk::exists(fcb[0]) { 0 } else { 0xFF });
         Ok((first_registers(child, entry, stack, u16::from_le_bytes(bad_drives)), segment))
     }
 
-    fn copy_environment(&mut self, call: &mut Call, launch: &Launch) -> Result<u16, DosError> {
+    fn copy_environment(&mut self, call: &mut CallContext, launch: &ExecParameters) -> Result<u16, DosError> {
         let source = match launch.environment {
-            0 => call.read16(Far::new(self.psp, psp::ENVIRONMENT)),
+            0 => call.read16(FarPtr::new(self.psp, psp::ENVIRONMENT)),
             given => given,
         };
         let mut block = Vec::new();
-        while source != 0 && call.read8(Far::new(source, block.len() as u16)) != 0 {
+        while source != 0 && call.read8(FarPtr::new(source, block.len() as u16)) != 0 {
             let used = block.len() as u16;
             block.extend(
-                read_until(call, Far::new(source, used), 0, MAX_ENVIRONMENT - used)
+                read_until(call, FarPtr::new(source, used), 0, MAX_ENVIRONMENT - used)
                     .ok_or(DosError::InvalidEnvironment)?,
             );
             block.push(0);
@@ -159,14 +156,14 @@ impl Kernel {
         block.resize(block.len().max(1) + 1, 0);
         let path = [&[1, 0][..], b"C:\\", &launch.path.bytes(), &[0]].concat();
         let segment = self.allocate(call, (block.len() + PATH_ROOM.max(path.len())).div_ceil(16) as u16)?;
-        call.write_bytes(Far::new(segment, 0), &[block, path].concat());
+        call.write_bytes(FarPtr::new(segment, 0), &[block, path].concat());
         Ok(segment)
     }
 }
 
-/// Only AX and the segments are documented. The rest is what DOS happens to leave, which DOSBox copies and
-/// small programs rely on.
-fn first_registers(psp: u16, entry: Far, stack: Far, ax: u16) -> Registers {
+/// The registers with which a program starts. Only AX and the segments are documented. The rest are what MS-DOS
+/// happens to leave, which DOSBox copies and small programs rely on.
+fn first_registers(psp: u16, entry: FarPtr, stack: FarPtr, ax: u16) -> Registers {
     Registers {
         ax,
         bx: ax,

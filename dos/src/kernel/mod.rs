@@ -26,20 +26,23 @@ mod paths;
 mod process;
 mod psp;
 mod streams;
-mod swappable;
+mod swappable_data;
 mod system_tables;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
-use crate::bios::{rom, vector};
+use crate::address::FarPtr;
+use crate::bios::vector;
+use crate::config::Config;
 use crate::date::Date;
 use crate::drive::{Change, Drive, Path};
+use crate::event::Event;
 use crate::exe::Executable;
+use crate::rom;
 use crate::saved::{stored_struct, v1};
-use crate::service::{Call, Far, Outcome};
-use crate::{Config, Event};
-use error::{DosError, Unfinished};
+use crate::service::{CallContext, Completion};
+use error::{DosError, EarlyExit};
 pub use loader::LoadError;
 
 /// The number of drive C:, where A: is 0.
@@ -51,17 +54,18 @@ const FAST_CONSOLE_OUTPUT: u8 = 0x29;
 /// Clocks that every call takes, and that each byte moved adds.
 const CALL_CLOCKS: u64 = 500;
 const BYTE_CLOCKS: u64 = 2;
-/// A change to the drive takes 2 ms at any CPU speed, which keeps the host's disk in step with emulated time.
+/// A change to the drive takes 2 ms at any CPU speed. That limits how fast a program can make the host write
+/// files.
 const CHANGES_A_SECOND: u64 = 500;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Kernel {
-    drive: Drive,
+    pub drive: Drive,
     current_directory: Path,
     /// The system file table, which the handle table in each PSP indexes.
     files: Vec<Option<handles::OpenFile>>,
-    searches: find::Searches,
-    input: streams::HostInput,
+    searches: find::SearchPositions,
+    pub input: streams::HostInput,
     /// Bytes sent to the host's standard output.
     output_size: u32,
     console: console::Console,
@@ -69,11 +73,11 @@ pub(crate) struct Kernel {
     /// The running process.
     psp: u16,
     /// The disk transfer area.
-    dta: Far,
+    dta: FarPtr,
     /// Where the first program's image starts.
-    load_segment: u16,
+    pub load_segment: u16,
     /// Where INT 21h led before any program hooked it.
-    entry: Far,
+    entry: FarPtr,
     /// SP as the INT 23h handler will leave it if it returns by IRET.
     break_sp: u16,
     /// How the last child ended (high byte), and its exit code.
@@ -92,7 +96,7 @@ stored_struct!(Kernel => v1::Kernel {
     drive, current_directory, files, searches, input, output_size, console, date, psp, dta, load_segment, entry,
     break_sp, child_status, new_error as last_error, temporary_files, allocation_strategy, check_break_always,
     verify, switch_character,
-}, "the current directory", |kernel| paths::fits(&kernel.current_directory));
+}, "the current directory", |kernel| paths::is_short_enough(&kernel.current_directory));
 
 impl Kernel {
     /// Sets up DOS and loads the first program, whose registers are left in `call`.
@@ -101,30 +105,17 @@ impl Kernel {
         drive: Drive,
         program: &Executable,
         args: &[u8],
-        call: &mut Call,
+        call: &mut CallContext,
     ) -> Result<Self, LoadError> {
         let (files, standard_handles) = handles::standard_files(config.redirected);
         let mut kernel = Self {
             drive,
-            current_directory: Path::default(),
             files,
-            searches: find::Searches::default(),
-            input: streams::HostInput::default(),
-            output_size: 0,
-            console: console::Console::default(),
             date: Date::at_power_on(config.start),
             psp: layout::SHELL_PSP,
-            dta: Far::default(),
-            load_segment: 0,
             entry: call.vector(0x21),
-            break_sp: 0,
-            child_status: 0,
-            new_error: None,
-            temporary_files: 0,
-            allocation_strategy: 0,
-            check_break_always: false,
-            verify: false,
             switch_character: b'/',
+            ..Self::default()
         };
         layout::install(call, &standard_handles);
         kernel.publish_tables(call);
@@ -133,18 +124,18 @@ impl Kernel {
         Ok(kernel)
     }
 
-    /// Writes the tables in which programs see the kernel's state.
-    pub fn publish_tables(&mut self, call: &mut Call) {
+    /// Writes the tables through which programs see the kernel's state.
+    pub fn publish_tables(&mut self, call: &mut CallContext) {
         layout::install_ctrl_break_handler(call);
         disk::install(call);
         system_tables::install(call);
-        self.show_current_directory(call);
-        (0..self.files.len()).for_each(|index| self.show_new_file(call, index as u8));
+        self.publish_current_directory(call);
+        (0..self.files.len()).for_each(|index| self.publish_new_file(call, index as u8));
         self.write_swappable_data(call.board);
     }
 
     /// Provides the service at an entry: a vector from 20h to 2Fh, or the return from INT 23h.
-    pub fn service(&mut self, entry: u8, call: &mut Call) -> Outcome {
+    pub fn service(&mut self, entry: u8, call: &mut CallContext) -> Completion {
         self.read_swappable_data(call.board);
         let outcome =
             if entry == rom::KERNEL_RESUME_ENTRY { self.resume(call) } else { self.interrupt(entry, call) };
@@ -152,10 +143,10 @@ impl Kernel {
         outcome
     }
 
-    fn interrupt(&mut self, vector: u8, call: &mut Call) -> Outcome {
+    fn interrupt(&mut self, vector: u8, call: &mut CallContext) -> Completion {
         call.spend(CALL_CLOCKS);
         match vector {
-            0x20 => return self.terminate(call, process::Ending::Normal, 0),
+            0x20 => return self.terminate(call, process::Termination::Normal, 0),
             0x21 => return self.dos_function(call),
             0x25 | 0x26 => disk::refuse_sector_access(call, vector),
             0x27 => return self.stay_resident(call, call.regs.dx.div_ceil(16), 0),
@@ -165,77 +156,57 @@ impl Kernel {
             0x2F if call.regs.ax == 0x1200 => call.regs.set_al(0xFF),
             _ => {}
         }
-        Outcome::Done
+        Completion::Done
     }
 
-    fn dos_function(&mut self, call: &mut Call) -> Outcome {
+    fn dos_function(&mut self, call: &mut CallContext) -> Completion {
         if self.input.is_full() {
             call.notice(&format!("standard input ends at the limit of {} bytes", streams::MAX_INPUT_SIZE));
         }
         let function = call.regs.ah();
-        // These few do not switch to a stack of DOS's own, and so do not note the caller's.
+        // In MS-DOS these few functions run on the caller's stack, and do not record it in the PSP.
         if !matches!(function, 0x33 | 0x50 | 0x51 | 0x62 | 0x64) {
-            process::note_stack(call, self.psp);
+            process::record_stack(call, self.psp);
         }
         let result = self.dispatch(call);
-        if call.question.is_none() {
-            call.forget_answers(vector::KEYS);
-            call.forget_answers(vector::CLOCK);
+        if call.awaited_result.is_none() {
+            call.discard_hook_results(vector::KEYS);
+            call.discard_hook_results(vector::CLOCK);
         }
         match result {
-            Ok(()) => Outcome::Done,
-            Err(Unfinished::Failed(error)) => {
+            Ok(()) => Completion::Done,
+            Err(EarlyExit::Failed(error)) => {
                 self.new_error = Some(error);
                 call.regs.ax = error as u16;
                 call.set_carry(true);
-                Outcome::Done
+                Completion::Done
             }
-            Err(Unfinished::Break) => self.raise_break(call),
-            Err(Unfinished::Stopped(Outcome::Block)) => console::wait_for_key(call, function),
-            Err(Unfinished::Stopped(outcome)) => outcome,
+            Err(EarlyExit::Break) => self.raise_break(call),
+            Err(EarlyExit::Complete(Completion::Block)) => console::wait_for_key(call, function),
+            Err(EarlyExit::Complete(outcome)) => outcome,
         }
-    }
-
-    pub fn feed_input(&mut self, bytes: &[u8]) {
-        self.input.feed(bytes);
-    }
-
-    pub fn end_input(&mut self) {
-        self.input.end();
-    }
-
-    pub fn load_segment(&self) -> u16 {
-        self.load_segment
-    }
-
-    pub fn drive(&self) -> &Drive {
-        &self.drive
-    }
-
-    pub fn drive_mut(&mut self) -> &mut Drive {
-        &mut self.drive
     }
 }
 
 /// Tells the host what has changed on the drive.
-fn report(call: &mut Call, changes: impl IntoIterator<Item = Change>) {
+fn report_changes(call: &mut CallContext, changes: impl IntoIterator<Item = Change>) {
     for change in changes {
         call.spend(call.clock_hz() / CHANGES_A_SECOND);
         call.emit(Event::Drive(change));
     }
 }
 
-fn ds_dx(call: &Call) -> Far {
-    Far::new(call.regs.ds, call.regs.dx)
+fn ds_dx(call: &CallContext) -> FarPtr {
+    FarPtr::new(call.regs.ds, call.regs.dx)
 }
 
 /// The bytes before `terminator`; `None` if there is none among the first `limit`.
-fn read_until(call: &mut Call, at: Far, terminator: u8, limit: u16) -> Option<Vec<u8>> {
+fn read_until(call: &mut CallContext, at: FarPtr, terminator: u8, limit: u16) -> Option<Vec<u8>> {
     let length = (0..limit).position(|index| call.read8(at.plus(index)) == terminator);
     call.spend(BYTE_CLOCKS * length.map_or(limit.into(), |length| length as u64));
     Some(call.read_bytes(at, length?))
 }
 
-fn write_asciiz(call: &mut Call, at: Far, text: &[u8]) {
+fn write_asciiz(call: &mut CallContext, at: FarPtr, text: &[u8]) {
     call.write_bytes(at, &[text, &[0]].concat());
 }

@@ -1,6 +1,7 @@
 //! The program segment prefix: the 256 bytes before each program.
 
-use crate::service::{Call, Far};
+use crate::address::FarPtr;
+use crate::service::CallContext;
 
 pub(super) const PARAGRAPHS: u16 = 0x10;
 pub(super) const SIZE: u16 = 0x100;
@@ -25,15 +26,15 @@ pub(super) const DEFAULT_HANDLE_COUNT: u16 = 20;
 pub(super) const CLOSED: u8 = 0xFF;
 
 /// Writes a PSP with no open handles and no arguments.
-pub(super) fn build(call: &mut Call, psp: u16, memory_end: u16, parent: u16, environment: u16) {
-    let field = |offset| Far::new(psp, offset);
+pub(super) fn build(call: &mut CallContext, psp: u16, memory_end: u16, parent: u16, environment: u16) {
+    let field = |offset| FarPtr::new(psp, offset);
     call.write_bytes(field(0), &[0; SIZE as usize]);
     call.write_bytes(field(0), &[0xCD, 0x20]); // int 20h
     call.write16(field(MEMORY_END), memory_end);
     // A far call whose offset doubles as CP/M's "bytes in this segment". It wraps round to 0000:00C0.
     let paragraphs = memory_end.wrapping_sub(psp).min(0xFFF).saturating_sub(PARAGRAPHS);
     call.write8(field(CPM_CALL), 0x9A);
-    call.write_far(field(CPM_CALL + 1), Far::new(0x000C_u16.wrapping_sub(paragraphs), paragraphs << 4));
+    call.write_far(field(CPM_CALL + 1), FarPtr::new(0x000C_u16.wrapping_sub(paragraphs), paragraphs << 4));
     save_vectors(call, psp);
     call.write16(field(PARENT), parent);
     call.write_bytes(field(HANDLES), &[CLOSED; DEFAULT_HANDLE_COUNT as usize]);
@@ -45,18 +46,18 @@ pub(super) fn build(call: &mut Call, psp: u16, memory_end: u16, parent: u16, env
     call.write8(field(COMMAND_TAIL + 1), b'\r');
 }
 
-fn vector_slots(psp: u16) -> impl Iterator<Item = (u8, Far)> {
-    (0x22..=0x24).zip((SAVED_VECTORS..).step_by(4).map(move |offset| Far::new(psp, offset)))
+fn vector_slots(psp: u16) -> impl Iterator<Item = (u8, FarPtr)> {
+    (0x22..=0x24).zip((SAVED_VECTORS..).step_by(4).map(move |offset| FarPtr::new(psp, offset)))
 }
 
-pub(super) fn save_vectors(call: &mut Call, psp: u16) {
+pub(super) fn save_vectors(call: &mut CallContext, psp: u16) {
     for (vector, slot) in vector_slots(psp) {
         let handler = call.vector(vector);
         call.write_far(slot, handler);
     }
 }
 
-pub(super) fn restore_vectors(call: &mut Call, psp: u16) {
+pub(super) fn restore_vectors(call: &mut CallContext, psp: u16) {
     for (vector, slot) in vector_slots(psp) {
         let handler = call.read_far(slot);
         call.set_vector(vector, handler);

@@ -1,31 +1,31 @@
-//! What a handle can lead to, and moving bytes to and from it.
+//! The files, devices and host streams that a handle can refer to, and reading and writing them.
 
-use super::error::{Served, Unfinished};
+use super::error::{DosResult, EarlyExit};
 use super::handles::OpenFile;
 use super::{BYTE_CLOCKS, Kernel};
-use crate::Event;
 use crate::bios::vector;
-use crate::drive::{Contents, NodeId, Pattern};
+use crate::drive::{Contents, FileStatus, NamePattern, NodeId};
+use crate::event::Event;
 use crate::saved::{stored_enum, stored_struct, v1};
-use crate::service::{Call, Outcome};
+use crate::service::{CallContext, Completion};
 
 pub(super) const END_OF_FILE: u8 = 0x1A;
 /// Standard input ends here, so that asking for the size of an endless stream gets an answer.
 pub(super) const MAX_INPUT_SIZE: usize = 128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Device {
+pub(super) enum CharDevice {
     Console,
     Null,
     Printer,
     Serial,
 }
 
-impl Device {
+impl CharDevice {
     pub const ALL: [Self; 4] = [Self::Console, Self::Null, Self::Printer, Self::Serial];
 
-    /// A device's name is taken whatever the extension.
-    pub fn named(name: Pattern) -> Option<Self> {
+    /// The device that a name refers to. The extension is ignored, so `NUL.TXT` is NUL.
+    pub fn named(name: NamePattern) -> Option<Self> {
         match name.0[..8].trim_ascii_end() {
             b"CON" => Some(Self::Console),
             b"NUL" => Some(Self::Null),
@@ -39,20 +39,20 @@ impl Device {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stream {
     File(NodeId),
-    Device(Device),
-    /// The host's standard streams, which the guest takes for files.
+    Device(CharDevice),
+    /// The host's standard input and output, which the guest sees as files.
     HostInput,
     HostOutput,
 }
 
 /// The host's standard input so far. It is all kept, since a file can be read twice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct HostInput {
+pub(crate) struct HostInput {
     bytes: Contents,
     ended: bool,
 }
 
-stored_enum!(Device => v1::Device { Console, Null, Printer, Serial });
+stored_enum!(CharDevice => v1::Device { Console, Null, Printer, Serial });
 stored_enum!(Stream => v1::Stream { File(id), Device(device), HostInput, HostOutput });
 stored_struct!(HostInput => v1::HostInput { bytes, ended });
 
@@ -73,29 +73,34 @@ impl HostInput {
         self.ended = true;
     }
 
-    /// Comes short only at the end, so that the guest cannot tell in what pieces the host fed it.
-    fn read(&self, position: u32, count: usize) -> Served<&[u8]> {
+    /// Returns fewer than `count` bytes only at the end of input, so that the guest cannot tell in what pieces
+    /// the host fed it.
+    fn read(&self, position: u32, count: usize) -> DosResult<&[u8]> {
         let rest = self.bytes.get(position as usize..).unwrap_or_default();
         match rest.get(..count) {
             Some(all) => Ok(all),
             None if self.ended => Ok(rest),
-            None => Err(Unfinished::Stopped(Outcome::NeedsInput)),
+            None => Err(EarlyExit::Complete(Completion::NeedsInput)),
         }
     }
 }
 
 impl Kernel {
-    pub(super) fn size_of(&self, stream: Stream) -> Served<u32> {
+    /// The directory entry of a stream that is a file on the drive.
+    pub(super) fn status_of(&self, stream: Stream) -> Option<FileStatus> {
+        if let Stream::File(id) = stream { self.drive.status(id) } else { None }
+    }
+
+    pub(super) fn size_of(&self, stream: Stream) -> DosResult<u32> {
         Ok(match stream {
-            Stream::File(file) => self.drive.status(file).map_or(0, |status| status.size),
-            Stream::Device(_) => 0,
+            Stream::File(_) | Stream::Device(_) => self.status_of(stream).map_or(0, |status| status.size),
             Stream::HostInput => self.input.read(0, usize::MAX)?.len() as u32,
             Stream::HostOutput => self.output_size,
         })
     }
 
     /// The bytes at a file's position, which stays where it is. Devices have none.
-    pub(super) fn bytes_ahead(&self, file: &OpenFile, count: usize) -> Served<&[u8]> {
+    pub(super) fn bytes_ahead(&self, file: &OpenFile, count: usize) -> DosResult<&[u8]> {
         match file.stream {
             Stream::File(id) => Ok(self.drive.read(id, file.position, count)),
             Stream::HostInput => self.input.read(file.position, count),
@@ -105,13 +110,13 @@ impl Kernel {
 
     pub(super) fn read_stream(
         &mut self,
-        call: &mut Call,
+        call: &mut CallContext,
         file: &mut OpenFile,
         count: usize,
-    ) -> Served<Vec<u8>> {
+    ) -> DosResult<Vec<u8>> {
         let bytes = match file.stream {
-            Stream::Device(Device::Console) if file.binary => self.console.read_binary(call, count)?,
-            Stream::Device(Device::Console) => self.console.read_text(call, count)?,
+            Stream::Device(CharDevice::Console) if file.binary => self.console.read_binary(call, count)?,
+            Stream::Device(CharDevice::Console) => self.console.read_text(call, count)?,
             _ => self.bytes_ahead(file, count)?.to_vec(),
         };
         call.spend(BYTE_CLOCKS * bytes.len() as u64);
@@ -119,13 +124,14 @@ impl Kernel {
         Ok(bytes)
     }
 
-    /// Returns how many bytes were taken. Writing none to a file makes it end at its position.
+    /// Returns how many bytes were written. Writing none to a file truncates or extends it to the present
+    /// position.
     pub(super) fn write_stream(
         &mut self,
-        call: &mut Call,
+        call: &mut CallContext,
         file: &mut OpenFile,
         bytes: &[u8],
-    ) -> Served<usize> {
+    ) -> DosResult<usize> {
         let count = match file.stream {
             Stream::File(id) => {
                 let stamp = self.stamp(call);
@@ -134,22 +140,22 @@ impl Kernel {
                 }
                 self.drive.write(id, file.position, bytes, stamp)
             }
-            Stream::Device(Device::Console) => {
+            Stream::Device(CharDevice::Console) => {
                 let end = bytes.iter().position(|&byte| byte == END_OF_FILE && !file.binary);
                 self.console.write_in_pieces(call, &bytes[..end.unwrap_or(bytes.len())])?;
                 bytes.len()
             }
-            Stream::Device(Device::Printer) if call.is_hooked(vector::PRINTER) => {
+            Stream::Device(CharDevice::Printer) if call.is_hooked(vector::PRINTER) => {
                 bytes.iter().for_each(|&byte| call.call_out(vector::PRINTER, [byte.into(), 0, 0, 0]));
                 bytes.len()
             }
-            Stream::Device(Device::Serial) if call.is_hooked(vector::SERIAL) => {
+            Stream::Device(CharDevice::Serial) if call.is_hooked(vector::SERIAL) => {
                 bytes
                     .iter()
                     .for_each(|&byte| call.call_out(vector::SERIAL, [0x0100 | u16::from(byte), 0, 0, 0]));
                 bytes.len()
             }
-            Stream::Device(Device::Printer) if !bytes.is_empty() => {
+            Stream::Device(CharDevice::Printer) if !bytes.is_empty() => {
                 call.notice("the program printed something, and there is no printer");
                 bytes.len()
             }

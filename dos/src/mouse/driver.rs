@@ -3,11 +3,12 @@
 use cpu::{Registers, flag};
 
 use super::pointer::ARROW;
-use super::{BUTTONS, Mouse, Pair, Screen, Settings};
-use crate::bios::rom;
+use super::{BUTTONS, Mouse, MouseSettings, Pair, VirtualScreen};
+use crate::address::FarPtr;
 use crate::bios::video::cursor;
-use crate::board::irq;
-use crate::service::{Call, Far};
+use crate::board::{Board, irq};
+use crate::rom;
+use crate::service::{CallContext, stacked};
 
 const INSTALLED: u16 = 0xFFFF;
 const VERSION: u16 = 0x0626;
@@ -15,44 +16,41 @@ const BUS_MOUSE: u8 = 1;
 const NO_EXCLUSION: [i16; 4] = [0, 0, -1, -1];
 const HARDWARE_TEXT_POINTER: i16 = 1;
 
-/// What a reset does. The buttons that are down stay down.
-pub(crate) fn reset(call: &mut Call) {
-    let old = &call.board.mouse;
-    let settings = Settings {
+/// Resets the driver. Buttons that are down stay down.
+pub(crate) fn reset(mouse: &mut Mouse, board: &Board) {
+    let settings = MouseSettings {
         mickeys_in_8_pixels: [8, 16],
         shape: ARROW.map(|row| row as i16),
         text_masks: [0x77FF, 0x7700],
         sensitivity: [50; 3],
-        ..Settings::default()
+        ..MouseSettings::default()
     };
-    call.board.mouse =
-        Mouse { settings, buttons: old.buttons, host_position: old.host_position, ..Mouse::default() };
-    mode_changed(call);
-    let settings = &mut call.board.mouse.settings;
-    settings.position = settings.most.map(|most| (most + 1) / 2);
+    *mouse =
+        Mouse { settings, buttons: mouse.buttons, host_position: mouse.host_position, ..Mouse::default() };
+    mode_changed(mouse, board);
+    mouse.settings.position = mouse.settings.most.map(|most| (most + 1) / 2);
 }
 
-/// A new video mode hides the pointer and frees it to roam the whole screen.
-pub(crate) fn mode_changed(call: &mut Call) {
-    let most = Screen::of(call.board).size.map(|size| size - 1);
-    let mouse = &mut call.board.mouse;
+/// A new video mode hides the pointer and resets its range to the whole screen.
+pub(crate) fn mode_changed(mouse: &mut Mouse, board: &Board) {
+    let most = VirtualScreen::of(board).size.map(|size| size - 1);
     mouse.settings =
-        Settings { least: [0, 0], most, times_hidden: 1, exclusion: NO_EXCLUSION, ..mouse.settings };
+        MouseSettings { least: [0, 0], most, times_hidden: 1, exclusion: NO_EXCLUSION, ..mouse.settings };
     mouse.place(mouse.settings.position);
 }
 
-pub(crate) fn service(call: &mut Call) {
-    let screen = Screen::of(call.board);
+pub(crate) fn service(mouse: &mut Mouse, call: &mut CallContext) {
+    let screen = VirtualScreen::of(call.board);
     let [bx, cx, dx, si, di, es] =
         [call.regs.bx, call.regs.cx, call.regs.dx, call.regs.si, call.regs.di, call.regs.es]
             .map(|word| word as i16);
-    let buffer = Far::new(call.regs.es, call.regs.dx);
-    let (mouse, regs) = (&mut call.board.mouse, &mut call.regs);
+    let buffer = FarPtr::new(call.regs.es, call.regs.dx);
+    let regs = &mut call.regs;
     let settings = &mut mouse.settings;
     match regs.ax {
         0x00 | 0x21 => {
             (regs.ax, regs.bx) = (INSTALLED, BUTTONS as u16);
-            reset(call);
+            reset(mouse, call.board);
         }
         0x01 => {
             settings.times_hidden = settings.times_hidden.max(1) - 1;
@@ -66,9 +64,9 @@ pub(crate) fn service(call: &mut Call) {
         }
         0x04 => mouse.place([cx, dx]),
         0x05 | 0x06 => {
-            let tally = &mut mouse.tallies[usize::from(regs.bx).min(BUTTONS - 1)][usize::from(regs.ax - 5)];
-            (regs.ax, regs.bx) = (mouse.buttons, std::mem::take(&mut tally.count));
-            [regs.cx, regs.dx] = unsigned(tally.position);
+            let counter = &mut mouse.tallies[usize::from(regs.bx).min(BUTTONS - 1)][usize::from(regs.ax - 5)];
+            (regs.ax, regs.bx) = (mouse.buttons, std::mem::take(&mut counter.count));
+            [regs.cx, regs.dx] = unsigned(counter.position);
             if regs.bx == 0 {
                 call.mark_repeatable();
             }
@@ -80,7 +78,7 @@ pub(crate) fn service(call: &mut Call) {
         }
         0x09 => {
             settings.hot_spot = [bx, cx];
-            call.board.mouse.settings.shape = std::array::from_fn(|row| word(call, buffer, row));
+            settings.shape = std::array::from_fn(|row| word(call, buffer, row));
         }
         0x0A if bx == HARDWARE_TEXT_POINTER => {
             settings.text_masks = [-1, 0];
@@ -103,16 +101,12 @@ pub(crate) fn service(call: &mut Call) {
             let bytes: Vec<u8> = settings.words().flat_map(|word| word.to_le_bytes()).collect();
             call.write_bytes(buffer, &bytes);
         }
-        0x17 => {
-            let mut restored = Settings::default();
-            restored.words().enumerate().for_each(|(index, value)| *value = word(call, buffer, index));
-            call.board.mouse.settings = restored;
-        }
+        0x17 => settings.words().enumerate().for_each(|(index, value)| *value = word(call, buffer, index)),
         0x1A => settings.sensitivity = [bx, cx, dx],
         0x1B => [regs.bx, regs.cx, regs.dx] = unsigned(settings.sensitivity),
         0x1D => settings.page = bx,
         0x1E => regs.bx = settings.page as u16,
-        // Disabling gives the vector that the driver replaced.
+        // Disabling the driver returns the INT 33h vector from before it was installed, which was null.
         0x1F => (regs.es, regs.bx, settings.times_hidden) = (0, 0, 1),
         // The language of the driver's messages: English.
         0x23 => regs.bx = 0,
@@ -125,42 +119,37 @@ pub(crate) fn service(call: &mut Call) {
 }
 
 /// The mouse's interrupt: calls the program's handler, which returns to [`resume`].
-pub(crate) fn interrupt(call: &mut Call) {
+pub(crate) fn interrupt(mouse: &mut Mouse, call: &mut CallContext) {
     call.finish_in(rom::END_OF_INTERRUPT);
-    let Some((conditions, buttons)) = call.board.mouse.events.pop_front() else { return };
+    let Some((conditions, buttons)) = mouse.events.pop_front() else { return };
     call.push_frame();
-    for value in saved(&mut call.regs).map(|register| *register) {
+    // The handler may destroy any register. Save states hold them in this order, which is the reverse of DOS's.
+    for value in stacked(&mut call.regs).map(|register| *register).into_iter().rev() {
         call.push(value);
     }
     let back = rom::entry(rom::MOUSE_RESUME_ENTRY);
     call.push(back.segment);
     call.push(back.offset);
 
-    let (mouse, regs) = (&call.board.mouse, &mut call.regs);
+    let regs = &mut call.regs;
     (regs.ax, regs.bx) = (conditions, buttons);
-    [regs.cx, regs.dx] = unsigned(Screen::of(call.board).snap(mouse.settings.position));
+    [regs.cx, regs.dx] = unsigned(VirtualScreen::of(call.board).snap(mouse.settings.position));
     [regs.si, regs.di] = unsigned(mouse.mickeys);
     [regs.ip, regs.cs] = unsigned(mouse.settings.handler);
     regs.set_flag(flag::INTERRUPT, true);
     regs.set_flag(flag::DIRECTION, false);
 }
 
-pub(crate) fn resume(call: &mut Call) {
-    let values = saved(&mut Registers::default()).map(|_| call.pop());
-    saved(&mut call.regs).into_iter().rev().zip(values).for_each(|(register, value)| *register = value);
+pub(crate) fn resume(mouse: &mut Mouse, call: &mut CallContext) {
+    let values = stacked(&mut Registers::default()).map(|_| call.pop());
+    stacked(&mut call.regs).into_iter().zip(values).for_each(|(register, value)| *register = value);
     call.pop_frame();
-    if !call.board.mouse.events.is_empty() {
+    if !mouse.events.is_empty() {
         call.board.pic.raise(irq::MOUSE);
     }
 }
 
-/// The registers that a handler may destroy.
-fn saved(regs: &mut Registers) -> [&mut u16; 9] {
-    let Registers { ax, bx, cx, dx, si, di, bp, ds, es, .. } = regs;
-    [ax, bx, cx, dx, si, di, bp, ds, es]
-}
-
-fn word(call: &mut Call, table: Far, index: usize) -> i16 {
+fn word(call: &mut CallContext, table: FarPtr, index: usize) -> i16 {
     call.read16(table.plus(2 * index as u16)) as i16
 }
 
@@ -168,7 +157,7 @@ fn unsigned<const COUNT: usize>(words: [i16; COUNT]) -> [u16; COUNT] {
     words.map(|word| word as u16)
 }
 
-impl Settings {
+impl MouseSettings {
     fn words(&mut self) -> impl Iterator<Item = &mut i16> {
         let pairs: [&mut Pair; 7] = [
             &mut self.position,

@@ -1,11 +1,12 @@
-//! The pointer. It is laid over each frame and never enters video memory, so it leaves no droppings.
+//! Draws the mouse pointer. It is laid over each frame and never written to video memory, so programs cannot
+//! disturb it.
 
-use super::Screen;
-use crate::Frame;
+use super::{Mouse, VirtualScreen};
+use crate::address::FarPtr;
 use crate::bios::data;
-use crate::bios::video::Layout;
+use crate::bios::video::VideoLayout;
 use crate::board::Board;
-use crate::service::Far;
+use crate::video::Frame;
 
 const SIZE: usize = 16;
 
@@ -18,44 +19,44 @@ pub(super) const ARROW: [u16; 2 * SIZE] = [
     0x7F80, 0x7C00, 0x6C00, 0x4600, 0x0600, 0x0300, 0x0300, 0x0000,
 ];
 
-impl Board {
+impl Mouse {
     /// The screen with the pointer on it.
-    pub fn frame(&self, clock: u64) -> Frame {
-        let screen = Screen::of(self);
+    pub fn frame(&self, board: &Board, clock: u64) -> Frame {
+        let screen = VirtualScreen::of(board);
         if !self.shows_pointer() {
-            self.video.frame(self.time, clock)
-        } else if screen.mode.layout == Layout::Text {
-            self.frame_with_text_pointer(&screen, clock)
+            board.video.frame(board.time, clock)
+        } else if screen.mode.layout == VideoLayout::Text {
+            self.frame_with_text_pointer(board, &screen, clock)
         } else {
-            self.frame_with_graphics_pointer(&screen, clock)
+            self.frame_with_graphics_pointer(board, &screen, clock)
         }
     }
 
     pub fn shows_pointer(&self) -> bool {
-        let settings = &self.mouse.settings;
+        let settings = &self.settings;
         let ([x, y], [left, top, right, bottom]) = (settings.position, settings.exclusion);
         settings.times_hidden == 0 && !((left..=right).contains(&x) && (top..=bottom).contains(&y))
     }
 
-    fn frame_with_text_pointer(&self, screen: &Screen, clock: u64) -> Frame {
-        let settings = &self.mouse.settings;
+    fn frame_with_text_pointer(&self, board: &Board, screen: &VirtualScreen, clock: u64) -> Frame {
+        let settings = &self.settings;
         let [column, row] = [0, 1]
             .map(|axis| (settings.position[axis].clamp(0, screen.size[axis] - 1) / screen.step[axis]) as u16);
-        let page_start = self.peek16(data::PAGE_START);
+        let page_start = board.peek16(data::PAGE_START);
         let offset = (row * u16::from(screen.mode.columns) + column) * 2;
-        let cell = Far::new(screen.mode.segment(), page_start).plus(offset);
+        let cell = FarPtr::new(screen.mode.segment(), page_start).plus(offset);
         let [and, xor] = settings.text_masks.map(i16::to_le_bytes);
-        let mut video = self.video.clone();
+        let mut video = board.video.clone();
         for byte in [0, 1] {
             let address = cell.plus(byte as u16).linear();
             video.write(address, video.peek(address) & and[byte] ^ xor[byte]);
         }
-        video.frame(self.time, clock)
+        video.frame(board.time, clock)
     }
 
-    fn frame_with_graphics_pointer(&self, screen: &Screen, clock: u64) -> Frame {
-        let settings = &self.mouse.settings;
-        let mut frame = self.video.frame(self.time, clock);
+    fn frame_with_graphics_pointer(&self, board: &Board, screen: &VirtualScreen, clock: u64) -> Frame {
+        let settings = &self.settings;
+        let mut frame = board.video.frame(board.time, clock);
         let white = (frame.palette.len().min(16) - 1) as u8;
         let [left, top] = [0, 1].map(|axis| {
             isize::from(settings.position[axis] / screen.step[axis]) - isize::from(settings.hot_spot[axis])

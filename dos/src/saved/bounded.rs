@@ -1,4 +1,5 @@
-//! Collections with a limit that holds while they are read, so that a small file cannot take much memory.
+//! Collections whose length is checked while they are deserialised, so that a small file cannot claim much
+//! memory.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -38,9 +39,9 @@ fn collect<T, E: Error>(most: usize, mut next: impl FnMut() -> Result<Option<T>,
     Ok(items)
 }
 
-struct Reader<Collection>(PhantomData<Collection>);
+struct BoundedVisitor<Collection>(PhantomData<Collection>);
 
-impl<'de, T: Deserialize<'de>, const MOST: usize> Visitor<'de> for Reader<List<T, MOST>> {
+impl<'de, T: Deserialize<'de>, const MOST: usize> Visitor<'de> for BoundedVisitor<List<T, MOST>> {
     type Value = List<T, MOST>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -53,7 +54,7 @@ impl<'de, T: Deserialize<'de>, const MOST: usize> Visitor<'de> for Reader<List<T
 }
 
 impl<'de, K: Deserialize<'de>, V: Deserialize<'de>, const MOST: usize> Visitor<'de>
-    for Reader<Table<K, V, MOST>>
+    for BoundedVisitor<Table<K, V, MOST>>
 {
     type Value = Table<K, V, MOST>;
 
@@ -68,7 +69,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>, const MOST: usize> Visitor<'
 
 impl<'de, T: Deserialize<'de>, const MOST: usize> Deserialize<'de> for List<T, MOST> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Reader::<Self>(PhantomData))
+        deserializer.deserialize_seq(BoundedVisitor::<Self>(PhantomData))
     }
 }
 
@@ -76,7 +77,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>, const MOST: usize> Deseriali
     for Table<K, V, MOST>
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Reader::<Self>(PhantomData))
+        deserializer.deserialize_map(BoundedVisitor::<Self>(PhantomData))
     }
 }
 

@@ -41,21 +41,25 @@ macro_rules! stored_struct {
     };
 }
 
-/// Implements [`Stored`] for an enum whose variants hold at most one value each.
+/// Implements [`Stored`] for an enum, variant by variant. A variant may hold one value, or named fields.
 macro_rules! stored_enum {
-    ($live:ty => $saved:ty { $($variant:ident $(($value:ident))?),* $(,)? }) => {
+    ($live:ty => $saved:ty { $($variant:ident $(($value:ident))? $({ $($field:ident),* })?),* $(,)? }) => {
         impl $crate::saved::Stored<$saved> for $live {
             fn to_saved(&self) -> $saved {
                 type Saved = $saved;
                 match self {
-                    $(Self::$variant $(($value))? => Saved::$variant $(($crate::saved::Stored::to_saved($value)))?,)*
+                    $(Self::$variant $(($value))? $({ $($field),* })? => Saved::$variant
+                        $(($crate::saved::Stored::to_saved($value)))?
+                        $({ $($field: $crate::saved::Stored::to_saved($field)),* })?,)*
                 }
             }
 
             fn from_saved(saved: $saved) -> Result<Self, $crate::saved::Damaged> {
                 type Saved = $saved;
                 Ok(match saved {
-                    $(Saved::$variant $(($value))? => Self::$variant $(($crate::saved::Stored::from_saved($value)?))?,)*
+                    $(Saved::$variant $(($value))? $({ $($field),* })? => Self::$variant
+                        $(($crate::saved::Stored::from_saved($value)?))?
+                        $({ $($field: $crate::saved::Stored::from_saved($field)?),* })?,)*
                 })
             }
         }
@@ -80,7 +84,8 @@ macro_rules! stored_as_they_are {
 
 stored_as_they_are!(bool, u8, i8, u16, i16, u32, u64, std::num::NonZeroU64);
 
-/// Sizes and counts. All real ones are far below this limit, under which their sums fit on any host.
+/// Sizes and counts. Real ones are far below the limit here, which keeps their sums from overflowing on a 32-bit
+/// host.
 impl Stored<u64> for usize {
     fn to_saved(&self) -> u64 {
         *self as u64

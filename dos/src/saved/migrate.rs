@@ -1,4 +1,5 @@
-//! From each format to the next. A migration only moves data, and knows nothing of the live machine.
+//! Migrations from each state format to the next. A migration only moves data, and knows nothing of the live
+//! machine.
 
 use serde_bytes::ByteBuf;
 

@@ -1,13 +1,12 @@
-//! A machine as a file holds it.
+//! The types in which a save state holds a machine.
 //!
-//! The types in [`v1`] and [`v2`] are the format, and are frozen: fields and variants are stored by name. The live
-//! structs can change freely. Each has a conversion beside it, which names every field, so that the compiler asks
-//! where a new one is to be stored. To store more, add a module for the next version with the types that change,
-//! and a migration to it.
+//! The types in [`v1`] and [`v2`] are the file format, and are frozen: fields and variants are stored by name.
+//! The live structs can change freely. Each has a conversion beside it that names every field, so a new field
+//! does not compile until it is given a place. To store more, add a module for the next version with the types
+//! that change, and a migration to it.
 
 mod bounded;
 mod convert;
-mod machine;
 mod migrate;
 #[cfg(test)]
 mod tests;

@@ -7,10 +7,9 @@ use super::common::{self, *};
 use super::frame::{Frame, packed_pixels, planar_pixels};
 use super::raster::Raster;
 use super::text::{TextStyle, split_cursor_covers};
-use crate::PIT_HZ;
-use crate::block::Block;
+use crate::heap_bytes::HeapBytes;
 use crate::saved::{stored_struct, v1};
-use crate::time::Timebase;
+use crate::time::{PIT_HZ, Timebase};
 
 pub(crate) const MODE_CONTROL: u16 = 0x3D8;
 pub(crate) const COLOUR_SELECT: u16 = 0x3D9;
@@ -46,9 +45,9 @@ pub(crate) const BANK_SIZE: usize = 0x2000;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Cga {
-    pub memory: Block<MEMORY_SIZE>,
+    pub memory: HeapBytes<MEMORY_SIZE>,
     /// The character generator's ROM.
-    pub font: Block<2048>,
+    pub font: HeapBytes<2048>,
     pub crtc: [u8; 16],
     crtc_index: u8,
     pub mode: u8,

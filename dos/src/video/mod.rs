@@ -8,7 +8,7 @@ mod monitor;
 mod raster;
 mod text;
 
-use crate::Adapter;
+use crate::config::Adapter;
 use crate::saved::{stored_enum, v1};
 use crate::time::Timebase;
 use cga::Cga;
@@ -41,7 +41,7 @@ pub(crate) mod common {
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Video {
     Cga(Cga),
-    /// The VGA too.
+    /// An EGA or a VGA.
     Ega(Ega),
 }
 
@@ -123,14 +123,14 @@ impl Video {
         }
     }
 
-    /// The picture as memory and registers now stand. `clock` sets only the phase of blinking.
+    /// Draws the picture from memory and registers as they now stand. `clock` sets only the phase of blinking.
     pub fn frame(&self, time: Timebase, clock: u64) -> Frame {
         let mut monitor = Monitor::default();
         self.draw(&mut monitor, time, clock);
         monitor.frame
     }
 
-    fn draw(&self, monitor: &mut Monitor, time: Timebase, clock: u64) {
+    pub fn draw(&self, monitor: &mut Monitor, time: Timebase, clock: u64) {
         match self {
             Self::Cga(cga) => *monitor = Monitor::showing(cga.frame(cga.raster().beam(time, clock).frame)),
             Self::Ega(ega) => ega.draw(monitor, ega.raster().beam(time, clock).frame),

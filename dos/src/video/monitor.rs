@@ -1,29 +1,19 @@
-//! A picture that is kept from one look to the next.
+//! A frame buffer that is kept between draws, so that rows which have not changed need not be drawn again.
 
 use super::Frame;
-use crate::Machine;
 
-/// Gives what [`Machine::frame`] gives. In the 16-colour graphics modes it paints only the rows that have
-/// changed since it last looked, at any machine.
+/// A cached frame. In the 16-colour graphics modes, [`Monitor::show`] draws only the rows that differ from the
+/// frame before, even if that came from another machine.
 #[derive(Clone, Default)]
 pub struct Monitor {
-    pub(super) frame: Frame,
-    /// For each row, all that it was painted from, or nothing if that is not known.
+    pub(crate) frame: Frame,
+    /// For each row, the video memory and settings that it was drawn from. Empty if the row must be drawn again.
     pub(super) sources: Vec<Vec<u8>>,
 }
 
 impl Monitor {
-    pub fn show(&mut self, machine: &Machine) -> &Frame {
-        if machine.board.shows_pointer() {
-            *self = Self::showing(machine.frame());
-        } else {
-            machine.board.video.draw(self, machine.board.time, machine.clock());
-        }
-        &self.frame
-    }
-
     /// Gets ready for a frame of this size and palette.
-    pub(super) fn tune(&mut self, [width, height]: [usize; 2], palette: Vec<[u8; 3]>) {
+    pub(super) fn prepare(&mut self, [width, height]: [usize; 2], palette: Vec<[u8; 3]>) {
         if (self.frame.width, self.frame.height) != (width, height) {
             *self = Self::showing(Frame::blank(width, height, Vec::new()));
         }
@@ -31,7 +21,7 @@ impl Monitor {
         self.frame.palette = palette;
     }
 
-    pub(super) fn showing(frame: Frame) -> Self {
+    pub(crate) fn showing(frame: Frame) -> Self {
         Self { frame, sources: Vec::new() }
     }
 }

@@ -1,4 +1,5 @@
-//! Where the beam is. It has been sweeping since power-on at the rate now programmed.
+//! The position of the monitor's beam, for the status port and for blinking. It is computed as though the
+//! present timing had applied since power-on.
 
 use crate::time::Timebase;
 

@@ -131,7 +131,7 @@ fn dos_reads_keys_through_int_16h() {
 }
 
 #[test]
-fn in_dos_is_set_while_a_call_waits_lingers_or_is_in_a_hook() {
+fn in_dos_is_set_while_a_call_waits_runs_long_or_is_in_a_hook() {
     let mut pc = Pc::new(Adapter::Ega);
     let (segment, offset) = pc.in_dos_flag();
     let in_dos = |pc: &Pc| pc.machine.peek(linear(segment, offset));

@@ -1,4 +1,4 @@
-//! A machine that runs a few instructions at a time, on a test's orders.
+//! A machine in which a test runs a few instructions at a time.
 
 use godmom_dos::drive::Drive;
 use godmom_dos::exe::Executable;
@@ -11,7 +11,7 @@ pub const ADAPTERS: [Adapter; 3] = [Adapter::Cga, Adapter::Ega, Adapter::Vga];
 /// Offsets in the program's segment that tests use for data, and for a handler's code.
 pub const DATA: u16 = 0x2000;
 pub const HANDLER: u16 = 0x1000;
-const ORDERS: u16 = 0x200;
+const TEST_CODE: u16 = 0x200;
 const JMP_SELF: [u8; 2] = [0xEB, 0xFE];
 
 pub fn boot(adapter: Adapter, program: &[u8]) -> Machine {
@@ -53,10 +53,10 @@ impl Pc {
 
     /// Starts `code`, and returns the address of its end.
     pub fn begin(&mut self, code: &[u8], registers: Registers) -> u32 {
-        self.put(ORDERS, &[code, &JMP_SELF].concat());
+        self.put(TEST_CODE, &[code, &JMP_SELF].concat());
         self.machine.set_registers(&self.idle);
-        self.machine.set_registers(&Registers { ip: ORDERS, ..registers });
-        self.address(ORDERS + code.len() as u16)
+        self.machine.set_registers(&Registers { ip: TEST_CODE, ..registers });
+        self.address(TEST_CODE + code.len() as u16)
     }
 
     /// Whether the CPU arrives at `end` within a second.

@@ -1,11 +1,12 @@
 //! INT 10h 12h and 1Ah-1Ch: what the adapter is, its options, and saving its state.
 
-use super::modes::bits_if;
-use super::screen::Screen;
+use super::screen::ScreenPage;
 use super::{control, options};
-use crate::Adapter;
-use crate::bios::{data, rom};
-use crate::service::{Call, Far};
+use crate::address::FarPtr;
+use crate::bios::data;
+use crate::config::Adapter;
+use crate::rom;
+use crate::service::CallContext;
 use crate::video::ega::Ega;
 use crate::video::ega::registers::{attribute, sequencer};
 
@@ -14,16 +15,16 @@ pub(crate) const FUNCTIONALITY: [u8; 16] = [0xFF, 0xE0, 0x0F, 0, 0, 0, 0, 0x07, 
 const VGA_WITH_COLOUR_MONITOR: u8 = 0x08;
 const MEMORY_256K: u8 = 3;
 
-/// The BIOS's video variables: where each run starts, and its length.
-const VARIABLES: [(Far, usize); 2] = [(data::VIDEO_MODE, 30), (data::LAST_ROW, 7)];
+/// The address and length of each of the two blocks of video variables in the BIOS data area.
+const VARIABLES: [(FarPtr, usize); 2] = [(data::VIDEO_MODE, 30), (data::LAST_ROW, 7)];
 
-/// Function 12h.
-pub(super) fn alternate_select(call: &mut Call) {
+/// Function 12h: reports the adapter's configuration, or sets the option that BL names.
+pub(super) fn alternate_select(call: &mut CallContext) {
     let (choice, is_vga) = (call.regs.al(), call.board.video.adapter() == Adapter::Vga);
     let off = choice & 1 != 0;
     match call.regs.bl() {
         0x10 => {
-            let monochrome = Screen::current(call).mode.is_monochrome();
+            let monochrome = ScreenPage::current(call).mode.is_monochrome();
             let memory = (call.read8(data::EGA_CONTROL) & control::MEMORY_256K) >> 5;
             let features_and_switches = call.read8(data::EGA_SWITCHES);
             call.regs.bx = u16::from_be_bytes([monochrome.into(), memory]);
@@ -36,14 +37,13 @@ pub(super) fn alternate_select(call: &mut Call) {
             call.set_bits(data::VGA_OPTIONS, options::LINES_400, choice == 2);
         }
         0x31 => call.set_bits(data::VGA_OPTIONS, options::KEEP_PALETTE, off),
-        // Disabling the adapter serves to reach a second one, and there is none.
+        // Programs disable the adapter only in order to reach a second one, and there is none.
         0x32 => {}
         0x33 => call.set_bits(data::VGA_OPTIONS, options::SUM_TO_GREY, !off),
         0x34 => call.set_bits(data::EGA_CONTROL, control::NO_CURSOR_EMULATION, off),
         0x36 => {
             if let Some(ega) = call.board.video.ega() {
-                let clocking = &mut ega.sequencer.values[sequencer::CLOCKING];
-                *clocking = *clocking & !sequencer::SCREEN_OFF | bits_if(off, sequencer::SCREEN_OFF);
+                ega.sequencer.set_bits(sequencer::CLOCKING, sequencer::SCREEN_OFF, off);
             }
         }
         _ => return,
@@ -51,20 +51,20 @@ pub(super) fn alternate_select(call: &mut Call) {
     acknowledge(call);
 }
 
-/// Function 1Ah.
-pub(super) fn display_combination(call: &mut Call) {
+/// Function 1Ah: reports which adapter and monitor are installed.
+pub(super) fn display_combination(call: &mut CallContext) {
     if call.regs.al() == 0 {
         call.regs.bx = VGA_WITH_COLOUR_MONITOR.into();
     }
     call.regs.ax = call.regs.ah().into();
 }
 
-/// Function 1Bh.
-pub(super) fn describe_state(call: &mut Call) {
+/// Function 1Bh: writes a table of the adapter's abilities and state to ES:DI.
+pub(super) fn describe_state(call: &mut CallContext) {
     if call.regs.bx != 0 {
         return call.regs.set_al(0);
     }
-    let screen = Screen::current(call);
+    let screen = ScreenPage::current(call);
     let (chosen, control) = (call.read8(data::VGA_OPTIONS), call.read8(data::EGA_CONTROL));
     let Some(ega) = call.board.video.ega() else { return };
     let lines =
@@ -73,7 +73,7 @@ pub(super) fn describe_state(call: &mut Call) {
     let emulating = control & control::NO_CURSOR_EMULATION == 0;
     let state = chosen & 15 | u8::from(emulating) << 4 | u8::from(blinking) << 5;
 
-    let table = Far::new(call.regs.es, call.regs.di);
+    let table = FarPtr::new(call.regs.es, call.regs.di);
     let variables = call.read_bytes(VARIABLES[0].0, VARIABLES[0].1);
     let [colours_low, colours_high] = screen.mode.colours.to_le_bytes();
     call.write_bytes(table, &[0; 64]);
@@ -87,9 +87,10 @@ pub(super) fn describe_state(call: &mut Call) {
     acknowledge(call);
 }
 
-/// Function 1Ch. CX has a bit for each of registers, variables and DAC; the buffer's layout is ours.
-pub(super) fn save_or_restore(call: &mut Call) {
-    let (parts, buffer) = (call.regs.cx, Far::new(call.regs.es, call.regs.bx));
+/// Function 1Ch: saves or restores the video state.
+/// CX has a bit for each of registers, variables and DAC; the buffer's layout is ours.
+pub(super) fn save_or_restore(call: &mut CallContext) {
+    let (parts, buffer) = (call.regs.cx, FarPtr::new(call.regs.es, call.regs.bx));
     let mut variables = VARIABLES.map(|(at, length)| call.read_bytes(at, length));
     let Some(ega) = call.board.video.ega() else { return };
     let saved: Vec<u8> = state_bytes(ega, &mut variables, parts).map(|byte| *byte).collect();
@@ -123,6 +124,6 @@ fn state_bytes<'a>(
 }
 
 /// The VGA's functions show that they exist by returning their number in AL.
-fn acknowledge(call: &mut Call) {
+fn acknowledge(call: &mut CallContext) {
     call.regs.set_al(call.regs.ah());
 }

@@ -3,20 +3,22 @@
 use std::ops::Range;
 
 use super::cursor;
-use super::screen::Screen;
-use crate::Adapter;
-use crate::bios::{data, rom, vector};
-use crate::service::{Call, Far};
+use super::screen::ScreenPage;
+use crate::address::FarPtr;
+use crate::bios::{data, vector};
+use crate::config::Adapter;
+use crate::rom;
+use crate::service::CallContext;
 use crate::video::common::{MAX_SCAN_LINE, SCAN_LINE_BITS};
 use crate::video::ega::registers::{crtc, sequencer};
 use crate::video::ega::{FONT_PLANE, GLYPH_STRIDE, font_offset, in_every_plane};
 
-/// Added to a function that loads a text font: fit the rows to it too.
+/// The bit of AL that makes a function that loads a text font also recalculate the number of rows.
 const REFIT: u8 = 0x10;
 
-pub(super) fn service(call: &mut Call) {
+pub(super) fn service(call: &mut CallContext) {
     let regs = call.regs;
-    let users = Far::new(regs.es, regs.bp);
+    let users = FarPtr::new(regs.es, regs.bp);
     let rows = match regs.bl() {
         0 => regs.dl(),
         1 => 14,
@@ -44,14 +46,14 @@ pub(super) fn service(call: &mut Call) {
     }
 }
 
-pub(super) fn use_for_graphics(call: &mut Call, glyphs: Far, cell_height: u16, rows: u8) {
+pub(super) fn use_for_graphics(call: &mut CallContext, glyphs: FarPtr, cell_height: u16, rows: u8) {
     call.set_vector(vector::GRAPHICS_FONT, glyphs);
     call.write16(data::CELL_HEIGHT, cell_height);
     call.write8(data::LAST_ROW, rows.wrapping_sub(1));
 }
 
 /// Copies glyphs into one of the adapter's font blocks.
-pub(super) fn upload(call: &mut Call, glyphs: Far, height: u8, block: u8, characters: Range<u16>) {
+pub(super) fn upload(call: &mut CallContext, glyphs: FarPtr, height: u8, block: u8, characters: Range<u16>) {
     let height = usize::from(height).max(1);
     let bytes = call.read_bytes(glyphs, characters.len().min(256) * height);
     let Some(ega) = call.board.video.ega() else { return };
@@ -62,7 +64,7 @@ pub(super) fn upload(call: &mut Call, glyphs: Far, height: u8, block: u8, charac
     }
 }
 
-fn load_for_text(call: &mut Call, glyphs: Far, height: u8, characters: Range<u16>) {
+fn load_for_text(call: &mut CallContext, glyphs: FarPtr, height: u8, characters: Range<u16>) {
     upload(call, glyphs, height, call.regs.bl(), characters);
     if call.regs.al() & REFIT != 0 {
         refit_rows(call, height);
@@ -70,11 +72,11 @@ fn load_for_text(call: &mut Call, glyphs: Far, height: u8, characters: Range<u16
 }
 
 /// Gives the screen as many rows as fit, unless the adapter cannot show cells of this height.
-pub(super) fn refit_rows(call: &mut Call, height: u8) {
+pub(super) fn refit_rows(call: &mut CallContext, height: u8) {
     if !(1..=GLYPH_STRIDE).contains(&height.into()) {
         return;
     }
-    let screen = Screen::current(call);
+    let screen = ScreenPage::current(call);
     let Some(ega) = call.board.video.ega() else { return };
     let rows = (ega.lines_shown() / ega.doubling() / usize::from(height)).clamp(1, 255) as u16;
     let registers = &mut ega.crtc.values;
@@ -88,7 +90,7 @@ pub(super) fn refit_rows(call: &mut Call, height: u8) {
     cursor::set_shape(call, 0x0607);
 }
 
-fn describe(call: &mut Call) {
+fn describe(call: &mut CallContext) {
     let table = match call.regs.bh() {
         0 => call.vector(vector::HIGH_GLYPHS),
         1 => call.vector(vector::GRAPHICS_FONT),
@@ -97,9 +99,9 @@ fn describe(call: &mut Call) {
         4 => rom::HIGH_GLYPHS,
         5 | 7 => rom::NINE_DOT_GLYPHS,
         6 => rom::FONT_8X16,
-        _ => Far::new(call.regs.es, call.regs.bp),
+        _ => FarPtr::new(call.regs.es, call.regs.bp),
     };
-    (call.regs.es, call.regs.bp) = (table.segment, table.offset);
+    (call.regs.es, call.regs.bp) = table.parts();
     call.regs.cx = call.read16(data::CELL_HEIGHT);
     let last_row = call.read8(data::LAST_ROW);
     call.regs.set_dl(last_row);

@@ -12,14 +12,14 @@ mod set_mode;
 mod text;
 
 use super::{data, vector};
-use crate::Adapter;
-use crate::service::Call;
-use screen::Screen;
-use text::{Direction, Ink};
+use crate::config::Adapter;
+use crate::service::CallContext;
+use screen::ScreenPage;
+use text::{Scroll, TextColour};
 
 pub(super) use adapter::FUNCTIONALITY;
-pub(crate) use modes::{Layout, Mode};
-pub(super) use set_mode::start;
+pub(crate) use modes::{VideoLayout, VideoMode};
+pub(crate) use set_mode::{is_mode_set, start};
 
 /// Bits of [`data::EGA_CONTROL`].
 mod control {
@@ -38,10 +38,10 @@ mod options {
     pub const LINES_200: u8 = 0x80;
 }
 
-pub(super) fn service(call: &mut Call) {
+pub(super) fn service(call: &mut CallContext) {
     let regs = call.regs;
     let adapter = call.board.video.adapter();
-    let (shown, named) = (Screen::current(call), Screen::page(call, regs.bh()));
+    let (shown, named) = (ScreenPage::current(call), ScreenPage::page(call, regs.bh()));
     let window = [regs.cx.into(), regs.dx.into()];
     match regs.ah() {
         0x00 => set_mode::set_mode(call, regs.al()),
@@ -56,14 +56,14 @@ pub(super) fn service(call: &mut Call) {
         // The light pen is never triggered.
         0x04 => call.regs.ax = 0,
         0x05 => cursor::show_page(call, regs.al()),
-        0x06 => text::scroll(call, &shown, window, Direction::Up, regs.al(), regs.bh()),
-        0x07 => text::scroll(call, &shown, window, Direction::Down, regs.al(), regs.bh()),
+        0x06 => text::scroll(call, &shown, window, Scroll::Up, regs.al(), regs.bh()),
+        0x07 => text::scroll(call, &shown, window, Scroll::Down, regs.al(), regs.bh()),
         0x08 => {
             let cell = cursor::position(call, named.page);
             call.regs.ax = text::read(call, &named, cell);
         }
-        0x09 => text::repeat(call, &named, regs.al(), Ink::Attribute(regs.bl()), regs.cx),
-        0x0A => text::repeat(call, &named, regs.al(), Ink::GraphicsOnly(regs.bl()), regs.cx),
+        0x09 => text::repeat(call, &named, regs.al(), TextColour::Attribute(regs.bl()), regs.cx),
+        0x0A => text::repeat(call, &named, regs.al(), TextColour::GraphicsOnly(regs.bl()), regs.cx),
         0x0B => {
             palette::select_cga_colours(call);
             save_pointers::save_palette(call);
@@ -77,7 +77,7 @@ pub(super) fn service(call: &mut Call) {
         0x0E if adapter == Adapter::Cga && call.is_hooked(vector::VIDEO) => {
             text::teletype_through_hook(call, &shown, regs.al(), regs.bl());
         }
-        0x0E => text::teletype(call, &shown, regs.al(), Ink::GraphicsOnly(regs.bl())),
+        0x0E => text::teletype(call, &shown, regs.al(), TextColour::GraphicsOnly(regs.bl())),
         0x0F => {
             let control = if adapter == Adapter::Cga { 0 } else { call.read8(data::EGA_CONTROL) };
             let number = call.read8(data::VIDEO_MODE) | control & control::MEMORY_KEPT;
@@ -86,7 +86,7 @@ pub(super) fn service(call: &mut Call) {
             call.mark_repeatable();
         }
         0x13 => text::write_string(call),
-        // Programs tell the adapters apart by the functions that do nothing, so those get no notice.
+        // Programs identify the adapter by calling functions that it may lack, so a missing one gets no notice.
         _ if adapter == Adapter::Cga => {}
         0x10 => {
             palette::service(call);

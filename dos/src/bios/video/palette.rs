@@ -1,19 +1,21 @@
 //! INT 10h 0Bh and 10h: the CGA's colours, the palette registers and the VGA's DAC.
 
-use super::modes::{Layout, Mode};
+use super::modes::{VideoLayout, VideoMode};
 use super::options;
-use super::screen::Screen;
-use crate::Adapter;
+use super::screen::ScreenPage;
+use crate::address::FarPtr;
 use crate::bios::data;
-use crate::service::{Call, Far};
+use crate::config::Adapter;
+use crate::service::CallContext;
 use crate::video::cga::{MODE_BLINK, SELECT_BRIGHT, SELECT_CYAN_MAGENTA};
 use crate::video::ega::Ega;
 use crate::video::ega::registers::attribute;
 use crate::video::{Video, colour};
 
 const GREYS: [u8; 16] = [0, 5, 8, 11, 14, 17, 20, 24, 28, 32, 36, 40, 45, 50, 56, 63];
-/// The levels that each wheel of 24 hues is made of: three saturations at three brightnesses.
-const WHEELS: [[u8; 5]; 9] = [
+/// Mode 13h's default palette has nine circles of 24 hues: three saturations at three brightnesses. These are
+/// the five levels that each circle's red, green and blue step through.
+const HUE_CIRCLES: [[u8; 5]; 9] = [
     [0, 16, 31, 47, 63],
     [31, 39, 47, 55, 63],
     [45, 49, 54, 58, 63],
@@ -25,29 +27,29 @@ const WHEELS: [[u8; 5]; 9] = [
     [11, 12, 13, 15, 16],
 ];
 
-pub(super) fn load_defaults(call: &mut Call, mode: Mode, height: u16, registers: &[u8]) {
+pub(super) fn load_defaults(call: &mut CallContext, mode: VideoMode, height: u16, registers: &[u8]) {
     let chosen = vga_options(call);
     let Some(ega) = call.board.video.ega().filter(|_| chosen & options::KEEP_PALETTE == 0) else { return };
     ega.attribute.values[..16].copy_from_slice(registers);
     ega.dac.mask = 0xFF;
-    let last = if mode.layout == Layout::Linear { 255 } else { 63 };
+    let last = if mode.layout == VideoLayout::Linear { 255 } else { 63 };
     for index in 0..=last {
         ega.dac.set_colour(index, summed_if(chosen, default_colour(mode, height, index)));
     }
 }
 
 /// Only the VGA's BIOS has this variable.
-fn vga_options(call: &mut Call) -> u8 {
+fn vga_options(call: &mut CallContext) -> u8 {
     if call.board.video.adapter() == Adapter::Vga { call.read8(data::VGA_OPTIONS) } else { 0 }
 }
 
-/// The DAC imitates the monitor that the mode was made for.
-fn default_colour(mode: Mode, height: u16, index: u8) -> [u8; 3] {
+/// The default colour of a DAC entry. The defaults imitate the monitor that the mode was made for.
+fn default_colour(mode: VideoMode, height: u16, index: u8) -> [u8; 3] {
     let narrow = |levels: [u8; 3]| levels.map(|level| level >> 2);
     match (mode.layout, usize::from(index)) {
-        (Layout::Linear, ..16) => narrow(colour::rgbi(index)),
-        (Layout::Linear, grey @ ..32) => [GREYS[grey - 16]; 3],
-        (Layout::Linear, index) => WHEELS.get((index - 32) / 24).map_or([0; 3], |levels| {
+        (VideoLayout::Linear, ..16) => narrow(colour::rgbi(index)),
+        (VideoLayout::Linear, grey @ ..32) => [GREYS[grey - 16]; 3],
+        (VideoLayout::Linear, index) => HUE_CIRCLES.get((index - 32) / 24).map_or([0; 3], |levels| {
             // Red rises, stays, falls and stays off; green and blue do so a third and two thirds later.
             let ramp = |step: usize| levels[step.min(4).min(16usize.saturating_sub(step))];
             [0, 16, 8].map(|lead| ramp((index - 32 + lead) % 24))
@@ -68,12 +70,12 @@ fn grey(levels: [u8; 3]) -> [u8; 3] {
 }
 
 /// Function 0Bh: BH=0 sets the background or border, BH=1 chooses one of the two palettes.
-pub(super) fn select_cga_colours(call: &mut Call) {
+pub(super) fn select_cga_colours(call: &mut CallContext) {
     let (old, value, background) = (call.read8(data::CGA_COLOURS), call.regs.bl(), call.regs.bh() == 0);
     let changed = if background { SELECT_BRIGHT | 15 } else { SELECT_CYAN_MAGENTA };
     let select = old & !changed | if background { value } else { value << 5 } & changed;
     call.write8(data::CGA_COLOURS, select);
-    let layout = Screen::current(call).mode.layout;
+    let layout = ScreenPage::current(call).mode.layout;
     let registers = match &mut call.board.video {
         Video::Cga(cga) => return cga.colour_select = select,
         Video::Ega(ega) => {
@@ -84,7 +86,7 @@ pub(super) fn select_cga_colours(call: &mut Call) {
     if background {
         registers[attribute::OVERSCAN] = value & 7 | (value & 8) << 1;
     }
-    if layout != Layout::Text {
+    if layout != VideoLayout::Text {
         if background {
             registers[0] = registers[attribute::OVERSCAN];
         }
@@ -93,10 +95,10 @@ pub(super) fn select_cga_colours(call: &mut Call) {
     }
 }
 
-/// Function 10h.
-pub(super) fn service(call: &mut Call) {
+/// Function 10h: sets or reads the palette registers and the DAC.
+pub(super) fn service(call: &mut CallContext) {
     let regs = call.regs;
-    let table = Far::new(regs.es, regs.dx);
+    let table = FarPtr::new(regs.es, regs.dx);
     let chosen = vga_options(call);
     let given = match regs.al() {
         0x02 => call.read_bytes(table, 17),
@@ -117,7 +119,7 @@ pub(super) fn service(call: &mut Call) {
             values[attribute::OVERSCAN] = given[16];
         }
         0x03 if regs.bl() <= 1 => {
-            set_mode_bit(ega, attribute::BLINK, regs.bl() == 1);
+            ega.attribute.set_bits(attribute::MODE, attribute::BLINK, regs.bl() == 1);
             call.set_bits(data::CGA_MODE, MODE_BLINK, regs.bl() == 1);
         }
         _ if !ega.is_vga => {}
@@ -131,7 +133,9 @@ pub(super) fn service(call: &mut Call) {
         0x12 => block.zip(given.as_chunks().0).for_each(|(index, &levels)| {
             ega.dac.set_colour(index, summed_if(chosen, levels));
         }),
-        0x13 if regs.bl() == 0 => set_mode_bit(ega, attribute::SIXTEEN_PAGES, regs.bh() & 1 != 0),
+        0x13 if regs.bl() == 0 => {
+            ega.attribute.set_bits(attribute::MODE, attribute::SIXTEEN_PAGES, regs.bh() & 1 != 0)
+        }
         0x13 => ega.attribute.values[attribute::COLOUR_SELECT] = regs.bh() << page_shift(ega) & 15,
         0x15 => {
             let [red, green, blue] = ega.dac.colour(regs.bl());
@@ -153,12 +157,7 @@ pub(super) fn service(call: &mut Call) {
     }
 }
 
-fn set_mode_bit(ega: &mut Ega, bit: u8, on: bool) {
-    let mode = &mut ega.attribute.values[attribute::MODE];
-    *mode = if on { *mode | bit } else { *mode & !bit };
-}
-
-/// Where the number of the DAC's page is in the colour select register.
+/// How far the number of the DAC's page is shifted left in the colour select register.
 fn page_shift(ega: &Ega) -> u8 {
     if ega.attribute.has(attribute::MODE, attribute::SIXTEEN_PAGES) { 0 } else { 2 }
 }

@@ -1,11 +1,12 @@
 //! Setting a video mode.
 
-use super::modes::{Layout, Mode};
+use super::modes::{VideoLayout, VideoMode};
 use super::parameters::{self, Parameters};
 use super::{control, cursor, fonts, options, palette, save_pointers};
-use crate::Adapter;
-use crate::bios::{data, rom, vector};
-use crate::service::Call;
+use crate::bios::{data, vector};
+use crate::config::Adapter;
+use crate::rom;
+use crate::service::CallContext;
 use crate::video::Video;
 use crate::video::cga::{COLOUR_SELECT, MODE_CONTROL};
 use crate::video::common::CRTC_INDEX;
@@ -17,7 +18,7 @@ const BLANK_CELL: [u8; 2] = [b' ', 0x07];
 const DEFAULT_CURSOR: u16 = 0x0607;
 const COST: u64 = 50_000;
 
-pub(crate) fn start(call: &mut Call) {
+pub(crate) fn start(call: &mut CallContext) {
     let adapter = call.board.video.adapter();
     call.set_vector(vector::HIGH_GLYPHS, rom::HIGH_GLYPHS);
     if adapter != Adapter::Cga {
@@ -28,18 +29,24 @@ pub(crate) fn start(call: &mut Call) {
         call.write8(data::VGA_OPTIONS, options::ACTIVE | options::LINES_400 | options::DISPLAY_SWITCHING);
         call.write8(data::DISPLAY_CODE_INDEX, 0x0B);
     }
-    set_mode(call, Mode::DEFAULT.number);
+    set_mode(call, VideoMode::DEFAULT.number);
 }
 
-/// A mode that the adapter does not have changes nothing.
-pub(super) fn set_mode(call: &mut Call, request: u8) {
+/// Whether this call of INT 10h sets a mode.
+pub(crate) fn is_mode_set(call: &CallContext) -> bool {
+    call.regs.ah() == 0
+        && VideoMode::find(call.regs.al() & !KEEP_MEMORY, call.board.video.adapter()).is_some()
+}
+
+/// Function 00h. Asking for a mode that the adapter does not have changes nothing.
+pub(super) fn set_mode(call: &mut CallContext, request: u8) {
     let adapter = call.board.video.adapter();
-    let Some(mode) = Mode::find(request & !KEEP_MEMORY, adapter) else {
+    let Some(mode) = VideoMode::find(request & !KEEP_MEMORY, adapter) else {
         return call.unsupported(&format!("video mode {:02X}h on this adapter", request & !KEEP_MEMORY));
     };
     let keep = request & KEEP_MEMORY != 0;
-    let height = if mode.layout == Layout::Text { text_height(call, mode) } else { mode.height };
-    let colour_select = if mode.layout == Layout::Banked(1) { 0x3F } else { 0x30 };
+    let height = if mode.layout == VideoLayout::Text { text_height(call, mode) } else { mode.height };
+    let colour_select = if mode.layout == VideoLayout::Banked(1) { 0x3F } else { 0x30 };
 
     call.write8(data::VIDEO_MODE, mode.number);
     let parameters = (adapter != Adapter::Cga).then(|| Parameters::read(call, mode, height));
@@ -69,15 +76,14 @@ pub(super) fn set_mode(call: &mut Call, request: u8) {
         save_pointers::override_font(call, mode);
         save_pointers::save_palette(call);
     }
-    if mode.layout == Layout::Text {
+    if mode.layout == VideoLayout::Text {
         cursor::set_shape(call, DEFAULT_CURSOR);
     }
     cursor::show_page(call, 0);
-    crate::mouse::driver::mode_changed(call);
     call.spend(COST);
 }
 
-fn text_height(call: &mut Call, mode: Mode) -> u16 {
+fn text_height(call: &mut CallContext, mode: VideoMode) -> u16 {
     let chosen = call.read8(data::VGA_OPTIONS);
     let height = match call.board.video.adapter() {
         Adapter::Cga => 200,
@@ -88,13 +94,13 @@ fn text_height(call: &mut Call, mode: Mode) -> u16 {
     height.max(mode.height)
 }
 
-fn clear(call: &mut Call, mode: Mode) {
-    let blank = if mode.layout == Layout::Text { BLANK_CELL } else { [0; 2] };
+fn clear(call: &mut CallContext, mode: VideoMode) {
+    let blank = if mode.layout == VideoLayout::Text { BLANK_CELL } else { [0; 2] };
     match &mut call.board.video {
         Video::Cga(cga) => cga.memory.as_chunks_mut().0.fill(blank),
         Video::Ega(ega) => {
-            // Text leaves the fonts in their plane.
-            let cleared = if mode.layout == Layout::Text { 0xFFFF } else { u32::MAX };
+            // Text modes clear only planes 0 and 1, because plane 2 holds the fonts.
+            let cleared = if mode.layout == VideoLayout::Text { 0xFFFF } else { u32::MAX };
             for offset in 0..PLANE_SIZE {
                 ega.merge_planes(offset, u16::from_le_bytes(blank).into(), cleared);
             }
@@ -102,14 +108,14 @@ fn clear(call: &mut Call, mode: Mode) {
     }
 }
 
-fn load_font(call: &mut Call, mode: Mode, parameters: &Parameters) {
+fn load_font(call: &mut CallContext, mode: VideoMode, parameters: &Parameters) {
     let (glyphs, cell_height) = match parameters.cell_height() {
         ..14 => (rom::FONT_8X8, 8),
         14 | 15 => (rom::FONT_8X14, 14),
         _ => (rom::FONT_8X16, 16),
     };
     fonts::use_for_graphics(call, glyphs, parameters.cell_height().into(), parameters.rows());
-    if mode.layout == Layout::Text {
+    if mode.layout == VideoLayout::Text {
         fonts::upload(call, glyphs, cell_height, 0, 0..256);
     }
 }

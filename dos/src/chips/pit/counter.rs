@@ -1,6 +1,7 @@
 //! One of the timer's three counters.
 
-use crate::Wave;
+use self::CounterMode::*;
+use super::Wave;
 use crate::saved::{stored_struct, v1};
 
 const CONTROL_BITS: u8 = 0x3F;
@@ -10,7 +11,7 @@ const STATUS_NULL_COUNT: u8 = 0x40;
 const STATUS_OUTPUT: u8 = 0x80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mode {
+pub(crate) enum CounterMode {
     TerminalCount,
     OneShot,
     Rate,
@@ -20,7 +21,7 @@ pub(crate) enum Mode {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Access {
+enum ReadWriteMode {
     Low,
     High,
     Both,
@@ -28,7 +29,7 @@ enum Access {
 
 /// A count that has been loaded and is running down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Run {
+struct Countdown {
     count: u32,
     since: u64,
     /// Clocks already counted at `since`.
@@ -40,19 +41,20 @@ pub(crate) struct Counter {
     control: u8,
     gate_low: bool,
     /// The count register: what was last written in full, with 0 taken as the largest count.
-    written: Option<u32>,
-    run: Option<Run>,
-    /// What a counter that is not running reads.
+    pub written: Option<u32>,
+    run: Option<Countdown>,
+    /// The value that the counter reads while it is stopped.
     resting_value: u16,
-    /// The run that takes over when the present period, or half of a square wave, is out.
-    next_run: Option<Run>,
+    /// A count that was written in mid-period. It takes over at the end of that period, or half of a square
+    /// wave.
+    next_run: Option<Countdown>,
     written_low: Option<u8>,
     reads_high_next: bool,
     latched_count: Option<u16>,
     latched_status: Option<u8>,
 }
 
-stored_struct!(Run => v1::Countdown { count, since, head_start }, "the timer", |run| {
+stored_struct!(Countdown => v1::Countdown { count, since, head_start }, "the timer", |run| {
     COUNTS.contains(&run.count) && run.since.max(run.head_start) < 1 << 62
 });
 stored_struct!(Counter => v1::Counter {
@@ -61,19 +63,15 @@ stored_struct!(Counter => v1::Counter {
 }, "the timer", |counter| counter.written.is_none_or(|count| COUNTS.contains(&count)));
 
 impl Counter {
-    pub fn mode(&self) -> Mode {
+    pub fn mode(&self) -> CounterMode {
         match self.control >> 1 & 7 {
-            0 => Mode::TerminalCount,
-            1 => Mode::OneShot,
-            2 | 6 => Mode::Rate,
-            3 | 7 => Mode::Square,
-            4 => Mode::SoftwareStrobe,
-            _ => Mode::HardwareStrobe,
+            0 => TerminalCount,
+            1 => OneShot,
+            2 | 6 => Rate,
+            3 | 7 => Square,
+            4 => SoftwareStrobe,
+            _ => HardwareStrobe,
         }
-    }
-
-    pub fn written(&self) -> Option<u32> {
-        self.written
     }
 
     pub fn program(&mut self, control: u8, now: u64) {
@@ -81,15 +79,15 @@ impl Counter {
         *self = Self { control: control & CONTROL_BITS, gate_low, resting_value, ..Self::default() };
     }
 
-    /// Returns the count, once it is complete.
+    /// Writes a byte of the count. Returns the whole count once its last byte has been written.
     pub fn write(&mut self, byte: u8, now: u64) -> Option<u16> {
         let bytes = match (self.access(), self.written_low.take()) {
-            (Access::Low, _) => [byte, 0],
-            (Access::High, _) => [0, byte],
-            (Access::Both, Some(low)) => [low, byte],
-            (Access::Both, None) => {
+            (ReadWriteMode::Low, _) => [byte, 0],
+            (ReadWriteMode::High, _) => [0, byte],
+            (ReadWriteMode::Both, Some(low)) => [low, byte],
+            (ReadWriteMode::Both, None) => {
                 self.written_low = Some(byte);
-                if self.mode() == Mode::TerminalCount {
+                if self.mode() == TerminalCount {
                     self.stop(now);
                 }
                 return None;
@@ -106,8 +104,8 @@ impl Counter {
         }
         let [low, high] = self.latched_count.unwrap_or_else(|| self.value(now)).to_le_bytes();
         let access = self.access();
-        let byte = if access == Access::High || self.reads_high_next { high } else { low };
-        self.reads_high_next = access == Access::Both && !self.reads_high_next;
+        let byte = if access == ReadWriteMode::High || self.reads_high_next { high } else { low };
+        self.reads_high_next = access == ReadWriteMode::Both && !self.reads_high_next;
         if !self.reads_high_next {
             self.latched_count = None;
         }
@@ -130,11 +128,12 @@ impl Counter {
             return;
         }
         match (self.mode(), high) {
-            (Mode::TerminalCount | Mode::SoftwareStrobe, _) => {
-                self.run = self.run.map(|run| Run { since: now, head_start: self.elapsed(run, now), ..run });
+            (TerminalCount | SoftwareStrobe, _) => {
+                self.run =
+                    self.run.map(|run| Countdown { since: now, head_start: self.elapsed(run, now), ..run });
             }
-            (Mode::Rate | Mode::Square, false) => self.stop(now),
-            (Mode::OneShot | Mode::HardwareStrobe, false) => {}
+            (Rate | Square, false) => self.stop(now),
+            (OneShot | HardwareStrobe, false) => {}
             (_, true) => self.start(now),
         }
         self.gate_low = !high;
@@ -145,7 +144,7 @@ impl Counter {
         self.next_run.map(|run| run.since)
     }
 
-    /// Lets such a count take over, if its time has come.
+    /// Lets a count written in mid-period take over, if its time has come.
     pub fn settle(&mut self, now: u64) {
         if let Some(run) = self.next_run.take_if(|run| run.since <= now) {
             self.run = Some(run);
@@ -159,19 +158,19 @@ impl Counter {
     /// The output from `now` on.
     pub fn wave(&self, now: u64) -> Wave {
         let mode = self.mode();
-        let Some(run) = self.run_at(now) else { return Wave::Steady(mode != Mode::TerminalCount) };
+        let Some(run) = self.run_at(now) else { return Wave::Steady(mode != TerminalCount) };
         let (count, elapsed) = (run.count, self.elapsed(run, now));
         let left = u64::from(count).checked_sub(elapsed).map(|left| left as u32);
         let phase = (elapsed % u64::from(count)) as u32;
         match (mode, left) {
             // A count of 1 is illegal here, and gives no wave.
-            (Mode::Rate, _) if count == 1 => Wave::Steady(true),
-            (Mode::Rate, _) => Wave::Periodic { period: count, high: count - 1, phase },
-            (Mode::Square, _) => Wave::Periodic { period: count, high: count.div_ceil(2), phase },
-            (Mode::TerminalCount, Some(1..)) if self.gate_low => Wave::Steady(false),
-            (Mode::TerminalCount | Mode::OneShot, Some(low_for @ 1..)) => Wave::Pulse { after: 0, low_for },
-            (Mode::SoftwareStrobe, _) if self.gate_low => Wave::Steady(true),
-            (Mode::SoftwareStrobe | Mode::HardwareStrobe, Some(after)) => Wave::Pulse { after, low_for: 1 },
+            (Rate, _) if count == 1 => Wave::Steady(true),
+            (Rate, _) => Wave::Periodic { period: count, high: count - 1, phase },
+            (Square, _) => Wave::Periodic { period: count, high: count.div_ceil(2), phase },
+            (TerminalCount, Some(1..)) if self.gate_low => Wave::Steady(false),
+            (TerminalCount | OneShot, Some(low_for @ 1..)) => Wave::Pulse { after: 0, low_for },
+            (SoftwareStrobe, _) if self.gate_low => Wave::Steady(true),
+            (SoftwareStrobe | HardwareStrobe, Some(after)) => Wave::Pulse { after, low_for: 1 },
             _ => Wave::Steady(true),
         }
     }
@@ -191,9 +190,9 @@ impl Counter {
         let (count, elapsed, modulus) =
             (u64::from(run.count), self.elapsed(run, now), u64::from(self.modulus()));
         let value = match self.mode() {
-            Mode::Rate => count - elapsed % count,
+            Rate => count - elapsed % count,
             // Each half of the wave counts the whole count down, by twos.
-            Mode::Square => (count & !1) - 2 * (elapsed % count % count.div_ceil(2)),
+            Square => (count & !1) - 2 * (elapsed % count % count.div_ceil(2)),
             _ => count + modulus - elapsed % modulus,
         };
         let value = (value % modulus) as u16;
@@ -209,27 +208,28 @@ impl Counter {
             0 => self.modulus(),
             // A square wave counts down by twos, so it misses the end of a count of 1 and runs all the way
             // round. Intel only forbids the count; MAME's authors found the effect by experiment.
-            1 if self.mode() == Mode::Square => self.modulus() + 1,
+            1 if self.mode() == Square => self.modulus() + 1,
             count => count,
         };
         self.settle(now);
         self.written = Some(count);
         match (self.mode(), self.wave(now)) {
-            (Mode::OneShot | Mode::HardwareStrobe, _) => {}
-            (Mode::Square, Wave::Periodic { high, phase, .. }) if phase < high => {
+            (OneShot | HardwareStrobe, _) => {}
+            (Square, Wave::Periodic { high, phase, .. }) if phase < high => {
                 let since = now + u64::from(high - phase);
-                self.next_run = Some(Run { count, since, head_start: count.div_ceil(2).into() });
+                self.next_run = Some(Countdown { count, since, head_start: count.div_ceil(2).into() });
             }
             (_, Wave::Periodic { period, phase, .. }) => {
-                self.next_run = Some(Run { count, since: now + u64::from(period - phase), head_start: 0 });
+                self.next_run =
+                    Some(Countdown { count, since: now + u64::from(period - phase), head_start: 0 });
             }
-            (Mode::Rate | Mode::Square, _) if self.gate_low => self.resting_value = raw,
+            (Rate | Square, _) if self.gate_low => self.resting_value = raw,
             _ => self.start(now),
         }
     }
 
     fn start(&mut self, now: u64) {
-        self.run = self.written.map(|count| Run { count, since: now, head_start: 0 });
+        self.run = self.written.map(|count| Countdown { count, since: now, head_start: 0 });
         self.next_run = None;
     }
 
@@ -238,20 +238,20 @@ impl Counter {
         (self.run, self.next_run) = (None, None);
     }
 
-    fn run_at(&self, now: u64) -> Option<Run> {
+    fn run_at(&self, now: u64) -> Option<Countdown> {
         self.next_run.filter(|run| run.since <= now).or(self.run)
     }
 
-    fn elapsed(&self, run: Run, now: u64) -> u64 {
-        let paused = self.gate_low && matches!(self.mode(), Mode::TerminalCount | Mode::SoftwareStrobe);
+    fn elapsed(&self, run: Countdown, now: u64) -> u64 {
+        let paused = self.gate_low && matches!(self.mode(), TerminalCount | SoftwareStrobe);
         run.head_start + if paused { 0 } else { now.saturating_sub(run.since) }
     }
 
-    fn access(&self) -> Access {
+    fn access(&self) -> ReadWriteMode {
         match self.control >> 4 {
-            1 => Access::Low,
-            2 => Access::High,
-            _ => Access::Both,
+            1 => ReadWriteMode::Low,
+            2 => ReadWriteMode::High,
+            _ => ReadWriteMode::Both,
         }
     }
 

@@ -4,10 +4,12 @@
 //! computed from the time, which is always in PIT clocks since power-on.
 
 mod counter;
+mod wave;
 
 use crate::saved::{stored_struct, v1};
 
 pub(crate) use counter::Counter;
+pub use wave::Wave;
 
 const READ_BACK: usize = 3;
 const READ_BACK_SKIPS_COUNT: u8 = 0x20;

@@ -1,7 +1,7 @@
 //! The VGA's table of 256 colours.
 
 use super::registers::port;
-use crate::block::Block;
+use crate::heap_bytes::HeapBytes;
 use crate::saved::{stored_struct, v1};
 
 const LEVEL_BITS: u8 = 0x3F;
@@ -9,7 +9,7 @@ const STATE_READING: u8 = 3;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Dac {
-    pub levels: Block<{ 256 * 3 }>,
+    pub levels: HeapBytes<{ 256 * 3 }>,
     /// ANDed with each pixel before it is looked up.
     pub mask: u8,
     read_index: u8,

@@ -1,4 +1,4 @@
-//! The monitor's path to the planes: addressing, serialising, panning and the palette.
+//! Turns the planes into a frame: addressing, serialising, panning and the palette.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -18,7 +18,7 @@ const UNDERLINED: u8 = 0x01;
 
 /// How the four bytes at an address become pixels.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum PixelFormat {
     Text,
     Planar,
     /// Two bits a pixel, as on the CGA.
@@ -28,7 +28,7 @@ enum Format {
 }
 
 /// Where a scan line comes from.
-struct Source {
+struct LineSource {
     address: usize,
     /// The scan line within the character row.
     line: u8,
@@ -38,18 +38,18 @@ struct Source {
 impl Ega {
     pub(in crate::video) fn size(&self) -> [usize; 2] {
         let cell_width = match self.format() {
-            Format::Text => self.cell_width(),
-            Format::Planar | Format::Packed => 8,
-            Format::Bytes => 4,
+            PixelFormat::Text => self.cell_width(),
+            PixelFormat::Planar | PixelFormat::Packed => 8,
+            PixelFormat::Bytes => 4,
         };
         [self.columns() * cell_width, self.lines_shown().div_ceil(self.line_repeats())]
     }
 
     pub(in crate::video) fn draw(&self, monitor: &mut Monitor, frame_number: u64) {
         let (format, repeats, [width, height]) = (self.format(), self.line_repeats(), self.size());
-        monitor.tune([width, height], self.palette(format));
+        monitor.prepare([width, height], self.palette(format));
         let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
-        // Two more cells than are shown, for panning to slide into.
+        // Panning shifts pixels in from the right, so two more cells are drawn than are shown.
         let mut cells = vec![0; width + 2 * width / self.columns()];
         let rows = monitor.frame.pixels.chunks_exact_mut(width).zip(&mut monitor.sources);
         let (pan, enabled) = (self.panning(format), self.attribute.values[attribute::PLANE_ENABLE]);
@@ -72,11 +72,12 @@ impl Ega {
     }
 
     /// The memory behind a line of planar graphics, if it is all in one piece.
-    fn planes_in_a_row(&self, source: &Source, format: Format) -> Option<&[u8]> {
+    fn planes_in_a_row(&self, source: &LineSource, format: PixelFormat) -> Option<&[u8]> {
         let (offset, last) = (self.addressing(source.line), self.columns() + 1);
         let first = offset(source.address);
-        // No mode of addressing leaves a gap that a later step back makes up for exactly.
-        let in_order = format == Format::Planar && offset(source.address + last) == first + last;
+        // If the first and last addresses are the right distance apart, those between are consecutive in every
+        // addressing mode.
+        let in_order = format == PixelFormat::Planar && offset(source.address + last) == first + last;
         self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..4 * (last + 1)).filter(|_| in_order)
     }
 
@@ -86,24 +87,24 @@ impl Ega {
         let cell_width = self.size()[0] / self.columns();
         let offset = self.addressing(source.line)(source.address + x / cell_width) % PLANE_SIZE;
         let (byte, length) = match format {
-            Format::Text => (0, 2),
-            Format::Planar => (0, 1),
-            Format::Packed => (x % 8 / 4, 1),
-            Format::Bytes => (if self.chains_four() { x % 4 } else { 0 }, 1),
+            PixelFormat::Text => (0, 2),
+            PixelFormat::Planar => (0, 1),
+            PixelFormat::Packed => (x % 8 / 4, 1),
+            PixelFormat::Bytes => (if self.chains_four() { x % 4 } else { 0 }, 1),
         };
         let first = self.window().start + (offset + byte) as u32;
         first..first + length
     }
 
-    fn format(&self) -> Format {
+    fn format(&self) -> PixelFormat {
         if !self.attribute.has(attribute::MODE, attribute::GRAPHICS) {
-            Format::Text
+            PixelFormat::Text
         } else if self.is_vga && self.graphics.has(graphics::MODE, graphics::SHIFT_BYTES) {
-            Format::Bytes
+            PixelFormat::Bytes
         } else if self.graphics.has(graphics::MODE, graphics::SHIFT_PAIRS) {
-            Format::Packed
+            PixelFormat::Packed
         } else {
-            Format::Planar
+            PixelFormat::Planar
         }
     }
 
@@ -117,12 +118,13 @@ impl Ega {
 
     /// How many scan lines in a row are the same, and so make one row of a frame.
     pub(crate) fn line_repeats(&self) -> usize {
-        let lines_differ = self.format() == Format::Text || !self.crtc.has(crtc::MODE, crtc::KEEP_BIT_13);
+        let lines_differ =
+            self.format() == PixelFormat::Text || !self.crtc.has(crtc::MODE, crtc::KEEP_BIT_13);
         self.doubling() * if lines_differ { 1 } else { self.cell_height() }
     }
 
     /// Maps a scan line to where it comes from.
-    fn sources(&self) -> impl Fn(usize) -> Source {
+    fn sources(&self) -> impl Fn(usize) -> LineSource {
         let preset = self.crtc.values[crtc::PRESET_ROW_SCAN];
         let byte_panning = if self.is_vga { usize::from(preset >> 5 & 3) } else { 0 };
         let top = common::address(&self.crtc.values, START_ADDRESS) + byte_panning;
@@ -135,15 +137,19 @@ impl Ega {
                 Some(below_split) => (0, below_split >> doubled, !held),
                 None => (top, (scan_line >> doubled) + usize::from(preset & SCAN_LINE_BITS), true),
             };
-            Source { address: start + lines / cell_height * pitch, line: (lines % cell_height) as u8, panned }
+            LineSource {
+                address: start + lines / cell_height * pitch,
+                line: (lines % cell_height) as u8,
+                panned,
+            }
         }
     }
 
-    fn panning(&self, format: Format) -> usize {
+    fn panning(&self, format: PixelFormat) -> usize {
         match (format, usize::from(self.attribute.values[attribute::PANNING] & 15)) {
             (_, 8..) => 0,
-            (Format::Text, dots) if self.cell_width() == 9 => dots + 1,
-            (Format::Bytes, dots) => dots / 2,
+            (PixelFormat::Text, dots) if self.cell_width() == 9 => dots + 1,
+            (PixelFormat::Bytes, dots) => dots / 2,
             (_, dots) => dots,
         }
     }
@@ -164,17 +170,17 @@ impl Ega {
         move |address| (address << shift | usize::from(address & wrapped_bit != 0)) & !replaced | bank
     }
 
-    fn paint_line(&self, cells: &mut [u8], source: &Source, format: Format, style: &TextStyle) {
+    fn paint_line(&self, cells: &mut [u8], source: &LineSource, format: PixelFormat, style: &TextStyle) {
         let offset = self.addressing(source.line);
         let fetched = (source.address..).map(|address| self.planes(offset(address)));
         let enabled = self.attribute.values[attribute::PLANE_ENABLE] & 15;
         match format {
-            Format::Planar => {
+            PixelFormat::Planar => {
                 for (cell, planes) in cells.as_chunks_mut().0.iter_mut().zip(fetched) {
                     *cell = planar_pixels((planes & fill_planes(enabled)).to_le_bytes());
                 }
             }
-            Format::Packed => {
+            PixelFormat::Packed => {
                 for (cell, planes) in cells.chunks_exact_mut(8).zip(fetched) {
                     let pairs = planes.to_le_bytes().map(packed_pixels);
                     let (low, high) = pairs.as_flattened().split_at(8);
@@ -183,12 +189,12 @@ impl Ega {
                     }
                 }
             }
-            Format::Bytes => {
+            PixelFormat::Bytes => {
                 for (cell, planes) in cells.as_chunks_mut().0.iter_mut().zip(fetched) {
                     *cell = planes.to_le_bytes();
                 }
             }
-            Format::Text => {
+            PixelFormat::Text => {
                 let cursor = self.cursor_on(source.line);
                 let cells = cells.chunks_exact_mut(self.cell_width()).zip(source.address..);
                 for ((cell, address), planes) in cells.zip(fetched) {
@@ -230,19 +236,19 @@ impl Ega {
         covers.then(|| common::address(&self.crtc.values, CURSOR_ADDRESS))
     }
 
-    fn palette(&self, format: Format) -> Vec<[u8; 3]> {
-        let last = if format == Format::Bytes { 255 } else { 15 };
+    fn palette(&self, format: PixelFormat) -> Vec<[u8; 3]> {
+        let last = if format == PixelFormat::Bytes { 255 } else { 15 };
         let screen_off = self.is_vga && self.sequencer.has(sequencer::CLOCKING, sequencer::SCREEN_OFF);
         let shown = self.display_on && !screen_off;
         (0..=last).map(|pixel| if shown { self.colour_of(pixel, format) } else { [0; 3] }).collect()
     }
 
-    fn colour_of(&self, pixel: u8, format: Format) -> [u8; 3] {
+    fn colour_of(&self, pixel: u8, format: PixelFormat) -> [u8; 3] {
         let look_up = |nibble: u8| self.attribute.values[usize::from(nibble & 15)] & 0x3F;
         let signals = look_up(pixel);
         if self.is_vga {
             let select = self.attribute.values[attribute::COLOUR_SELECT];
-            let index = if format == Format::Bytes {
+            let index = if format == PixelFormat::Bytes {
                 look_up(pixel >> 4) << 4 | signals & 15
             } else if self.attribute.has(attribute::MODE, attribute::SIXTEEN_PAGES) {
                 select << 4 | signals & 15

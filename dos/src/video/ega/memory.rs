@@ -1,4 +1,4 @@
-//! The CPU's path to the planes: address decoding, latches, and the read and write modes.
+//! How the CPU reads and writes the planes: address decoding, latches, and the read and write modes.
 //!
 //! A `u32` holds one byte of each plane, plane 0 lowest.
 

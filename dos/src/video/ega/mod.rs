@@ -7,7 +7,7 @@ pub(crate) mod registers;
 mod timing;
 
 use super::common::{CRTC_DATA, CRTC_INDEX, STATUS};
-use crate::block::Block;
+use crate::heap_bytes::HeapBytes;
 use crate::saved::{Damaged, Stored, stored_struct, v1};
 use crate::time::Timebase;
 use dac::Dac;
@@ -34,9 +34,13 @@ pub(crate) struct Indexed<const COUNT: usize> {
     pub values: [u8; COUNT],
 }
 
-impl<const COUNT: usize> Indexed<COUNT> {
-    const ZERO: Self = Self { index: 0, values: [0; COUNT] };
+impl<const COUNT: usize> Default for Indexed<COUNT> {
+    fn default() -> Self {
+        Self { index: 0, values: [0; COUNT] }
+    }
+}
 
+impl<const COUNT: usize> Indexed<COUNT> {
     fn read(&self) -> u8 {
         self.values.get(usize::from(self.index)).copied().unwrap_or(0)
     }
@@ -48,6 +52,10 @@ impl<const COUNT: usize> Indexed<COUNT> {
         }
     }
 
+    pub fn set_bits(&mut self, register: usize, bits: u8, on: bool) {
+        self.values[register] = if on { self.values[register] | bits } else { self.values[register] & !bits };
+    }
+
     /// Whether any of `bits` is set in a register.
     #[inline]
     pub fn has(&self, register: usize, bits: u8) -> bool {
@@ -55,11 +63,11 @@ impl<const COUNT: usize> Indexed<COUNT> {
     }
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Ega {
     pub is_vga: bool,
     /// The four planes of each address side by side, so that they are handled as one word.
-    pub memory: Block<{ 4 * PLANE_SIZE }>,
+    pub memory: HeapBytes<{ 4 * PLANE_SIZE }>,
     pub latches: u32,
     pub misc: u8,
     pub sequencer: Indexed<{ sequencer::COUNT }>,
@@ -88,19 +96,7 @@ stored_struct!(Ega => v1::Ega {
 
 impl Ega {
     pub fn new(is_vga: bool) -> Self {
-        Self {
-            is_vga,
-            memory: Block::default(),
-            latches: 0,
-            misc: 0,
-            sequencer: Indexed::ZERO,
-            graphics: Indexed::ZERO,
-            crtc: Indexed::ZERO,
-            attribute: Indexed::ZERO,
-            attribute_takes_data: false,
-            display_on: false,
-            dac: Dac::default(),
-        }
+        Self { is_vga, ..Self::default() }
     }
 
     pub fn input(&mut self, port: u16, time: Timebase, clock: u64) -> u8 {
@@ -130,7 +126,8 @@ impl Ega {
         }
     }
 
-    /// Drawing code writes these two for almost every byte, so they are tested for first.
+    /// Drawing code writes the graphics controller and the sequencer for almost every byte, so they are tested
+    /// for first.
     #[inline(always)]
     pub fn output(&mut self, port: u16, value: u8) {
         let is_data = port & 1 != 0;
@@ -177,7 +174,8 @@ impl Ega {
         self.crtc.write(self.crtc.read() & !writable | value & writable);
     }
 
-    /// Gives the colour address of a port that moves in monochrome modes, and 0 where it is not now.
+    /// The CRT controller and status ports are at 3Bxh in monochrome modes and 3Dxh in colour modes. This maps
+    /// the active set to 3Dxh, and the inactive set to 0.
     fn decode(&self, port: u16) -> u16 {
         match (port & !15, self.misc & misc::COLOUR_PORTS != 0) {
             (0x3B0, false) => port + port::MONO_DISTANCE,

@@ -106,7 +106,7 @@ pub(crate) mod crtc {
 
 pub(crate) mod attribute {
     pub const COUNT: usize = 21;
-    /// In the index: the palette belongs to the display. Without it the screen is blank.
+    /// A bit of the index register (palette address source). While it is clear, the screen is blank.
     pub const DISPLAY_ON: u8 = 0x20;
 
     pub const MODE: usize = 0x10;

@@ -1,8 +1,8 @@
-//! The frame's shape, read from the CRT controller.
+//! The size and timing of a frame, read from the CRT controller's registers.
 
 use super::Ega;
 use super::registers::{crtc, misc, sequencer};
-use crate::PIT_HZ;
+use crate::time::PIT_HZ;
 use crate::video::common::MAX_SCAN_LINE;
 use crate::video::raster::Raster;
 
@@ -30,7 +30,7 @@ impl Ega {
     }
 
     pub(in crate::video) fn raster(&self) -> Raster {
-        // The totals are programmed short, by amounts that differ between the two chips.
+        // The registers hold the totals less a constant, which differs between the EGA and the VGA.
         let (clocks, extra_cells, extra_lines) =
             if self.is_vga { (VGA_DOT_HZ, 5, 2) } else { (EGA_DOT_HZ, 2, 1) };
         let halved = self.sequencer.has(sequencer::CLOCKING, sequencer::HALF_CLOCK);

@@ -1,43 +1,45 @@
-//! The swappable data area, as far as DOS 3.3 asks that it always be swapped (the Interrupt List, function 5D06h).
+//! The part of the swappable data area that DOS 3.3 says must always be swapped (the Interrupt List, function
+//! 5D06h).
 //!
-//! A resident program saves the area, uses DOS and puts the area back, or sets the PSP in it directly. So the kernel
-//! takes its variables from there before each call, and puts them there after it.
+//! A resident program saves the area, uses DOS and puts the area back, or sets the PSP in it directly. So the
+//! kernel loads its variables from there before each call, and stores them there after it.
 
 use super::{DRIVE_C, Kernel, layout};
+use crate::address::FarPtr;
 use crate::board::Board;
-use crate::service::{Call, Far};
+use crate::service::CallContext;
 
 const SIZE: u16 = 0x18;
 
-const fn field(offset: u16) -> Far {
+const fn field(offset: u16) -> FarPtr {
     layout::SWAPPABLE_DATA.plus(offset)
 }
 
 /// The locus, the code as a word, the action and the class.
-const EXTENDED_ERROR: Far = field(0x03);
-const DTA: Far = field(0x0C);
-const PSP: Far = field(0x10);
-const CHILD_STATUS: Far = field(0x14);
-const CURRENT_DRIVE: Far = field(0x16);
-const CHECK_BREAK_ALWAYS: Far = field(0x17);
+const EXTENDED_ERROR: FarPtr = field(0x03);
+const DTA: FarPtr = field(0x0C);
+const PSP: FarPtr = field(0x10);
+const CHILD_STATUS: FarPtr = field(0x14);
+const CURRENT_DRIVE: FarPtr = field(0x16);
+const CHECK_BREAK_ALWAYS: FarPtr = field(0x17);
 
-/// 5D06h.
-pub(super) fn locate(call: &mut Call) {
+/// Function 5D06h: get the address of the area.
+pub(super) fn locate(call: &mut CallContext) {
     let regs = &mut call.regs;
-    (regs.ds, regs.si) = (layout::SWAPPABLE_DATA.segment, layout::SWAPPABLE_DATA.offset);
+    (regs.ds, regs.si) = layout::SWAPPABLE_DATA.parts();
     (regs.cx, regs.dx) = (SIZE, SIZE);
 }
 
-/// 59h.
-pub(super) fn extended_error(call: &mut Call) {
+/// Function 59h: get the extended error.
+pub(super) fn extended_error(call: &mut CallContext) {
     let [locus, low, high, action, class] =
         [0, 1, 2, 3, 4].map(|index| call.read8(EXTENDED_ERROR.plus(index)));
     (call.regs.ax, call.regs.bx) = (u16::from_le_bytes([low, high]), u16::from_le_bytes([action, class]));
     call.regs.set_ch(locus);
 }
 
-/// 5D0Ah, which takes the registers that 59h is to return from a list at DS:DX.
-pub(super) fn set_extended_error(call: &mut Call) {
+/// Function 5D0Ah: set the extended error. It takes the registers that 59h is to return from a list at DS:DX.
+pub(super) fn set_extended_error(call: &mut CallContext) {
     let list = super::ds_dx(call);
     let error = [5, 0, 1, 2, 3].map(|offset| call.read8(list.plus(offset)));
     call.write_bytes(EXTENDED_ERROR, &error);

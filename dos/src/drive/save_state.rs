@@ -2,8 +2,10 @@
 
 use serde_bytes::ByteBuf;
 
-use super::{Contents, Drive, Entry, MAX_FILE_SIZE, Name, Node, NodeId, Path, Read, Stamp, Status, Tree};
-use crate::saved::{Damaged, Stored, stored_struct, v1};
+use super::{
+    Contents, Drive, Entry, FileStatus, MAX_FILE_SIZE, Name, Node, NodeId, Path, Read, Timestamp, Tree,
+};
+use crate::saved::{Damaged, Stored, stored_enum, stored_struct, v1};
 
 impl Stored<v1::Drive> for Drive {
     fn to_saved(&self) -> v1::Drive {
@@ -15,8 +17,10 @@ impl Stored<v1::Drive> for Drive {
     }
 }
 
-stored_struct!(Stamp => v1::Stamp { date, time });
-stored_struct!(Status => v1::Status { attributes, stamp, size });
+stored_enum!(Entry => v1::Entry { Directory, File { size, read_only }, Reserved });
+stored_enum!(Read => v1::Read { Entry { path, entry }, Contents { path, contents } });
+stored_struct!(Timestamp => v1::Stamp { date, time });
+stored_struct!(FileStatus => v1::Status { attributes, stamp, size });
 stored_struct!(Node => v1::Node { path, status, contents, unsaved, charged }, "a file", |node| {
     let is_whole = |bytes: &Contents| bytes.len() == node.status.size as usize && bytes.len() <= MAX_FILE_SIZE;
     node.contents.as_ref().is_none_or(is_whole)
@@ -65,45 +69,5 @@ impl Stored<v1::Path> for Path {
 
     fn from_saved(saved: v1::Path) -> Result<Self, Damaged> {
         Ok(Vec::from_saved(saved)?.into_iter().fold(Self::default(), |path, name| path.join(name)))
-    }
-}
-
-impl Stored<v1::Entry> for Entry {
-    fn to_saved(&self) -> v1::Entry {
-        match *self {
-            Self::Directory => v1::Entry::Directory,
-            Self::File { size, read_only } => v1::Entry::File { size, read_only },
-            Self::Reserved => v1::Entry::Reserved,
-        }
-    }
-
-    fn from_saved(saved: v1::Entry) -> Result<Self, Damaged> {
-        Ok(match saved {
-            v1::Entry::Directory => Self::Directory,
-            v1::Entry::File { size, read_only } => Self::File { size, read_only },
-            v1::Entry::Reserved => Self::Reserved,
-        })
-    }
-}
-
-impl Stored<v1::Read> for Read {
-    fn to_saved(&self) -> v1::Read {
-        match self {
-            Self::Entry { path, entry } => v1::Read::Entry { path: path.to_saved(), entry: entry.to_saved() },
-            Self::Contents { path, contents } => {
-                v1::Read::Contents { path: path.to_saved(), contents: contents.to_saved() }
-            }
-        }
-    }
-
-    fn from_saved(saved: v1::Read) -> Result<Self, Damaged> {
-        Ok(match saved {
-            v1::Read::Entry { path, entry } => {
-                Self::Entry { path: Path::from_saved(path)?, entry: Entry::from_saved(entry)? }
-            }
-            v1::Read::Contents { path, contents } => {
-                Self::Contents { path: Path::from_saved(path)?, contents: Contents::from_saved(contents)? }
-            }
-        })
     }
 }

@@ -1,14 +1,15 @@
 //! Views of the machine for a debugger. None of them changes it.
 
-use crate::bios::video::Layout;
-use crate::bios::{data, font};
-use crate::service::Far;
+use super::Machine;
+use crate::address::FarPtr;
+use crate::bios::data;
+use crate::bios::video::{VideoLayout, VideoMode};
+use crate::code_page;
 use crate::video::common::{self, START_ADDRESS};
 use crate::video::ega::registers::attribute;
-use crate::video::{Video, colour};
-use crate::{Frame, Machine};
+use crate::video::{Frame, Video, colour};
 
-/// A device's state, in words.
+/// A device's state as text, for a debugger to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Device {
@@ -18,12 +19,13 @@ pub struct Device {
 }
 
 impl Machine {
-    /// For what [`Machine::registers`] leaves out, such as the prefetch queue.
+    /// The CPU, for the state that [`Machine::registers`] leaves out, such as the prefetch queue.
     pub fn cpu(&self) -> &cpu::Cpu {
         &self.cpu
     }
 
-    /// The clock before which no device acts, unless the program or the host stirs it.
+    /// The clock of the next device event. No device acts before it, unless the program or the host accesses
+    /// one.
     pub fn quiet_until(&self) -> u64 {
         self.board.next_event
     }
@@ -41,8 +43,8 @@ impl Machine {
     /// A page of the present mode, whether shown or not; or, in a planar mode, one plane of it in
     /// black and white. `None` if there is no such page or plane.
     pub fn page(&self, page: u8, plane: Option<u8>) -> Option<Frame> {
-        let mode = self.board.video_mode();
-        if page >= mode.pages || plane.is_some_and(|plane| plane >= 4 || mode.layout != Layout::Planar) {
+        let mode = VideoMode::current(&self.board);
+        if page >= mode.pages || plane.is_some_and(|plane| plane >= 4 || mode.layout != VideoLayout::Planar) {
             return None;
         }
         let start = mode.start_address(self.board.peek16(data::PAGE_SIZE).wrapping_mul(page.into()));
@@ -71,25 +73,26 @@ impl Machine {
 
     /// The rows of the page shown, without trailing spaces, if the mode is a text mode.
     pub fn text(&self) -> Option<Vec<String>> {
-        let mode = self.board.video_mode();
-        let first = Far::new(mode.segment(), self.board.peek16(data::PAGE_START));
-        let (columns, last_row) = (self.board.peek16(data::COLUMNS) & 0xFF, u16::from(self.board.last_row()));
+        let mode = VideoMode::current(&self.board);
+        let first = FarPtr::new(mode.segment(), self.board.peek16(data::PAGE_START));
+        let (columns, last_row) =
+            (self.board.peek16(data::COLUMNS) & 0xFF, u16::from(data::last_row(&self.board)));
         let row = |row: u16| {
             let cells = (0..columns).map(|column| first.plus((row * columns + column).wrapping_mul(2)));
             cells
-                .map(|cell| font::character(self.peek(cell.linear())))
+                .map(|cell| code_page::glyph(self.peek(cell.linear())))
                 .collect::<String>()
                 .trim_end()
                 .to_owned()
         };
-        (mode.layout == Layout::Text).then(|| (0..=last_row).map(row).collect())
+        (mode.layout == VideoLayout::Text).then(|| (0..=last_row).map(row).collect())
     }
 
     pub fn devices(&self) -> Vec<Device> {
         let (board, now) = (&self.board, self.board.pit_time(self.clock()));
         let timers = ["0 (tick)", "1 (refresh)", "2 (speaker)"].into_iter().zip(&board.pit.counters);
         let timers = timers.map(|(name, counter)| {
-            let count = counter.written().map_or("none".into(), |count| count.to_string());
+            let count = counter.written.map_or("none".into(), |count| count.to_string());
             let (mode, value, output) =
                 (counter.mode() as u8, counter.value(now), u8::from(counter.output(now)));
             (name, format!("mode {mode}, count {count}, now {value}, out {output}"))
@@ -115,7 +118,7 @@ impl Machine {
             ("Timer", timers.chain([("BIOS ticks", self.ticks().to_string())]).collect()),
             ("Keyboard", keyboard),
             ("Video", self.video_fields()),
-            ("Mouse", board.mouse.summary()),
+            ("Mouse", self.mouse.summary()),
             ("Joystick", vec![("stick", stick.unwrap_or("unplugged".into()))]),
         ]
         .map(|(name, fields)| Device { name, fields })
@@ -126,8 +129,8 @@ impl Machine {
         let video = &self.board.video;
         let [width, height] = video.size();
         let adapter = format!("{:?}", video.adapter()).to_uppercase();
-        let mut fields =
-            vec![("mode", format!("{adapter} {:02X}h, {width}x{height}", self.board.video_mode().number))];
+        let mode = VideoMode::current(&self.board).number;
+        let mut fields = vec![("mode", format!("{adapter} {mode:02X}h, {width}x{height}"))];
         let crtc: &[u8] = match video {
             Video::Cga(cga) => {
                 fields.extend([

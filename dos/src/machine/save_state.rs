@@ -1,4 +1,4 @@
-//! Storing and loading a whole machine.
+//! Converts a whole machine to and from the frozen types of a save state.
 
 use std::ops::RangeInclusive;
 
@@ -6,21 +6,26 @@ use cpu::{Cpu, Registers};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
-use super::{Damaged, Stored, stored_enum, stored_struct, v1, v2};
-use crate::bios::{self, rom};
-use crate::board::{Board, VIDEO_MEMORY};
+use super::Machine;
+use crate::address::VIDEO_MEMORY;
+use crate::bios::{self, rom_image};
+use crate::board::Board;
+use crate::config::Config;
 use crate::kernel::Kernel;
-use crate::service::Call;
+use crate::rom;
+use crate::saved::{Damaged, Stored, stored_enum, stored_struct, v1, v2};
+use crate::service::CallContext;
 use crate::video::Video;
-use crate::{Config, Machine};
 
-/// Raise this when the BIOS or DOS puts a new table in RAM at power-on.
+/// The version of the tables that the BIOS and DOS put in RAM at power-on. Raise it when one is added, so that
+/// loading an older state installs them.
 const TABLES: u32 = 2;
 const RAM_SIZE: usize = VIDEO_MEMORY.start as usize;
 /// From 0.1 MHz to 10 GHz.
 const CLOCK_RATES: RangeInclusive<u64> = 100_000..=10_000_000_000;
-/// Thousands of years, in which no device's count of its own clocks overflows.
-const MOST_SECONDS: u64 = 1 << 37;
+/// The oldest that a loaded machine may be. It is thousands of years, and too few for any device's clock to
+/// overflow.
+const MAX_SECONDS: u64 = 1 << 37;
 
 stored_struct!(Registers => v1::Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags });
 stored_enum!(cpu::Shadow => v1::Shadow { None, Maskable, All });
@@ -44,7 +49,7 @@ impl<'de> Deserialize<'de> for Machine {
 }
 
 impl Machine {
-    /// The machine as a file holds it.
+    /// Converts the machine to the types that a save state holds.
     pub fn save(&self) -> v2::Machine {
         let Board {
             ram,
@@ -56,16 +61,14 @@ impl Machine {
             interval_ends,
             keyboard,
             game_port,
-            mouse,
             port_b,
             time,
             next_tick,
-            callouts,
-            // These follow from the rest, or are the host's business.
+            // These are derived from the other fields, or are not machine state.
             port_wait: _,
             video_wait: _,
             next_event: _,
-            outbox: _,
+            event_queue: _,
             host_writes: _,
         } = &self.board;
         v2::Machine {
@@ -84,17 +87,17 @@ impl Machine {
             interval_ends: *interval_ends,
             keyboard: keyboard.to_saved(),
             game_port: game_port.to_saved(),
-            mouse: mouse.to_saved(),
-            callouts: callouts.to_saved(),
+            mouse: self.mouse.to_saved(),
+            callouts: self.callouts.to_saved(),
             dos: self.kernel.to_saved(),
             exit_code: self.exit_code,
         }
     }
 
-    /// A machine that was stored. Its drive has no base until one is [attached](crate::drive::Drive::attach).
+    /// Rebuilds a saved machine. Its drive has no base until one is [attached](crate::drive::Drive::attach).
     pub fn load(saved: v2::Machine) -> Result<Self, Damaged> {
         let cpu = Cpu::from_state(Stored::from_saved(saved.cpu)?).ok_or(Damaged("the processor"))?;
-        if !CLOCK_RATES.contains(&saved.clock_hz) || cpu.clock() / saved.clock_hz > MOST_SECONDS {
+        if !CLOCK_RATES.contains(&saved.clock_hz) || cpu.clock() / saved.clock_hz > MAX_SECONDS {
             return Err(Damaged("the clock"));
         }
         if saved.ram.len() != RAM_SIZE || !(1..=TABLES).contains(&saved.tables) {
@@ -114,20 +117,27 @@ impl Machine {
             interval_ends: saved.interval_ends,
             keyboard: Stored::from_saved(saved.keyboard)?,
             game_port: Stored::from_saved(saved.game_port)?,
-            mouse: Stored::from_saved(saved.mouse)?,
-            callouts: Stored::from_saved(saved.callouts)?,
             ..Board::new(&config)
         };
         board.ram[..RAM_SIZE].copy_from_slice(&saved.ram);
-        rom::build(&mut board, &config);
+        rom_image::build(&mut board, &config);
         board.reschedule();
 
+        let (mouse, mut callouts) = (Stored::from_saved(saved.mouse)?, Stored::from_saved(saved.callouts)?);
         let mut kernel = Kernel::from_saved(saved.dos)?;
         if saved.tables < TABLES {
-            let mut call = Call::new(&mut board, Registers::default(), cpu.clock());
+            let mut call = CallContext::new(&mut board, &mut callouts, Registers::default(), cpu.clock());
             bios::publish_tables(&mut call);
             kernel.publish_tables(&mut call);
         }
-        Ok(Self { cpu, board, kernel, exit_code: saved.exit_code, cache: Default::default() })
+        Ok(Self {
+            cpu,
+            board,
+            mouse,
+            callouts,
+            kernel,
+            exit_code: saved.exit_code,
+            cache: Default::default(),
+        })
     }
 }

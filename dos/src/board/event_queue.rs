@@ -1,29 +1,29 @@
-//! Events on their way to the host.
+//! The events that the host has not yet taken.
 
 use std::collections::BTreeSet;
 
-use crate::Event;
+use crate::event::Event;
 
-/// A program that makes more distinct unsupported calls than this has run wild.
+/// Notices stop after this many topics. A program that causes more has probably crashed.
 const NOTICE_LIMIT: usize = 64;
 
-/// This is the host's side of the machine and not its state: it is not stored, and all are equal.
+/// The queue is not machine state: it is not saved, and any two queues compare equal.
 #[derive(Clone, Default)]
-pub(crate) struct Outbox {
+pub(crate) struct EventQueue {
     pub events: Vec<Event>,
     pub listening: bool,
     noticed: BTreeSet<String>,
 }
 
-impl PartialEq for Outbox {
+impl PartialEq for EventQueue {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Eq for Outbox {}
+impl Eq for EventQueue {}
 
-impl Outbox {
+impl EventQueue {
     pub fn push(&mut self, event: Event) {
         match (self.events.last_mut(), event) {
             (Some(Event::Output(so_far)), Event::Output(more)) => so_far.extend(more),
@@ -31,7 +31,7 @@ impl Outbox {
         }
     }
 
-    /// Makes a remark, unless one was already made on this `topic`.
+    /// Queues a notice for the user, unless there has already been one on this `topic`.
     pub fn notice_once(&mut self, topic: &str, remark: impl FnOnce() -> String) {
         if self.noticed.len() < NOTICE_LIMIT && !self.noticed.contains(topic) {
             self.noticed.insert(topic.into());

@@ -1,4 +1,4 @@
-//! Large byte arrays that live on the heap and are stored as plain bytes.
+//! A byte array of fixed size that lives on the heap, for memories that are too large for the stack.
 
 use std::ops::{Deref, DerefMut};
 
@@ -7,15 +7,15 @@ use serde_bytes::ByteBuf;
 use crate::saved::{Damaged, Stored};
 
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Block<const SIZE: usize>(Box<[u8; SIZE]>);
+pub(crate) struct HeapBytes<const SIZE: usize>(Box<[u8; SIZE]>);
 
-impl<const SIZE: usize> Default for Block<SIZE> {
+impl<const SIZE: usize> Default for HeapBytes<SIZE> {
     fn default() -> Self {
         Self(vec![0; SIZE].try_into().expect("the vector has SIZE bytes"))
     }
 }
 
-impl<const SIZE: usize> Deref for Block<SIZE> {
+impl<const SIZE: usize> Deref for HeapBytes<SIZE> {
     type Target = [u8; SIZE];
 
     #[inline(always)]
@@ -24,14 +24,14 @@ impl<const SIZE: usize> Deref for Block<SIZE> {
     }
 }
 
-impl<const SIZE: usize> DerefMut for Block<SIZE> {
+impl<const SIZE: usize> DerefMut for HeapBytes<SIZE> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0
     }
 }
 
-impl<const SIZE: usize> Stored<ByteBuf> for Block<SIZE> {
+impl<const SIZE: usize> Stored<ByteBuf> for HeapBytes<SIZE> {
     fn to_saved(&self) -> ByteBuf {
         ByteBuf::from(&self[..])
     }

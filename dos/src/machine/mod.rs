@@ -1,4 +1,11 @@
-//! The whole PC, and the host's ways into it.
+//! The whole PC: a CPU, the board, the mouse driver and DOS. This file has the host's input and output methods.
+
+mod dispatch;
+mod inspect;
+mod observe;
+mod run;
+mod save_state;
+mod service_names;
 
 use cpu::{Cpu, Registers};
 
@@ -6,32 +13,44 @@ use crate::bios::{self, data};
 use crate::board::Board;
 use crate::chips::joystick::Joystick;
 use crate::chips::keyboard::RELEASE;
+use crate::config::Config;
 use crate::drive::Drive;
+use crate::event::Event;
 use crate::exe::Executable;
 use crate::kernel::{Kernel, LoadError};
-use crate::run::Cache;
-use crate::service::Call;
-use crate::{Config, Event, Frame};
+use crate::mouse::{self, Mouse};
+use crate::service::CallContext;
+use crate::service::callout::Callouts;
+use crate::video::{Frame, Monitor};
+use run::CpuCache;
+
+pub use inspect::Device;
+pub use observe::{Observer, ServiceCall};
+pub use run::{Breakpoints, Stop};
 
 /// A PC with a program loaded. It is plain data, so a clone is a snapshot.
 #[derive(Clone, PartialEq)]
 pub struct Machine {
-    pub(crate) cpu: Cpu,
-    pub(crate) board: Board,
-    pub(crate) kernel: Kernel,
-    pub(crate) exit_code: Option<u8>,
-    pub(crate) cache: Cache,
+    cpu: Cpu,
+    board: Board,
+    mouse: Mouse,
+    callouts: Callouts,
+    kernel: Kernel,
+    exit_code: Option<u8>,
+    cache: CpuCache,
 }
 
 impl Machine {
     /// Powers on, and stops before the program's first instruction. `args` is its command line.
     pub fn new(config: &Config, drive: Drive, program: &Executable, args: &[u8]) -> Result<Self, LoadError> {
-        let mut board = Board::new(config);
-        let mut call = Call::new(&mut board, Registers::default(), 0);
+        let (mut board, mut mouse, mut callouts) =
+            (Board::new(config), Mouse::default(), Callouts::default());
+        let mut call = CallContext::new(&mut board, &mut callouts, Registers::default(), 0);
         bios::start(&mut call, config);
+        mouse::driver::reset(&mut mouse, call.board);
         let kernel = Kernel::boot(config, drive, program, args, &mut call)?;
         let cpu = Cpu::new(&call.regs);
-        Ok(Self { cpu, board, kernel, exit_code: None, cache: Cache::default() })
+        Ok(Self { cpu, board, mouse, callouts, kernel, exit_code: None, cache: CpuCache::default() })
     }
 
     /// CPU clocks since power-on.
@@ -50,9 +69,7 @@ impl Machine {
 
     /// Sets that count, as a program may by writing to the BIOS data area.
     pub fn set_ticks(&mut self, ticks: u32) {
-        (data::TICKS.linear()..)
-            .zip(ticks.to_le_bytes())
-            .for_each(|(address, byte)| self.poke(address, byte));
+        self.board.write_bytes(data::TICKS, &ticks.to_le_bytes());
     }
 
     pub fn registers(&self) -> Registers {
@@ -80,16 +97,16 @@ impl Machine {
 
     /// The segment at which the program's image starts.
     pub fn load_segment(&self) -> u16 {
-        self.kernel.load_segment()
+        self.kernel.load_segment
     }
 
     pub fn drive(&self) -> &Drive {
-        self.kernel.drive()
+        &self.kernel.drive
     }
 
-    /// For attaching the base again to a machine that was stored.
+    /// Lets the host attach the drive's base again after [`Machine::load`].
     pub fn drive_mut(&mut self) -> &mut Drive {
-        self.kernel.drive_mut()
+        &mut self.kernel.drive
     }
 
     /// Queues a key's press or release, by its scan code on the 83-key keyboard.
@@ -99,49 +116,63 @@ impl Machine {
         self.board.reschedule();
     }
 
-    /// Whether any key has yet to be handled to the end of its interrupt.
+    /// Whether any key is still queued, or its interrupt handler has not finished.
     pub fn keys_pending(&self) -> bool {
         self.board.keys_pending()
     }
 
     /// Moves the pointer to a pixel of the [frame](Machine::frame).
     pub fn mouse_move(&mut self, x: i32, y: i32) {
-        self.board.move_mouse([x, y]);
+        self.mouse.move_to(&mut self.board, [x, y]);
     }
 
     /// Button 0 is the left, 1 the right and 2 the middle. There are no others.
     pub fn mouse_button(&mut self, button: usize, pressed: bool) {
-        self.board.press_mouse_button(button, pressed);
+        self.mouse.press_button(&mut self.board, button, pressed);
     }
 
-    /// Holds the joystick, each axis from -100 (left, up) to 100. The first call plugs it in.
+    /// Sets the joystick's position and buttons. Each axis runs from -100 (left, up) to 100. The first call
+    /// plugs it in.
     pub fn joystick(&mut self, x: i8, y: i8, buttons: [bool; 2]) {
         self.board.game_port.stick = Some(Joystick { x, y, buttons });
     }
 
     /// Adds to redirected standard input.
     pub fn feed_input(&mut self, bytes: &[u8]) {
-        self.kernel.feed_input(bytes);
+        self.kernel.input.feed(bytes);
     }
 
     /// Marks the end of redirected standard input.
     pub fn end_input(&mut self) {
-        self.kernel.end_input();
+        self.kernel.input.end();
     }
 
     /// Draws the screen as it now stands.
     pub fn frame(&self) -> Frame {
-        self.board.frame(self.clock())
+        self.mouse.frame(&self.board, self.clock())
     }
 
-    /// Starts or stops [`Event::Speaker`] events. The first gives the line as it is now.
+    /// Starts or stops [`Event::Speaker`] events. On starting, one is sent at once with the speaker's present
+    /// state.
     pub fn listen(&mut self, listening: bool) {
-        self.board.outbox.listening = listening;
+        self.board.event_queue.listening = listening;
         self.board.report_speaker(self.board.pit_time(self.clock()));
     }
 
     /// The events since this was last called, oldest first.
     pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.board.outbox.events)
+        std::mem::take(&mut self.board.event_queue.events)
+    }
+}
+
+impl Monitor {
+    /// The same picture as [`Machine::frame`] gives.
+    pub fn show(&mut self, machine: &Machine) -> &Frame {
+        if machine.mouse.shows_pointer() {
+            *self = Self::showing(machine.frame());
+        } else {
+            machine.board.video.draw(self, machine.board.time, machine.clock());
+        }
+        &self.frame
     }
 }

@@ -1,8 +1,10 @@
-//! Running under observation, for debuggers and logs. It takes the same clocks as any other run.
+//! Running the machine one instruction at a time under an observer, for debuggers and logs. Guest timing is the
+//! same as in any other run.
 
 use cpu::{BusCycle, QueueOp, Registers};
 
-use crate::{Machine, Stop};
+use super::{Machine, Stop, service_names};
+use crate::service::ServiceAccess;
 
 /// Sees everything that [`Machine::run_observed`] does, in order.
 ///
@@ -12,8 +14,8 @@ pub trait Observer {
     /// The instruction at CS:IP is about to run.
     fn instruction(&mut self, _machine: &Machine) {}
 
-    /// Every fetch, and every access that an instruction makes to memory or a port.
-    /// A fetch is reported only once something depends on it.
+    /// Every instruction fetch, and every access that an instruction makes to memory or a port. The CPU works
+    /// out its prefetches lazily, so a fetch may be reported some clocks after it took place.
     fn bus_cycle(&mut self, _cycle: &BusCycle) {}
 
     fn queue(&mut self, _clock: u64, _op: QueueOp) {}
@@ -31,19 +33,21 @@ pub trait Observer {
     }
 }
 
-/// One call of a service.
+/// The record of one call of a service.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ServiceCall {
-    /// Its interrupt vector, or 80h and up where a service goes on after letting other code run.
+    /// Its interrupt vector. Numbers from 80h up are the entry points at which a service continues after other
+    /// code ran.
     pub vector: u8,
     pub clock: u64,
     /// The caller's registers, with the address that the call returns to in CS:IP.
     pub before: Registers,
-    /// What it left in them. `None` if it is waiting, and will be called again, or ended the program.
+    /// The registers after the call. `None` if the service is waiting and will be called again, or ended the
+    /// program.
     pub after: Option<Registers>,
     /// What it read and wrote, since services make no bus cycles.
-    pub accesses: Vec<Access>,
+    pub accesses: Vec<ServiceAccess>,
     /// It changed nothing but registers and RAM, and would do the same again given the same ones.
     pub repeatable: bool,
 }
@@ -51,19 +55,11 @@ pub struct ServiceCall {
 impl ServiceCall {
     /// What the call is for, such as "open file".
     pub fn name(&self) -> &'static str {
-        crate::service_names::name(self.vector, &self.before)
+        service_names::name(self.vector, &self.before)
     }
 }
 
-/// A byte of memory that a service read or wrote.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Access {
-    pub address: u32,
-    pub value: u8,
-    pub written: bool,
-}
-
+/// Passes the CPU's own events on to an observer of the machine.
 struct CpuObserver<'a>(&'a mut dyn Observer);
 
 impl cpu::Observer for CpuObserver<'_> {
@@ -87,7 +83,7 @@ impl Machine {
         if let Some(code) = self.exit_code {
             return Stop::Exited(code);
         }
-        self.board.host_writes.lose_track();
+        self.board.host_writes.invalidate();
         let stop = loop {
             if self.clock() >= deadline {
                 break Stop::Deadline;
@@ -107,7 +103,7 @@ impl Machine {
         }
         let was_halted = self.cpu.is_halted();
         if let Some(trap) = self.cpu.step(&mut self.board, deadline, &mut CpuObserver(observer)) {
-            if let Some(stop) = self.serve_observed(trap, Some(observer)).stop {
+            if let Some(stop) = self.serve(trap, Some(observer)).stop {
                 return Some(stop);
             }
             // Unless the service waits, or has run past the deadline, the IRET is all that is left.

@@ -1,9 +1,10 @@
-//! The board as the CPU sees it.
+//! The board's implementation of the CPU's [`Bus`] trait.
 
 use cpu::{Bus, Memory, Region, WaitStates};
 
-use crate::bios::rom;
-use crate::board::{Board, VIDEO_MEMORY, port};
+use super::{Board, port};
+use crate::address::VIDEO_MEMORY;
+use crate::rom;
 use crate::video::Video;
 use crate::video::ega::registers::port as ega_port;
 
@@ -84,8 +85,11 @@ impl Bus for Board {
         vector
     }
 
+    /// The 8086 runs the opcodes that later CPUs added as aliases of older ones, so such a program misbehaves.
     fn later_opcode(&mut self, opcode: u8, address: u32) {
-        self.note_later_opcode(opcode, address);
+        self.event_queue.notice_once("later CPU", || {
+            format!("the program ran opcode {opcode:02X}h at {address:05X}h, so it probably needs an 80186 or later")
+        });
     }
 
     #[inline(always)]

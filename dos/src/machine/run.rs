@@ -1,6 +1,6 @@
 //! Running the machine at full speed.
 
-use crate::Machine;
+use super::Machine;
 use crate::board::Board;
 
 /// Linear addresses before whose instructions [`Machine::run`] stops.
@@ -28,7 +28,7 @@ impl Machine {
         }
         let mut repeatable = None;
         let stop = loop {
-            self.board.host_writes.declare(&mut self.cache.0);
+            self.board.host_writes.flush_to(&mut self.cache.0);
             if let Some(overwritten) = repeatable.as_deref() {
                 self.cache.0.service_was_repeatable(overwritten);
             }
@@ -36,11 +36,11 @@ impl Machine {
                 cpu::Stop::Deadline => break Stop::Deadline,
                 cpu::Stop::Breakpoint(address) => break Stop::Breakpoint(address),
                 cpu::Stop::Trap(address) => {
-                    let served = self.serve(address);
-                    if let Some(stop) = served.stop {
+                    let effects = self.serve(address, None);
+                    if let Some(stop) = effects.stop {
                         break stop;
                     }
-                    repeatable = served.repeatable;
+                    repeatable = effects.repeatable;
                 }
             }
         };
@@ -53,19 +53,22 @@ impl Machine {
         !self.cpu.instruction_is_next(&mut self.board)
     }
 
-    /// Takes a snapshot's state, and keeps what is not state: caches, coverage and whether it is listening.
+    /// Takes on a snapshot's state, but keeps this machine's code cache, coverage, queued events and speaker
+    /// reporting.
     pub fn restore(&mut self, snapshot: &Machine) {
-        let (cache, outbox) = (std::mem::take(&mut self.cache), std::mem::take(&mut self.board.outbox));
+        let (cache, event_queue) =
+            (std::mem::take(&mut self.cache), std::mem::take(&mut self.board.event_queue));
         *self = Machine { cache, ..snapshot.clone() };
-        self.board.outbox = outbox;
+        self.board.event_queue = event_queue;
     }
 
-    /// Starts noting afresh which instructions [`Machine::run`] executes, or stops. A clone does not note.
+    /// Starts a new record of which instructions [`Machine::run`] executes, or stops recording. A clone does not
+    /// record.
     pub fn note_coverage(&mut self, noting: bool) {
         self.cache.0.note_coverage(noting);
     }
 
-    /// The linear addresses of the instructions that ran while coverage was noted.
+    /// The linear addresses of the instructions that ran while coverage was recorded.
     pub fn covered(&self) -> impl Iterator<Item = u32> {
         self.cache.0.covered().iter()
     }
@@ -74,22 +77,22 @@ impl Machine {
         self.cache.0.covered().len()
     }
 
-    /// Turns the skipping of wait loops off or back on. It changes only how long the host takes.
+    /// Turns the skipping of idle loops off or back on. It changes only how long the host takes.
     pub fn skip_waits(&mut self, on: bool) {
         self.cache.0.skip_idle_loops(on);
     }
 
-    /// The clocks that have passed in skipped turns of wait loops, since this machine was made or cloned.
+    /// The clocks spent in skipped iterations of idle loops, since this machine was made or cloned.
     pub fn clocks_skipped(&self) -> u64 {
         self.cache.0.clocks_skipped()
     }
 }
 
-/// What the CPU remembers in order to be fast. No result depends on it, so all are equal.
+/// The CPU's code cache. It is not machine state, so any two compare equal.
 #[derive(Clone, Default)]
-pub(crate) struct Cache(cpu::Cache<Board>);
+pub(super) struct CpuCache(cpu::Cache<Board>);
 
-impl PartialEq for Cache {
+impl PartialEq for CpuCache {
     fn eq(&self, _: &Self) -> bool {
         true
     }

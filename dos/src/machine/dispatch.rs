@@ -1,0 +1,157 @@
+//! Runs a service when the CPU traps at its entry point, charges its clocks, and sets the CPU to continue.
+
+use cpu::Registers;
+
+use super::{Machine, Observer, ServiceCall, Stop};
+use crate::bios::{self, vector};
+use crate::kernel::{Kernel, in_dos};
+use crate::mouse::{Mouse, driver};
+use crate::rom;
+use crate::service::{CallContext, Completion, callout};
+
+/// What any service costs in CPU clocks, besides the INT and IRET: about that of a real BIOS's dispatcher.
+const BASE_COST: u64 = 200;
+
+const DOS_FUNCTION: u8 = 0x21;
+
+/// No service keeps interrupts out for more than a hundredth of a second.
+const SLICES_A_SECOND: u64 = 100;
+
+/// What a service did, as far as the run loop needs to know.
+pub(super) struct ServiceEffects {
+    /// Why the machine cannot go on.
+    pub stop: Option<Stop>,
+    /// If the call was [repeatable](CallContext::mark_repeatable), the bytes it changed, with their old values.
+    pub repeatable: Option<Vec<(u32, u8)>>,
+}
+
+impl Machine {
+    /// Provides the service whose trap the CPU has just reported.
+    pub(super) fn serve(&mut self, trap: u32, observer: Option<&mut dyn Observer>) -> ServiceEffects {
+        let number = rom::entry_at(trap);
+        let on_arrival = self.cpu.registers();
+        let mut call = CallContext::new(&mut self.board, &mut self.callouts, on_arrival, self.cpu.clock());
+        if number < rom::KERNEL_RESUME_ENTRY {
+            call.enter();
+        }
+        let before = call.regs;
+        call.accesses = observer.is_some().then(Vec::new);
+        if number == DOS_FUNCTION {
+            in_dos::lower(&mut call);
+        }
+        let mut outcome = provide(number, &mut call, &mut self.kernel, &mut self.mouse);
+        let calls_out = !call.new_callouts.is_empty();
+        if calls_out && outcome == Completion::NeedsInput {
+            // The callouts must run before the machine stops, or text that was echoed would not reach the
+            // screen.
+            outcome = Completion::Retry;
+        }
+
+        if let Some((observer, accesses)) = observer.zip(call.accesses.take()) {
+            let after = (outcome == Completion::Done).then_some(call.regs);
+            let (clock, repeatable) = (call.clock, call.is_repeatable());
+            observer.service(&ServiceCall { vector: number, clock, before, after, accesses, repeatable });
+        }
+
+        let mut cost = call.cost;
+        let is_long = outcome == Completion::Done && cost > longest_slice(&call);
+        if number == DOS_FUNCTION {
+            match outcome {
+                Completion::Done if is_long || calls_out => in_dos::raise(call.board, &call.regs),
+                Completion::Block | Completion::Retry => in_dos::raise(call.board, &before),
+                _ => {}
+            }
+        }
+        if is_long {
+            begin_long_call(&mut call, std::mem::take(&mut cost));
+        }
+
+        let retry_from = |offset| Registers { ip: on_arrival.ip.wrapping_add(offset), ..on_arrival };
+        if calls_out && !matches!(outcome, Completion::Exit(_)) {
+            call.regs = match outcome {
+                Completion::Block => retry_from(rom::BLOCK),
+                Completion::Retry => retry_from(rom::RETRY),
+                _ => call.regs,
+            };
+            callout::begin(&mut call);
+            outcome = Completion::Done;
+        }
+        let (registers, stop) = match outcome {
+            Completion::Done => {
+                // The IRET at the entry takes the CPU to wherever the service has sent it.
+                call.push_frame();
+                let Registers { cs, ip, flags, .. } = on_arrival;
+                (Registers { cs, ip, flags, ..call.regs }, None)
+            }
+            Completion::Block => (retry_from(rom::BLOCK), None),
+            Completion::Retry => (retry_from(rom::RETRY), None),
+            Completion::NeedsInput => {
+                self.cpu.repeat_trap();
+                return ServiceEffects { stop: Some(Stop::NeedsInput), repeatable: None };
+            }
+            Completion::Exit(code) => {
+                self.exit_code = Some(code);
+                (retry_from(0), Some(Stop::Exited(code)))
+            }
+        };
+        self.cpu.set_registers(&registers);
+        self.cpu.spend(BASE_COST + cost);
+        ServiceEffects { stop, repeatable: call.into_repeatable() }
+    }
+}
+
+/// Hands a call to whichever of DOS, the mouse driver and the BIOS owns its entry point.
+fn provide(entry: u8, call: &mut CallContext, kernel: &mut Kernel, mouse: &mut Mouse) -> Completion {
+    match entry {
+        0x20..=0x2F | rom::KERNEL_RESUME_ENTRY => return kernel.service(entry, call),
+        rom::LONG_CALL_ENTRY => return continue_long_call(call),
+        rom::CALLOUT_ENTRY => {
+            if callout::resume(call) {
+                in_dos::lower(call);
+            }
+        }
+        vector::MOUSE => driver::service(mouse, call),
+        rom::MOUSE_RESUME_ENTRY => driver::resume(mouse, call),
+        // The battery clock and the mouse share IRQ 2.
+        vector::MOUSE_EVENT => {
+            bios::system::post_event_flag(call);
+            driver::interrupt(mouse, call);
+        }
+        // A real mouse driver hooks INT 10h to learn of new modes.
+        vector::VIDEO if bios::video::is_mode_set(call) => {
+            bios::service(entry, call);
+            driver::mode_changed(mouse, call.board);
+        }
+        _ => return bios::service(entry, call),
+    }
+    Completion::Done
+}
+
+fn longest_slice(call: &CallContext) -> u64 {
+    (call.clock_hz() / SLICES_A_SECOND).max(BASE_COST)
+}
+
+/// Makes a finished call spend its cost in slices with interrupts between them, so that no timer tick is lost.
+/// The clocks still to spend are kept on the program's stack, since an interrupt handler may make long calls
+/// too.
+fn begin_long_call(call: &mut CallContext, clocks: u64) {
+    let owed = u32::try_from(clocks).unwrap_or(u32::MAX);
+    call.finish_in(rom::entry(rom::LONG_CALL_ENTRY));
+    call.push((owed >> 16) as u16);
+    call.push(owed as u16);
+}
+
+fn continue_long_call(call: &mut CallContext) -> Completion {
+    let top = call.ss_sp();
+    let owed = u64::from(call.read32(top));
+    let paid = owed.min(longest_slice(call));
+    call.spend(paid);
+    if paid < owed {
+        call.write32(top, (owed - paid) as u32);
+        return Completion::Retry;
+    }
+    call.regs.sp = call.regs.sp.wrapping_add(4);
+    call.pop_frame();
+    in_dos::lower(call);
+    Completion::Done
+}
