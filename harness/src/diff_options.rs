@@ -66,12 +66,7 @@ impl DiffOptions {
 
     /// A shell command that runs `command` on the same program and machine, with further `options`.
     pub fn command_line(&self, command: &str, options: &[String]) -> Result<String> {
-        let words = [
-            vec!["godmom".to_owned(), command.to_owned()],
-            self.program.words(),
-            options.to_vec(),
-            self.machine.words(),
-        ];
-        shell::join(&words.concat())
+        let command = ["godmom", command].map(str::to_owned);
+        shell::join(&[&command[..], &self.program.words(), options, &self.machine.words()].concat())
     }
 }

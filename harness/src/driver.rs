@@ -84,10 +84,7 @@ pub(crate) fn drive<R: Runner>(
         return outcome.map(|()| false);
     }
     // What was seen and heard up to a failure is kept too.
-    let sound = driver.wav.map_or(Ok(()), |(wav, output)| {
-        wav.finish().with_context(|| output.cannot_write())?;
-        output.finish()
-    });
+    let sound = driver.wav.map_or(Ok(()), |(wav, output)| output.fill(|_| wav.finish()));
     let picture =
         io.screenshot.as_deref().map_or(Ok(()), |path| output::write_picture(path, &driver.runner.picture()));
     outcome.and(sound).and(picture).map(|()| !driver.player.is_scripted())
@@ -155,12 +152,8 @@ impl<R: Runner> RunDriver<'_, R> {
         if self.wav.is_some() || self.speaker.is_some() {
             self.runner.listen();
         }
-        if let Some(speaker) = &mut self.speaker {
-            speaker.restart(now);
-        }
-        if let Some((wav, _)) = &mut self.wav {
-            wav.restart(now);
-        }
+        self.speaker.iter_mut().for_each(|speaker| speaker.restart(now));
+        self.wav.iter_mut().for_each(|(wav, _)| wav.restart(now));
     }
 
     /// Lets emulated time pass.
@@ -182,7 +175,5 @@ impl<R: Runner> RunDriver<'_, R> {
 
 /// Ends the session's trace and puts it in place, if its `output` is given.
 pub(crate) fn finish_recording(session: &mut Session, output: Option<OutputFile>) -> Result<()> {
-    let Some(output) = output else { return Ok(()) };
-    session.finish_recording().with_context(|| output.cannot_write())?;
-    output.finish()
+    output.map_or(Ok(()), |output| output.fill(|_| session.finish_recording()))
 }

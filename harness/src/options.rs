@@ -112,10 +112,8 @@ impl MachineOptions {
         let options =
             options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
         let separator = (!self.args.is_empty()).then(|| "--".to_owned());
-        options
-            .chain(separator)
-            .chain(self.args.iter().map(|arg| arg.to_string_lossy().into_owned()))
-            .collect()
+        let args = self.args.iter().map(|arg| arg.to_string_lossy().into_owned());
+        options.chain(separator).chain(args).collect()
     }
 
     /// Whether delays get their real length, which is as `by_default` says unless the user has chosen.

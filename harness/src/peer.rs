@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use godmom_core::keys::KeyEvent;
 use godmom_core::limits::Json;
 use godmom_core::media::Screen;
 use godmom_core::rewrite::{END, Rewrite, Start, Turn};
@@ -89,12 +90,10 @@ impl Peer {
 
 impl Rewrite for Peer {
     fn advance(&mut self, turn: &Turn) -> Result<&str> {
-        let keys = turn
-            .keys
-            .iter()
-            .map(|it| json!({"key": it.key, "scan_code": it.key.scan_code(), "pressed": it.pressed}));
-        let request =
-            json!({"keys": keys.collect::<Value>(), "readings": turn.readings, "ticks": turn.ticks});
+        let key =
+            |it: &KeyEvent| json!({"key": it.key, "scan_code": it.key.scan_code(), "pressed": it.pressed});
+        let keys: Value = turn.keys.iter().map(key).collect();
+        let request = json!({"keys": keys, "readings": turn.readings, "ticks": turn.ticks});
         self.answer = self.process.ask(&request)?;
         let command = &self.process.command;
         let decode = |what: &str, text: String| {
@@ -168,17 +167,13 @@ impl Process {
         let line = match self.answers.recv_timeout(self.timeout) {
             Ok(line) => line,
             Err(RecvTimeoutError::Timeout) => {
-                bail!(
-                    "`{command}` gave no answer in {} seconds; does it flush its output?",
-                    self.timeout.as_secs_f64()
-                )
+                let seconds = self.timeout.as_secs_f64();
+                bail!("`{command}` gave no answer in {seconds} seconds; does it flush its output?")
             }
             Err(RecvTimeoutError::Disconnected) => {
                 std::thread::sleep(EXIT_GRACE);
-                let how = self
-                    .child
-                    .try_wait()?
-                    .map_or("closed its output".to_owned(), |status| format!("ended ({status})"));
+                let status = self.child.try_wait()?;
+                let how = status.map_or("closed its output".to_owned(), |status| format!("ended ({status})"));
                 bail!("`{command}` {how} without answering")
             }
         };
@@ -187,9 +182,8 @@ impl Process {
             "`{command}` sent a line of more than {MAX_LINE_BYTES} bytes"
         );
         let protocol_error = |cause: serde_json::Error| {
-            let text = String::from_utf8_lossy(&line[..line.len().min(80)])
-                .trim_end()
-                .replace(char::is_control, "?");
+            let start = String::from_utf8_lossy(&line[..line.len().min(80)]);
+            let text = start.trim_end().replace(char::is_control, "?");
             anyhow!("`{command}` answered `{text}`, which is not what the protocol asks for: {cause}")
         };
         let Json(answer) = serde_json::from_slice(&line).map_err(protocol_error)?;

@@ -65,9 +65,8 @@ impl StateFile {
     pub fn resume(self, program: &HostProgram, live: Option<&mut LiveDrive>) -> Result<Session> {
         let StateFile { name, bytes, mut state } = self;
         let listed = program.folder.clone().zip(state.header.drive.take());
-        let snapshot = listed
-            .map(|(host, listing)| DriveSnapshot::new(host, listing, &bytes).map(Arc::new))
-            .transpose()?;
+        let snapshot = listed.map(|(host, listing)| DriveSnapshot::new(host, listing, &bytes));
+        let snapshot = snapshot.transpose()?.map(Arc::new);
         let drive = snapshot.clone().map(|snapshot| snapshot as _).or(program.drive.clone());
         let session = state.resume(&Program { drive, ..Program::clone(program) }).context(name)?;
         if let Some(live) = live {
@@ -79,16 +78,12 @@ impl StateFile {
 
 /// The state that the window's keys save and load.
 pub(crate) struct QuickSave {
-    program: HostProgram,
+    pub program: HostProgram,
     /// What to load until something is saved.
-    first: Option<PathBuf>,
+    pub first: Option<PathBuf>,
 }
 
 impl QuickSave {
-    pub fn new(program: HostProgram, first: Option<PathBuf>) -> QuickSave {
-        QuickSave { program, first }
-    }
-
     /// F11 saves and F12 loads.
     pub fn handle(&mut self, key: Hotkey, standalone: &mut Standalone<StdioHost>) -> Result<()> {
         let Standalone { session, host, .. } = standalone;
@@ -124,9 +119,7 @@ impl QuickSave {
 
     fn path(&self) -> Result<PathBuf> {
         const HASH_DIGITS: usize = 16;
-        Ok(library::folder()?
-            .join("states")
-            .join(&self.program.sha256[..HASH_DIGITS])
-            .with_extension("state"))
+        let name = format!("{}.state", &self.program.sha256[..HASH_DIGITS]);
+        Ok(library::folder()?.join("states").join(name))
     }
 }

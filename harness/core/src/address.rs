@@ -19,7 +19,7 @@ pub fn linear(segment: u16, offset: u16) -> u32 {
 }
 
 /// A fixed place in a program, relative to its load image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     pub segment: u16,
     pub offset: u16,

@@ -7,27 +7,16 @@ use crate::keys::KeyEvent;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
+    /// A key is pressed or released.
     Key(KeyEvent),
     /// The pointer moves to a pixel of the frame.
-    MouseMove {
-        x: u16,
-        y: u16,
-    },
+    MouseMove { x: u16, y: u16 },
     /// Button 0 is the left one, 1 the right and 2 the middle.
-    MouseButton {
-        button: u8,
-        pressed: bool,
-    },
+    MouseButton { button: u8, pressed: bool },
     /// Each axis runs from -100 (left, up) to 100.
-    Joystick {
-        x: i8,
-        y: i8,
-        buttons: [bool; 2],
-    },
-    Poke {
-        at: Location,
-        bytes: Vec<u8>,
-    },
+    Joystick { x: i8, y: i8, buttons: [bool; 2] },
+    /// Bytes are written into memory, by a script, the debugger or a set-up write.
+    Poke { at: Location, bytes: Vec<u8> },
     /// More of redirected standard input. No bytes mean its end.
     Stdin(Vec<u8>),
 }

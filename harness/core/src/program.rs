@@ -90,18 +90,12 @@ impl Program {
         ];
         for (condition, _, what) in asked.into_iter().filter(|(_, given, _)| *given) {
             let profile = self.require_profile()?;
-            ensure!(
-                profile.takes(condition),
-                "the profile of {} has no set-up write for {what}",
-                profile.name
-            );
+            let name = &profile.name;
+            ensure!(profile.takes(condition), "the profile of {name} has no set-up write for {what}");
         }
         if let Some((level, last)) = level.zip(self.profile.as_ref().and_then(|profile| profile.levels)) {
-            ensure!(
-                (1..=last).contains(&level),
-                "there is no level {level}: {} has levels 1 to {last}",
-                self.title()
-            );
+            let title = self.title();
+            ensure!((1..=last).contains(&level), "there is no level {level}: {title} has levels 1 to {last}");
         }
         let levels = levels.map(|(name, file)| self.tiles(file).context(name.to_owned())).transpose()?;
         Ok(StartConditions { level, seed, levels })

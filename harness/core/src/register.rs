@@ -4,33 +4,18 @@ use dos::{Registers, flag};
 
 type Accessor = fn(&mut Registers) -> &mut u16;
 
+#[rustfmt::skip]
 pub const WORDS: [(&str, Accessor); 14] = [
-    ("ax", |r| &mut r.ax),
-    ("bx", |r| &mut r.bx),
-    ("cx", |r| &mut r.cx),
-    ("dx", |r| &mut r.dx),
-    ("si", |r| &mut r.si),
-    ("di", |r| &mut r.di),
-    ("bp", |r| &mut r.bp),
-    ("sp", |r| &mut r.sp),
-    ("cs", |r| &mut r.cs),
-    ("ds", |r| &mut r.ds),
-    ("es", |r| &mut r.es),
-    ("ss", |r| &mut r.ss),
-    ("ip", |r| &mut r.ip),
-    ("flags", |r| &mut r.flags),
+    ("ax", |r| &mut r.ax), ("bx", |r| &mut r.bx), ("cx", |r| &mut r.cx), ("dx", |r| &mut r.dx),
+    ("si", |r| &mut r.si), ("di", |r| &mut r.di), ("bp", |r| &mut r.bp), ("sp", |r| &mut r.sp),
+    ("cs", |r| &mut r.cs), ("ds", |r| &mut r.ds), ("es", |r| &mut r.es), ("ss", |r| &mut r.ss),
+    ("ip", |r| &mut r.ip), ("flags", |r| &mut r.flags),
 ];
 
+#[rustfmt::skip]
 pub const FLAGS: [(&str, u16); 9] = [
-    ("of", flag::OVERFLOW),
-    ("df", flag::DIRECTION),
-    ("if", flag::INTERRUPT),
-    ("tf", flag::TRAP),
-    ("sf", flag::SIGN),
-    ("zf", flag::ZERO),
-    ("af", flag::AUXILIARY),
-    ("pf", flag::PARITY),
-    ("cf", flag::CARRY),
+    ("of", flag::OVERFLOW), ("df", flag::DIRECTION), ("if", flag::INTERRUPT), ("tf", flag::TRAP),
+    ("sf", flag::SIGN), ("zf", flag::ZERO), ("af", flag::AUXILIARY), ("pf", flag::PARITY), ("cf", flag::CARRY),
 ];
 
 /// Some of the bits of a word.

@@ -45,11 +45,8 @@ impl SaveState {
     /// Files that the program had not yet seen come from `program`'s drive.
     pub fn resume(self, program: &Program) -> Result<Session> {
         let SaveState { header, session, mut machine } = self;
-        ensure!(
-            header.program.sha256 == program.sha256,
-            "it was made with another program, {}",
-            header.program.name
-        );
+        let made_with = header.program;
+        ensure!(made_with.sha256 == program.sha256, "it was made with another program, {}", made_with.name);
         program.drive.iter().for_each(|base| machine.drive_mut().attach(base.clone()));
         let state = SessionState::load(session, &program.profile.clone().unwrap_or_default())?;
         Ok(Session::resume(program, machine, state))

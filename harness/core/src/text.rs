@@ -18,10 +18,8 @@ pub fn read_each(text: &str, mut read: impl FnMut(usize, &str) -> Result<()>) ->
     let lines = lines.map(|line| {
         line.trim_matches(|it: char| it.is_whitespace() || "\u{1A}\u{FEFF}\u{200B}".contains(it))
     });
-    let failures = (1..)
-        .zip(lines)
-        .filter_map(|(number, line)| Some(read(number, line).err()?.context(format!("line {number}"))));
-    let mut mistakes: Vec<anyhow::Error> = failures.take(MOST_MISTAKES_SHOWN + 1).collect();
+    let failure = |(number, line)| Some(read(number, line).err()?.context(format!("line {number}")));
+    let mut mistakes: Vec<_> = (1..).zip(lines).filter_map(failure).take(MOST_MISTAKES_SHOWN + 1).collect();
     if mistakes.len() <= 1 {
         return mistakes.pop().map_or(Ok(()), Err);
     }

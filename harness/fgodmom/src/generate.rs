@@ -7,14 +7,9 @@ use rand_pcg::Pcg32;
 
 const FLOORS: [Object; 5] =
     [Object::BRICK, Object::IRON_WALL, Object::LADDER, Object::IRON_LADDER, Object::EMPTY];
+#[rustfmt::skip]
 const THINGS: [Object; 7] = [
-    Object::PENNY,
-    Object::KEY,
-    Object::WARP_KEY,
-    Object::BRICK,
-    Object::LADDER,
-    Object::IRON_WALL,
-    Object::EMPTY,
+    Object::PENNY, Object::KEY, Object::WARP_KEY, Object::BRICK, Object::LADDER, Object::IRON_WALL, Object::EMPTY,
 ];
 /// The most that each of [`THINGS`] may weigh. Every level draws its own weights, so that levels differ in kind.
 const THING_WEIGHTS: [u32; 7] = [16, 5, 1, 6, 5, 1, 30];
@@ -81,14 +76,9 @@ fn random_storeys(random: &mut Pcg32) -> Level {
 /// A shooting range. She has a bridge to herself, and beyond a gap at each end, which no crab will cross, are things
 /// to scan and crabs to hit. What falls into a gap lands on a floor like it.
 fn shooting_range(random: &mut Pcg32) -> Level {
+    #[rustfmt::skip]
     const TARGETS: [Object; 7] = [
-        Object::PENNY,
-        Object::PENNY,
-        Object::KEY,
-        Object::WARP_KEY,
-        Object::BRICK,
-        Object::LADDER,
-        Object::EMPTY,
+        Object::PENNY, Object::PENNY, Object::KEY, Object::WARP_KEY, Object::BRICK, Object::LADDER, Object::EMPTY,
     ];
     let mut level = Level::empty();
     let gaps = [random.random_range(3..6), random.random_range(13..16)];

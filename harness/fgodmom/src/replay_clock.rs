@@ -1,5 +1,7 @@
 //! The original's clock readings, as the rewrite's clock.
 
+use std::collections::BTreeMap;
+
 use game::{Clock, Reading as Site, hundredths_at};
 use godmom_core::rewrite::Reading;
 
@@ -7,7 +9,7 @@ use godmom_core::rewrite::Reading;
 pub(super) struct ReplayClock<'a> {
     all: &'a [Reading],
     /// For each name asked for so far, where to look for its next reading.
-    cursors: Vec<(&'static str, usize)>,
+    cursors: BTreeMap<&'static str, usize>,
     /// The timer count at the turn's end.
     ticks: u32,
     /// The name of each reading that was asked for, whether or not the turn had it.
@@ -16,31 +18,26 @@ pub(super) struct ReplayClock<'a> {
 
 impl<'a> ReplayClock<'a> {
     pub fn new(all: &'a [Reading], ticks: u32) -> Self {
-        ReplayClock { all, cursors: Vec::new(), ticks, used: Vec::new() }
+        ReplayClock { all, cursors: BTreeMap::new(), ticks, used: Vec::new() }
     }
 
     pub fn has(&mut self, site: Site) -> bool {
         self.find(site).is_some()
     }
 
-    /// The cursor for `site`, and where its next reading is.
-    fn find(&mut self, site: Site) -> Option<(usize, usize)> {
-        let name = site.name();
-        let cursor = self.cursors.iter().position(|cursor| cursor.0 == name).unwrap_or_else(|| {
-            self.cursors.push((name, 0));
-            self.cursors.len() - 1
-        });
-        let next = &mut self.cursors[cursor].1;
-        *next += self.all[*next..].iter().take_while(|reading| reading.name != name).count();
-        (*next < self.all.len()).then_some((cursor, *next))
+    /// Moves the cursor for `site` to its next reading and returns the cursor, unless no reading is left.
+    fn find(&mut self, site: Site) -> Option<&mut usize> {
+        let next = self.cursors.entry(site.name()).or_default();
+        *next += self.all[*next..].iter().take_while(|reading| reading.name != site.name()).count();
+        (*next < self.all.len()).then_some(next)
     }
 
     /// `None` means that the rewrite has gone another way than the original. The comparison reports that.
     fn next(&mut self, site: Site) -> Option<&Reading> {
         self.used.push(site.name());
-        let (cursor, index) = self.find(site)?;
-        self.cursors[cursor].1 += 1;
-        Some(&self.all[index])
+        let (all, cursor) = (self.all, self.find(site)?);
+        *cursor += 1;
+        Some(&all[*cursor - 1])
     }
 }
 

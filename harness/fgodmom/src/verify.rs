@@ -152,12 +152,7 @@ impl Host for RecordedHost {
     }
 
     fn now(&mut self, moment: Moment) -> Time {
-        self.take(match moment {
-            Moment::CrabTurn => "crab",
-            Moment::Projection => "projection",
-            Moment::Implosion => "implosion",
-            _ => "undo",
-        }) as Time
+        self.take(game::Reading::Rules(moment).name()) as Time
     }
 
     fn ticks(&mut self) -> u16 {

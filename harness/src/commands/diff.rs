@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use godmom_core::compare::Outcome;
 use godmom_core::lockstep::{Factory, Lockstep};
 use godmom_core::script::Script;
@@ -82,11 +82,8 @@ impl Comparison {
     pub fn options(&self, program: ProgramOptions) -> DiffOptions {
         // It is made explicit so that the commands in a report, which have no window, repeat the same run.
         let pauses = self.machine.pauses.or((!self.io.headless).then_some(Pauses::Full));
-        DiffOptions {
-            program,
-            machine: MachineOptions { pauses, ..self.machine.clone() },
-            rewrite: self.rewrite_source.clone(),
-        }
+        let machine = MachineOptions { pauses, ..self.machine.clone() };
+        DiffOptions { program, machine, rewrite: self.rewrite_source.clone() }
     }
 
     pub fn play(
@@ -98,15 +95,10 @@ impl Comparison {
         let (program, setup) = options.open(rewrite)?;
         signals::catch();
         let mut session = setup.power_on(program.conditions_for(&self.start.or_from(script.as_ref()))?)?;
-        let mut trace = self
-            .record
-            .as_deref()
-            .map(|path| OutputFile::create(path, output::OutputKind::Trace))
-            .transpose()?;
+        let mut trace = OutputFile::create_if(self.record.as_deref(), output::OutputKind::Trace)?;
         if let Some(trace) = &trace {
-            session
-                .record(Box::new(trace.writer()?), &program, &setup.config, &setup.args)
-                .with_context(|| trace.cannot_write())?;
+            let started = session.record(Box::new(trace.writer()?), &program, &setup.config, &setup.args);
+            started.with_context(|| trace.cannot_write())?;
         }
         let mut lockstep = Lockstep::start(&setup, session)?;
         if !self.io.headless {
@@ -121,20 +113,16 @@ impl Comparison {
             || outcome.diverged.is_some()
             || ending.is_ok() && outcome.steps > 0;
         let recorded = driver::finish_recording(lockstep.session_mut(), trace.filter(|_| has_begun));
-        Ok(FinishedRun {
-            lockstep,
-            title: program.title().to_owned(),
-            ending: ending.and_then(|ended| recorded.map(|()| ended)),
-        })
+        let ending = ending.and_then(|ended| recorded.map(|()| ended));
+        Ok(FinishedRun { lockstep, title: program.title().to_owned(), ending })
     }
 
     fn check(&self, path: &Path, program_options: &ProgramOptions, rewrite: Option<Factory>) -> Result<u8> {
         let trace = load::trace(path)?;
-        let outcome = trace.check(&*self.rewrite_source.factory(rewrite, || {
-            HostProgram::of_trace(&trace, program_options, &MachineOptions::default())
-        })?)?;
+        let program = || HostProgram::of_trace(&trace, program_options, &MachineOptions::default());
+        let outcome = trace.check(&*self.rewrite_source.factory(rewrite, program)?)?;
         let text = outcome.diverged.as_ref().map_or_else(|| agreement(&outcome), ToString::to_string);
-        self.print_outcome(&outcome, serde_json::to_value(&outcome)?, text, None)
+        self.print_as(&outcome, serde_json::to_value(&outcome)?, text, None)
     }
 
     /// Prints the result, and gives the exit status.
@@ -155,16 +143,10 @@ impl Comparison {
             eprint(report);
         }
         let text = report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string);
-        self.print_outcome(&outcome, json, text, ending.err())
+        self.print_as(&outcome, json, text, ending.err())
     }
 
-    fn print_outcome(
-        &self,
-        outcome: &Outcome,
-        json: Value,
-        text: String,
-        failure: Option<anyhow::Error>,
-    ) -> Result<u8> {
+    fn print_as(&self, outcome: &Outcome, json: Value, text: String, failure: Option<Error>) -> Result<u8> {
         let hint = match outcome.steps {
             0 => "no step was played",
             _ => "the profile has no field in its [state], and the rewrite gave no frames or tones",

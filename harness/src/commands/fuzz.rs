@@ -66,17 +66,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
-    let options = DiffOptions {
-        program: args.program_options.clone(),
-        machine: args.machine.clone(),
-        rewrite: args.rewrite_source.clone(),
-    };
+    let (machine, rewrite_source) = (args.machine.clone(), args.rewrite_source.clone());
+    let options = DiffOptions { program: args.program_options.clone(), machine, rewrite: rewrite_source };
     let (program, setup) = options.open(rewrite)?;
-    let asked = program.conditions_for(&StartOptions {
-        level: args.level,
-        seed: None,
-        levels: args.levels.clone(),
-    })?;
+    let start = StartOptions { level: args.level, seed: None, levels: args.levels.clone() };
+    let asked = program.conditions_for(&start)?;
     let jobs = args.plan(&program)?.jobs();
     ensure!(
         !jobs.is_empty(),

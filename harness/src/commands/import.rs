@@ -9,6 +9,7 @@ use fgodmom::import::{self, FoundGame, GAME_FILE};
 use godmom_core::program::MAX_PROGRAM_BYTES;
 
 use crate::host::folder::Folder;
+use crate::host::output::holds;
 use crate::host::terminal::{print, say};
 use crate::host::{files, library};
 
@@ -60,8 +61,4 @@ fn set_aside(destination: &Path, new: &[u8], present: &[PathBuf]) -> Result<()> 
     };
     say!("the build that was imported before is kept as {}", copy.display());
     Ok(())
-}
-
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    path.is_file() && files::read(path, bytes.len() as u64).is_ok_and(|old| old == bytes)
 }

@@ -58,8 +58,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let Args { program, video, dir, font, assets: edited, daily, date, io, start, options } = args;
     let [program, at_once] = load::program_or_levels(program, start.levels.as_deref())?;
     ensure!(!(daily && at_once.is_some()), "--daily plays the daily puzzle, and takes no other levels");
-    let source = at_once.as_deref().or(start.levels.as_deref());
-    let own = source.map(|source| load::LevelSource::read(source)?.playable()).transpose()?;
+    let own = load::playable_levels(at_once.as_deref().or(start.levels.as_deref()))?;
     let machine = MachineOptions { video, dir, font, args: options, ..MachineOptions::default() };
     let program = HostProgram::open(&ProgramOptions { program, demo: false }, &machine)?;
     ensure!(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use godmom_core::trace::{Replay, TraceOutcome};
 
 use super::result::ComparisonResult;
@@ -39,16 +39,10 @@ pub(super) fn run(Args { trace, program_options, mut io, json }: Args) -> Result
 pub(super) fn print_result(
     outcome: TraceOutcome,
     sides: [&str; 2],
-    failure: Option<anyhow::Error>,
-    json: bool,
+    failure: Option<Error>,
+    as_json: bool,
 ) -> Result<u8> {
-    ComparisonResult {
-        json: serde_json::to_value(&outcome)?,
-        text: outcome.describe(sides),
-        has_diverged: outcome.diverged.is_some(),
-        coverage: &outcome.coverage,
-        hint: "there was no step or frame to compare",
-        failure,
-    }
-    .print(json)
+    let (json, text) = (serde_json::to_value(&outcome)?, outcome.describe(sides));
+    let (has_diverged, hint) = (outcome.diverged.is_some(), "there was no step or frame to compare");
+    ComparisonResult { json, text, has_diverged, coverage: &outcome.coverage, hint, failure }.print(as_json)
 }

@@ -51,13 +51,14 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let script = load::script(io.script.as_deref())?;
     signals::catch();
     save_state.iter().try_for_each(|path| output::check(path, OutputKind::State))?;
-    let mut trace = record.as_deref().map(|path| OutputFile::create(path, OutputKind::Trace)).transpose()?;
+    let mut trace = OutputFile::create_if(record.as_deref(), OutputKind::Trace)?;
     let (program, mut standalone, logbook) = match load_state {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref(), trace.as_ref())?,
     };
     // A log cannot follow a jump to another state.
-    let mut quick_save = logbook.is_none().then(|| QuickSave::new(program.clone(), load_state.clone()));
+    let mut quick_save =
+        logbook.is_none().then(|| QuickSave { program: program.clone(), first: load_state.clone() });
     let mut on_hotkey =
         |key, standalone: &mut _| quick_save.iter_mut().try_for_each(|it| it.handle(key, standalone));
     let window = WindowOptions { on_hotkey: Some(&mut on_hotkey), ..WindowOptions::new(program.title()) };
@@ -91,11 +92,10 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     Ok(standalone.exit_code.unwrap_or(0))
 }
 
-fn power_on(
-    args: &Args,
-    script: Option<&Script>,
-    trace: Option<&OutputFile>,
-) -> Result<(HostProgram, Standalone<StdioHost>, Option<Logbook>)> {
+/// A program that is ready to run, with the log that the options ask for.
+type Started = (HostProgram, Standalone<StdioHost>, Option<Logbook>);
+
+fn power_on(args: &Args, script: Option<&Script>, trace: Option<&OutputFile>) -> Result<Started> {
     let Args { program_options, io, start, machine, json, .. } = args;
     let program = HostProgram::open(program_options, machine)?;
     let conditions = program.conditions_for(&start.or_from(script))?;
@@ -110,9 +110,8 @@ fn power_on(
     session.lengthen_delays(machine.has_full_pauses(true));
     let logbook = Logbook::open(&args.log, &mut session)?;
     if let Some(trace) = trace {
-        session
-            .record(Box::new(trace.writer()?), &program, &config, &dos_args)
-            .with_context(|| trace.cannot_write())?;
+        let started = session.record(Box::new(trace.writer()?), &program, &config, &dos_args);
+        started.with_context(|| trace.cannot_write())?;
     }
     if session.profile.has_steps() && script.is_some_and(Script::starts_with_steps) {
         session.start_up()?;
@@ -122,11 +121,7 @@ fn power_on(
     Ok((program, Standalone::new(session, StdioHost::new(drive)), logbook))
 }
 
-fn resume(
-    args: &Args,
-    path: &Path,
-    scripted: bool,
-) -> Result<(HostProgram, Standalone<StdioHost>, Option<Logbook>)> {
+fn resume(args: &Args, path: &Path, scripted: bool) -> Result<Started> {
     let state = StateFile::open(path)?;
     let program = state.program(&args.program_options, &args.machine)?;
     let mut drive = program.live_drive(None);

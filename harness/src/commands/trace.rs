@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use godmom_core::trace::export::Exporter;
 use godmom_core::{time, trace};
 
@@ -82,30 +82,22 @@ fn export(Export { trace: path, program_options, outputs, from, to }: &Export) -
     ensure!(!exporter.span.is_empty(), "--to is before --from");
     let Outputs { jsonl, wav, frames, animation } = outputs;
     let to_stdout = jsonl.as_deref() == Some(Path::new("-"));
-    let create = |path: Option<&Path>, kind| path.map(|path| OutputFile::create(path, kind)).transpose();
-    let jsonl = create(jsonl.as_deref().filter(|_| !to_stdout), OutputKind::JsonLines)?;
-    let (wav, animation) =
-        (create(wav.as_deref(), OutputKind::Sound)?, create(animation.as_deref(), OutputKind::Animation)?);
+
+    let jsonl = OutputFile::create_if(jsonl.as_deref().filter(|_| !to_stdout), OutputKind::JsonLines)?;
+    let wav = OutputFile::create_if(wav.as_deref(), OutputKind::Sound)?;
+    let animation = OutputFile::create_if(animation.as_deref(), OutputKind::Animation)?;
     if to_stdout {
         exporter.json_lines(std::io::stdout().lock())?;
     }
-    if let Some(output) = jsonl {
-        exporter.json_lines(output.writer()?).with_context(|| output.cannot_write())?;
-        output.finish()?;
-    }
-    if let Some(output) = wav {
-        exporter.wav(output.writer()?).with_context(|| output.cannot_write())?;
-        output.finish()?;
-    }
+    jsonl.map_or(Ok(()), |output| output.fill(|file| exporter.json_lines(file)))?;
+    wav.map_or(Ok(()), |output| output.fill(|file| exporter.wav(file)))?;
     let program = || HostProgram::of_trace(&trace, program_options, &MachineOptions::default());
     if let Some(folder) = frames {
         let program = program()?;
         files::create_folder(folder)?;
         exporter.frames(&program, &|name, picture| output::write_picture(&folder.join(name), picture))?;
     }
-    if let Some(output) = animation {
-        exporter.animation(&*program()?, output.writer()?).with_context(|| output.cannot_write())?;
-        output.finish()?;
-    }
-    Ok(())
+    let Some(output) = animation else { return Ok(()) };
+    let program = program()?;
+    output.fill(|file| exporter.animation(&program, file))
 }

@@ -30,10 +30,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     if !packed.has_known_lzexe_stub() {
         say!("{input} is signed by LZEXE but its stub was altered; check that {output} runs");
     }
-    say!(
-        "{output}: an image of {} bytes, with {} relocations",
-        plain.image().len(),
-        plain.relocation_count()
-    );
+    let (bytes, relocations) = (plain.image().len(), plain.relocation_count());
+    say!("{output}: an image of {bytes} bytes, with {relocations} relocations");
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Sound on its way to the device. Emulated time never waits for it.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -12,34 +13,18 @@ pub(super) const MAX_RATE_ADJUSTMENT: f32 = 0.005;
 /// The seconds over which sound fades in after a gap and out before one.
 const FADE: f32 = 0.005;
 
-pub(crate) struct Audio {
-    queue: SharedQueue,
-    /// Sound stops when this is dropped.
-    _device: Box<dyn std::any::Any>,
+/// Starts to play `queue` on the default device. Sound stops when the result is dropped.
+#[cfg(feature = "sound")]
+pub(super) fn play(queue: SharedQueue) -> Result<Box<dyn Any>> {
+    Ok(Box::new(super::audio_device::AudioDevice::open(queue)?))
 }
 
-impl Audio {
-    #[cfg(not(feature = "sound"))]
-    pub fn open() -> Result<Audio> {
-        anyhow::bail!("this build has no sound support")
-    }
-
-    #[cfg(feature = "sound")]
-    pub fn open() -> Result<Audio> {
-        let queue = SharedQueue::default();
-        Ok(Audio { _device: Box::new(super::audio_device::AudioDevice::open(queue.clone())?), queue })
-    }
-
-    /// Samples a second. It changes when another device takes the place of one that has failed.
-    pub fn rate(&self) -> u32 {
-        self.queue.lock().rate
-    }
-
-    pub fn play(&self, samples: &[f32]) {
-        self.queue.lock().push(samples);
-    }
+#[cfg(not(feature = "sound"))]
+pub(super) fn play(_: SharedQueue) -> Result<Box<dyn Any>> {
+    anyhow::bail!("this build has no sound support")
 }
 
+/// The queue as the emulator's thread and the device's thread share it.
 #[derive(Clone, Default)]
 pub(super) struct SharedQueue(Arc<Mutex<Queue>>);
 
@@ -52,7 +37,8 @@ impl SharedQueue {
 /// Samples on their way to a device whose clock is not quite ours.
 #[derive(Default)]
 pub(super) struct Queue {
-    rate: u32,
+    /// Samples a second. It changes when another device takes the place of one that has failed.
+    pub rate: u32,
     samples: VecDeque<f32>,
     target: usize,
     fade_step: f32,

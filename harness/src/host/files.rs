@@ -1,7 +1,7 @@
 //! Host files, with size limits and with errors that name the file.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -18,6 +18,12 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// Reads text, in UTF-8 unless a byte-order mark says otherwise.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     Ok(text::decode(&read(path, limit)?))
+}
+
+/// The first `N` bytes of a regular file, for recognising its format. `None` if there are fewer, or no such file.
+pub(crate) fn first_bytes<const N: usize>(path: &Path) -> Option<[u8; N]> {
+    let mut start = [0; N];
+    path.is_file().then(|| File::open(path)?.read_exact(&mut start))?.ok().map(|()| start)
 }
 
 pub(crate) fn cannot_write(path: &Path) -> String {

@@ -34,10 +34,8 @@ impl Folder {
 
 impl Container for Folder {
     fn paths(&self) -> Vec<String> {
-        self.files
-            .iter()
-            .map(|path| path.strip_prefix(&self.root).unwrap_or(path).display().to_string())
-            .collect()
+        let relative = self.files.iter().map(|path| path.strip_prefix(&self.root).unwrap_or(path));
+        relative.map(|path| path.display().to_string()).collect()
     }
 
     fn read(&mut self, index: usize, limit: u64) -> Result<Vec<u8>> {

@@ -1,6 +1,6 @@
 //! The host's files, terminal, signals, window and sound device.
 
-pub(crate) mod audio;
+mod audio;
 #[cfg(feature = "sound")]
 mod audio_device;
 mod display;

@@ -91,6 +91,17 @@ impl OutputFile {
         Ok(OutputFile { path: path.to_owned(), kind, file, hidden })
     }
 
+    /// Like [`OutputFile::create`], for an option that the user may have left out.
+    pub fn create_if(path: Option<&Path>, kind: OutputKind) -> Result<Option<OutputFile>> {
+        path.map(|path| OutputFile::create(path, kind)).transpose()
+    }
+
+    /// Has `write` produce the whole file, and then finishes it.
+    pub fn fill(self, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
+        write(&self.file).with_context(|| self.cannot_write())?;
+        self.finish()
+    }
+
     /// A handle to write through. It stays valid when the file is published.
     pub fn writer(&self) -> Result<File> {
         self.file.try_clone().with_context(|| self.cannot_write())
@@ -129,13 +140,8 @@ pub(crate) fn check(path: &Path, kind: OutputKind) -> Result<()> {
     }
     let target = files::resolve(path).with_context(|| files::cannot_write(path))?;
     let other = *CLAIMED.lock().unwrap_or_else(PoisonError::into_inner).entry(target).or_insert(kind);
-    ensure!(
-        other == kind,
-        "{}: one file cannot be both {} and {}",
-        path.display(),
-        other.name(),
-        kind.name()
-    );
+    let [first, second] = [other, kind].map(OutputKind::name);
+    ensure!(other == kind, "{}: one file cannot be both {first} and {second}", path.display());
     check_replaceable(path, kind)
 }
 
@@ -157,9 +163,7 @@ pub(crate) fn write(path: &Path, kind: OutputKind, bytes: &[u8]) -> Result<()> {
     if holds(path, bytes) {
         return Ok(());
     }
-    let mut output = OutputFile::create(path, kind)?;
-    output.file.write_all(bytes).with_context(|| output.cannot_write())?;
-    output.finish()
+    OutputFile::create(path, kind)?.fill(|mut file| Ok(file.write_all(bytes)?))
 }
 
 /// Writes files that belong together: all of them or, if other files are in the way, none.
@@ -181,7 +185,7 @@ pub(crate) fn write_all(folder: &Path, kind: OutputKind, files: &Files) -> Resul
 }
 
 /// Whether the file has these very bytes already, so that there is nothing to replace.
-fn holds(path: &Path, bytes: &[u8]) -> bool {
+pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
     let same_size = |old: fs::Metadata| old.is_file() && old.len() == bytes.len() as u64;
     path.metadata().is_ok_and(same_size) && fs::read(path).is_ok_and(|old| old == bytes)
 }

@@ -40,6 +40,7 @@ pub(crate) enum UserEvent {
     Hotkey(Hotkey),
 }
 
+#[derive(Default)]
 pub(crate) struct Window {
     /// `None` once the window is closed.
     surface: Option<WindowSurface>,
@@ -63,17 +64,9 @@ impl Window {
             .map_err(|error| anyhow!("cannot open a window: {error:#}; use --headless to run without one"))?;
         // If this fails, the focus stays where the display put it.
         display::take_unmanaged_focus(surface.window()).ok();
-        Ok(Window {
-            size: surface.window().inner_size(),
-            surface: Some(surface),
-            panels: Vec::new(),
-            scaler: Scaler::default(),
-            keyboard: HostKeyboard::default(),
-            pointer: None,
-            buttons: [false; 3],
-            events: Vec::new(),
-            failure: None,
-        })
+        let mut window = Window::default();
+        (window.size, window.surface) = (surface.window().inner_size(), Some(surface));
+        Ok(window)
     }
 
     pub fn is_open(&self) -> bool {

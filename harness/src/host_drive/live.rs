@@ -135,21 +135,15 @@ impl LiveDrive {
             Change::Delete { path } => {
                 if let Some(host_file) = self.host.read(path).filter(|host_file| !self.knows(path, host_file))
                 {
-                    self.keep(
-                        path,
-                        &host_file,
-                        "has changed since the program read it, and the program deletes it",
-                    )?;
+                    let why = "has changed since the program read it, and the program deletes it";
+                    self.keep(path, &host_file, why)?;
                 }
                 self.known.remove(path);
             }
             Change::Rename { from, to } => {
                 if let Some(host_file) = self.host.read(to) {
-                    self.keep(
-                        to,
-                        &host_file,
-                        "has appeared since the program looked, and the program takes its name",
-                    )?;
+                    let why = "has appeared since the program looked, and the program takes its name";
+                    self.keep(to, &host_file, why)?;
                     self.host.apply(&Change::Delete { path: to.clone() })?;
                 }
                 let moved = |(path, known): (Path, SeenFile)| (path.moved(from, to).unwrap_or(path), known);

@@ -60,17 +60,7 @@ impl HostDrive {
                 self.remove(path, fs::remove_file).context(self.cannot("delete", path))
             }
             Change::Rename { from, to } => self.rename(from, to).context(self.cannot("rename", from)),
-            // A run from a save state may make a directory that an earlier run has made already.
-            Change::MakeDirectory { path } => self
-                .place(path)
-                .and_then(|place| {
-                    if self.confine(&place).is_ok_and(|it| it.is_dir()) {
-                        Ok(())
-                    } else {
-                        Ok(fs::create_dir(place)?)
-                    }
-                })
-                .context(self.cannot("make", path)),
+            Change::MakeDirectory { path } => self.make_directory(path).context(self.cannot("make", path)),
             Change::RemoveDirectory { path } => {
                 self.remove(path, fs::remove_dir).context(self.cannot("remove", path))
             }
@@ -91,16 +81,6 @@ impl HostDrive {
 
     fn modified(&self, file: &drive::Path) -> Option<SystemTime> {
         self.target(file).ok()?.metadata().ok()?.modified().ok()
-    }
-
-    fn starts_with<const N: usize>(&self, file: &drive::Path, magic: &[u8; N]) -> bool {
-        let mut start = [0; N];
-        let file = self
-            .target(file)
-            .ok()
-            .filter(|target| target.is_file())
-            .and_then(|target| File::open(target).ok());
-        file.is_some_and(|mut file| file.read_exact(&mut start).is_ok()) && start == *magic
     }
 
     /// Saves `bytes` under a new name that is made from the file's, and returns that.
@@ -202,17 +182,19 @@ impl HostDrive {
         // A redirected name is given out before its file exists.
         let exists =
             |(_, host_name): &(Name, OsString)| ancestors[0].join(host_name).symlink_metadata().is_ok();
-        Ok(self
-            .scan(directory)?
-            .into_iter()
-            .filter(exists)
-            .map(|(name, host_name)| (name, entry(host_name)))
-            .collect())
+        let existing = self.scan(directory)?.into_iter().filter(exists);
+        Ok(existing.map(|(name, host_name)| (name, entry(host_name))).collect())
     }
 
     fn write(&self, path: &drive::Path, bytes: &[u8]) -> Result<()> {
         let place = self.place(path)?;
         Ok(files::replace_entry(&if place.is_symlink() { self.confine(&place)? } else { place }, bytes)?)
+    }
+
+    fn make_directory(&self, path: &drive::Path) -> Result<()> {
+        let place = self.place(path)?;
+        // A run from a save state may make a directory that an earlier run has made already.
+        if self.confine(&place).is_ok_and(|it| it.is_dir()) { Ok(()) } else { Ok(fs::create_dir(place)?) }
     }
 
     fn remove(&self, path: &drive::Path, remove: fn(PathBuf) -> io::Result<()>) -> Result<()> {

@@ -44,7 +44,7 @@ pub(crate) fn list(base: &dyn Base, host: &HostDrive) -> Listing {
         for (path, entry) in entries.into_iter().map(|(name, entry)| (directory.join(name), entry)) {
             if entry == Entry::Directory {
                 directories.push_back(path.clone());
-            } else if host.starts_with(&path, STATE.magic) {
+            } else if host.target(&path).is_ok_and(|file| files::first_bytes(&file) == Some(*STATE.magic)) {
                 continue;
             }
             listing.entries.push(key(&path));

@@ -30,34 +30,28 @@ impl LevelSource {
     pub fn levels(&self) -> Result<LevelSet> {
         levels::parse(&self.bytes).context(self.name.clone())
     }
+}
 
-    /// The same, if the game has a picture of every tile.
-    pub fn playable(&self) -> Result<LevelSet> {
-        self.levels()?.playable().context(self.name.clone())
-    }
+/// The levels that `source` names, if any. They are refused if they have a tile for which the game has no picture.
+pub(crate) fn playable_levels(source: Option<&Path>) -> Result<Option<LevelSet>> {
+    let source = source.map(LevelSource::read).transpose()?;
+    source.map(|source| source.levels()?.playable().context(source.name)).transpose()
 }
 
 /// Sorts out the arguments of a command that takes either the game or levels in first place. Returns the program,
 /// and the levels if that argument names them.
-pub(crate) fn program_or_levels(
-    first: Option<PathBuf>,
-    option: Option<&Path>,
-) -> Result<[Option<PathBuf>; 2]> {
+pub(crate) fn program_or_levels(first: Option<PathBuf>, flag: Option<&Path>) -> Result<[Option<PathBuf>; 2]> {
     let is_program = |path: &PathBuf| {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let mut start = [0; 2];
-        let read =
-            std::fs::File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
-        extension == "exe" || extension == "com" || read.is_ok() && matches!(&start, b"MZ" | b"ZM")
+        extension == "exe"
+            || extension == "com"
+            || matches!(files::first_bytes(path).as_ref(), Some(b"MZ" | b"ZM"))
     };
     // A pipe can be read only once, so it is not looked into.
     match first {
         Some(levels) if (levels.is_file() || !levels.exists()) && !is_program(&levels) => {
-            ensure!(
-                option.is_none(),
-                "{}: this is not a program, and --levels gives the levels",
-                levels.display()
-            );
+            let name = levels.display();
+            ensure!(flag.is_none(), "{name}: this is not a program, and --levels gives the levels");
             Ok([None, Some(levels)])
         }
         program => Ok([program, None]),

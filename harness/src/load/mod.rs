@@ -15,7 +15,7 @@ use godmom_core::trace::Trace;
 use crate::host::terminal::say;
 use crate::host::{files, library};
 use crate::options::{MachineOptions, ProgramOptions};
-pub(crate) use levels::{LevelSource, program_or_levels};
+pub(crate) use levels::{LevelSource, playable_levels, program_or_levels};
 pub(crate) use program::HostProgram;
 
 /// The programs whose profile and rewrite come with godmom.

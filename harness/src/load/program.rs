@@ -39,20 +39,15 @@ impl HostProgram {
     pub fn open(options: &ProgramOptions, machine: &MachineOptions) -> Result<HostProgram> {
         let dir = machine.dir.as_deref();
         let (program, folder) = if options.demo {
-            (
-                Program::parse("the demo", demo::FILE_NAME, demo::program(), CATALOG)?,
-                dir.map(HostDrive::open).transpose()?,
-            )
+            let program = Program::parse("the demo", demo::FILE_NAME, demo::program(), CATALOG)?;
+            (program, dir.map(HostDrive::open).transpose()?)
         } else {
             let (program, folder) = read(&options.program.clone().map_or_else(library::find_game, Ok)?, dir)?;
             (program, Some(folder))
         };
         let folder = folder.map(Arc::new);
-        let program = Program {
-            drive: folder.clone().map(|folder| folder as _),
-            storage: Arc::new(HostStorage),
-            ..program
-        };
+        let drive = folder.clone().map(|folder| folder as _);
+        let program = Program { drive, storage: Arc::new(HostStorage), ..program };
         let found = HostProgram { program, folder };
         machine.profile.iter().try_fold(found, |found, file| found.with_profile(file))
     }
@@ -60,10 +55,8 @@ impl HostProgram {
     /// With the profile in `file` in place of its own.
     pub fn with_profile(self, file: &Path) -> Result<HostProgram> {
         let text = files::read_text(file, MAX_PROFILE_BYTES)?;
-        Ok(HostProgram {
-            program: self.program.with_profile(&file.display().to_string(), &text, CATALOG)?,
-            ..self
-        })
+        let program = self.program.with_profile(&file.display().to_string(), &text, CATALOG)?;
+        Ok(HostProgram { program, ..self })
     }
 
     /// The program that a trace or a state was made with. It is found as `run` finds it, or is the demo if that is
@@ -83,11 +76,7 @@ impl HostProgram {
     }
 
     /// The program that `trace` recorded, with the profile that it had then.
-    pub fn of_trace(
-        trace: &Trace,
-        options: &ProgramOptions,
-        machine: &MachineOptions,
-    ) -> Result<HostProgram> {
+    pub fn of_trace(trace: &Trace, options: &ProgramOptions, machine: &MachineOptions) -> Result<Self> {
         HostProgram::find_again(&trace.header.program, trace.profile.clone(), options, machine)
             .context(trace.name.clone())
     }
@@ -109,11 +98,8 @@ impl HostProgram {
     /// Checks what was asked for against the profile, and reads the level file.
     pub fn conditions_for(&self, start: &StartOptions) -> Result<StartConditions> {
         let levels = start.levels.as_deref().map(LevelSource::read).transpose()?;
-        self.conditions(
-            start.level,
-            start.seed,
-            levels.as_ref().map(|levels| (&*levels.name, &*levels.bytes)),
-        )
+        let levels = levels.as_ref().map(|levels| (&*levels.name, &*levels.bytes));
+        self.conditions(start.level, start.seed, levels)
     }
 }
 

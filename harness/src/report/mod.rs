@@ -88,9 +88,8 @@ impl Report {
         let debugging: Vec<String> =
             options.iter().cloned().chain(["--as-diff".to_owned()]).chain(commands).collect();
         let debug = diff.command_line("debug", &debugging)?;
-        options.extend(
-            diff.rewrite.against.iter().flat_map(|command| ["--against".to_owned(), command.clone()]),
-        );
+        let against = diff.rewrite.against.iter();
+        options.extend(against.flat_map(|command| ["--against".to_owned(), command.clone()]));
         options.push("--headless".to_owned());
         let report =
             Report { difference, picture, script, page, debug, repeat: diff.command_line("diff", &options)? };

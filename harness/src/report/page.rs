@@ -41,11 +41,8 @@ pub(super) fn render(report: &Report, program: &str, panels: &[Picture], script:
         writeln!(page, "{}", row("td", field.cells()))?;
     }
     writeln!(page, "</table>")?;
-    for (heading, text) in [
-        ("See it again", report.repeat.as_str()),
-        ("Open it in the debugger", &report.debug),
-        ("Script", script),
-    ] {
+    let headings = ["See it again", "Open it in the debugger", "Script"];
+    for (heading, text) in headings.into_iter().zip([&report.repeat, &report.debug, script]) {
         writeln!(page, "<h2>{heading}</h2>\n<pre>{}</pre>", encode_text(text))?;
     }
     Ok(page)

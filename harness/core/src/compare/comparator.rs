@@ -37,8 +37,11 @@ pub struct Observation<'a> {
     pub frame: Option<OriginalFrame<'a>>,
     pub tones: Vec<Option<u16>>,
     /// The files that were saved or (`None`) removed, by their paths. `None` where that is not known.
-    pub files: Option<BTreeMap<String, Option<FileHash>>>,
+    pub files: Option<FileChanges>,
 }
+
+/// Files by their paths on drive C:, each with the hash of its new contents, or `None` if it was removed.
+type FileChanges = BTreeMap<String, Option<FileHash>>;
 
 #[derive(Clone, Copy)]
 pub enum OriginalFrame<'a> {
@@ -122,11 +125,8 @@ impl Comparator {
             |(state, _): &(&Value, _)| state.as_object().is_some_and(|fields| !fields.is_empty());
         let Some((expected, before)) = original.state.filter(has_fields) else {
             if original.point == END {
-                self.outcome.coverage.miss(
-                    DifferenceKind::State,
-                    "state",
-                    "the profile has no field to compare",
-                );
+                let reason = "the profile has no field to compare";
+                self.outcome.coverage.miss(DifferenceKind::State, "state", reason);
             }
             return Vec::new();
         };
@@ -197,19 +197,14 @@ impl Comparator {
         let mut counts = BTreeMap::<&str, [usize; 2]>::new();
         turn.readings.iter().for_each(|reading| counts.entry(&reading.name).or_default()[0] += 1);
         used.into_iter().for_each(|name| counts.entry(name).or_default()[1] += 1);
-        let unequal = counts
-            .into_iter()
-            .filter(|(name, [expected, actual])| expected != actual && !self.withheld.contains(*name));
-        unequal
-            .map(|(name, [expected, actual])| Mismatch::new(&format!("readings of {name}"), expected, actual))
-            .collect()
+        counts.retain(|name, [expected, actual]| expected != actual && !self.withheld.contains(*name));
+        let mismatch = |(name, [taken, used]): (_, [usize; 2])| {
+            Mismatch::new(&format!("readings of {name}"), taken, used)
+        };
+        counts.into_iter().map(mismatch).collect()
     }
 
-    fn compare_files(
-        &mut self,
-        rewrite: &mut dyn Rewrite,
-        expected: Option<BTreeMap<String, Option<FileHash>>>,
-    ) -> Vec<Mismatch> {
+    fn compare_files(&mut self, rewrite: &mut dyn Rewrite, expected: Option<FileChanges>) -> Vec<Mismatch> {
         let (expected, actual) = match (expected, rewrite.take_files()) {
             (Some(expected), Some(actual)) => (expected, actual),
             (Some(expected), None) if !expected.is_empty() => {

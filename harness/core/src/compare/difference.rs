@@ -57,10 +57,8 @@ impl Difference {
             format!("#{:06X}", screen.colours()[usize::from(screen.pixels[y * screen.width + x])])
         };
         let first = Mismatch::new(&format!("pixel ({x}, {y})"), colour(original), colour(rewrite));
-        Some(Difference {
-            pixels: Some(positions.len()),
-            ..Difference::of(step, point, DifferenceKind::Pixels, vec![first])?
-        })
+        let difference = Difference::of(step, point, DifferenceKind::Pixels, vec![first])?;
+        Some(Difference { pixels: Some(positions.len()), ..difference })
     }
 
     pub fn what(&self) -> String {

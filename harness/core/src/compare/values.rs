@@ -21,12 +21,8 @@ pub struct Mismatch {
 
 impl Mismatch {
     pub fn new(field: &str, original: impl Into<Value>, rewrite: impl Into<Value>) -> Mismatch {
-        Mismatch {
-            field: field.to_owned(),
-            original: original.into(),
-            rewrite: rewrite.into(),
-            before: Value::Null,
-        }
+        let (original, rewrite) = (original.into(), rewrite.into());
+        Mismatch { field: field.to_owned(), original, rewrite, before: Value::Null }
     }
 }
 

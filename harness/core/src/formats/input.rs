@@ -68,20 +68,15 @@ impl Config {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
+    /// A key is pressed or released.
     Key(KeyEvent),
-    MouseMove {
-        x: u16,
-        y: u16,
-    },
-    MouseButton {
-        button: u8,
-        pressed: bool,
-    },
-    Joystick {
-        x: i8,
-        y: i8,
-        buttons: [bool; 2],
-    },
+    /// The pointer moves to a pixel of the frame.
+    MouseMove { x: u16, y: u16 },
+    /// Button 0 is the left one, 1 the right and 2 the middle.
+    MouseButton { button: u8, pressed: bool },
+    /// Each axis runs from -100 (left, up) to 100.
+    Joystick { x: i8, y: i8, buttons: [bool; 2] },
+    /// Bytes are written into memory.
     Poke {
         at: Location,
         #[serde(deserialize_with = "list")]

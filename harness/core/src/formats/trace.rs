@@ -92,6 +92,23 @@ pub struct LockstepStart {
     pub files: BTreeMap<String, ByteBuf>,
 }
 
+impl LockstepStart {
+    /// The rewrite's start conditions. `turn` has the clock readings that the original took on its way here.
+    pub(crate) fn into_start(self, config: &dos::Config, args: &[u8], turn: rewrite::Turn) -> rewrite::Start {
+        rewrite::Start {
+            level: self.level,
+            seed: self.seed,
+            levels: self.levels.map(ByteBuf::into_vec),
+            video: config.adapter,
+            font: Box::new(config.font.unwrap_or_else(dos::builtin_font)),
+            args: args.to_vec(),
+            files: self.files.into_iter().map(|(name, contents)| (name, contents.into_vec())).collect(),
+            readings: turn.readings,
+            ticks: turn.ticks,
+        }
+    }
+}
+
 /// Equal clock readings in a row. A loop that watches the clock takes thousands a second.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Readings {
@@ -247,9 +264,8 @@ impl Deltas {
 
     /// A reading's `ticks` is stored as how far it is behind its record's. The conversion is its own inverse.
     fn convert_readings(&self, record: &mut Record) {
-        record
-            .readings
-            .iter_mut()
-            .for_each(|readings| readings.ticks = self.ticks.wrapping_sub(readings.ticks));
+        for readings in &mut record.readings {
+            readings.ticks = self.ticks.wrapping_sub(readings.ticks);
+        }
     }
 }

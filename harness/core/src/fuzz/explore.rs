@@ -82,12 +82,8 @@ pub(super) fn explore(root: Lockstep, job: &Job, progress: &dyn Fn(u64) -> bool)
         let diverged = play.lockstep.has_diverged();
         if !progress(steps_left - explorer.steps_left) || diverged || explorer.steps_left == 0 {
             let covered = play.lockstep.session().machine.covered().collect();
-            return Ok(JobResult {
-                steps: job.steps - explorer.steps_left,
-                covered,
-                coverage,
-                diverged: diverged.then_some(play.lockstep),
-            });
+            let steps = job.steps - explorer.steps_left;
+            return Ok(JobResult { steps, covered, coverage, diverged: diverged.then_some(play.lockstep) });
         }
         stepless_episodes = if explorer.steps_left == steps_left { stepless_episodes + 1 } else { 0 };
         ensure!(
@@ -154,11 +150,9 @@ impl Explorer {
             play.set(key, self.rng.random_bool(0.12))?;
         }
         if self.rng.random_bool(0.9) {
-            let index = if in_dialog {
-                self.rng.random_range(0..self.keys.len())
-            } else {
-                self.rng.sample(&self.weights)
-            };
+            let count = self.keys.len();
+            let index =
+                if in_dialog { self.rng.random_range(0..count) } else { self.rng.sample(&self.weights) };
             play.set(self.keys[index], true)?;
         }
         Ok(())

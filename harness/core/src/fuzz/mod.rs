@@ -107,11 +107,8 @@ impl Campaign {
         let generated = self.level_file(job).map(|file| variant.setup.program.tiles(&file)).transpose()?;
         let levels = generated.or_else(|| variant.own_levels.clone());
         let mut session = variant.warm()?;
-        session.set_conditions(StartConditions {
-            level: Some(job.level),
-            seed: Some(job.seed as u32),
-            levels,
-        });
+        let (level, seed) = (Some(job.level), Some(job.seed as u32));
+        session.set_conditions(StartConditions { level, seed, levels });
         Lockstep::start(&variant.setup, session)
     }
 

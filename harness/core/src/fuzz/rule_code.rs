@@ -27,12 +27,8 @@ impl RuleCode {
     /// Follows calls and jumps from the profile's symbols, since compilers put constants between routines.
     pub fn analyse(profile: &Profile, machine: &Machine, covered: &BTreeSet<u32>) -> RuleCode {
         let base = machine.load_segment();
-        let is_rule = |at: &Location| {
-            profile
-                .rule_code
-                .iter()
-                .any(|range| (range.start.linear(base)..range.end.linear(base)).contains(&at.linear(base)))
-        };
+        let ranges = profile.rule_code.iter().map(|range| range.start.linear(base)..range.end.linear(base));
+        let is_rule = |at: &Location| ranges.clone().any(|range| range.contains(&at.linear(base)));
         let symbols = profile.symbols.iter().filter(|(_, at)| is_rule(at));
         let mut entries: BTreeMap<u32, String> =
             symbols.clone().map(|(name, at)| (at.linear(base), name.clone())).collect();
@@ -48,10 +44,8 @@ impl RuleCode {
             if let Some(callee) = target.filter(|_| instruction.flow_control() == FlowControl::Call) {
                 entries.entry(callee.linear(base)).or_insert_with(|| callee.to_string());
             }
-            unvisited.extend(target);
-            unvisited.extend(
-                falls_through(&instruction).then_some(Location { offset: instruction.next_ip16(), ..at }),
-            );
+            let next = Location { offset: instruction.next_ip16(), ..at };
+            unvisited.extend(target.into_iter().chain(falls_through(&instruction).then_some(next)));
         }
 
         let mut routines: Vec<Routine> = Vec::new();

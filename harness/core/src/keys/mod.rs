@@ -11,104 +11,32 @@ use serde::{Deserialize, Serialize};
 pub use queue::KeyQueue;
 
 /// Names in scan code order, from 01h.
+#[rustfmt::skip]
 const NAMES: [&str; 88] = [
-    "Esc",
-    "1",
-    "2",
-    "3",
-    "4",
-    "5",
-    "6",
-    "7",
-    "8",
-    "9",
-    "0",
-    "Minus",
-    "Equals",
-    "Backspace",
-    "Tab",
-    "q",
-    "w",
-    "e",
-    "r",
-    "t",
-    "y",
-    "u",
-    "i",
-    "o",
-    "p",
-    "LBracket",
-    "RBracket",
-    "Enter",
-    "LCtrl",
-    "a",
-    "s",
-    "d",
-    "f",
-    "g",
-    "h",
-    "j",
-    "k",
-    "l",
-    "Semicolon",
-    "Quote",
-    "Grave",
-    "LShift",
-    "Backslash",
-    "z",
-    "x",
-    "c",
-    "v",
-    "b",
-    "n",
-    "m",
-    "Comma",
-    "Period",
-    "Slash",
-    "RShift",
-    "KpMultiply",
-    "LAlt",
-    "Space",
-    "CapsLock",
-    "F1",
-    "F2",
-    "F3",
-    "F4",
-    "F5",
-    "F6",
-    "F7",
-    "F8",
-    "F9",
-    "F10",
-    "NumLock",
-    "ScrollLock",
-    "Home",
-    "Up",
-    "PgUp",
-    "KpMinus",
-    "Left",
-    "Kp5",
-    "Right",
-    "KpPlus",
-    "End",
-    "Down",
-    "PgDn",
-    "Insert",
-    "Delete",
-    "SysRq",
-    "",
-    "",
-    "F11",
-    "F12",
+    "Esc", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "Minus", "Equals", "Backspace",
+    "Tab", "q", "w", "e", "r", "t", "y", "u", "i", "o", "p", "LBracket", "RBracket", "Enter",
+    "LCtrl", "a", "s", "d", "f", "g", "h", "j", "k", "l", "Semicolon", "Quote", "Grave",
+    "LShift", "Backslash", "z", "x", "c", "v", "b", "n", "m", "Comma", "Period", "Slash", "RShift",
+    "KpMultiply", "LAlt", "Space", "CapsLock",
+    "F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "NumLock", "ScrollLock",
+    "Home", "Up", "PgUp", "KpMinus", "Left", "Kp5", "Right", "KpPlus", "End", "Down", "PgDn", "Insert", "Delete",
+    "SysRq", "", "", "F11", "F12",
 ];
 
-/// Other spellings, each followed by the name it stands for.
-const ALIASES: &str = "Escape Esc  Return Enter  KpEnter Enter  Bksp Backspace  PageUp PgUp  PageDown PgDn  \
-    Ins Insert  Del Delete  Shift LShift  Ctrl LCtrl  RCtrl LCtrl  Alt LAlt  RAlt LAlt  Break ScrollLock  \
-    PrtSc KpMultiply  Equal Equals  Dot Period  Apostrophe Quote  Backquote Grave  LeftBracket LBracket  \
-    RightBracket RBracket  - Minus  = Equals  [ LBracket  ] RBracket  ; Semicolon  ' Quote  ` Grave  \
-    \\ Backslash  , Comma  . Period  / Slash  Kp0 Insert  Kp1 End  Kp2 Down  Kp3 PgDn  Kp4 Left  Kp6 Right  \
-    Kp7 Home  Kp8 Up  Kp9 PgUp  KpPeriod Delete  KpDivide Slash";
+/// Other spellings that scripts may use, each with the name in [`NAMES`] that it stands for.
+#[rustfmt::skip]
+const ALIASES: [(&str, &str); 43] = [
+    ("Escape", "Esc"), ("Return", "Enter"), ("Bksp", "Backspace"), ("PageUp", "PgUp"), ("PageDown", "PgDn"),
+    ("Ins", "Insert"), ("Del", "Delete"), ("Break", "ScrollLock"), ("PrtSc", "KpMultiply"),
+    ("Shift", "LShift"), ("Ctrl", "LCtrl"), ("RCtrl", "LCtrl"), ("Alt", "LAlt"), ("RAlt", "LAlt"),
+    ("Equal", "Equals"), ("Dot", "Period"), ("Apostrophe", "Quote"), ("Backquote", "Grave"),
+    ("LeftBracket", "LBracket"), ("RightBracket", "RBracket"), ("[", "LBracket"), ("]", "RBracket"),
+    ("-", "Minus"), ("=", "Equals"), (";", "Semicolon"), ("'", "Quote"), ("`", "Grave"),
+    ("\\", "Backslash"), (",", "Comma"), (".", "Period"), ("/", "Slash"),
+    ("Kp0", "Insert"), ("Kp1", "End"), ("Kp2", "Down"), ("Kp3", "PgDn"), ("Kp4", "Left"), ("Kp6", "Right"),
+    ("Kp7", "Home"), ("Kp8", "Up"), ("Kp9", "PgUp"), ("KpPeriod", "Delete"), ("KpDivide", "Slash"),
+    ("KpEnter", "Enter"),
+];
 
 /// A key of the PC's keyboard. It parses from, and displays as, its name in input scripts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -139,14 +67,11 @@ impl FromStr for Key {
     type Err = anyhow::Error;
 
     fn from_str(word: &str) -> Result<Self> {
-        let aliases: Vec<&str> = ALIASES.split_whitespace().collect();
-        let name =
-            aliases.chunks(2).find(|pair| pair[0].eq_ignore_ascii_case(word)).map_or(word, |pair| pair[1]);
-        (1..)
-            .zip(NAMES)
-            .find(|(_, known)| !known.is_empty() && known.eq_ignore_ascii_case(name))
-            .map(|(code, _)| Key(code))
-            .ok_or_else(|| anyhow!("`{word}` is not a key (such as a, 7, F1, Enter, Space, Left or LShift)"))
+        let alias = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(word));
+        let name = alias.map_or(word, |(_, name)| name);
+        let index = NAMES.iter().position(|known| !known.is_empty() && known.eq_ignore_ascii_case(name));
+        let key = index.map(|index| Key(index as u8 + 1));
+        key.ok_or_else(|| anyhow!("`{word}` is not a key (such as a, 7, F1, Enter, Space, Left or LShift)"))
     }
 }
 
@@ -192,7 +117,7 @@ mod tests {
 
     #[test]
     fn every_alias_names_a_key() {
-        assert!(ALIASES.split_whitespace().all(|word| word.parse::<Key>().is_ok()));
+        assert!(ALIASES.iter().all(|(alias, name)| alias.parse::<Key>().unwrap().to_string() == *name));
         assert!("".parse::<Key>().is_err());
     }
 }

@@ -84,17 +84,7 @@ impl Lockstep {
         // The rewrite takes no part in the start-up, so its tones and files are not compared.
         session.take_events();
         let (profile, turn) = (session.profile.clone(), session.take_turn());
-        let start = Start {
-            level: session.conditions().level(),
-            seed: session.conditions().seed(),
-            levels: session.conditions().levels.clone(),
-            video: config.adapter,
-            font: Box::new(config.font.unwrap_or_else(dos::builtin_font)),
-            args: args.to_vec(),
-            files: session.profile_files().into_iter().map(|(name, file)| (name, file.to_vec())).collect(),
-            readings: turn.readings,
-            ticks: turn.ticks,
-        };
+        let start = session.lockstep_start().into_start(config, args, turn);
         let rewrite = factory(&start)?;
         let state_cache = StateCache::new(profile.view(&session.machine, &session.machine.registers()));
         let original = OriginalSide {
@@ -109,15 +99,8 @@ impl Lockstep {
             history: rewrite.fork().is_none().then(Vec::new),
             session,
         };
-        Ok(Lockstep {
-            original,
-            rewrite,
-            factory,
-            monitor: Monitor::default(),
-            shown: None,
-            newly_shown: false,
-            exited: false,
-        })
+        let monitor = Monitor::default();
+        Ok(Lockstep { original, rewrite, factory, monitor, shown: None, newly_shown: false, exited: false })
     }
 
     /// For coming back to the start, or to the end of a step.
@@ -141,7 +124,7 @@ impl Lockstep {
     }
 
     pub fn has_diverged(&self) -> bool {
-        self.original.comparator.outcome.diverged.is_some()
+        self.difference().is_some()
     }
 
     /// The outcome so far. `complete` says whether all that was asked for has been played.
@@ -192,10 +175,7 @@ impl Lockstep {
     }
 
     fn script_time(&self) -> ScriptTime {
-        ScriptTime {
-            steps: self.original.session.state.steps,
-            wait: self.now() - self.original.last_step_ended,
-        }
+        ScriptTime { steps: self.steps(), wait: self.now() - self.original.last_step_ended }
     }
 
     fn collect_events(&mut self) {

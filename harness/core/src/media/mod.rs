@@ -6,6 +6,6 @@ mod synth;
 mod wav;
 
 pub(crate) use animation::Animation;
-pub use picture::{Picture, Rect, Screen};
+pub use picture::{Picture, Rect, Screen, encode_png};
 pub use synth::Synth;
 pub use wav::{Wav, pit_clocks, square};

@@ -55,6 +55,18 @@ impl<'a, S: Into<Screen<'a>>> From<S> for Picture {
     }
 }
 
+/// A PNG file. `data` has an index into `palette` for each pixel or, without a palette, its red, green and blue.
+pub fn encode_png(size: (usize, usize), palette: Option<&[[u8; 3]]>, data: &[u8]) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, size.0.try_into()?, size.1.try_into()?);
+    encoder.set_color(if palette.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgb });
+    palette.into_iter().for_each(|palette| encoder.set_palette(palette.as_flattened()));
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(data)?;
+    writer.finish()?;
+    Ok(file)
+}
+
 impl Picture {
     pub fn filled(width: usize, height: usize, colour: u32) -> Picture {
         Picture { width, height, pixels: vec![colour; width * height] }
@@ -83,13 +95,7 @@ impl Picture {
     }
 
     pub fn to_png(&self) -> Result<Vec<u8>> {
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, self.width.try_into()?, self.height.try_into()?);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.rgb())?;
-        writer.finish()?;
-        Ok(file)
+        encode_png((self.width, self.height), None, &self.rgb())
     }
 
     /// Whether [`Picture::to_png`] wrote this file. Other programs lay the same pixels out in other bytes.

@@ -1,6 +1,7 @@
 //! Typed views of a program's memory.
 
 use std::ops::Range;
+use std::slice::Iter;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,7 +9,7 @@ use cpu::Registers;
 use serde_json::{Map, Value};
 
 use super::path::{self, Part};
-use crate::address::{Address, displaced, linear};
+use crate::address::{Address, Location, displaced, linear};
 
 /// A damaged list may be a ring.
 const MAX_LIST_NODES: usize = 1024;
@@ -16,27 +17,18 @@ const FAR_POINTER_SIZE: i64 = 4;
 
 #[derive(Clone, Debug)]
 pub enum Type {
-    Integer {
-        size: u8,
-        signed: bool,
-        plus: i64,
-    },
+    /// A little-endian number of `size` bytes. `plus` is added as it is read, for instance to count from 1.
+    Integer { size: u8, signed: bool, plus: i64 },
+    /// One byte that is 0 or 1. Any other value is read as a number, so that it shows up as a difference.
     Bool,
     /// A far pointer, read as an index where it points at an element of the named array.
-    Far {
-        into: Option<String>,
-    },
+    Far { into: Option<String> },
+    /// Named members at fixed offsets.
     Record(Arc<[Field<i64>]>),
-    Array {
-        element: Box<Type>,
-        length: usize,
-        stride: i64,
-    },
+    /// Elements that lie `stride` bytes apart. The stride may be negative.
+    Array { element: Box<Type>, length: usize, stride: i64 },
     /// A far pointer to linked nodes.
-    List {
-        node: Box<Type>,
-        next: i64,
-    },
+    List { node: Box<Type>, next: i64 },
 }
 
 /// A named value: of the state at an [`Address`], or of a record at an offset.
@@ -94,18 +86,13 @@ impl Type {
     /// The bytes, each with its distance from the field's start, that store `numbers` in the order of reading.
     pub fn encode(&self, numbers: &[i64]) -> Result<Vec<(i64, u8)>> {
         let mut bytes = Vec::new();
-        let mut rest = numbers.iter().copied();
+        let mut rest = numbers.iter();
         self.encode_at(0, &mut rest, &mut bytes)?;
         ensure!(rest.next().is_none(), "there are more numbers than the field holds");
         Ok(bytes)
     }
 
-    fn encode_at(
-        &self,
-        at: i64,
-        numbers: &mut impl Iterator<Item = i64>,
-        bytes: &mut Vec<(i64, u8)>,
-    ) -> Result<()> {
+    fn encode_at(&self, at: i64, numbers: &mut Iter<i64>, bytes: &mut Vec<(i64, u8)>) -> Result<()> {
         let plus = match self {
             Type::Array { element, length, stride } => {
                 return (0..*length as i64)
@@ -242,8 +229,8 @@ impl View<'_> {
             return index.into();
         }
         let pointer = self.unsigned(at, 4);
-        format!("{:04X}:{:04X}", ((pointer >> 16) as u16).wrapping_sub(self.load_segment), pointer as u16)
-            .into()
+        let segment = ((pointer >> 16) as u16).wrapping_sub(self.load_segment);
+        Location { segment, offset: pointer as u16 }.to_string().into()
     }
 
     fn follow(&self, at: u32) -> Option<u32> {

@@ -62,7 +62,7 @@ pub struct Profile {
 }
 
 /// A place where the original and the rewrite meet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SyncPoint {
     pub name: String,
     pub at: Location,
@@ -83,12 +83,15 @@ impl SyncPoint {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a point means for counting steps and for delivering keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     StepBegins,
     StepEnds,
     /// Inside a loop that waits for keys.
     Poll,
+    /// A point at which the two sides are only compared.
+    #[default]
     Plain,
 }
 
@@ -155,8 +158,8 @@ impl ClockValue {
             }
             ClockValue::Field(path) => {
                 let view = profile.view(machine, &registers);
-                let (bytes, start) =
-                    view.locate(path).and_then(|(kind, at)| Ok((kind.encode(&[value])?, at)))?;
+                let (kind, start) = view.locate(path)?;
+                let bytes = kind.encode(&[value])?;
                 bytes.into_iter().for_each(|(offset, byte)| machine.poke(displaced(start, offset), byte));
             }
         }
@@ -219,19 +222,17 @@ impl Profile {
 
     /// The fields that are not compared, each with the reason. A record's are named after the record.
     pub fn skipped_fields(&self) -> Vec<(String, &str)> {
-        let mut skipped: Vec<_> = self
-            .state
-            .iter()
-            .filter_map(|field| Some((field.name.clone(), field.skip.as_deref()?)))
-            .collect();
-        for (record, kind) in &self.records {
-            if let Type::Record(members) = kind {
-                let member = |field: &'_ Field<i64>| format!("{record}.{}", field.name);
-                skipped
-                    .extend(members.iter().filter_map(|field| Some((member(field), field.skip.as_deref()?))));
-            }
-        }
-        skipped
+        let top = self.state.iter().map(|field| (field.name.clone(), &field.skip));
+        let members = self.records.iter().flat_map(|(record, kind)| {
+            let members = if let Type::Record(members) = kind { &members[..] } else { &[] };
+            members.iter().map(move |field| (format!("{record}.{}", field.name), &field.skip))
+        });
+        top.chain(members).filter_map(|(name, reason)| Some((name, reason.as_deref()?))).collect()
+    }
+
+    /// The point at a linear address, with its index in `points`. No two points share an address.
+    pub fn point_at(&self, address: u32, load_segment: u16) -> Option<(usize, &SyncPoint)> {
+        self.points.iter().enumerate().find(|(_, point)| point.at.linear(load_segment) == address)
     }
 
     /// Whether a rewrite gets this reading with the value 0 once play has begun.

@@ -30,12 +30,8 @@ impl Profile {
         Profile::parse_on(name, text, catalog, &|built_in| built_in.profile())
     }
 
-    pub(crate) fn parse_on(
-        name: &str,
-        text: &str,
-        catalog: Catalog,
-        text_of: BuiltInText,
-    ) -> Result<Profile> {
+    /// Like [`Profile::parse`], but `text_of` chooses which version of a built-in profile is extended.
+    pub(crate) fn parse_on(name: &str, text: &str, catalog: Catalog, text_of: BuiltInText) -> Result<Self> {
         let base = |id: &String| Profile::of_built_in(find_built_in(id, catalog)?, text_of);
         let profile = ProfileFile { name, text }.build(&base)?;
         Ok(Profile { source: Some(text.to_owned()), ..profile })
@@ -60,6 +56,11 @@ impl Profile {
 
     fn require_field(&self, path: &str) -> Result<String> {
         layout::find(&self.state, path).map(|_| path.to_owned())
+    }
+
+    /// Checks that the array into which `field` is said to point exists.
+    fn check_pointer<At>(&self, field: &schema::Field<At>) -> Result<()> {
+        field.into.iter().try_for_each(|array| self.require_field(array).map(drop))
     }
 
     fn field_type<At>(&self, field: &schema::Field<At>) -> Result<Type> {
@@ -231,15 +232,12 @@ impl ProfileFile<'_> {
         profile.state.retain(|field| !file.state.contains_key(&field.name));
         profile.state.extend(fields);
 
-        let members =
-            file.records.values().flat_map(|members| members.values()).map(|m| (m.span(), &m.get_ref().into));
-        for (span, into) in
-            members.chain(file.state.values().map(|field| (field.span(), &field.get_ref().into)))
-        {
-            into.as_deref()
-                .map(|array| profile.require_field(array))
-                .transpose()
-                .with_context(|| self.place(span))?;
+        // A pointer may name an array that is defined after it, so these are checked once all fields are known.
+        for member in file.records.values().flat_map(|members| members.values()) {
+            self.check(member, |member| profile.check_pointer(member))?;
+        }
+        for field in file.state.values() {
+            self.check(field, |field| profile.check_pointer(field))?;
         }
         if let Some(map) = &file.map {
             profile.map = Some(self.check(map, |map| map.check(&profile.state))?);
@@ -256,17 +254,8 @@ impl ProfileFile<'_> {
             profile.points.retain(|point| !matches!(point.role, Role::StepBegins | Role::StepEnds));
             for (name, at, role) in [(BEGIN, &step.begin, Role::StepBegins), (END, &step.end, Role::StepEnds)]
             {
-                let name = name.to_owned();
                 let at = self.new_point_location(profile, at)?;
-                profile.points.push(SyncPoint {
-                    name,
-                    at,
-                    role,
-                    outside_steps: false,
-                    pass: Vec::new(),
-                    release: false,
-                    skip: None,
-                });
+                profile.points.push(SyncPoint { name: name.to_owned(), at, role, ..SyncPoint::default() });
             }
             if let Some(finished) = &step.finished {
                 profile.finished = Some(self.check(finished, |rule| {
@@ -296,10 +285,7 @@ impl ProfileFile<'_> {
     fn new_point_location(&self, profile: &Profile, text: &Text) -> Result<Location> {
         self.check(text, |text| {
             let at = profile.location(text)?;
-            ensure!(
-                profile.points.iter().all(|point| point.at.linear(0) != at.linear(0)),
-                "{at} is a point already"
-            );
+            ensure!(profile.point_at(at.linear(0), 0).is_none(), "{at} is a point already");
             Ok(at)
         })
     }

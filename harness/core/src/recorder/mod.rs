@@ -16,12 +16,16 @@ use crate::program::Program;
 pub(crate) use sampler::Sampler;
 pub(crate) use writes::ChangedFiles;
 
+/// Where the bytes of a trace go.
+pub type Sink = Box<dyn Write + Send + Sync>;
+
+/// How often the screen is sampled in a program that has no steps.
 const FRAMES_A_SECOND: u64 = 60;
 /// In a program with steps, while it reaches none of its points: in title screens and pauses.
 const IDLE_FRAMES_A_SECOND: u64 = 5;
 
 pub(crate) struct Recorder {
-    writer: ArchiveWriter<Box<dyn Write + Send + Sync>>,
+    writer: ArchiveWriter<Sink>,
     pub sampler: Sampler,
     deltas: Deltas,
     /// In clocks. Frames fall on its multiples, so that they do not depend on how a run is sliced.
@@ -37,7 +41,7 @@ pub(crate) struct Recorder {
 impl Recorder {
     /// `machine` has not run yet.
     pub fn new(
-        sink: Box<dyn Write + Send + Sync>,
+        sink: Sink,
         program: &Program,
         config: &Config,
         args: &[u8],

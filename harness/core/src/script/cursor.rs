@@ -38,10 +38,8 @@ impl Cursor {
     /// Plays until the emulated time `until`.
     pub fn play(&mut self, script: &Script, runner: &mut dyn Runner, until: Duration) -> Result<Status> {
         while let Some((line, command)) = script.commands.get(self.next) {
-            match self
-                .execute(command, runner, until)
-                .with_context(|| format!("{}: line {line}", script.name))?
-            {
+            let status = self.execute(command, runner, until);
+            match status.with_context(|| format!("{}: line {line}", script.name))? {
                 Status::Finished => (self.next, self.steps) = (self.next + 1, 0),
                 unfinished => return Ok(unfinished),
             }

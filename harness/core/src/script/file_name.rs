@@ -33,8 +33,6 @@ fn starts_comment(before: &str, after: &str) -> bool {
 /// `name`, in quotes if [`parse`] would not give it back without them.
 pub(super) fn quote(name: &str) -> String {
     let quoted = QUOTES.map(|(open, close)| format!("{open}{name}{close}"));
-    let mut spellings = std::iter::once(name.to_owned()).chain(quoted);
-    spellings
-        .find(|spelling| parse(spelling).is_ok_and(|read| read == name))
-        .unwrap_or_else(|| name.to_owned())
+    let reads_back = |text: &String| parse(text).is_ok_and(|read| read == name);
+    std::iter::once(name.to_owned()).chain(quoted).find(reads_back).unwrap_or_else(|| name.to_owned())
 }

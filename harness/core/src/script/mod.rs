@@ -85,10 +85,8 @@ impl fmt::Display for Command {
             }
             Command::Input(Input::Joystick { x, y, buttons }) => {
                 write!(f, "joystick {x} {y}")?;
-                (1..)
-                    .zip(buttons)
-                    .filter(|(_, held)| **held)
-                    .try_for_each(|(number, _)| write!(f, " {number}"))
+                let mut held = (1..).zip(buttons).filter(|(_, held)| **held);
+                held.try_for_each(|(number, _)| write!(f, " {number}"))
             }
             Command::Input(Input::Poke { at, bytes }) => {
                 write!(f, "poke {at}")?;

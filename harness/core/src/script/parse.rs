@@ -18,20 +18,11 @@ const POINTER_SETTLES: Duration = Duration::from_millis(300);
 const BUTTON_HELD: Duration = Duration::from_millis(200);
 
 /// Each command, as an example of its use.
+#[rustfmt::skip]
 const EXAMPLES: [&str; 13] = [
-    "wait 2.5",
-    "steps 4",
-    "down Right",
-    "up Right",
-    "key Enter",
-    "mouse 500 150",
-    "click 160 320",
-    "button left down",
-    "joystick -100 0",
-    "poke 283E:B074 16 16",
-    "shot frame.png",
-    "level 5",
-    "seed 1234",
+    "wait 2.5", "steps 4", "down Right", "up Right", "key Enter",
+    "mouse 500 150", "click 160 320", "button left down", "joystick -100 0",
+    "poke 283E:B074 16 16", "shot frame.png", "level 5", "seed 1234",
 ];
 
 impl Script {

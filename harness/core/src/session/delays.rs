@@ -3,7 +3,7 @@
 //! Turbo Pascal's `Delay` counts a loop that it has calibrated in 16 bits, so above about 45 MHz it is over too soon.
 //! The harness makes up for that by raising the argument as the routine is entered. The code is not touched.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use dos::PIT_HZ;
 
 use super::Session;
@@ -44,11 +44,7 @@ impl Session {
         self.apply(Input::Poke { at: Location::of(argument, base), bytes: raised.to_le_bytes().into() });
         for counter in &delay.tick_counters {
             let count = self.profile.view(&self.machine, &registers).read_number(counter)?;
-            let pokes = self.pokes(counter, &[count - ticks as i64]);
-            pokes
-                .with_context(|| format!("cannot set `{counter}`"))?
-                .into_iter()
-                .for_each(|poke| self.apply(poke));
+            self.set_field(counter, &[count - ticks as i64])?;
         }
         Ok(())
     }

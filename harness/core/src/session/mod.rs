@@ -256,8 +256,7 @@ impl Session {
         let counts = |(index, point): &(usize, &SyncPoint)| {
             state.idle_poll != Some(*index) && !(point.outside_steps && state.in_step)
         };
-        let found = profile.points.iter().enumerate().find(|(_, point)| point.at.linear(base) == address);
-        let Some((index, point)) = found.filter(counts) else { return Ok(None) };
+        let Some((index, point)) = profile.point_at(address, base).filter(counts) else { return Ok(None) };
         match point.role {
             Role::StepBegins => (state.in_step, state.game_over) = (true, false),
             Role::StepEnds => (state.in_step, state.steps) = (false, state.steps + 1),

@@ -1,7 +1,6 @@
 //! What leaves a session: the machine's events, its sound, and a trace of both.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use anyhow::Result;
 use dos::drive::{self, Contents};
@@ -10,7 +9,7 @@ use dos::{Config, Event};
 use super::Session;
 use crate::formats::trace::{LockstepStart, RecordKind};
 use crate::program::Program;
-use crate::recorder::Recorder;
+use crate::recorder::{Recorder, Sink};
 
 /// A copy of a session goes its own way, so it does not record.
 #[derive(Default)]
@@ -24,13 +23,7 @@ impl Clone for Recording {
 
 impl Session {
     /// Starts to write a trace. The session has not run yet, and the other arguments are those that it was made with.
-    pub fn record(
-        &mut self,
-        sink: Box<dyn Write + Send + Sync>,
-        program: &Program,
-        config: &Config,
-        args: &[u8],
-    ) -> Result<()> {
+    pub fn record(&mut self, sink: Sink, program: &Program, config: &Config, args: &[u8]) -> Result<()> {
         self.recording.0 = Some(Box::new(Recorder::new(sink, program, config, args, &mut self.machine)?));
         Ok(())
     }
@@ -59,6 +52,7 @@ impl Session {
         self.sort_events(events);
     }
 
+    /// Keeps speaker events with the sound, if anybody listens, and all others for [`Session::take_events`].
     fn sort_events(&mut self, events: Vec<Event>) {
         for event in events {
             match event {
@@ -95,7 +89,8 @@ impl Session {
         }
     }
 
-    pub(super) fn lockstep_start(&self) -> LockstepStart {
+    /// What a rewrite needs to start from where the session now stands.
+    pub(crate) fn lockstep_start(&self) -> LockstepStart {
         let conditions = self.conditions();
         let levels = conditions.levels.clone().map(Into::into);
         let files =

@@ -43,10 +43,7 @@ impl Session {
                 SetupValue::Numbers(numbers) => numbers,
                 SetupValue::From(condition) => self.state.conditions.numbers(condition),
             };
-            let pokes = self
-                .pokes(&setup.field, &numbers)
-                .with_context(|| format!("cannot set `{}`", setup.field))?;
-            pokes.into_iter().for_each(|poke| self.apply(poke));
+            self.set_field(&setup.field, &numbers)?;
             if !setup.every {
                 self.state.spent_setup.insert(index);
                 self.set_breakpoints();
@@ -61,8 +58,15 @@ impl Session {
         spent.any(|setup| matches!(setup.value, SetupValue::From(Condition::Level)))
     }
 
-    /// The writes that store `numbers` in a field.
-    pub(super) fn pokes(&self, field: &str, numbers: &[i64]) -> Result<Vec<Input>> {
+    /// Stores `numbers` in a field of the state. The writes are inputs, so that a trace records them.
+    pub(super) fn set_field(&mut self, field: &str, numbers: &[i64]) -> Result<()> {
+        let pokes = self.pokes(field, numbers).with_context(|| format!("cannot set `{field}`"))?;
+        pokes.into_iter().for_each(|poke| self.apply(poke));
+        Ok(())
+    }
+
+    /// The writes that store `numbers` in a field: one for each run of adjacent bytes.
+    fn pokes(&self, field: &str, numbers: &[i64]) -> Result<Vec<Input>> {
         let registers = self.machine.registers();
         let view = self.profile.view(&self.machine, &registers);
         let (kind, start) = view.locate(field)?;

@@ -44,6 +44,8 @@ impl SessionState {
             let setup = &profile.setup[*index];
             stored.spent_setup.iter().any(|spent| spent.at == setup.at.into() && spent.set == setup.field)
         };
+        let at_point =
+            stored.at_point.map(|at| point(at).context("it was made with another profile")).transpose()?;
         let state::Conditions { level, seed, levels } = stored.conditions;
         Ok(SessionState {
             mode: match stored.mode {
@@ -56,10 +58,7 @@ impl SessionState {
             conditions: StartConditions { level, seed, levels: levels.map(|tiles| tiles.into_vec()) },
             spent_setup: (0..profile.setup.len()).filter(is_spent).collect(),
             keys: load_keys(stored.keys),
-            at_point: stored
-                .at_point
-                .map(|at| point(at).context("it was made with another profile"))
-                .transpose()?,
+            at_point,
             idle_poll: stored.idle_poll.and_then(point),
             interrupted: stored.interrupted,
             game_over: stored.game_over,
@@ -75,10 +74,6 @@ fn store_keys(keys: &KeyQueue) -> state::Keys {
 
 fn load_keys(state::Keys { held, waiting, passing, deferred }: state::Keys) -> KeyQueue {
     let events = |events: Vec<_>| events.into_iter().map(KeyEvent::from).collect();
-    KeyQueue {
-        held: held.into_iter().collect(),
-        waiting: events(waiting),
-        injected: passing.map(events),
-        deferred,
-    }
+    let (held, injected) = (held.into_iter().collect(), passing.map(events));
+    KeyQueue { held, waiting: events(waiting), injected, deferred }
 }

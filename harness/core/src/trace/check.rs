@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Records, Trace};
 use crate::compare::{Comparator, Observation, OriginalFrame, Outcome};
 use crate::formats::input::Input;
-use crate::formats::trace::{FileHash, LockstepStart, Readings, Record, RecordKind};
+use crate::formats::trace::{FileHash, Readings, Record, RecordKind};
 use crate::limits::Json;
 use crate::rewrite::{Reading, Rewrite, Start, Turn};
 
@@ -68,14 +68,11 @@ impl Trace {
             }
             let Interval { mut turn, tones, files, .. } = std::mem::take(&mut interval);
             let before = || last_state.0.clone();
+            let hash = record.masked.or(record.frame).filter(|_| record.at.is_point());
             let original = Observation {
                 point: record.at.name(),
                 state: record.state().map(|state| (state, &before as _)),
-                frame: record
-                    .masked
-                    .or(record.frame)
-                    .filter(|_| record.at.is_point())
-                    .map(OriginalFrame::Hash),
+                frame: hash.map(OriginalFrame::Hash),
                 tones,
                 files: self.has_writes().then_some(files),
             };
@@ -96,20 +93,9 @@ impl Trace {
         for record in records {
             let record = record?;
             interval.add(&record).context(self.name.clone())?;
-            let RecordKind::Lockstep(LockstepStart { level, seed, levels, files }) = record.at else {
-                continue;
-            };
-            return Ok(Start {
-                level,
-                seed,
-                levels: levels.map(|tiles| tiles.into_vec()),
-                video: self.config.adapter,
-                font: Box::new(self.config.font.unwrap_or_else(dos::builtin_font)),
-                args: self.header.args.clone(),
-                files: files.into_iter().map(|(name, contents)| (name, contents.into_vec())).collect(),
-                readings: interval.turn.readings,
-                ticks: record.ticks,
-            });
+            if let RecordKind::Lockstep(start) = record.at {
+                return Ok(start.into_start(&self.config, &self.header.args, interval.turn));
+            }
         }
         ensure!(!self.is_cut(), "{}: it is cut off before a step that a rewrite can follow", self.name);
         bail!(

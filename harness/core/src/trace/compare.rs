@@ -54,11 +54,8 @@ impl TraceOutcome {
         let mut groups = vec![(DifferenceKind::State, compare::fields(old, new, &self.state.0))];
         groups.extend(other_differences(expected, found));
         if let Some(kind) = groups.iter().find(|(_, fields)| !fields.is_empty()).map(|(kind, _)| *kind) {
-            self.diverge(
-                expected.at.name(),
-                kind,
-                groups.into_iter().flat_map(|(_, fields)| fields).collect(),
-            );
+            let fields = groups.into_iter().flat_map(|(_, fields)| fields).collect();
+            self.diverge(expected.at.name(), kind, fields);
         }
         if let Some(state) = &expected.state {
             self.state = state.clone();
@@ -100,40 +97,34 @@ impl TraceOutcome {
 
 /// All but the named state, causes before effects.
 fn other_differences(a: &Record, b: &Record) -> Vec<(DifferenceKind, Vec<Mismatch>)> {
-    fn field<T: PartialEq + Serialize>(
-        kind: DifferenceKind,
-        name: &str,
-        a: &T,
-        b: &T,
-    ) -> Option<(DifferenceKind, Vec<Mismatch>)> {
-        (a != b).then(|| (kind, values(name, a, b)))
+    use DifferenceKind::{Pixels, Sound, State};
+    fn field<T: PartialEq + Serialize>(name: &str, a: &T, b: &T) -> Vec<Mismatch> {
+        if a == b { Vec::new() } else { values(name, a, b) }
     }
     let kind = |record: &Record| match &record.at {
         RecordKind::Point(name) => json!(name),
         other => json!(other),
     };
-    let differences = [
-        (a.at != b.at).then(|| (DifferenceKind::State, values("at", &kind(a), &kind(b)))),
-        field(DifferenceKind::State, "inputs", &a.inputs, &b.inputs),
-        (a.reads != b.reads)
-            .then(|| (DifferenceKind::State, values("reads", &read_summary(a), &read_summary(b)))),
-        field(DifferenceKind::State, "own_reads", &a.own_reads, &b.own_reads),
-        field(DifferenceKind::State, "clock", &a.clock, &b.clock),
-        field(DifferenceKind::State, "ticks", &a.ticks, &b.ticks),
-        field(DifferenceKind::State, "readings", &a.readings, &b.readings),
-        field(DifferenceKind::State, "output hash", &a.output, &b.output),
-        field(DifferenceKind::State, "writes", &a.writes, &b.writes),
-        field(DifferenceKind::Pixels, "frame", &a.frame.map(FrameHash::text), &b.frame.map(FrameHash::text)),
-        field(DifferenceKind::Sound, "tones", &a.tones, &b.tones),
-        field(DifferenceKind::Sound, "waves", &a.waves, &b.waves),
-        field(DifferenceKind::State, "register hash", &a.registers, &b.registers),
-        field(DifferenceKind::State, "memory hash", &a.memory, &b.memory),
-    ];
-    differences.into_iter().flatten().collect()
+    vec![
+        (State, if a.at == b.at { Vec::new() } else { values("at", &kind(a), &kind(b)) }),
+        (State, field("inputs", &a.inputs, &b.inputs)),
+        (State, if a.reads == b.reads { Vec::new() } else { values("reads", &reads(a), &reads(b)) }),
+        (State, field("own_reads", &a.own_reads, &b.own_reads)),
+        (State, field("clock", &a.clock, &b.clock)),
+        (State, field("ticks", &a.ticks, &b.ticks)),
+        (State, field("readings", &a.readings, &b.readings)),
+        (State, field("output hash", &a.output, &b.output)),
+        (State, field("writes", &a.writes, &b.writes)),
+        (Pixels, field("frame", &a.frame.map(FrameHash::text), &b.frame.map(FrameHash::text))),
+        (Sound, field("tones", &a.tones, &b.tones)),
+        (Sound, field("waves", &a.waves, &b.waves)),
+        (State, field("register hash", &a.registers, &b.registers)),
+        (State, field("memory hash", &a.memory, &b.memory)),
+    ]
 }
 
 /// A record's reads, with hashes in place of contents, which as JSON would take 72 times their size.
-fn read_summary(record: &Record) -> Vec<Value> {
+fn reads(record: &Record) -> Vec<Value> {
     use crate::formats::input::Read;
     let summary = |read: &Read| match read {
         Read::Contents { path, contents } => {
@@ -164,14 +155,10 @@ pub fn compare(first: &Trace, second: &Trace, steps_only: bool) -> Result<TraceO
     if !steps_only && a != b {
         outcome.diverge("header", DifferenceKind::State, values("header", &a, &b));
     }
-    let steps_only = steps_only
-        || other_timing && first.records_without_states().map_while(Result::ok).any(|it| it.at.ends_step());
+    let steps_only = steps_only || other_timing && first.has_record(|record| record.at.ends_step());
     if steps_only {
-        outcome.coverage.miss(
-            DifferenceKind::Sound,
-            "sound, inputs and clocks",
-            "only each step's state and frame count",
-        );
+        let reason = "only each step's state and frame count";
+        outcome.coverage.miss(DifferenceKind::Sound, "sound, inputs and clocks", reason);
     } else if other_timing {
         outcome.coverage.leave_out("registers and memory", "they depend on the timing revision");
     }

@@ -86,8 +86,7 @@ impl Exporter<'_> {
 
     /// Calls `save` with a file name and a picture for each step or, where the program has none, for each frame.
     pub fn frames(&self, program: &Program, save: &dyn Fn(&str, &Picture) -> Result<()>) -> Result<()> {
-        let has_steps =
-            self.trace.records_without_states().map_while(Result::ok).any(|record| record.at.ends_step());
+        let has_steps = self.trace.has_record(|record| record.at.ends_step());
         self.replay(program, |record, replay| {
             let name = match &record.at {
                 at if at.ends_step() => format!("step-{:06}.png", replay.outcome().steps),
@@ -143,12 +142,8 @@ impl Exporter<'_> {
             }
         }
         let outcome = replay.outcome();
-        ensure!(
-            outcome.diverged.is_none(),
-            "{} does not replay. {}",
-            self.trace.name,
-            outcome.describe(Replay::SIDES)
-        );
+        let name = &self.trace.name;
+        ensure!(outcome.diverged.is_none(), "{name} does not replay. {}", outcome.describe(Replay::SIDES));
         Ok(())
     }
 

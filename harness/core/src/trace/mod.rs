@@ -75,6 +75,11 @@ impl Trace {
         Records::new(self, false)
     }
 
+    /// Whether any record before the end, or before the first damage, passes `test`. States are not decoded.
+    fn has_record(&self, test: impl Fn(Record) -> bool) -> bool {
+        self.records_without_states().map_while(Result::ok).any(test)
+    }
+
     /// The machine as the recording began. Drive C: holds what the program read, and never reaches the host.
     ///
     /// To repeat the run, apply each of the records' inputs when the machine has reached its clock. Set-up writes

@@ -86,14 +86,10 @@ impl<'a> Edits<'a> {
         for (name, path) in ignored.iter().take(MOST_NAMED) {
             (self.notice)(format!("{} is not used: {}", path.display(), why_unused(name, &originals)));
         }
-        if ignored.len() > MOST_NAMED {
-            (self.notice)(format!(
-                "{} more files in {} are not used",
-                ignored.len() - MOST_NAMED,
-                self.root.display()
-            ));
-        }
         let root = self.root.display();
+        if ignored.len() > MOST_NAMED {
+            (self.notice)(format!("{} more files in {root} are not used", ignored.len() - MOST_NAMED));
+        }
         ensure!(self.used > 0, "{root}: it has no pictures or sounds under the names that `extract` gives");
         Ok(())
     }

@@ -13,13 +13,8 @@ const TEXT_COLOUR: u32 = 0xFF_FF_FF;
 const ATLAS_COLUMNS: usize = 6;
 
 pub(super) fn picture(image: &Image, driver: Driver) -> Picture {
-    Screen {
-        width: image.width(),
-        height: image.height(),
-        pixels: image.pixels(),
-        palette: game::palette(driver),
-    }
-    .into()
+    let palette = game::palette(driver);
+    Screen { width: image.width(), height: image.height(), pixels: image.pixels(), palette }.into()
 }
 
 /// A level as it is designed, door and coin too. Without the game's EGA art it is a diagram.
@@ -27,11 +22,8 @@ pub fn level(level: &Level, art: Option<&Art>) -> Picture {
     let mut whole = Picture::filled(Level::COLUMNS * TILE, Level::ROWS * TILE, 0);
     for (column, row, tile) in level.tiles() {
         let drawn = art.and_then(|art| art.objects.get(usize::from(tile.0))).cloned();
-        whole.paste(
-            &picture(&drawn.unwrap_or_else(|| diagram(tile)), Driver::Ega),
-            column * TILE,
-            row * TILE,
-        );
+        let image = drawn.unwrap_or_else(|| diagram(tile));
+        whole.paste(&picture(&image, Driver::Ega), column * TILE, row * TILE);
     }
     whole
 }
@@ -75,14 +67,9 @@ pub(super) fn sheet(cells: &[(String, Picture)], columns: usize) -> Picture {
         let (left, top) = (MARGIN + index % columns * width, MARGIN + index / columns * height);
         for (place, code) in caption.bytes().enumerate() {
             let rows = &font[usize::from(code) * GLYPH..][..GLYPH];
-            let dots = rows.iter().flat_map(|row| {
-                (0..GLYPH).map(move |x| if row << x & 0x80 != 0 { TEXT_COLOUR } else { BACKGROUND })
-            });
-            whole.paste(
-                &Picture { width: GLYPH, height: GLYPH, pixels: dots.collect() },
-                left + place * GLYPH,
-                top,
-            );
+            let dots = rows.iter().flat_map(|row| (0..GLYPH).map(move |x| row << x & 0x80 != 0));
+            let pixels = dots.map(|is_set| if is_set { TEXT_COLOUR } else { BACKGROUND }).collect();
+            whole.paste(&Picture { width: GLYPH, height: GLYPH, pixels }, left + place * GLYPH, top);
         }
         whole.paste(cell, left, top + MARGIN);
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use bgi::{Driver, Image};
 use game::{Art, Object, level_file};
+use godmom_core::media::encode_png;
 
 use super::edits::Edits;
 use super::{Files, gallery};
@@ -78,14 +79,7 @@ pub(super) fn look_alike(a: &[u8], b: &[u8]) -> bool {
 }
 
 fn encode(image: &Image, driver: Driver) -> Result<Vec<u8>> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, image.width().try_into()?, image.height().try_into()?);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(game::palette(driver).as_flattened());
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(image.pixels())?;
-    writer.finish()?;
-    Ok(file)
+    encode_png((image.width(), image.height()), Some(game::palette(driver)), image.pixels())
 }
 
 /// The picture that replaces `old`, and how many of its pixels had a colour that the palette lacks.
@@ -93,19 +87,15 @@ fn decode(file: &[u8], old: &Image, driver: Driver) -> Result<(Image, usize)> {
     let mut decoder = png::Decoder::new(Cursor::new(file));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     let mut reader = decoder.read_info()?;
-    let ((width, height), needed) = (reader.info().size(), (old.width(), old.height()));
-    ensure!(
-        (width as usize, height as usize) == needed,
-        "it is {width}x{height}, and must stay {}x{}",
-        needed.0,
-        needed.1
-    );
+    let (size, (width, height)) = (reader.info().size(), (old.width(), old.height()));
+    let fits = (size.0 as usize, size.1 as usize) == (width, height);
+    ensure!(fits, "it is {}x{}, and must stay {width}x{height}", size.0, size.1);
     let mut samples = vec![0; reader.output_buffer_size().context("it is too large")?];
     let channels = reader.next_frame(&mut samples)?.color_type.samples();
 
     let mut inexact = 0;
-    let image = Image::from_fn(needed.0, needed.1, |x, y| {
-        let colour = match samples[(y * needed.0 + x) * channels..][..channels] {
+    let image = Image::from_fn(width, height, |x, y| {
+        let colour = match samples[(y * width + x) * channels..][..channels] {
             // Figures are drawn by XOR, in which black is what lets the background through.
             [_, ..0x80] | [_, _, _, ..0x80] => [0; 3],
             [red, green, blue, ..] => [red, green, blue],

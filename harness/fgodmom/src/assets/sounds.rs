@@ -76,15 +76,9 @@ impl SoundKind {
         let mut notes = Vec::new();
         text::read_each(text, |_, line| {
             let line = line.split('#').next().unwrap_or_default().trim_end().to_lowercase();
-            let line = self
-                .units
-                .iter()
-                .find_map(|unit| line.strip_suffix(unit))
-                .unwrap_or(&line)
-                .replacen("hz", " ", 1);
-            let words = line
-                .split(|it: char| it.is_whitespace() || ",;".contains(it))
-                .filter(|word| !word.is_empty());
+            let line = self.units.iter().find_map(|unit| line.strip_suffix(unit)).unwrap_or(&line);
+            let line = line.replacen("hz", " ", 1).replace([',', ';'], " ");
+            let words = line.split_whitespace();
             match words.map(str::parse::<u16>).collect::<Result<Vec<_>, _>>().as_deref() {
                 Ok([]) => {}
                 Ok(&[hz, length]) if (1..=self.longest).contains(&length) => notes.push((hz, length)),
@@ -110,11 +104,8 @@ pub(super) fn add_tunes(assets: &Assets, files: &mut Files) -> Result<()> {
 pub(super) fn read(assets: &mut Assets, edits: &mut Edits) -> Result<()> {
     for (effect, beeps) in Effect::ALL.iter().zip(&mut assets.effects) {
         edits.apply((&EFFECT.path(effect), MAX_FILE_BYTES), beeps, |_, file, _| {
-            Ok(EFFECT
-                .parse(&text::decode(file))?
-                .into_iter()
-                .map(|(hz, ticks)| Beep { hz, ticks: ticks as u8 })
-                .collect())
+            let notes = EFFECT.parse(&text::decode(file))?;
+            Ok(notes.into_iter().map(|(hz, ticks)| Beep { hz, ticks: ticks as u8 }).collect())
         })?;
     }
     for (tune, played) in Tune::ALL.iter().zip(&mut assets.tunes) {

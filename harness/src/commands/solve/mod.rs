@@ -108,11 +108,7 @@ impl Backend {
 
 pub(super) fn run(args: &Args) -> Result<u8> {
     let [program, own] = load::program_or_levels(args.program.clone(), args.levels.as_deref())?;
-    let own = own
-        .as_ref()
-        .or(args.levels.as_ref())
-        .map(|it| load::LevelSource::read(it)?.playable())
-        .transpose()?;
+    let own = load::playable_levels(own.as_deref().or(args.levels.as_deref()))?;
     let first = match (args.level, &own) {
         (None, Some(set)) => levels::starting_level(set, None)?,
         (level, _) => level.unwrap_or(1),
@@ -251,6 +247,7 @@ impl Args {
         if self.no_wand { solver.without_wand() } else { solver }.budget(budget)
     }
 
+    /// Searches for a plan on level `number`, and adds the steps that it tried to `searched`.
     fn search(
         &self,
         solver: Solver,
@@ -287,11 +284,10 @@ impl Args {
             let (mut bar, budget) =
                 (SearchProgress::new(format!("level {number}, seed {seed}")), self.budget / 10);
             let solver = self.limited(Solver::for_level(number - 1, level, seed), budget);
-            solver
-                .solve_with(|it| {
-                    bar.show(it.searched, (it.searched, budget), format!("at best {}", collected(it)))
-                })
-                .is_ok()
+            let show = |it: Progress| {
+                bar.show(it.searched, (it.searched, budget), format!("at best {}", collected(it)))
+            };
+            solver.solve_with(show).is_ok()
         };
         match OTHER_SEEDS.filter(|_| tries_seeds).find(wins) {
             Some(seed) => format!(

@@ -25,12 +25,7 @@ impl ByClock {
         let takes_readings = |record: Record| {
             !record.readings.is_empty() || matches!(record.at, RecordKind::Lockstep(_) | RecordKind::Free)
         };
-        let clock_reader = run
-            .trace
-            .records_without_states()
-            .map_while(Result::ok)
-            .any(takes_readings)
-            .then(ClockReader::default);
+        let clock_reader = run.trace.has_record(takes_readings).then(ClockReader::default);
         let mut strategy =
             ByClock { ahead: None, clock_reader, breakpoints: Breakpoints::default(), at_breakpoint: None };
         strategy.arm(run);
@@ -147,9 +142,7 @@ fn without_times(record: &Record) -> Record {
 fn kind_here(run: &ReplayRun, recorded: &RecordKind, stop: Stop) -> RecordKind {
     let (registers, base) = (run.machine.registers(), run.machine.load_segment());
     let here = linear(registers.cs, registers.ip);
-    let is_at = |name: &str| {
-        run.profile.points.iter().any(|point| point.name == name && point.at.linear(base) == here)
-    };
+    let is_at = |name: &str| run.profile.point_at(here, base).is_some_and(|(_, point)| point.name == name);
     match (stop, recorded) {
         (Stop::Exited(code), _) => RecordKind::Exit(code),
         (_, RecordKind::Exit(_)) => RecordKind::Stop,

@@ -132,11 +132,7 @@ impl ByPoints {
             self.ahead.push_back(record);
         }
         self.has_readings = !self.readings.is_empty();
-        if self
-            .timed
-            .front()
-            .is_some_and(|(clock, input)| *clock == self.anchor.0 && matches!(input, Input::Key(_)))
-        {
+        if matches!(self.timed.front(), Some((clock, Input::Key(_))) if *clock == self.anchor.0) {
             self.idle_poll = None;
             self.give_inputs_until(run, self.anchor.1);
             run.expect_return();
@@ -205,14 +201,8 @@ impl ByPoints {
         self.results[1].add(&seen);
 
         let [mut expected, mut found] = [&recorded, &seen].map(|record| {
-            let Record { at, state, frame, .. } = record;
-            Record {
-                at: at.clone(),
-                state: state.clone(),
-                frame: *frame,
-                clock: recorded.clock,
-                ..Record::default()
-            }
+            let (at, state) = (record.at.clone(), record.state.clone());
+            Record { at, state, frame: record.frame, clock: recorded.clock, ..Record::default() }
         });
         if let RecordKind::Exit(_) = recorded.at {
             for (record, Results { output, writes }) in
@@ -249,11 +239,7 @@ impl ByPoints {
         run.machine.set_ticks(recorded.ticks);
         self.anchor = (recorded.clock, run.machine.clock());
         let (address, base) = (run.machine.cpu().address(), run.machine.load_segment());
-        let is_poll = run
-            .profile
-            .points
-            .iter()
-            .any(|point| point.role == Role::Poll && point.at.linear(base) == address);
+        let is_poll = run.profile.point_at(address, base).is_some_and(|(_, point)| point.role == Role::Poll);
         self.idle_poll = is_poll.then_some(address);
     }
 }
