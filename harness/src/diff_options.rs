@@ -26,7 +26,8 @@ pub(crate) struct RewriteSource {
 }
 
 impl RewriteSource {
-    /// `linked` is the rewrite of a binary that was built on this library. Only a built-in one needs `program`.
+    /// Chooses the rewrite: the command of `--against`, else `linked`, which a binary passed to `main_with`, else
+    /// the built-in one. `program` is called only for the last.
     pub fn factory(
         &self,
         linked: Option<Factory>,
@@ -42,7 +43,7 @@ impl RewriteSource {
     }
 }
 
-/// They are kept as they were given, so that a report can say how to repeat the run.
+/// The options of a comparison as the user gave them, so that a report can print a command that repeats the run.
 #[derive(Clone)]
 pub(crate) struct DiffOptions {
     pub program: ProgramOptions,

@@ -1,4 +1,7 @@
 //! Drives a [`Runner`] from a script and the keyboard, headless or in a window paced to real time.
+//!
+//! This is where the core meets the wall clock, the window, the speaker and signals. It also writes the files of
+//! `--wav` and `--screenshot`.
 
 use std::fs::File;
 use std::time::{Duration, Instant};
@@ -45,10 +48,10 @@ impl<'a, R> WindowOptions<'a, R> {
 
 /// Runs `runner` until it ends, a limit is reached, a headless run's script is over or the window is closed.
 ///
-/// `trace` is the file that the runner records into. It is put in place as soon as it has something in it, so that
-/// it survives whatever becomes of the process.
+/// `trace` is the file that the runner records into. It is renamed to its final name as soon as it has records, so
+/// that it survives even if the process is killed.
 ///
-/// Returns whether the script, if there is one, was played for as long as the runner would take it.
+/// Returns `false` if the run was stopped while its script was still playing.
 pub(crate) fn drive<R: Runner>(
     runner: &mut R,
     script: Option<Script>,
@@ -83,7 +86,7 @@ pub(crate) fn drive<R: Runner>(
     if outcome.is_err() && driver.runner.now() == start {
         return outcome.map(|()| false);
     }
-    // What was seen and heard up to a failure is kept too.
+    // The sound and the screenshot are written even if the run has failed.
     let sound = driver.wav.map_or(Ok(()), |(wav, output)| output.fill(|_| wav.finish()));
     let picture =
         io.screenshot.as_deref().map_or(Ok(()), |path| output::write_picture(path, &driver.runner.picture()));
@@ -95,7 +98,7 @@ struct RunDriver<'a, R> {
     player: Player,
     wav: Option<(Wav<File>, OutputFile)>,
     speaker: Option<LiveSpeaker>,
-    /// The trace, until the time comes to put it in place.
+    /// The trace's file and the time at which to publish it. `None` once that is done.
     trace: Option<(&'a mut OutputFile, Duration)>,
 }
 
@@ -145,7 +148,8 @@ impl<R: Runner> RunDriver<'_, R> {
         Ok(())
     }
 
-    /// Carries on after a state was loaded, which has a time of its own and does not keep its sound.
+    /// Adjusts to a state that was just loaded. The runner's time has jumped, and it must be asked again to keep
+    /// its sound.
     fn resync(&mut self) {
         let now = self.runner.now();
         self.player.resync(self.runner);
@@ -173,7 +177,7 @@ impl<R: Runner> RunDriver<'_, R> {
     }
 }
 
-/// Ends the session's trace and puts it in place, if its `output` is given.
+/// Ends the session's trace and gives its file its final name. Does nothing without an `output`.
 pub(crate) fn finish_recording(session: &mut Session, output: Option<OutputFile>) -> Result<()> {
     output.map_or(Ok(()), |output| output.fill(|_| session.finish_recording()))
 }

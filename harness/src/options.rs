@@ -116,7 +116,7 @@ impl MachineOptions {
         options.chain(separator).chain(args).collect()
     }
 
-    /// Whether delays get their real length, which is as `by_default` says unless the user has chosen.
+    /// Whether delays get their real length: as `--pauses` says, or else `by_default`.
     pub fn has_full_pauses(&self, by_default: bool) -> bool {
         self.pauses.map_or(by_default, |pauses| pauses == Pauses::Full)
     }
@@ -142,7 +142,7 @@ pub(crate) struct StartOptions {
 }
 
 impl StartOptions {
-    /// With a script's `level` and `seed` lines as defaults.
+    /// These options, with a script's `level` and `seed` lines filling in those that were not given.
     pub fn or_from(&self, script: Option<&Script>) -> StartOptions {
         StartOptions {
             level: self.level.or(script.and_then(|script| script.level)),

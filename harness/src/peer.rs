@@ -1,4 +1,6 @@
 //! A rewrite in another process, spoken to in lines of JSON. The protocol is in `docs/guide/porting.md`.
+//!
+//! It starts the user's command, without a shell, and kills that process when it is dropped.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -20,7 +22,7 @@ use crate::host::shell;
 
 const PROTOCOL: u32 = 1;
 const MAX_LINE_BYTES: u64 = 16 << 20;
-/// How long a process that has closed its output gets to finish dying.
+/// How long to wait for a process that has closed its output to exit, so that its status can be reported.
 const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
@@ -140,7 +142,8 @@ impl Rewrite for Peer {
     }
 }
 
-/// The other process. A thread does the talking, so that neither a full pipe nor silence can block us.
+/// The rewrite's process. A thread does the writing and reading, so that the timeout applies even if a pipe is full
+/// or no answer comes.
 struct Process {
     command: String,
     child: Child,
@@ -161,7 +164,7 @@ impl Process {
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &Value) -> Result<T> {
-        // If the thread has gone, receiving says so.
+        // A failure to send means that the thread has ended, which the receive below reports.
         self.requests.send(format!("{request}\n")).ok();
         let command = &self.command;
         let line = match self.answers.recv_timeout(self.timeout) {
@@ -200,7 +203,7 @@ fn exchange_lines(
 ) {
     let mut stdout = BufReader::new(stdout);
     for request in requests {
-        // A process that has stopped reading may still have said why.
+        // A failed write is ignored: a process that has stopped reading may still have printed an error.
         stdin.write_all(request.as_bytes()).ok();
         let mut line = Vec::new();
         let read = stdout.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line);

@@ -1,4 +1,7 @@
 //! Save states as files of the host, with drive C: kept as it was when each was saved.
+//!
+//! The encoding is the core's [`SaveState`]. This module reads and writes the files, and the quick-save slot in the
+//! user's data folder.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,7 +31,8 @@ pub(crate) struct StateFile {
 }
 
 impl StateFile {
-    /// From now on `drive` keeps what later runs from this state will need.
+    /// Saves `session` to `path`. From then on `drive` copies each file before changing it, so that later runs from
+    /// this state find the files as they are now.
     pub fn save(
         path: &Path,
         program: &Program,
@@ -61,7 +65,8 @@ impl StateFile {
         id.current_profile(CATALOG).and_then(find).context(self.name.clone())
     }
 
-    /// Files that the guest has not yet seen come from `program`'s drive. `live` is that drive, if it is written to.
+    /// Makes the saved session again. Files that the program had not yet seen come from `program`'s drive. `live`
+    /// is given if the run's changes are to reach the host.
     pub fn resume(self, program: &HostProgram, live: Option<&mut LiveDrive>) -> Result<Session> {
         let StateFile { name, bytes, mut state } = self;
         let listed = program.folder.clone().zip(state.header.drive.take());
@@ -79,7 +84,7 @@ impl StateFile {
 /// The state that the window's keys save and load.
 pub(crate) struct QuickSave {
     pub program: HostProgram,
-    /// What to load until something is saved.
+    /// The state of `--load-state`, which F12 loads until F11 has saved another.
     pub first: Option<PathBuf>,
 }
 

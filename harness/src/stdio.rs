@@ -15,7 +15,7 @@ use crate::host_drive::LiveDrive;
 const STDIN_CHUNK: u64 = 1 << 16;
 
 pub(crate) struct StdioHost {
-    /// Where closed files go.
+    /// The host folder to which files are written when the program closes them.
     pub drive: Option<LiveDrive>,
     /// Opened when the program first reads it.
     stdin: Option<BufReader<Stdin>>,
@@ -42,7 +42,7 @@ impl Host for StdioHost {
         stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write to standard output")
     }
 
-    /// A line at a time, so that a run does not depend on how the host happens to split its input.
+    /// Reads one line at a time, so that a run does not depend on how the host happens to split its input.
     fn read_input(&mut self) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         match self.stdin.get_or_insert_with(stdin::open).take(STDIN_CHUNK).read_until(b'\n', &mut bytes) {

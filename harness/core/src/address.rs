@@ -10,7 +10,8 @@ use cpu::Registers;
 use crate::register::Register;
 
 const ADDRESS_MASK: u32 = 0xF_FFFF;
-/// No program reaches this far, so it names the BIOS wherever the program is loaded.
+/// The segment of the BIOS. No program is large enough to reach it, so a [`Location`] in this segment is absolute,
+/// and not relative to the load image.
 const BIOS_SEGMENT: u16 = 0xF000;
 
 /// The 20-bit address that a segment and an offset make.
@@ -18,7 +19,8 @@ pub fn linear(segment: u16, offset: u16) -> u32 {
     (u32::from(segment) * 16 + u32::from(offset)) & ADDRESS_MASK
 }
 
-/// A fixed place in a program, relative to its load image.
+/// A fixed address in a program. Its segment counts from the start of the load image, so it is the same wherever
+/// DOS loads the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     pub segment: u16,
@@ -26,11 +28,12 @@ pub struct Location {
 }
 
 impl Location {
-    /// A name for a linear address.
+    /// The location of a linear address, with an offset below 16.
     pub fn of(linear: u32, load_segment: u16) -> Location {
         Location { segment: ((linear >> 4) as u16).wrapping_sub(load_segment), offset: linear as u16 & 0xF }
     }
 
+    /// The 20-bit address, for a program that is loaded at `load_segment`.
     pub fn linear(self, load_segment: u16) -> u32 {
         let base = if self.segment == BIOS_SEGMENT { 0 } else { load_segment };
         linear(self.segment.wrapping_add(base), self.offset)
@@ -60,7 +63,7 @@ fn hex(text: &str) -> Result<u16> {
         .map_err(|_| anyhow!("`{text}` is not a hexadecimal number up to FFFF"))
 }
 
-/// A register that can be part of an address or of a clock reading.
+/// The 16-bit register of this name. Only those can be part of an address or of a clock reading.
 pub fn register(name: &str) -> Option<Register> {
     Register::named(name.trim()).filter(|register| register.bits() == u16::BITS)
 }
@@ -73,7 +76,8 @@ pub enum Address {
 }
 
 impl Address {
-    /// Parses lower-case text.
+    /// Parses a symbol, `segment:offset` or `register:register`, with an optional hexadecimal displacement, as in
+    /// `ss:bp-4e`. The text must be in lower case.
     pub fn parse(text: &str, symbols: &BTreeMap<String, Location>) -> Result<Self> {
         let (anchor, shift) = match text.find(['+', '-']).map(|at| text.split_at(at)) {
             Some((anchor, shift)) if shift.starts_with('-') => (anchor, hex(&shift[1..])?.wrapping_neg()),

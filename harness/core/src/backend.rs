@@ -34,11 +34,13 @@ impl Storage for NoStorage {}
 
 /// A log that is being written. Dropping it closes it.
 pub trait LogFile {
-    /// Called whenever the machine has run, also with no text, so that a log in which nothing happened is kept.
+    /// Adds text to the log. It is also called with empty text after the machine has run, so that the file is
+    /// created even if nothing was logged.
     fn append(&mut self, text: &str) -> Result<()>;
 }
 
-/// The other end of a program that runs by itself. By default it has no input, and nothing leaves the machine.
+/// What a [`Standalone`](crate::standalone::Standalone) program's streams and drive are connected to. With the
+/// default methods its input is empty, and its output and its changes to files are discarded.
 pub trait Host {
     /// A remark for the user, such as a call that is not supported.
     fn notice(&mut self, _text: &str) {}
@@ -48,7 +50,8 @@ pub trait Host {
         Ok(())
     }
 
-    /// More of redirected standard input. No bytes mean its end, and `None` stops the run.
+    /// Waits for more of redirected standard input. An empty vector means the end of the input, and `None` stops
+    /// the run.
     fn read_input(&mut self) -> Result<Option<Vec<u8>>> {
         Ok(Some(Vec::new()))
     }

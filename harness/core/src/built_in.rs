@@ -7,8 +7,9 @@ use crate::rewrite::{Rewrite, Start};
 /// All the built-in programs of a front end.
 pub type Catalog = &'static [&'static dyn BuiltIn];
 
+/// A program that a front end knows: its profile, its rewrite and its level format.
 pub trait BuiltIn: Sync {
-    /// What a user's profile says to extend this one.
+    /// The name that a user's profile gives in `extends` to build on this one.
     fn id(&self) -> &'static str;
 
     /// The hash of the original's unpacked load image, as the profile has it.
@@ -17,10 +18,12 @@ pub trait BuiltIn: Sync {
     /// The profile's TOML text.
     fn profile(&self) -> String;
 
-    /// The profile as it was for traces and states of format 1, which rely on it and do not hold it.
+    /// The profile's text at the time of file format 1. Traces and states of that format do not store their
+    /// built-in profile, so they are read with this one.
     fn format_1_profile(&self) -> &'static str;
 
-    /// The rewrite as its first step begins. `image` is the original's unpacked load image.
+    /// Makes the rewrite, and runs it to the beginning of its first step. `image` is the original's unpacked load
+    /// image.
     fn start(&self, image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>>;
 
     /// The tiles of a level file, in the order in which the profile's set-up write stores them.
@@ -37,17 +40,17 @@ pub trait BuiltIn: Sync {
 
 #[derive(Clone, Copy)]
 pub struct SavedGames {
-    /// Its name in the root of drive C:.
+    /// The name of the file of saved games, in the root of drive C:.
     pub file: &'static str,
     pub merge: Merge,
 }
 
-/// Takes the file as the game last saw it, as the game has now saved it, and as the host has it by now.
-/// `None` says that these cannot be merged.
+/// A three-way merge of files of saved games. The arguments are the file as the game last read it, the file that
+/// the game has just saved, and the file that is now on the host. It returns `None` if they cannot be merged.
 pub type Merge = fn(Option<&[u8]>, &[u8], &[u8]) -> Option<Merged>;
 
 pub struct Merged {
     pub file: Vec<u8>,
-    /// A version that must be kept too, because it has a saved game for which `file` has no room.
+    /// Set if both sides changed the same slot. It is the version that lost, which must be kept as a separate file.
     pub displaced: Option<Vec<u8>>,
 }

@@ -17,7 +17,7 @@ pub enum Input {
     Joystick { x: i8, y: i8, buttons: [bool; 2] },
     /// Bytes are written into memory, by a script, the debugger or a set-up write.
     Poke { at: Location, bytes: Vec<u8> },
-    /// More of redirected standard input. No bytes mean its end.
+    /// More of redirected standard input. An empty vector means the end of the input.
     Stdin(Vec<u8>),
 }
 

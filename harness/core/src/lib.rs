@@ -12,7 +12,7 @@
 //! | Small values | [`limits`], [`text`], [`time`], [`register`], [`address`], [`keys`], [`input`], [`media`] |
 //! | What others implement | [`rewrite`], [`backend`], [`built_in`], [`runner`] |
 //! | What goes in | [`script`], [`profile`], [`program`] |
-//! | What is stored | [`formats`], [`recorder`] |
+//! | What is stored | [`formats`], `recorder` |
 //! | Running | [`session`], [`standalone`], [`state`], [`player`] |
 //! | Comparing | [`compare`], [`lockstep`], [`trace`], [`fuzz`] |
 //! | Debugging | [`debug`] |
@@ -33,7 +33,7 @@ pub mod media;
 pub mod player;
 pub mod profile;
 pub mod program;
-pub mod recorder;
+mod recorder;
 pub mod register;
 pub mod rewrite;
 pub mod runner;

@@ -13,7 +13,8 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-/// The most items in a list, and the most values in a piece of JSON. A profile's state has at most a quarter.
+/// The most items in a list, and the most values in a piece of JSON. A profile may describe a state of a quarter of
+/// this, so real states always fit.
 pub const MAX_ITEMS: usize = 1 << 20;
 
 /// Reads all of `source`, unless it has more than `limit` bytes.

@@ -8,7 +8,8 @@ use crate::input::Input;
 use crate::runner::{Progress, Runner};
 use crate::script::{Cursor, Script, Status};
 
-/// It never sleeps. The front end says how much time has passed, and then takes the runner's pictures and sound.
+/// Feeds a script and live input to a runner. It never sleeps: the front end says how much time has passed, and
+/// then takes the runner's pictures and sound.
 pub struct Player {
     script: Option<(Script, Cursor)>,
     /// The emulated time that has been asked for so far. The runner may be an instruction beyond it.

@@ -12,7 +12,8 @@ use crate::backend::{NoStorage, Storage};
 use crate::built_in::{BuiltIn, Catalog};
 use crate::profile::{Condition, Profile};
 
-/// Far more than DOS can load, for programs that carry overlays behind their image.
+/// The largest program file. It is far more than DOS can load, because a program may carry overlays behind its
+/// image.
 pub const MAX_PROGRAM_BYTES: u64 = 16 << 20;
 
 #[derive(Clone)]
@@ -22,7 +23,7 @@ pub struct Program {
     pub executable: Arc<Executable>,
     /// The file as it was given, packed or not.
     pub file: Contents,
-    /// Of the unpacked load image, in hexadecimal.
+    /// The SHA-256 of the unpacked load image, in hexadecimal.
     pub sha256: String,
     pub profile: Option<Arc<Profile>>,
     /// The files that drive C: starts with.
@@ -40,7 +41,7 @@ impl Program {
         Ok(Program { name: name.to_owned(), executable, file, sha256, profile, drive: None, storage })
     }
 
-    /// With a user's profile in place of its own. `name` is what messages call the `text`.
+    /// Replaces the program's profile with a user's, given as TOML `text`. Messages call that file `name`.
     pub fn with_profile(self, name: &str, text: &str, catalog: Catalog) -> Result<Program> {
         let profile = Profile::parse(name, text, catalog)?;
         ensure!(
@@ -76,7 +77,8 @@ impl Program {
         config
     }
 
-    /// Checks what was asked for against the profile. `levels` is a level file, with what messages call it.
+    /// Makes start conditions, after checking that the profile can establish each one that is given. `levels` is
+    /// the name of a level file, for messages, and its contents.
     pub fn conditions(
         &self,
         level: Option<u8>,
@@ -107,7 +109,8 @@ impl Program {
     }
 }
 
-/// Where in a game to start. What is `None` is left to the program.
+/// The level, seed and level file with which a game starts. The program makes its own choice for those that are
+/// `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StartConditions {
     pub level: Option<u8>,
@@ -125,7 +128,7 @@ impl StartConditions {
         self.seed.unwrap_or(1)
     }
 
-    /// With a level and a seed, whether or not they were asked for.
+    /// Fills in level 1 and seed 1 where none was asked for.
     pub fn with_defaults(self) -> StartConditions {
         StartConditions { level: Some(self.level()), seed: Some(self.seed()), ..self }
     }

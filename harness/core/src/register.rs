@@ -18,7 +18,7 @@ pub const FLAGS: [(&str, u16); 9] = [
     ("sf", flag::SIGN), ("zf", flag::ZERO), ("af", flag::AUXILIARY), ("pf", flag::PARITY), ("cf", flag::CARRY),
 ];
 
-/// Some of the bits of a word.
+/// A 16-bit register, one of its halves, or a single flag.
 #[derive(Clone, Copy, Debug)]
 pub struct Register {
     word: Accessor,

@@ -27,7 +27,8 @@ pub trait Rewrite: Send {
     /// The fields of the profile's `[state]`, as a JSON object. Asked for where a step ends.
     fn state(&self) -> Value;
 
-    /// Never called: a comparison takes nothing on trust, so it asks for the whole [`Rewrite::state`] in every step.
+    /// Never called. A comparison does not rely on a rewrite to say what has changed, and asks for the whole
+    /// [`Rewrite::state`] in every step.
     #[deprecated = "the whole state is compared in every step"]
     fn changed_state(&mut self) -> Option<Value> {
         None
@@ -44,8 +45,9 @@ pub trait Rewrite: Send {
         None
     }
 
-    /// The name of each clock reading that the last turn asked for, once for each time, whether or not the turn had
-    /// it. A reading that was missing or is left over is a difference. With `None`, that is not checked.
+    /// The names of the clock readings that the rewrite asked for in the last turn, once for each request,
+    /// including requests that the turn could not satisfy. Using more or fewer readings than the original is a
+    /// difference. Return `None` to skip that check.
     fn readings_used(&self) -> Option<Vec<&str>> {
         None
     }
@@ -88,9 +90,9 @@ pub struct Start {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Turn {
-    /// Delivered at the earlier point.
+    /// The key events that were delivered at the earlier point.
     pub keys: Vec<KeyEvent>,
-    /// In the order taken.
+    /// The clock readings, in the order in which the original took them.
     pub readings: Vec<Reading>,
     /// The BIOS timer count at the later point.
     pub ticks: u32,
@@ -101,7 +103,8 @@ pub struct Turn {
 #[non_exhaustive]
 pub struct Reading {
     pub name: String,
-    /// Zero where the profile gives no `value`, or where that would give a compared field away.
+    /// The value that the profile's `value` names. It is 0 if the profile names none, or if the value is a compared
+    /// field, which the rewrite must compute for itself.
     pub value: i64,
     /// The BIOS timer count.
     pub ticks: u32,

@@ -1,4 +1,4 @@
-//! What a script or a window drives.
+//! The interface through which a script or a window drives anything that runs.
 //!
 //! There are three implementations, because there are three different things to run. Everything that runs a program
 //! under its profile shares the one in [`session`](crate::session). A [replay](crate::trace::Replay) is led by its
@@ -13,6 +13,7 @@ use crate::backend::{NoStorage, Storage};
 use crate::input::Input;
 use crate::media::Picture;
 
+/// Why [`Runner::advance`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// The time asked for has come.
@@ -26,7 +27,7 @@ pub enum Progress {
 /// Whether a script can count steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepStatus {
-    /// Nothing says where this program's steps are.
+    /// The program has no profile that says where its steps are.
     Unknown,
     Expected,
     /// The game is over, so no more steps may come.
@@ -44,7 +45,7 @@ pub trait Runner {
 
     fn picture(&self) -> Picture;
 
-    /// The pictures that a window shows side by side, or `None` if they are known to be as at the last call.
+    /// The pictures that a window shows side by side, or `None` if they have not changed since the last call.
     fn new_panels(&mut self) -> Option<Vec<Picture>> {
         Some(vec![self.picture()])
     }
@@ -64,10 +65,10 @@ pub trait Runner {
         &NoStorage
     }
 
-    /// A script's `steps` is over, so the keys that follow belong to the next step.
+    /// Called when a script's `steps` command has finished. The keys that follow belong to the next step.
     fn steps_counted(&mut self) {}
 
-    /// The script is over, and the keyboard takes over.
+    /// Called when the script has finished and the user's keyboard takes over.
     fn hand_over(&mut self) {}
 
     /// Runs until the time `until`, through any steps.

@@ -1,4 +1,5 @@
-//! A program that runs by itself, with its streams and its drive connected to a [`Host`].
+//! Runs a program without a rewrite beside it, as `godmom run` does. Its streams and its drive reach the outside
+//! only through a [`Host`].
 
 use std::time::Duration;
 
@@ -24,7 +25,7 @@ impl<H: Host> Standalone<H> {
 }
 
 impl<H: Host> SessionRunner for Standalone<H> {
-    /// This is the longest that output or a closed file waits on its way to the host.
+    /// Output and closed files are passed to the host at each stop, so this is the longest that they are delayed.
     const MAX_SLICE: Duration = Duration::from_millis(20);
 
     fn session(&self) -> &Session {

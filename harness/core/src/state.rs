@@ -18,7 +18,8 @@ pub struct SaveState {
 }
 
 impl SaveState {
-    /// The file for `session`. `drive` lists the names on drive C:, where the front end has to keep those in step.
+    /// Encodes `session` as a save state. `drive` lists the names on drive C:, if that is a host folder whose files
+    /// may change before the state is loaded.
     pub fn write(program: &Program, session: &Session, drive: Option<Listing>) -> Result<Vec<u8>> {
         let mut writer = ArchiveWriter::new(Vec::new(), STATE)?;
         writer.push(&Header { program: ProgramId::of(program), machine: MachineId::CURRENT, drive })?;
@@ -27,7 +28,7 @@ impl SaveState {
         writer.finish()
     }
 
-    /// Reads a file of any format.
+    /// Reads a save state of this or any earlier format.
     pub fn read(file: &[u8], catalog: Catalog) -> Result<SaveState> {
         const CUT: &str = "the file is cut off";
         let archive = Archive::read(file, STATE)?;
@@ -42,7 +43,8 @@ impl SaveState {
         Ok(SaveState { header, session, machine: Machine::load(machine)? })
     }
 
-    /// Files that the program had not yet seen come from `program`'s drive.
+    /// Makes the saved session again. Files that the program had not read or written by then come from `program`'s
+    /// drive.
     pub fn resume(self, program: &Program) -> Result<Session> {
         let SaveState { header, session, mut machine } = self;
         let made_with = header.program;

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 const MOST_MISTAKES_SHOWN: usize = 20;
 
-/// A text file, in UTF-8 unless a byte-order mark says otherwise.
+/// Decodes a text file, as UTF-8 unless a byte-order mark says otherwise.
 pub fn decode(file: &[u8]) -> String {
     encoding_rs::UTF_8.decode(file).0.into_owned()
 }
@@ -30,7 +30,8 @@ pub fn read_each(text: &str, mut read: impl FnMut(usize, &str) -> Result<()>) ->
     }
 }
 
-/// Spells out every control character but line feed and tab. It uses JSON's spelling, so JSON stays valid.
+/// Escapes every control character but line feed and tab, so that a terminal does not obey it. The escapes are
+/// JSON's, so JSON stays valid.
 pub fn printable(text: impl Display) -> String {
     let mut shown = String::new();
     for character in text.to_string().chars() {

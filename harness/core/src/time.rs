@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-/// A year, which the fastest clock can still count in 64 bits.
+/// The longest time that a user may give: a year. The fastest CPU clock can still count that in 64 bits.
 const MAX_SECONDS: f64 = 31_536_000.0;
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
-/// Up to 1 GHz, [`clock_at`] gives the same clock back.
+/// The time of a CPU clock since power-on. Up to 1 GHz, [`clock_at`] is its exact inverse.
 pub fn time_at(clock: u64, clock_hz: u64) -> Duration {
     Duration::from_nanos((u128::from(clock) * NANOS_PER_SECOND / u128::from(clock_hz)) as u64)
 }
@@ -30,7 +30,7 @@ pub fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::from_secs_f64(seconds))
 }
 
-/// A clock in megahertz as hertz, if it is one that a machine may have.
+/// Converts a CPU speed from megahertz to hertz, and refuses one that is out of range.
 pub fn clock_hz(mhz: f64) -> Result<u64> {
     ensure!((0.1..=10_000.0).contains(&mhz), "the clock must be from 0.1 to 10000 MHz");
     Ok((mhz * 1e6).round() as u64)

@@ -1,4 +1,5 @@
-//! The rewrite, taken from point to point by the original's keys and clock readings.
+//! Implements [`Rewrite`] for the `game` crate: it runs the game from point to point on the original's keys and
+//! clock readings. It never sees the original's memory.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use serde_json::Value;
 use super::replay_clock::ReplayClock;
 use super::{fields, setup};
 
-/// The key with which the profile passes the pause before a level.
+/// The scan code of F6, with which the profile dismisses the pause before a level.
 pub(crate) const PASS_KEY: u8 = 0x40;
 
 pub(crate) fn screen(game: &Game) -> Screen<'_> {
@@ -20,7 +21,8 @@ pub(crate) fn screen(game: &Game) -> Screen<'_> {
     Screen { width, height, pixels, palette }
 }
 
-/// The readings that waiting loops take. While some are left, the original made passes that the harness left out.
+/// The readings that idle loops take. If a turn still has some when the rewrite reaches a wait, the original made
+/// more passes of that loop without stopping at a point, and the rewrite must make them too.
 const IDLE_LOOP_READINGS: [Reading; 4] = [Reading::Blink, Reading::Patience, Reading::Tune, Reading::Ending];
 
 #[derive(Clone)]
@@ -62,7 +64,7 @@ impl Rewrite for GameRewrite {
         }
         self.ticks = turn.ticks;
         let mut clock = ReplayClock::new(&turn.readings, turn.ticks);
-        // Every pass takes a reading, so this many are enough even for a rewrite that has gone astray.
+        // Every pass of an idle loop uses a reading, so this bounds the loop even if the rewrite has diverged.
         let mut passes_left = turn.readings.len();
         loop {
             match self.game.advance(&mut clock) {
@@ -84,7 +86,8 @@ impl Rewrite for GameRewrite {
         fields::fields(self.game.world())
     }
 
-    /// A comparison that visits the registration pages thus reports that it did not compare all pixels.
+    /// There is no frame while a stand-in for the registration pages is shown, so a comparison that visits them
+    /// reports that it did not compare all pixels.
     fn frame(&self) -> Option<Screen<'_>> {
         (!self.game.shows_stand_in()).then(|| screen(&self.game))
     }
@@ -108,7 +111,7 @@ impl Rewrite for GameRewrite {
     }
 }
 
-/// The name in flow.toml.
+/// The name of the profile's point that corresponds to a checkpoint, as in `assets/flow.toml`.
 fn point(checkpoint: Checkpoint) -> &'static str {
     match checkpoint {
         Checkpoint::LevelOpens => "level_opens",

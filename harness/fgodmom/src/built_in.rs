@@ -25,7 +25,8 @@ impl BuiltIn for FGodmom {
     }
 
     fn profile(&self) -> String {
-        // The first has no tables, so the second's opening keys stay at the top level.
+        // flow.toml must come first. It has no TOML tables, so the opening keys of profile.toml stay at the top
+        // level.
         [include_str!("../assets/flow.toml"), include_str!("../assets/profile.toml")].join("\n")
     }
 

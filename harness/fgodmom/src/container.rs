@@ -1,4 +1,4 @@
-//! Some files with paths: a folder of the host, which a front end provides, or a ZIP.
+//! A read-only collection of files with paths. A ZIP archive is one, and a front end can make a host folder one.
 
 use std::io::{Read, Seek};
 

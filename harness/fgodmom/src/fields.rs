@@ -1,10 +1,11 @@
-//! The rewrite's world, in the fields and numbers that the profile reads from the original.
+//! Converts the rewrite's world to JSON, with the same field names and numbers that the profile reads from the
+//! original's memory, so that the two can be compared.
 
 use game::Object;
 use game::rules::{Action, Cell, Crab, Fairy, Requests, Side, Spell, Transformation, Wand, World};
 use serde_json::{Value, json};
 
-/// The original's pattern of a wand that has scanned nothing.
+/// The value that the original stores as the wand's pattern before anything has been scanned.
 const NO_PATTERN: u8 = 255;
 
 pub(super) fn fields(world: &World) -> Value {

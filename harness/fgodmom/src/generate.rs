@@ -1,4 +1,5 @@
-//! Levels for fuzzing. They need not be fair: they put everything within reach of random play.
+//! Generates random levels for fuzzing. They need not be solvable. They are built so that random play soon meets
+//! every kind of object and rule.
 
 use game::{Level, Object};
 use rand::distr::weighted::WeightedIndex;
@@ -11,7 +12,7 @@ const FLOORS: [Object; 5] =
 const THINGS: [Object; 7] = [
     Object::PENNY, Object::KEY, Object::WARP_KEY, Object::BRICK, Object::LADDER, Object::IRON_WALL, Object::EMPTY,
 ];
-/// The most that each of [`THINGS`] may weigh. Every level draws its own weights, so that levels differ in kind.
+/// The largest weight of each of [`THINGS`]. Every level draws its own weights, so that levels differ in character.
 const THING_WEIGHTS: [u32; 7] = [16, 5, 1, 6, 5, 1, 30];
 
 /// All the levels of a game. The last is a hall of doors.
@@ -35,7 +36,7 @@ pub(super) fn levels(seed: u64) -> Vec<Level> {
     levels
 }
 
-/// Storeys of whatever comes.
+/// A level of storeys with random floors, and random objects on them.
 fn random_storeys(random: &mut Pcg32) -> Level {
     let mut weigh = |most: &[u32]| {
         // The last weight is never 0, so there is always something to draw.
@@ -58,7 +59,7 @@ fn random_storeys(random: &mut Pcg32) -> Level {
     let fairy =
         (random.random_range(0..Level::COLUMNS), Level::ROWS - 1 - storey * random.random_range(0..3));
     if random.random_bool(0.25) {
-        // Pennies at her feet, so that the door and the coin come into play.
+        // A row of pennies at the fairy's feet, so that the door and the coin appear.
         let first = fairy.0.saturating_sub(3).min(Level::COLUMNS - 7);
         (first..first + 7).for_each(|column| level.set_tile(column, fairy.1, Object::PENNY));
     }
@@ -73,8 +74,8 @@ fn random_storeys(random: &mut Pcg32) -> Level {
     level
 }
 
-/// A shooting range. She has a bridge to herself, and beyond a gap at each end, which no crab will cross, are things
-/// to scan and crabs to hit. What falls into a gap lands on a floor like it.
+/// A level for exercising the wand. The fairy stands on a bridge with a gap at each end, which crabs do not cross.
+/// Beyond the gaps are objects to scan and crabs to hit. Whatever falls into a gap lands on a similar floor below.
 fn shooting_range(random: &mut Pcg32) -> Level {
     #[rustfmt::skip]
     const TARGETS: [Object; 7] = [
@@ -94,7 +95,7 @@ fn shooting_range(random: &mut Pcg32) -> Level {
         }
     }
     if random.random_bool(0.35) {
-        // Enough for the door and the coin, whichever way she goes.
+        // Enough pennies for the door and the coin, whichever way the fairy goes.
         (gaps[0]..=gaps[1]).for_each(|column| level.set_tile(column, 6, Object::PENNY));
         (0..Level::COLUMNS).for_each(|column| level.set_tile(column, 8, Object::PENNY));
     }
@@ -113,7 +114,8 @@ fn shooting_range(random: &mut Pcg32) -> Level {
     level
 }
 
-/// Puts `object` on the fairy's row, or less often anywhere. A crab keeps its distance, or she would do nothing but die.
+/// Puts `object` on the fairy's row or, less often, anywhere. A crab is not put near the fairy, who would otherwise
+/// die at once on every try.
 fn put(level: &mut Level, object: Object, random: &mut Pcg32, fairy: (usize, usize)) {
     let column = random.random_range(0..Level::COLUMNS);
     let row = if random.random_bool(0.6) { fairy.1 } else { random.random_range(0..Level::ROWS) };

@@ -1,4 +1,6 @@
 //! Finds the game and the files beside it in a folder or a ZIP, and in the ZIPs that those hold.
+//!
+//! It only reads, through a [`Container`] or a reader. Installing what it finds is the front end's job.
 
 use std::io::{Cursor, Read, Seek};
 
@@ -13,11 +15,12 @@ use crate::container::Container;
 pub const GAME_FILE: &str = "FGODMOM.EXE";
 /// Files that lie beside the game and belong with it.
 const COMPANIONS: [&str; 3] = ["EXTRASCR.FGM", "FGSCREEN.DAT", "SAVEGAME.DAT"];
-/// How many folders and archives may lie around the game.
+/// How deeply containers may be nested, counting the outermost.
 const MAX_NESTING: usize = 3;
-/// How many programs and archives are looked into in all.
+/// The most programs and archives that one search opens.
 const MAX_CANDIDATES: usize = 100;
-/// Archives that have to be unpacked first, each with the offset and the bytes by which it is known.
+/// Archive formats that are not read here, but recognised for a helpful error. Each has the offset and the bytes of
+/// its signature.
 const OTHER_ARCHIVES: [(&str, usize, &[u8]); 6] = [
     ("a 7-Zip", 0, b"7z\xBC\xAF"),
     ("a RAR", 0, b"Rar!"),
@@ -40,12 +43,12 @@ pub fn find_in(container: &mut dyn Container) -> Result<FoundGame> {
 
 /// Searches a file, which may be the game itself. Messages call it `name`.
 pub fn find_in_file(name: &str, mut file: impl Read + Seek) -> Result<FoundGame> {
-    // A self-extractor is a program with a ZIP behind it, so this goes first.
+    // A self-extracting archive is a program with a ZIP appended, so the file is tried as a ZIP first.
     let cause = match ZipArchive::new(&mut file) {
         Ok(mut archive) => return find_in(&mut archive).context(name.to_owned()),
         Err(cause) => cause,
     };
-    // A pipe cannot be rewound, but neither has anything been read from it.
+    // Rewinding fails on a pipe. That does no harm, because the ZIP reader then failed to seek and read nothing.
     file.rewind().ok();
     let bytes = read_limited(file, MAX_PROGRAM_BYTES).context(name.to_owned())?;
     ensure!(!bytes.starts_with(b"PK"), "{name}: this ZIP is damaged or cut off: {cause}");
@@ -98,7 +101,7 @@ impl GameSearch {
 
         let (mut other_build, mut failure) = (None, None);
         for member in candidates {
-            // A FGODMOM.EXE is what was asked for, and other files are searched only in want of one.
+            // Once any build of the game is found, only files named FGODMOM.EXE are still tried.
             if self.candidates_left == 0 || other_build.is_some() && member.name != GAME_FILE {
                 break;
             }
@@ -130,7 +133,8 @@ impl GameSearch {
             Err(_) => {}
         }
         let game = game(&member.path, &bytes)?;
-        // An installer or a catalogue may name the game too.
+        // An installer or a catalogue may contain the game's name too, so a file of another name must also have its
+        // assets.
         if member.name != GAME_FILE && game::Assets::read(game.executable.image()).is_err() {
             return Ok(None);
         }

@@ -1,4 +1,4 @@
-//! Level files in any of their forms.
+//! Parses level files in any of their forms: the game's binary files, text grids and share codes.
 
 use anyhow::{Context, Result, ensure};
 use game::level_file::{Field, LevelSet, Notes};
@@ -7,7 +7,7 @@ use godmom_core::text::decode;
 
 pub const EDITOR_FILE: &str = "FGSCREEN.DAT";
 
-/// The game's own files consist mostly of control characters, which tells them from text.
+/// Whether this is one of the game's binary level files. Those consist largely of control characters, unlike text.
 pub fn is_binary(file: &[u8]) -> bool {
     let text = decode(file);
     text.matches(|it: char| it.is_control() && !it.is_whitespace()).count() > file.len() / 4
@@ -20,7 +20,7 @@ pub fn parse(file: &[u8]) -> Result<LevelSet> {
         (b"\x89PNG", "a picture"),
         (b"{\\rtf", "rich text"),
     ] {
-        // The bytes that begin EXTRASCR.FGM may be anything.
+        // EXTRASCR.FGM may begin with any bytes, so a file that parses as one is accepted whatever its signature.
         let is_other = file.starts_with(start)
             && !(is_binary(file) && LevelSet::from_binary(file).and_then(LevelSet::playable).is_ok());
         ensure!(!is_other, "this is {what}; levels are plain text, FGSCREEN.DAT or EXTRASCR.FGM");
@@ -41,7 +41,7 @@ pub fn starting_level(set: &LevelSet, asked: Option<u8>) -> Result<u8> {
     Ok(number)
 }
 
-/// A level's texts in the game's character set. What that lacks is spelled in ASCII.
+/// A level's texts in the game's character set. Characters that it lacks are transliterated to ASCII.
 pub fn texts(notes: &Notes) -> Texts {
     let spell = |character: char| match dos::drive::encode(character) {
         _ if character.is_whitespace() || character.is_control() => vec![b' '],

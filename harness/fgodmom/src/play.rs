@@ -1,4 +1,5 @@
-//! The rewrite by itself, on a clock of its own.
+//! Runs the rewrite without the original, as `godmom play` does. It keeps its own emulated clock, and saved games
+//! leave it only through a [`Host`].
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,11 +18,12 @@ use godmom_core::time::{clock_at, time_at};
 use super::adapter::{PASS_KEY, screen};
 use super::setup::SAVE_FILE;
 
-/// Times are in clocks of the PC's timer.
+/// One tick of the BIOS timer. All times in this file are in clocks of the PC's timer chip.
 const TICK: u64 = 1 << 16;
 const MILLISECOND: u64 = PIT_HZ / 1000;
-/// What a pass of a waiting loop takes, and a step that waits for nothing.
+/// The time that one pass of a waiting loop takes.
 const POLL_TIME: u64 = MILLISECOND;
+/// The time that a step takes if the game does not wait at its end.
 const SHORTEST_STEP: u64 = 10 * MILLISECOND;
 
 pub struct StandaloneGame<H> {
@@ -35,13 +37,14 @@ pub struct StandaloneGame<H> {
     first_tick: u32,
     time: u64,
     at: Option<Checkpoint>,
-    /// When the game goes on from there.
+    /// The time at which the game continues from the checkpoint `at`.
     wake: u64,
     /// The seed for the first step.
     seed: Option<u32>,
-    /// Keys wait for a step or a poll and pauses before levels are passed, as under `diff`.
+    /// Whether the run behaves as under `diff`: keys wait for a step or a poll, and pauses before levels are
+    /// dismissed.
     stepping: bool,
-    /// Whether the pause before a level is being passed.
+    /// Whether the pause before a level is being dismissed.
     passing: bool,
     keys: KeyQueue,
     sound: Vec<(u64, Wave)>,
@@ -98,13 +101,15 @@ impl<H: Host> StandaloneGame<H> {
                 self.keys.take_for_step()
             }
             Some(Checkpoint::Wait(wait)) => match self.keys.take_for_poll() {
-                // A script that holds a key and counts steps would never get to let go.
+                // After the game is over no more steps come, so a script that holds a key for some steps would hang
+                // here. Its keys are released for it.
                 None if wait == Wait::Release && self.stepping && self.game.is_over() => {
                     self.keys.releases().collect()
                 }
                 event => Vec::from_iter(event),
             },
-            // Keys that come during a delay are up again before anything looks.
+            // In live play, keys are delivered during a delay, as on a PC. A tap is then over before the game next
+            // looks at the keyboard.
             Some(Checkpoint::Delay(_) | Checkpoint::RulesDelay(_)) if !self.stepping => {
                 self.keys.take_for_step()
             }
@@ -141,7 +146,7 @@ impl<H: Host> StandaloneGame<H> {
         self.save();
     }
 
-    /// Lets time pass a tick at once, which is when effects change their note.
+    /// Lets time pass one timer tick at a time, because a sound effect may change its note at each tick.
     fn sleep(&mut self, until: u64) {
         while self.time < until {
             self.time = until.min((self.time / TICK + 1) * TICK);

@@ -1,4 +1,4 @@
-//! The solver's keys as an input script.
+//! Turns the solver's keys into an input script.
 
 use std::time::Duration;
 
@@ -37,7 +37,8 @@ pub fn push_ending(script: &mut Script) {
     script.push(Command::Wait(DANCE));
 }
 
-/// Releases go first: the game takes a release that follows any press for a tap, and acts on it once more.
+/// The events that change the held keys from `old` to `new`. Releases come first, because the game treats a release
+/// that follows any press as a tap of the released key, and would act on that key once more.
 pub(super) fn key_events(old: Keys, new: Keys) -> impl Iterator<Item = KeyEvent> {
     [(old, new, false), (new, old, true)].into_iter().flat_map(|(keys, others, pressed)| {
         let changed = keys.scan_codes().filter(move |&code| others.scan_codes().all(|other| other != code));

@@ -1,4 +1,4 @@
-//! The original's clock readings, as the rewrite's clock.
+//! A clock for the rewrite that gives back the readings that the original took.
 
 use std::collections::BTreeMap;
 
@@ -32,7 +32,8 @@ impl<'a> ReplayClock<'a> {
         (*next < self.all.len()).then_some(next)
     }
 
-    /// `None` means that the rewrite has gone another way than the original. The comparison reports that.
+    /// Takes the next reading for `site`. `None` means that the rewrite has asked for more than the original took,
+    /// which the comparison reports as a difference.
     fn next(&mut self, site: Site) -> Option<&Reading> {
         self.used.push(site.name());
         let (all, cursor) = (self.all, self.find(site)?);

@@ -5,7 +5,8 @@ use godmom_core::built_in::Merged;
 const SLOTS: usize = 9;
 type Slot = [u8; 10];
 
-/// A file that is too short for nine slots is from a version of the game that had one.
+/// The slots in a file. One that is too short for nine is from an older version of the game, which had a single
+/// slot.
 fn slots(file: &[u8]) -> &[Slot] {
     let slots = file.as_chunks().0;
     slots.get(..SLOTS).or(slots.get(..1)).unwrap_or_default()
@@ -18,13 +19,15 @@ pub(super) fn merge(base: Option<&[u8]>, ours: &[u8], theirs: &[u8]) -> Option<M
     if our_slots.len() != SLOTS || their_slots.len() != SLOTS {
         return None;
     }
-    // The game fills the slots that it had no file for with one value, and saves into just one of them.
+    // If the game found no file, it fills all slots with one value and saves into just one of them. So the most
+    // common value is that of an unused slot.
     let unused =
         our_slots.iter().max_by_key(|slot| our_slots.iter().filter(|other| other == slot).count())?;
     let before = |index: usize| base.get(index).unwrap_or(unused);
     let changed: Vec<usize> = (0..SLOTS).filter(|index| our_slots[*index] != *before(*index)).collect();
     if changed.is_empty() {
-        // The game has saved what some slot held before, and there is no telling which.
+        // No slot has changed, so the game saved the same contents into a slot again, and there is no telling
+        // which. Both versions are kept.
         return Some(Merged { file: theirs.to_vec(), displaced: Some(ours.to_vec()) });
     }
     let mut merged = their_slots.to_vec();

@@ -1,4 +1,5 @@
-//! From a command line and files to the rewrite's set-up, as the original reads them.
+//! Builds the rewrite's [`Setup`] from a DOS command line and the files of drive C:, interpreting them as the
+//! original does.
 
 use anyhow::{Context, Result, ensure};
 use bgi::Driver;
@@ -6,7 +7,7 @@ use dos::Adapter;
 use game::level_file::LevelSet;
 use game::{Assets, Level, Options, Setup};
 
-pub const SAVE_FILE: &str = "SAVEGAME.DAT";
+pub(crate) const SAVE_FILE: &str = "SAVEGAME.DAT";
 const EXTRA_LEVELS_FILE: &str = "EXTRASCR.FGM";
 
 /// `file` gives the files of drive C: by their upper-case names, and `tiles` are those of a level file.

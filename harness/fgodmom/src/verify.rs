@@ -1,7 +1,9 @@
-//! Tries the solver's plans on the original, and has them planned anew where its clock is not the solver's.
+//! Plays the solver's plans on the emulated original, and has the solver plan again where the original's timing
+//! breaks a plan.
 //!
-//! The solver takes every step to last two timer ticks. The original needs more to draw an implosion, how many
-//! more depends on the speed of the PC, and meanwhile its timers run on.
+//! The solver assumes that every step lasts two timer ticks. The original takes longer when it draws an implosion,
+//! by an amount that depends on the speed of the PC. Its timers run on meanwhile, so transformations may end some
+//! steps earlier than the solver expected.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -18,15 +20,16 @@ use godmom_core::session::Session;
 use super::playthrough::key_events;
 
 const TICKS_IN_A_STEP: u32 = 2;
-/// A step on the solver's clock.
+/// The length of a step on the solver's clock, in hundredths of a second.
 const STEP_TIME: Time = 11;
-/// Far more than the pause between two levels takes.
+/// How long to wait for one step. It is far more than the pause between two levels takes.
 const STEP_TIMEOUT: Duration = Duration::from_secs(120);
-/// How often a level is begun again, and how often the plan is changed each time.
+/// How many times a level is started afresh before giving up.
 const ATTEMPTS: u64 = 10;
+/// How many plans one such attempt may use.
 const PLANS_IN_AN_ATTEMPT: usize = 40;
 
-/// The original, and the rules in step with it.
+/// The emulated original, and the rewrite's world, which is kept in the same state.
 #[derive(Clone)]
 pub struct Verifier {
     session: Session,
@@ -65,7 +68,8 @@ impl Verifier {
         )
     }
 
-    /// Follows `plan`, and plans anew whenever the rest of it would fail. Returns the keys if she wins.
+    /// Plays `plan`, and plans again whenever the rest of it would no longer win. Returns the keys that were played
+    /// if the level was finished.
     fn follow(&mut self, mut plan: VecDeque<Keys>, planner: &mut Planner) -> Result<Option<Vec<Keys>>> {
         let (mut played, mut plans) = (Vec::new(), 1);
         while let Some(keys) = plan.pop_front() {
@@ -93,7 +97,7 @@ impl Verifier {
         Ok(None)
     }
 
-    /// For the world as it is, with its timers moved to the solver's clock.
+    /// A solver for the current world, with the world's timers converted to the solver's clock.
     fn solver(&self) -> Solver {
         let (mut world, now) = (self.world.clone(), hundredths_at(self.next_step) as Time);
         let transformations = world.queue.iter_mut().map(|transformation| &mut transformation.since);
@@ -126,7 +130,7 @@ impl Verifier {
     }
 }
 
-/// A span of the original's clock as the same number of ticks, each half of the solver's step.
+/// Converts a duration from the original's clock to the solver's, keeping the number of timer ticks the same.
 fn on_solvers_clock(hundredths: Time) -> Time {
     const TICKS_IN_A_THOUSAND_SECONDS: i64 = 18_206;
     let ticks = (i64::from(hundredths) * TICKS_IN_A_THOUSAND_SECONDS + 50_000) / 100_000;

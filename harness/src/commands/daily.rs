@@ -1,4 +1,4 @@
-//! `godmom daily`.
+//! `godmom daily`: writes the puzzle of a day into a folder, with its solution, hint and picture.
 
 use std::path::PathBuf;
 

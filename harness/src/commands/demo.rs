@@ -1,4 +1,4 @@
-//! `godmom demo`.
+//! `godmom demo`: `diff` on the built-in demo program, which plays itself if there is no window.
 
 use anyhow::Result;
 use godmom_core::lockstep::Factory;

@@ -1,4 +1,5 @@
-//! `godmom diff`.
+//! `godmom diff`: compares a rewrite with its original, live or from a trace, and writes a report of the first
+//! difference.
 
 use std::path::{Path, PathBuf};
 
@@ -80,7 +81,8 @@ pub(super) struct FinishedRun {
 
 impl Comparison {
     pub fn options(&self, program: ProgramOptions) -> DiffOptions {
-        // It is made explicit so that the commands in a report, which have no window, repeat the same run.
+        // A window implies full pauses. That is stored as an explicit option, so that the headless commands in a
+        // report repeat the same run.
         let pauses = self.machine.pauses.or((!self.io.headless).then_some(Pauses::Full));
         let machine = MachineOptions { pauses, ..self.machine.clone() };
         DiffOptions { program, machine, rewrite: self.rewrite_source.clone() }
@@ -107,7 +109,7 @@ impl Comparison {
         let title = format!("{}: original, rewrite, difference", program.title());
         let window = WindowOptions { panels: 3, auto_repeat: false, ..WindowOptions::new(&title) };
         let ending = driver::drive(&mut lockstep, script, &self.io, window, trace.as_mut());
-        // A comparison that failed before it began has nothing to put in place of an earlier trace.
+        // If the comparison failed before it began, its empty trace must not replace an earlier file.
         let outcome = lockstep.outcome(false);
         let has_begun = outcome.coverage.compared_anything
             || outcome.diverged.is_some()

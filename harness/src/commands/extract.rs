@@ -1,4 +1,4 @@
-//! `godmom extract`.
+//! `godmom extract`: writes the game's pictures, sounds, hints and levels into a folder.
 
 use std::path::PathBuf;
 

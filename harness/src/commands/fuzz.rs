@@ -1,4 +1,4 @@
-//! `godmom fuzz`.
+//! `godmom fuzz`: runs a campaign's jobs on a thread pool, and writes a report of each difference.
 
 use std::fmt::Write;
 use std::num::NonZeroUsize;
@@ -168,7 +168,8 @@ impl Args {
     }
 }
 
-/// Runs `jobs` on the current thread pool. Unless `keep_going`, those after the first difference do not count.
+/// Runs `jobs` on the current thread pool. Unless `keep_going`, jobs after the first one with a difference are
+/// ignored even if they ran, so that the result does not depend on the number of threads.
 fn run_jobs(
     campaign: &Campaign,
     jobs: &[Job],

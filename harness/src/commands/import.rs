@@ -1,4 +1,4 @@
-//! `godmom import`.
+//! `godmom import`: copies the game and the files beside it into the user's data folder.
 
 use std::fs::{self, File};
 use std::io::BufReader;

@@ -1,4 +1,4 @@
-//! `godmom level`.
+//! `godmom level`: converts and checks level files.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -102,7 +102,7 @@ fn convert(source: &LevelInput, out: Option<&Path>, to: Option<LevelFormat>, int
     Ok(())
 }
 
-/// Makes the first level of `set` level `number` of the file `out`, which keeps its form.
+/// Replaces level `number` in the file `out` with the first level of `set`. The file keeps its format.
 fn put_into(out: &Path, number: usize, set: &LevelSet, to: Option<LevelFormat>) -> Result<()> {
     let (name, level, notes) = (out.display(), &set.levels()[0], &set.notes()[0]);
     let old = if out.exists() { load::LevelSource::read(out)?.bytes } else { Vec::new() };

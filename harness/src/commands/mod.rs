@@ -1,4 +1,5 @@
-//! The command line.
+//! The command line: parses it, runs the command, and turns the result into an exit status. Each command has its
+//! own module, and nothing outside this one depends on them.
 
 mod daily;
 mod debug;
@@ -30,7 +31,8 @@ use crate::host::{library, signals};
 const SAME: u8 = 0;
 const DIFFERENT: u8 = 1;
 const TROUBLE: u8 = 2;
-/// Out of the way of most DOS exit codes, as with env(1).
+/// The status with which `run` fails. It passes on the DOS program's exit code, so its own failure needs one that
+/// programs seldom use. env(1) uses the same.
 const CANNOT_RUN: u8 = 125;
 
 /// Runs DOS programs on an exact 8086, and compares them with their rewrites.

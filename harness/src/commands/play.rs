@@ -1,4 +1,4 @@
-//! `godmom play`.
+//! `godmom play`: plays the rewrite of F.Godmom, with the assets of the user's copy of the game.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

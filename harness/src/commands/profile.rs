@@ -1,4 +1,4 @@
-//! `godmom profile`.
+//! `godmom profile`: prints a program's built-in profile, or the first lines of a new one.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! `godmom replay`.
+//! `godmom replay`: runs a trace again and verifies it. The program's writes never reach the host.
 
 use std::path::PathBuf;
 

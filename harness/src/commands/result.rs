@@ -15,14 +15,15 @@ pub(super) struct ComparisonResult<'a> {
     pub text: String,
     pub has_diverged: bool,
     pub coverage: &'a Coverage,
-    /// What a comparison that compared nothing is likely to lack.
+    /// The likely reason, shown if nothing at all was compared.
     pub hint: &'a str,
     /// The error with which the comparison stopped, if it did.
     pub failure: Option<anyhow::Error>,
 }
 
 impl ComparisonResult<'_> {
-    /// Status 0 promises that something was compared, and that the comparison was not broken off.
+    /// Prints the result and returns the exit status. That is 0 only if something was compared, nothing differed,
+    /// and the comparison was not interrupted.
     pub fn print(self, as_json: bool) -> Result<u8> {
         let ComparisonResult { mut json, text, has_diverged, coverage, hint, failure } = self;
         let trouble = match failure {

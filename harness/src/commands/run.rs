@@ -1,4 +1,4 @@
-//! `godmom run`.
+//! `godmom run`: runs a DOS program with a host folder as its drive C:, which the program can change.
 
 use std::path::{Path, PathBuf};
 
@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref(), trace.as_ref())?,
     };
-    // A log cannot follow a jump to another state.
+    // The quick-save keys are off while a log is kept, because a log cannot represent the jump to a loaded state.
     let mut quick_save =
         logbook.is_none().then(|| QuickSave { program: program.clone(), first: load_state.clone() });
     let mut on_hotkey =
@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let start = standalone.now();
     let outcome = driver::drive(&mut standalone, script, io, window, trace.as_mut());
     standalone.host.flush_files(&standalone.session);
-    // A run that failed before it began has nothing to put in place of earlier files.
+    // If the run failed before it began, its empty trace and log must not replace earlier files.
     let has_run = outcome.is_ok() || standalone.now() > start;
     let recorded = driver::finish_recording(&mut standalone.session, trace.filter(|_| has_run));
     let saved = match (save_state, standalone.exit_code) {

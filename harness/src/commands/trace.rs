@@ -1,4 +1,4 @@
-//! `godmom trace`.
+//! `godmom trace`: exports a trace to other formats, or compares two traces.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -1,4 +1,5 @@
-//! Sound on its way to the device. Emulated time never waits for it.
+//! The queue of samples between the emulator and the sound device. The emulator never waits for the device:
+//! playback adjusts its speed slightly instead, and fades out and in around gaps.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -8,7 +9,8 @@ use anyhow::Result;
 
 /// The seconds of sound that the queue aims to hold.
 const LATENCY: f32 = 0.06;
-/// The most that playback bends its speed to stay there. Half a per cent is too little to hear.
+/// The largest fraction by which playback changes its speed to keep the queue at that length. Half a per cent is
+/// too little to hear.
 pub(super) const MAX_RATE_ADJUSTMENT: f32 = 0.005;
 /// The seconds over which sound fades in after a gap and out before one.
 const FADE: f32 = 0.005;
@@ -34,7 +36,7 @@ impl SharedQueue {
     }
 }
 
-/// Samples on their way to a device whose clock is not quite ours.
+/// Samples for a device whose clock runs at a slightly different rate from the emulator's.
 #[derive(Default)]
 pub(super) struct Queue {
     /// Samples a second. It changes when another device takes the place of one that has failed.

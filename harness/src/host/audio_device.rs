@@ -1,4 +1,5 @@
-//! The sound device. A thread looks after it, because opening or closing one that is failing can block.
+//! The host's sound device, through cpal. It is opened and closed on a thread of its own, because doing either to a
+//! failing device can block.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};

@@ -51,7 +51,8 @@ mod platform {
     pub fn connect() -> Result<EventLoop<()>> {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         let (has_x11, has_wayland) = (is_set("DISPLAY"), is_set("WAYLAND_DISPLAY"));
-        // winit tries only Wayland where that is named, even if the compositor has gone.
+        // If WAYLAND_DISPLAY is set, winit tries only Wayland, even when no compositor is running. So that is
+        // checked here, in order to fall back to X11.
         let uses_wayland =
             is_set("WAYLAND_SOCKET") || has_wayland && (!has_x11 || Connection::connect_to_env().is_ok());
         ensure!(uses_wayland || has_x11, "neither DISPLAY nor WAYLAND_DISPLAY is set");

@@ -60,7 +60,7 @@ pub(super) fn hidden_beside(target: &Path) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
-/// The same, with these bytes safely on the disk.
+/// Like [`hidden_beside`], with `bytes` written to the file and synced to the disk.
 pub(crate) fn hidden_copy(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let mut file = hidden_beside(target)?;
     file.as_file_mut().write_all(bytes)?;

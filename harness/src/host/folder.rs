@@ -1,4 +1,4 @@
-//! A folder of the host, as a container to search.
+//! A host folder as a read-only [`Container`], for importing the game and reading edited assets.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use fgodmom::container::Container;
 use godmom_core::limits::read_limited;
 
-/// Games and extracted assets lie one or two folders deep. This leaves room for files that were mislaid.
+/// How deep the folder is searched. Games and extracted assets lie one or two levels down, and the rest allows for
+/// misplaced files.
 const MAX_DEPTH: usize = 4;
 
 pub(crate) struct Folder {

@@ -63,7 +63,8 @@ pub(super) struct HostKeyboard {
 }
 
 impl HostKeyboard {
-    /// What the PC sees of a host key's press or release. Its key is down while any host key for it is.
+    /// The PC's key event for a host key's press or release, if there is one. Several host keys can map to one PC
+    /// key, which stays down while any of them is.
     pub fn change(&mut self, position: KeyCode, pressed: bool, now: Instant) -> Option<KeyEvent> {
         let key = translate(position)?;
         let was_down = self.is_down(key);

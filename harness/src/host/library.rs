@@ -1,4 +1,5 @@
-//! The user's copy of the game, kept in their data folder.
+//! Finds godmom's folders in the user's home, and the imported copy of the game. It reads the environment and
+//! writes nothing.
 
 use std::path::PathBuf;
 
@@ -15,7 +16,7 @@ pub(crate) fn folder() -> Result<PathBuf> {
     Ok(folders()?.data_dir().to_owned())
 }
 
-/// Where godmom keeps notes of its own, which hold none of the user's work.
+/// The folder for godmom's own bookkeeping, such as receipts for outputs. Losing it loses none of the user's work.
 pub(crate) fn state_folder() -> Result<PathBuf> {
     let folders = folders()?;
     Ok(folders.state_dir().unwrap_or(folders.cache_dir()).to_owned())

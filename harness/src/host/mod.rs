@@ -1,4 +1,6 @@
 //! The host's files, terminal, signals, window and sound device.
+//!
+//! These modules wrap the operating system. They know nothing of the commands that use them.
 
 mod audio;
 #[cfg(feature = "sound")]

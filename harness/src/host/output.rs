@@ -42,7 +42,8 @@ pub(crate) enum OutputKind {
 }
 
 impl OutputKind {
-    /// What messages call it. Receipts hold it too, so changing one makes earlier outputs count as edited.
+    /// The kind's name in messages. Receipts store it too, so changing a name makes earlier outputs of that kind
+    /// count as edited.
     pub fn name(self) -> &'static str {
         match self {
             OutputKind::Trace => "a trace",
@@ -63,12 +64,13 @@ impl OutputKind {
     }
 }
 
-/// The kind that this process means to write to each path, for refusing one name that is given for two outputs.
+/// The kind of output that this process intends for each path, so that one name given for two different outputs is
+/// refused.
 static CLAIMED: Mutex<BTreeMap<PathBuf, OutputKind>> = Mutex::new(BTreeMap::new());
 
 /// A file being written. Dropped before [`OutputFile::publish`] or [`OutputFile::finish`], it leaves nothing behind.
 pub(crate) struct OutputFile {
-    /// As the user gave it.
+    /// The path as the user gave it, for messages.
     path: PathBuf,
     kind: OutputKind,
     file: File,
@@ -79,7 +81,8 @@ pub(crate) struct OutputFile {
 impl OutputFile {
     pub fn create(path: &Path, kind: OutputKind) -> Result<OutputFile> {
         check(path, kind)?;
-        // A device, a pipe or an empty file has nothing to lose, and others may hold it open.
+        // A device, a pipe or an empty file is written directly. It has no contents to protect, and another process
+        // may hold it open.
         let in_place = path.metadata().map_or(path.is_symlink(), |old| !old.is_file() || old.len() == 0);
         let opened = if in_place {
             File::create(path).map(|file| (file, None))
@@ -117,7 +120,8 @@ impl OutputFile {
         self.file.sync_all().with_context(|| self.cannot_write())?;
         let target = files::resolve(&self.path).with_context(|| self.cannot_write())?;
         if let Err(refusal) = check_replaceable(&self.path, self.kind) {
-            // Something took the name during the run, which may have been too long to repeat.
+            // Another file has appeared under this name during the run. The run may have been long, so its output
+            // is kept under a numbered name.
             self.path = files::keep_beside(&target, hidden).with_context(|| self.cannot_write())?;
             bail!("{refusal}. The new file is {}", self.path.display());
         }

@@ -1,7 +1,8 @@
 //! Tells an output that godmom wrote, and that nobody has edited since, from every other file.
 //!
-//! Traces, states and pictures show it by their own bytes. Other formats have no room for a checksum, so each such
-//! output gets a receipt in the user's state folder. Losing a receipt is safe: the file then counts as edited.
+//! Traces, states and pictures can be recognised by their own bytes. Other formats have no room for a checksum, so
+//! for each such output a receipt with its hash is written to the user's state folder. Losing a receipt is safe:
+//! the file then counts as edited, and is not replaced.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

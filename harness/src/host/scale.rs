@@ -1,7 +1,9 @@
-//! Stretches a frame to any size and keeps it sharp: only a pixel that straddles two is blended.
+//! Scales frames to the window's size and keeps them sharp: a window pixel is blended only if it straddles two
+//! pixels of the frame. It works on memory alone.
 
 use godmom_core::media::Picture;
 
+/// The fixed-point value of a blending share of 1.
 const WHOLE: u32 = 256;
 
 /// The window's pixels, kept so that only the rows that change are scaled again.
@@ -56,7 +58,8 @@ fn layout(count: usize, (width, height): (usize, usize)) -> Vec<Area> {
         .collect()
 }
 
-/// For each of `to` pixels: the first of `from` under it, and the share of it that the next one covers.
+/// For scaling `from` pixels to `to` pixels. Each output pixel gets the index of the first input pixel under it,
+/// and the share of it that the next input pixel covers.
 fn taps(from: usize, to: usize) -> Vec<(usize, u32)> {
     let tap = |index: usize| {
         let first = index * from / to;

@@ -35,7 +35,8 @@ pub(crate) fn join(words: &[String]) -> Result<String> {
     }
 }
 
-/// As `CreateProcess` reads a line: the program is in double quotes, or ends at the first space.
+/// Splits a line into the program and its arguments as `CreateProcess` does: the program is in double quotes, or
+/// ends at the first space.
 #[cfg(any(windows, test))]
 fn split_off_program(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();

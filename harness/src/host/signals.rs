@@ -17,8 +17,9 @@ const SIGNALS: &[c_int] = &[
 /// The number of the signal that has come, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// From now on a signal only sets [`received`], which the caller must keep an eye on. A second Ctrl-C ends the
-/// process at once. The other signals often come in pairs, from a shell and from the terminal, so they never do.
+/// Installs the handlers. From now on a signal only sets [`received`], which the caller must poll. A second Ctrl-C
+/// ends the process at once. A second SIGTERM or SIGHUP does not, because those often come in pairs, from a shell
+/// and from the terminal.
 pub(crate) fn catch() {
     static CATCHING: Once = Once::new();
     CATCHING.call_once(|| {

@@ -1,4 +1,4 @@
-//! The PC speaker, heard live.
+//! Plays the emulated PC speaker on the host's sound device.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ pub(crate) struct LiveSpeaker {
 }
 
 impl LiveSpeaker {
-    /// Says so, and returns `None`, where there is nothing to play on.
+    /// Opens the sound device. If there is none, it tells the user and returns `None`.
     pub fn open(start: Duration) -> Option<LiveSpeaker> {
         let queue = SharedQueue::default();
         let _device =

@@ -1,4 +1,4 @@
-//! Standard input that does not keep a signal waiting.
+//! Reads standard input in a way that a signal can interrupt.
 
 use std::io::{self, BufReader, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -9,7 +9,8 @@ use super::signals;
 /// How often a wait for input looks whether a signal has come.
 const POLL: Duration = Duration::from_millis(50);
 
-/// A read blocks in another thread, because the system restarts one that a signal has interrupted.
+/// Standard input, read on another thread. A direct read could not be interrupted, because the system restarts it
+/// after a signal.
 pub(crate) struct Stdin {
     requests: Sender<usize>,
     answers: Receiver<io::Result<Vec<u8>>>,

@@ -1,4 +1,4 @@
-//! The window: frames out, keys and mouse in.
+//! The desktop window, through winit: it shows frames, and reports the user's keys and mouse.
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
@@ -26,7 +26,7 @@ const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseB
 
 type WindowSurface = softbuffer::Surface<Rc<winit::window::Window>, Rc<winit::window::Window>>;
 
-/// A key that the window keeps for itself. The 83-key keyboard had neither.
+/// A key that is handled by godmom and not passed to the program. The PC's 83-key keyboard had neither of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hotkey {
     F11,
@@ -145,7 +145,8 @@ impl Window {
         self.events.push(UserEvent::Input(Input::MouseMove { x, y }));
     }
 
-    /// A release that happens in another window never arrives.
+    /// Releases all keys and buttons. This is needed when the focus is lost, because a release that happens in
+    /// another window is never reported to this one.
     fn release_all(&mut self) {
         self.events.extend(
             self.keyboard.release_all(Instant::now()).into_iter().map(Input::Key).map(UserEvent::Input),
@@ -188,15 +189,16 @@ impl ApplicationHandler for Window {
 }
 
 impl Drop for Window {
-    /// The window leaves the screen only once the display has been told, and the debugger runs on without it.
+    /// Pumps events once more, so that the display removes the window now. The process may run on without it, as
+    /// the debugger does.
     fn drop(&mut self) {
         self.surface = None;
         display::pump(self).ok();
     }
 }
 
-/// How many events come before the first that releases what an earlier one pressed. The rest must wait for the next
-/// frame: no emulated time passes within one, so a program that polls would miss a quick tap.
+/// The number of events before the first release of a key or button that is also pressed in `events`. The rest wait
+/// for the next frame: no emulated time passes within one batch, so a program that polls would miss a quick tap.
 fn until_quick_release(events: &[UserEvent]) -> usize {
     let is_quick = |(index, event): (usize, &UserEvent)| {
         let press = match *event {

@@ -18,7 +18,7 @@ use crate::host::terminal::say;
 /// What the program knows of a file on the host.
 enum SeenFile {
     Contents(Contents),
-    /// It has seen only the directory entry.
+    /// The program has seen only the directory entry, which gave this size.
     Size(u32),
 }
 
@@ -28,10 +28,11 @@ pub(crate) struct LiveDrive {
     /// Whether the run plays a level file and has not saved yet. The slots may then hold games of other levels.
     has_own_levels: bool,
     known: BTreeMap<Path, SeenFile>,
-    /// How many of the drive's reads `known` takes in.
+    /// How many of the drive's reads have been entered in `known`.
     reads_seen: usize,
     started: SystemTime,
-    /// The last save state that this run has saved or loaded.
+    /// The view of the drive for the last state that this run saved or loaded. Files are copied into it before they
+    /// change.
     pub snapshot: Option<Arc<DriveSnapshot>>,
     /// How many changes the host has refused.
     refused: usize,
@@ -76,7 +77,7 @@ impl LiveDrive {
         self.known.extend(drive.saved_files().map(|(path, contents)| (path, SeenFile::Contents(contents))));
     }
 
-    /// Takes in what the program has read since the last call.
+    /// Enters in `known` what the program has read since the last call.
     pub fn note_reads(&mut self, drive: &Drive) {
         for read in &drive.reads()[self.reads_seen..] {
             match read {
@@ -94,7 +95,8 @@ impl LiveDrive {
         self.known.insert(path, SeenFile::Contents(contents));
     }
 
-    /// If the host refuses, the program keeps its copy and plays on, so that the user can make room and save again.
+    /// Makes a change on the host. If that fails, the user is told and the program runs on with its own copy, so
+    /// that the user can free some space and save again.
     pub fn apply(&mut self, change: &Change) {
         self.attempt(change, false);
     }
@@ -155,7 +157,8 @@ impl LiveDrive {
         self.host.apply(change)
     }
 
-    /// Sees to it that writing `guest_file` loses nothing that the host has. Returns what to write.
+    /// Prepares to write `guest_file` without losing changes that others made to the host's file. Saved games are
+    /// merged, and otherwise the host's version is kept under another name. Returns the contents to write.
     fn resolve_conflict(
         &mut self,
         path: &Path,

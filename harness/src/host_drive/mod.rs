@@ -28,9 +28,11 @@ type HostNames = BTreeMap<Name, OsString>;
 #[derive(Debug)]
 pub struct HostDrive {
     root: PathBuf,
-    /// Kept, so that an alias such as `LONGNA~2.TXT` means the same file after `LONGNA~1.TXT` is deleted.
+    /// The names given out so far in each directory. They are remembered so that an alias such as `LONGNA~2.TXT`
+    /// still means the same file after `LONGNA~1.TXT` is deleted.
     directories: Mutex<BTreeMap<drive::Path, HostNames>>,
-    /// A name in the root that stands for a host file of quite another name.
+    /// A DOS name in the root that is mapped to an unrelated host name. The daily puzzle keeps its saved games
+    /// apart this way.
     redirected: OnceLock<(Name, OsString)>,
 }
 
@@ -101,7 +103,8 @@ impl HostDrive {
     /// Gives a DOS name to whatever in a directory has none yet. Names that start with a dot get none.
     fn scan(&self, directory: &drive::Path) -> Result<HostNames> {
         let entries = fs::read_dir(self.target(directory)?)?.map(|entry| Ok(entry?.file_name()));
-        // In order, so that of two names that differ only in case, the one in capitals keeps its spelling.
+        // The names are sorted so that, of two that differ only in case, the one in capitals gets the plain DOS
+        // name and the other an alias.
         let mut unnamed = entries.collect::<io::Result<BTreeSet<OsString>>>()?;
         let mut directories = self.directories();
         let host_names = directories.entry(directory.clone()).or_default();

@@ -17,7 +17,8 @@ use sha2::{Digest, Sha256};
 use super::HostDrive;
 use crate::host::{files, library};
 
-/// Drive C: may be somebody's whole home folder. Directories beyond this many names are not listed.
+/// The most names that a state lists, since drive C: may be somebody's whole home folder. Directories beyond the
+/// limit are left unlisted, and show whatever they hold later.
 const MAX_LISTED: usize = 20_000;
 
 pub(crate) struct DriveSnapshot {
@@ -61,7 +62,7 @@ fn may_have(listing: &Listing, path: &Path) -> bool {
 }
 
 impl DriveSnapshot {
-    /// `state` is the state's file.
+    /// `state` is the contents of the save state's file, whose hash names the folder for the copies.
     pub fn new(host: Arc<HostDrive>, listing: Listing, state: &[u8]) -> Result<DriveSnapshot> {
         Ok(DriveSnapshot { copies: DriveSnapshot::folder_for(&host, state)?, host, listing })
     }
@@ -83,7 +84,8 @@ impl DriveSnapshot {
         HostDrive::open(&self.copies).ok()
     }
 
-    /// Copies what `change` is about to replace or remove. If that fails, the change must still be made.
+    /// Copies the files that `change` is about to replace or remove. A failure is ignored, because it must not stop
+    /// the program from saving.
     pub fn preserve(&self, change: &Change) {
         if let Change::Write { path, .. }
         | Change::Delete { path }

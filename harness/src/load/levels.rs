@@ -1,4 +1,4 @@
-//! The levels that a command line names.
+//! Reads the levels that a command line names, from a file or from a share code.
 
 use std::path::{Path, PathBuf};
 
@@ -38,8 +38,8 @@ pub(crate) fn playable_levels(source: Option<&Path>) -> Result<Option<LevelSet>>
     source.map(|source| source.levels()?.playable().context(source.name)).transpose()
 }
 
-/// Sorts out the arguments of a command that takes either the game or levels in first place. Returns the program,
-/// and the levels if that argument names them.
+/// Interprets the first argument of a command that accepts either the game or levels there. `flag` is the value of
+/// `--levels`. Returns the program and the levels, of which at most one is set.
 pub(crate) fn program_or_levels(first: Option<PathBuf>, flag: Option<&Path>) -> Result<[Option<PathBuf>; 2]> {
     let is_program = |path: &PathBuf| {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();

@@ -1,4 +1,6 @@
 //! Reads what a command line names from the host's files, and hands it to the core.
+//!
+//! It only reads: nothing here changes a file.
 
 mod levels;
 mod program;

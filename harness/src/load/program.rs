@@ -1,4 +1,4 @@
-//! A DOS program from the host, with the folder behind its drive C:.
+//! Loads a DOS program from the host, with its profile and the folder behind its drive C:.
 
 use std::ops::Deref;
 use std::path::Path;
@@ -23,7 +23,8 @@ const MAX_PROFILE_BYTES: u64 = 1 << 20;
 #[derive(Clone)]
 pub(crate) struct HostProgram {
     program: Program,
-    /// The same drive that `program` reads from. Only the host can write to it.
+    /// The folder behind `program`'s drive. The core sees it as read-only, and changes are written through this
+    /// handle.
     pub folder: Option<Arc<HostDrive>>,
 }
 
@@ -52,7 +53,7 @@ impl HostProgram {
         machine.profile.iter().try_fold(found, |found, file| found.with_profile(file))
     }
 
-    /// With the profile in `file` in place of its own.
+    /// Replaces the program's profile with the one in `file`.
     pub fn with_profile(self, file: &Path) -> Result<HostProgram> {
         let text = files::read_text(file, MAX_PROFILE_BYTES)?;
         let program = self.program.with_profile(&file.display().to_string(), &text, CATALOG)?;

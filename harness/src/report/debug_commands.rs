@@ -15,12 +15,12 @@ pub(super) fn commands(difference: &Difference, clock: u64) -> Vec<String> {
         DifferenceKind::State => {
             fields.find(|it| it.field != "point" && !it.field.contains(' ')).map(in_the_original)
         }
-        // "pixel (3, 4)" is `pixel 3 4` there.
+        // The field "pixel (3, 4)" is written `pixel 3 4` in the debugger.
         DifferenceKind::Pixels => {
             difference.pixels.and(fields.next()).map(|it| it.field.replace(['(', ',', ')'], ""))
         }
         DifferenceKind::Sound => {
-            // The speaker's timer, and its gate.
+            // Searches backwards for a write to the speaker's timer (port 42h) or to its gate (port 61h).
             let search = ["break out 42", "break out 61", "reverse-continue"];
             return [moment].into_iter().chain(search.map(str::to_owned)).collect();
         }
@@ -28,7 +28,7 @@ pub(super) fn commands(difference: &Difference, clock: u64) -> Vec<String> {
     [moment].into_iter().chain(writer.map(|region| format!("writer {region}"))).collect()
 }
 
-/// The field, or the list from which the original lacks it.
+/// The field to look for in the original. For a list element that only the rewrite has, that is the list itself.
 fn in_the_original(mismatch: &Mismatch) -> String {
     let list = mismatch.field.rsplit_once('[').filter(|_| mismatch.original == MISSING);
     list.map_or(mismatch.field.as_str(), |(list, _)| list).to_owned()

@@ -1,4 +1,6 @@
 //! The files that a difference leaves behind: a picture, a script that repeats it, and a page with both.
+//!
+//! They are written through [`output`], into the folder of `--out` or a new temporary one.
 
 mod debug_commands;
 mod page;
@@ -54,7 +56,7 @@ impl Report {
     ) -> Result<Option<Report>> {
         let Some(difference) = lockstep.difference() else { return Ok(None) };
         let write = |folder| Report::write(difference.clone(), (diff, title), lockstep, levels, folder);
-        // The difference matters more than where its files are.
+        // If the folder cannot be written, a temporary one is used, so that the difference is not lost.
         let report = write(out).or_else(|error| {
             say!("{error:#}. The report goes to a temporary folder");
             write(None)

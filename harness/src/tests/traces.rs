@@ -55,7 +55,8 @@ impl Fixture {
         OutputFile::create(&self.path(name), output::OutputKind::Trace).unwrap()
     }
 
-    /// In lockstep's manner if `stepping`, and otherwise with keys that go straight in.
+    /// Starts the demo. With `stepping`, keys wait for steps as in a comparison; otherwise they reach the machine
+    /// at once.
     fn start(&self, trace: Option<&OutputFile>, stepping: bool) -> Standalone<()> {
         let levels =
             self.program.tiles(&self.program.built_in().unwrap().generate_levels(self.seed.into())).unwrap();
@@ -99,7 +100,7 @@ fn play(runner: &mut impl Runner, script: &str) {
     driver::drive(runner, Some(script), &how, WindowOptions::new(""), None).unwrap();
 }
 
-/// Without the fixture's folder.
+/// Replays a trace to its end, without access to the fixture's folder.
 fn replayed(trace: &Trace) -> Replay<'_> {
     let mut replay = Replay::new(
         trace,

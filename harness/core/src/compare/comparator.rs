@@ -1,4 +1,5 @@
-//! Compares a rewrite with what the original showed at each point, whether that runs live or was recorded.
+//! Compares a rewrite with its original at each of the profile's points. The original may run live or come from a
+//! trace: either way it reaches this module as [`Observation`]s.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,30 +31,33 @@ pub struct Outcome {
 }
 
 /// The original at one point, and what it has done since the point before.
-pub struct Observation<'a> {
+pub(crate) struct Observation<'a> {
     pub point: &'a str,
-    /// The state where a step ends, and a way to get the state after the step before.
+    /// Present where a step ends: the state now, and a function that gives the state after the previous step. That
+    /// is only called to report a difference.
     pub state: Option<(&'a Value, &'a dyn Fn() -> Value)>,
     pub frame: Option<OriginalFrame<'a>>,
     pub tones: Vec<Option<u16>>,
-    /// The files that were saved or (`None`) removed, by their paths. `None` where that is not known.
+    /// The files that were saved or removed. `None` for a trace of format 1, which does not record them.
     pub files: Option<FileChanges>,
 }
 
 /// Files by their paths on drive C:, each with the hash of its new contents, or `None` if it was removed.
 type FileChanges = BTreeMap<String, Option<FileHash>>;
 
+/// The original's screen. A live run has its pixels, and a trace only a hash of them.
 #[derive(Clone, Copy)]
-pub enum OriginalFrame<'a> {
+pub(crate) enum OriginalFrame<'a> {
     Pixels(Screen<'a>),
     Hash(FrameHash),
 }
 
+/// Advances a rewrite from point to point, compares it with the original, and accumulates the [`Outcome`].
 #[derive(Clone)]
-pub struct Comparator {
+pub(crate) struct Comparator {
     profile: Arc<Profile>,
     pub ignored: Vec<Rect>,
-    /// The clock readings whose values the rewrite must not see.
+    /// The names of the clock readings that the rewrite gets with the value 0: see `Profile::withholds`.
     withheld: BTreeSet<String>,
     in_step: bool,
     pub outcome: Outcome,
@@ -75,8 +79,8 @@ impl Comparator {
         Comparator { ignored: profile.ignored(adapter), withheld, profile, in_step: true, outcome }
     }
 
-    /// Brings the rewrite to the point that the original has reached, and compares them there.
-    /// `turn` is left as the rewrite got it.
+    /// Advances the rewrite to the point that the original has reached, and compares them there. Withheld values
+    /// are set to 0 in `turn` itself, so that the caller can replay exactly what the rewrite got.
     pub fn compare(
         &mut self,
         rewrite: &mut dyn Rewrite,
@@ -186,7 +190,7 @@ impl Comparator {
         (expected != actual).then(|| Mismatch::new("tones", expected, actual))
     }
 
-    /// The rewrite must look at the clock as often as the original did, for each name.
+    /// Checks that the rewrite read the clock as often as the original did, for each name of a reading.
     fn compare_readings(&mut self, rewrite: &dyn Rewrite, turn: &Turn) -> Vec<Mismatch> {
         let Some(used) = rewrite.readings_used() else {
             if !turn.readings.is_empty() {

@@ -1,4 +1,5 @@
-//! How much a comparison covered. One that covered nothing is trouble, and one that covered a part says so.
+//! Tracks what a comparison did and did not compare, so that "no difference" is never claimed for more than was
+//! checked. A comparison that compared nothing is reported as a failure.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +7,7 @@ use serde::Serialize;
 
 use super::DifferenceKind;
 
-/// Its fields are keys of every comparing command's JSON.
+/// What was compared and what was left out. The serialized fields are keys in the JSON of every comparing command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Coverage {
     /// Whether the script or the trace was followed to its end, or to a difference.
@@ -18,18 +19,19 @@ pub struct Coverage {
     /// Whether a state, a frame, a tone or a program's result was ever compared.
     #[serde(skip)]
     pub compared_anything: bool,
-    /// Those of `left_out` that a summary in words mentions.
+    /// The keys of `left_out` that the text summary mentions. The others appear only in the JSON.
     #[serde(skip)]
     summarised: BTreeSet<String>,
 }
 
 impl Coverage {
-    /// Notes that `what`, which is of this kind, was not compared.
-    pub fn miss(&mut self, kind: DifferenceKind, what: &str, reason: &str) {
+    /// Like [`Coverage::leave_out`], and also notes that differences of this `kind` may have gone unseen.
+    pub(crate) fn miss(&mut self, kind: DifferenceKind, what: &str, reason: &str) {
         self.not_compared.insert(kind);
         self.leave_out(what, reason);
     }
 
+    /// Notes that `what` was not compared. Only the first reason given for it is kept.
     pub fn leave_out(&mut self, what: &str, reason: &str) {
         if !self.summarised.contains(what) {
             self.summarised.insert(what.to_owned());
@@ -37,8 +39,9 @@ impl Coverage {
         }
     }
 
-    /// Lists something in the JSON alone, because every comparison with this profile leaves it out.
-    pub fn leave_out_quietly(&mut self, what: &str, reason: &str) {
+    /// Like [`Coverage::leave_out`], but only for the JSON. It is for what the profile always excludes, which would
+    /// clutter every text summary.
+    pub(crate) fn leave_out_quietly(&mut self, what: &str, reason: &str) {
         self.left_out.insert(what.to_owned(), reason.to_owned());
     }
 

@@ -1,4 +1,4 @@
-//! The first difference between the two sides.
+//! The first difference between two runs, and its form as text.
 
 use std::fmt;
 
@@ -34,12 +34,14 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// `None` where no field differs.
+    /// The difference that consists of `fields`, or `None` if there are none.
     pub fn of(step: u64, point: &str, kind: DifferenceKind, fields: Vec<Mismatch>) -> Option<Difference> {
         (!fields.is_empty()).then(|| Difference { step, kind, point: point.to_owned(), fields, pixels: None })
     }
 
-    pub fn of_frames(
+    /// The difference between two frames outside the `ignored` rectangles, if there is one. It names the first
+    /// pixel that differs, and counts them all.
+    pub(crate) fn of_frames(
         step: u64,
         point: &str,
         original: Screen,
@@ -71,7 +73,7 @@ impl Difference {
         }
     }
 
-    /// One line, whatever the profile calls the point.
+    /// A summary on one line. Control characters in the point's name are escaped, because it comes from a profile.
     pub fn headline(&self) -> String {
         let what = self.what();
         let place =
@@ -92,7 +94,8 @@ impl Mismatch {
         [self.field.clone(), text(&self.original), text(&self.rewrite), before]
     }
 
-    /// A line for each field, each after a line break. `sides` are the headings of the two values.
+    /// A table with a row for each field. Every row starts with a line break. `sides` are the headings of the two
+    /// columns of values.
     pub fn table(fields: &[Mismatch], sides: [&str; 2]) -> String {
         let [field, .., before] = Mismatch::HEADINGS;
         let headings = [field, sides[0], sides[1], before].map(str::to_owned);

@@ -1,6 +1,6 @@
 //! What it means for two runs to differ, and how much of them was compared.
 //!
-//! [`Comparator`] compares a rewrite with an original, live or recorded. Two runs of the original are another job,
+//! `Comparator` compares a rewrite with an original, live or recorded. Two runs of the original are another job,
 //! because they must agree on clocks, registers and much else that a rewrite does not have. That is done in
 //! [`crate::trace`], with the same [`Difference`] and [`Coverage`].
 

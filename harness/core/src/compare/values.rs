@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::media::{Picture, Rect, Screen};
 
-/// More would tell nobody anything, and a rewrite could fill the memory with them.
+/// The most mismatches that are collected. More would not help a reader, and a faulty rewrite could fill the memory
+/// with them.
 const MAX_MISMATCHES: usize = 10_000;
 
 /// One value on which the two sides disagree.
@@ -15,7 +16,7 @@ pub struct Mismatch {
     pub field: String,
     pub original: Value,
     pub rewrite: Value,
-    /// What both had after the step before, or null.
+    /// The value on which both sides agreed after the previous step, or null if that is not known.
     pub before: Value,
 }
 
@@ -26,7 +27,7 @@ impl Mismatch {
     }
 }
 
-/// Every value of `original` that `rewrite` lacks or has otherwise. Fields that only `rewrite` has do not count.
+/// Each value of `original` that is missing or different in `rewrite`. Fields that only `rewrite` has are ignored.
 pub fn fields(original: &Value, rewrite: &Value, before: &Value) -> Vec<Mismatch> {
     let mut found = Vec::new();
     descend("", original, Some(rewrite), before, &mut found);
@@ -59,6 +60,7 @@ fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value
     }
 }
 
+/// Shown in place of a value that one side does not have.
 pub const MISSING: &str = "(missing)";
 
 fn is_ignored(ignored: &[Rect], x: usize, y: usize) -> bool {
@@ -87,7 +89,7 @@ pub fn pixels(original: Screen, rewrite: Screen, ignored: &[Rect]) -> Vec<(usize
 }
 
 /// The original, dimmed, with what differs in magenta and what is left out in black.
-pub fn highlight(original: &Picture, rewrite: &Picture, ignored: &[Rect]) -> Picture {
+pub(crate) fn highlight(original: &Picture, rewrite: &Picture, ignored: &[Rect]) -> Picture {
     const DIFFERENT: u32 = 0xFF_00_FF;
     let comparable = (original.width, original.height) == (rewrite.width, rewrite.height);
     let mark = |(index, pixel): (usize, &u32)| match pixel {

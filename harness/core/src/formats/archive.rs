@@ -1,5 +1,7 @@
 //! The container of traces and save states: CBOR entries in one deflate stream, cut into checksummed blocks.
 //! The layout is in `docs/guide/formats.md`.
+//!
+//! It reads and writes only through the reader or writer that it is given.
 
 use std::io::{BufRead, BufReader, Read, Write};
 
@@ -14,14 +16,14 @@ use crate::limits::read_limited;
 
 const PROLOGUE_BYTES: usize = 16;
 const TRAILER: &[u8; 8] = b"\xFFTHE END";
-/// In a block's length.
+/// The bit in a block's length word that marks the last block of a file.
 const LAST_BLOCK: u32 = 1 << 31;
 /// An empty final block, which may follow any flush of a deflate stream (RFC 1951, 3.2.4).
 const DEFLATE_END: [u8; 5] = [0x01, 0x00, 0x00, 0xFF, 0xFF];
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_ENTRY_BYTES: u64 = 256 << 20;
 
-/// What an archive holds.
+/// Identifies one kind of archive: a trace or a save state.
 #[derive(Clone, Copy)]
 pub struct ArchiveFormat {
     /// What messages call it.
@@ -31,13 +33,15 @@ pub struct ArchiveFormat {
     pub version: u32,
 }
 
-/// A CRC-32 that goes on from `earlier`, so that blocks cannot be dropped or swapped.
+/// The CRC-32 of `bytes`, continued from the checksum of all earlier bytes. Chaining reveals blocks that were
+/// dropped or swapped.
 fn checksum(earlier: u32, bytes: &[u8]) -> u32 {
     let mut hasher = crc32fast::Hasher::new_with_initial(earlier);
     hasher.update(bytes);
     hasher.finalize()
 }
 
+/// Writes an archive entry by entry.
 pub struct ArchiveWriter<W> {
     sink: W,
     deflate: DeflateEncoder<Vec<u8>>,
@@ -63,8 +67,8 @@ impl<W: Write> ArchiveWriter<W> {
         Ok(self.deflate.write_all(&bytes)?)
     }
 
-    /// Writes the entries so far, which can then be read whatever becomes of this process.
-    pub fn end_block(&mut self) -> Result<()> {
+    /// Writes the entries so far as a complete block, which stays readable even if this process is then killed.
+    pub(crate) fn end_block(&mut self) -> Result<()> {
         self.write_block(0)
     }
 
@@ -90,7 +94,7 @@ impl<W: Write> ArchiveWriter<W> {
     }
 }
 
-/// The whole blocks of a file whose checksums hold.
+/// An archive that has been read: the compressed data of all its complete blocks, with their checksums verified.
 pub struct Archive {
     deflated: Vec<u8>,
     pub version: u32,
@@ -121,7 +125,8 @@ impl Archive {
             deflated.extend(payload);
             cut = !last;
         }
-        // A file that lacks bytes in the middle ends early too, but it still has its trailer.
+        // A file that has lost bytes in the middle also seems to end early. Unlike one that was cut off, it still
+        // ends with the trailer.
         if if cut { body.ends_with(TRAILER) } else { !TRAILER.starts_with(reader.rest) } {
             bail!("the file is damaged after byte {}: it does not end as it should", reader.offset);
         }
@@ -134,7 +139,7 @@ impl Archive {
     }
 }
 
-/// Runs of bytes, each followed by its checksum.
+/// Reads runs of bytes that are each followed by a checksum, and verifies those.
 struct ChecksumReader<'a> {
     rest: &'a [u8],
     crc: u32,
@@ -142,7 +147,7 @@ struct ChecksumReader<'a> {
 }
 
 impl<'a> ChecksumReader<'a> {
-    /// `None` where the file ends first.
+    /// The next `length` bytes, or `None` if the file ends before their checksum does.
     fn next(&mut self, length: usize) -> Result<Option<&'a [u8]>> {
         let Some((bytes, rest)) = self.rest.split_at_checked(length) else { return Ok(None) };
         let Some((stored, rest)) = rest.split_first_chunk() else { return Ok(None) };
@@ -156,8 +161,8 @@ impl<'a> ChecksumReader<'a> {
         Ok(Some(bytes))
     }
 
-    /// A payload, and whether it is the last. The length has a checksum of its own, so that damage to it
-    /// cannot pass for a cut.
+    /// The next block's payload, and whether it is the last block. The length has a checksum of its own, so that a
+    /// damaged length is not mistaken for a file that was cut off.
     fn next_block(&mut self) -> Result<Option<(&'a [u8], bool)>> {
         let Some(length) = self.next(4)? else { return Ok(None) };
         let length = u32::from_le_bytes(length.try_into()?);
@@ -165,6 +170,7 @@ impl<'a> ChecksumReader<'a> {
     }
 }
 
+/// Decompresses and decodes an archive's entries in order.
 pub struct Entries<'a>(BufReader<DeflateDecoder<&'a [u8]>>);
 
 impl Entries<'_> {

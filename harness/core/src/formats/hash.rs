@@ -1,4 +1,5 @@
-//! How the hashes in a trace are made. They are stored, so they are as frozen as the types.
+//! The hashes of files and frames in a trace. Users' traces store them, so the way they are computed must never
+//! change.
 
 use super::trace::{FileHash, FrameHash};
 use crate::media::{Rect, Screen};
@@ -10,7 +11,8 @@ impl FileHash {
 }
 
 impl FrameHash {
-    /// By colour, so that palettes may differ. Ignored pixels count as four zero bytes.
+    /// Hashes each pixel's colour as RGBA, so that frames with different palettes can be equal. Ignored pixels
+    /// count as four zero bytes.
     pub(crate) fn of(screen: Screen, ignored: &[Rect]) -> FrameHash {
         let colours = screen.colours().map(|rgb| (rgb << 8 | 0xFF).to_be_bytes());
         let mut hasher = crc32fast::Hasher::new();

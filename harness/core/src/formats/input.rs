@@ -1,5 +1,8 @@
-//! What reaches a machine from outside, as it is stored: its configuration, its inputs, and what it read from
-//! drive C:. Each type converts to and from the one that the running harness uses.
+//! The stored forms of what reaches a machine from outside: its configuration, its inputs, and what it read from
+//! drive C:.
+//!
+//! Each type mirrors one that the running harness uses, and converts to and from it. They are two on purpose: these
+//! are frozen by users' files, while the others are free to change.
 
 use anyhow::{Context, Result, bail};
 use dos::drive;
@@ -37,7 +40,7 @@ struct DateTime {
 }
 
 impl Config {
-    pub fn store(config: &dos::Config) -> Result<Config> {
+    pub(crate) fn store(config: &dos::Config) -> Result<Config> {
         let adapter = match config.adapter {
             dos::Adapter::Cga => Adapter::Cga,
             dos::Adapter::Ega => Adapter::Ega,
@@ -82,7 +85,7 @@ pub enum Input {
         #[serde(deserialize_with = "list")]
         bytes: Vec<u8>,
     },
-    /// More of standard input. No bytes mean its end.
+    /// More of standard input. An empty vector means the end of the input.
     Stdin(#[serde(deserialize_with = "list")] Vec<u8>),
 }
 
@@ -164,7 +167,7 @@ fn path_names<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Vec<String>
 }
 
 impl Path {
-    pub fn store(path: &drive::Path) -> Path {
+    pub(crate) fn store(path: &drive::Path) -> Path {
         Path(path.names().iter().map(ToString::to_string).collect())
     }
 
@@ -179,7 +182,8 @@ impl std::fmt::Display for Path {
     }
 }
 
-/// One thing that the program learned from drive C:.
+/// One thing that the program read from drive C:: a directory entry, or a file's contents. A replay builds its
+/// drive from these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Read {
     Entry { path: Path, entry: Entry },
@@ -194,7 +198,7 @@ pub enum Entry {
 }
 
 impl Read {
-    pub fn store(read: &drive::Read) -> Result<Read> {
+    pub(crate) fn store(read: &drive::Read) -> Result<Read> {
         Ok(match read {
             drive::Read::Entry { path, entry } => {
                 let entry = match *entry {

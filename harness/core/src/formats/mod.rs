@@ -20,7 +20,8 @@ pub use program::ProgramId;
 pub const TRACE: ArchiveFormat = ArchiveFormat { name: "trace", magic: b"GODMOM-T", version: 2 };
 pub const STATE: ArchiveFormat = ArchiveFormat { name: "save state", magic: b"GODMOM-S", version: 2 };
 
-/// Which machine a file was made on.
+/// The emulated machine on which a file was made. Clocks in a file are only comparable with those of the same
+/// machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MachineId {
     pub model: Model,
@@ -35,7 +36,7 @@ pub enum Model {
 }
 
 impl MachineId {
-    pub const CURRENT: MachineId = MachineId { model: Model::Intel8086, timing: dos::TIMING_REVISION };
+    pub(crate) const CURRENT: MachineId = MachineId { model: Model::Intel8086, timing: dos::TIMING_REVISION };
 
     /// Format 1 names no machine, because there was only this one.
     fn of_format_1() -> MachineId {

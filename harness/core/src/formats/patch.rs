@@ -1,4 +1,4 @@
-//! A state as its changes from the one before: a JSON Patch (RFC 6902).
+//! Stores a game state as its changes from the previous one, in the form of a JSON Patch (RFC 6902).
 
 use anyhow::{Context, Result, bail, ensure};
 use json_patch::{AddOperation, Patch, PatchOperation, ReplaceOperation};
@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 
 use crate::limits::MAX_ITEMS;
 
-/// Bounds how deep changes can nest a state, which is compared and dropped by recursion.
+/// The longest path that a change may have. This limits how deeply patches can nest a state, which is compared and
+/// dropped by recursion and could otherwise overflow the stack.
 const MAX_PATH_BYTES: usize = 1024;
 
 pub(super) fn between(old: &Value, new: &Value) -> Result<Value> {
@@ -65,7 +66,7 @@ pub(super) fn apply_format_1(state: &mut Value, patch: Value) -> Result<()> {
     if change(state, patch)? { check_size(state) } else { Ok(()) }
 }
 
-/// Many small patches can build a state that no single one could hold.
+/// Limits the size of the patched state. Each patch is limited as it is read, but many small ones could add up.
 fn check_size(state: &Value) -> Result<()> {
     ensure!(size(state) <= MAX_ITEMS, "the state has more than {MAX_ITEMS} values");
     Ok(())

@@ -13,7 +13,7 @@ use crate::program::Program;
 pub struct ProgramId {
     /// Where the program lay on drive C:.
     pub name: String,
-    /// Of the unpacked load image.
+    /// The SHA-256 of the unpacked load image, in hexadecimal.
     pub sha256: String,
     /// The text of the user's profile, if one was given.
     pub profile: Option<String>,
@@ -33,13 +33,13 @@ impl ProgramId {
         }
     }
 
-    /// The profile as it was then, whatever has become of the built-in ones since.
+    /// The profile exactly as it was when the file was made, even if the built-in one has changed since.
     pub fn profile(&self, catalog: Catalog) -> Result<Option<Arc<Profile>>> {
         let stored = self.built_in_profile.as_deref();
         self.profile_on(catalog, &|built_in| stored.unwrap_or(built_in.format_1_profile()).to_owned())
     }
 
-    /// The user's profile as it was then, on today's built-in one.
+    /// The stored user's profile, if any, on top of the built-in profile of this release.
     pub fn current_profile(&self, catalog: Catalog) -> Result<Option<Arc<Profile>>> {
         self.profile_on(catalog, &|built_in| built_in.profile())
     }
@@ -52,12 +52,13 @@ impl ProgramId {
         Ok(profile.map(Arc::new))
     }
 
-    /// What messages say of it.
+    /// A clause for error messages about a file that was made with this program.
     pub fn describe(&self) -> String {
         format!("it was made with {} (sha256 {})", self.name, self.sha256)
     }
 
-    /// Checks that `found` is this program, and gives it the name that it had then, and `profile`.
+    /// Checks that `found` is the same program, and returns it with the DOS name that it had then and with
+    /// `profile`.
     pub fn adopt(&self, found: Program, profile: Option<Arc<Profile>>) -> Result<Program> {
         ensure!(
             found.sha256 == self.sha256,

@@ -1,4 +1,4 @@
-//! The entry of a save state. The types of its machine are in [`dos::saved`].
+//! The stored forms of a save state's header and session. Those of its machine are in [`dos::saved`].
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -26,12 +26,13 @@ pub struct Listing {
     /// The directories that were listed in full, in ascending order.
     #[serde(deserialize_with = "list")]
     pub directories: Vec<u64>,
-    /// All that those held, in ascending order.
+    /// The files and subdirectories in those directories, in ascending order.
     #[serde(deserialize_with = "list")]
     pub entries: Vec<u64>,
 }
 
-/// How far the harness had got with the program. `Point` and `Setup` are how the profile's items are referred to.
+/// The stored form of [`SessionState`](crate::session::SessionState). The type parameters are how the profile's
+/// points and set-up writes are identified: by address in format 2, and by index in format 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound(deserialize = "Point: Deserialize<'de>, Setup: Deserialize<'de>"))]
 pub struct Session<Point = Location, Setup = SetupWrite> {
@@ -88,14 +89,15 @@ pub struct Format1<Machine> {
 }
 
 impl Header {
-    pub fn of_format_1(program: ProgramId) -> Header {
+    pub(crate) fn of_format_1(program: ProgramId) -> Header {
         Header { program, machine: MachineId::of_format_1(), drive: None }
     }
 }
 
 impl Session<usize, usize> {
-    /// `profile` is the one that the state was made with.
-    pub fn migrate(self, profile: &Profile) -> Result<Session> {
+    /// Converts from format 1, by looking its indices up in `profile`, which is the one that the state was made
+    /// with.
+    pub(crate) fn migrate(self, profile: &Profile) -> Result<Session> {
         const WRONG_PROFILE: &str = "it does not fit its own profile";
         let point =
             |index: usize| profile.points.get(index).map(|point| point.at.into()).context(WRONG_PROFILE);

@@ -1,4 +1,4 @@
-//! The entries of a trace: a header, and then records.
+//! The stored forms of a trace's entries: a header, and then records.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -30,7 +30,7 @@ pub struct Header {
     pub ignored: Vec<[u16; 4]>,
 }
 
-/// Why a record was made.
+/// The event for which a record was made.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RecordKind {
@@ -61,20 +61,20 @@ impl RecordKind {
         }
     }
 
-    pub fn is_point(&self) -> bool {
+    pub(crate) fn is_point(&self) -> bool {
         matches!(self, RecordKind::Point(_))
     }
 
-    /// Whether the frame here was taken by the clock, or as the last.
-    pub fn is_frame(&self) -> bool {
+    /// Whether this record's frame is a periodic sample or the final frame, and not one taken at a point.
+    pub(crate) fn is_frame(&self) -> bool {
         *self == RecordKind::Frame || self.is_last()
     }
 
-    pub fn is_last(&self) -> bool {
+    pub(crate) fn is_last(&self) -> bool {
         matches!(self, RecordKind::Exit(_) | RecordKind::Stop)
     }
 
-    pub fn begins_step(&self) -> bool {
+    pub(crate) fn begins_step(&self) -> bool {
         matches!(self, RecordKind::Point(name) if name == BEGIN)
     }
 
@@ -109,7 +109,7 @@ impl LockstepStart {
     }
 }
 
-/// Equal clock readings in a row. A loop that watches the clock takes thousands a second.
+/// A run of `times` equal clock readings. A loop that watches the clock takes thousands a second.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Readings {
     pub name: String,
@@ -135,7 +135,7 @@ pub enum Wave {
 }
 
 impl Wave {
-    pub fn store(wave: dos::Wave) -> Result<Wave> {
+    pub(crate) fn store(wave: dos::Wave) -> Result<Wave> {
         Ok(match wave {
             dos::Wave::Steady(level) => Wave::Steady(level),
             dos::Wave::Periodic { period, high, phase } => Wave::Periodic { period, high, phase },
@@ -174,7 +174,8 @@ pub struct Record {
     pub inputs: Vec<(u64, Input)>,
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "list")]
     pub reads: Vec<Read>,
-    /// Files that were read and are the program's own, each with its CRC-32.
+    /// Reads of the program's own executable, each with its CRC-32. The contents are left out, so that a trace does
+    /// not contain the program.
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "list")]
     pub own_reads: Vec<(Path, u32)>,
     /// Files that were saved or (`None`) removed. Format 1 did not store them.
@@ -182,22 +183,23 @@ pub struct Record {
     pub writes: Vec<(Path, Option<FileHash>)>,
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "list")]
     pub readings: Vec<Readings>,
-    /// With their times in PIT clocks, as are the waves.
+    /// Changes of the speaker's tone: a time in PIT clocks, and the timer's divisor or `None` for silence. `waves`
+    /// have their times in PIT clocks too.
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "list")]
     pub tones: Vec<(u64, Option<u16>)>,
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "list")]
     pub waves: Vec<(u64, Wave)>,
-    /// The CRC-32 of standard output so far, if there is more of it.
+    /// The CRC-32 of all standard output so far. Present only if there was output since the previous record.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<Arc<Json>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frame: Option<FrameHash>,
-    /// The frame without the header's `ignored`, if there are any.
+    /// The hash of the frame with the header's `ignored` rectangles blanked. Present only if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub masked: Option<FrameHash>,
-    /// The CRC-32 of the registers, away from points.
+    /// The CRC-32 of the registers. Present in records that are not at points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub registers: Option<u32>,
     /// The CRC-32 of the first 640 KB, in the last record.
@@ -233,7 +235,7 @@ impl Deltas {
         Ok(())
     }
 
-    /// `version` is that of the file's format.
+    /// Undoes [`Deltas::encode`]. `version` is the format of the file that the record comes from.
     pub fn decode(&mut self, record: &mut Record, version: u32) -> Result<()> {
         self.convert_times(record, |delta, last| {
             *last = last.wrapping_add(delta);

@@ -1,4 +1,5 @@
-//! One job: random play that returns to the places where the original ran new instructions.
+//! Runs one fuzzing job: random play, guided by coverage. A snapshot is kept wherever the original runs an
+//! instruction for the first time, and play often resumes from one of those.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -16,16 +17,17 @@ use crate::lockstep::{Lockstep, Snapshot};
 use crate::runner::{Progress, Runner};
 use crate::session::SessionRunner;
 
-/// Each holds a whole machine.
+/// The most snapshots that are kept. Each holds a whole machine, so this bounds a job's memory.
 const MAX_SNAPSHOTS: usize = 24;
-/// The steps played before going back to a snapshot.
+/// The length of an episode in steps. After each episode, play may go back to a snapshot.
 const EPISODE_STEPS: std::ops::Range<u64> = 60..400;
 /// How long keys stay as they are, in steps. Taps and long holds both matter.
 const HOLDS: [u64; 12] = [0, 1, 1, 2, 3, 4, 4, 4, 8, 8, 12, 20];
-/// With no step for this long the program is in a dialog, and gets other keys.
+/// If no step finishes for this long, the program is taken to be in a dialog, and other keys are tried.
 const DIALOG_TIMEOUT: Duration = Duration::from_millis(700);
-/// The moves without a step after which a dialog is given up.
+/// After this many changes of keys without a finished step, the episode is abandoned.
 const MAX_STALLED_MOVES: u32 = 100;
+/// After this many episodes in a row without a finished step, the job fails.
 const MAX_STEPLESS_EPISODES: u32 = 100;
 
 /// What one job found.
@@ -40,7 +42,7 @@ struct Explorer {
     rng: Pcg64,
     keys: Vec<Key>,
     weights: WeightedIndex<u32>,
-    /// Each with the keys then held. The first is the level's start.
+    /// Snapshots, each with the keys that were held when it was taken. The first is the start of the level.
     snapshots: Vec<(Snapshot, BTreeSet<Key>)>,
     steps_left: u64,
 }
@@ -77,7 +79,7 @@ pub(super) fn explore(root: Lockstep, job: &Job, progress: &dyn Fn(u64) -> bool)
     loop {
         let steps_left = explorer.steps_left;
         let playable = explorer.play_episode(&mut play)?;
-        // Going back to a snapshot forgets what this episode left out.
+        // Restoring a snapshot also restores its coverage, so this episode's is collected first.
         coverage.merge(play.lockstep.coverage().clone());
         let diverged = play.lockstep.has_diverged();
         if !progress(steps_left - explorer.steps_left) || diverged || explorer.steps_left == 0 {
@@ -91,7 +93,8 @@ pub(super) fn explore(root: Lockstep, job: &Job, progress: &dyn Fn(u64) -> bool)
             "on level {}, no keys make the program finish a step",
             job.level
         );
-        // Playing on reaches the deep parts of a level, which run no new code on the way.
+        // Sometimes play goes on without restoring. That is the only way to the far parts of a level, since getting
+        // there runs no new code.
         if !playable || explorer.rng.random_bool(0.6) {
             let (snapshot, held) = explorer.pick();
             play.lockstep.restore(snapshot)?;
@@ -101,7 +104,7 @@ pub(super) fn explore(root: Lockstep, job: &Job, progress: &dyn Fn(u64) -> bool)
 }
 
 impl Explorer {
-    /// A snapshot, more likely a late one.
+    /// Picks a snapshot at random, favouring the later ones.
     fn pick(&mut self) -> &(Snapshot, BTreeSet<Key>) {
         let count = self.snapshots.len();
         &self.snapshots[self.rng.random_range(0..count).max(self.rng.random_range(0..count))]
@@ -114,7 +117,7 @@ impl Explorer {
         self.snapshots.push((play.lockstep.snapshot(), play.held.clone()));
     }
 
-    /// Returns whether play could go on from where it ends.
+    /// Plays one episode. Returns `false` if play cannot continue from its end, because the run is over or stuck.
     fn play_episode(&mut self, play: &mut PlayState) -> Result<bool> {
         let end = self.steps_left.saturating_sub(self.rng.random_range(EPISODE_STEPS));
         let coverage = |play: &PlayState| play.lockstep.session().machine.covered_count();
@@ -143,8 +146,8 @@ impl Explorer {
         Ok(true)
     }
 
-    /// Mostly one key at a time, as people play, but sometimes none or several.
-    /// A dialog is apt to want a key that is rare in play, so there all are as likely.
+    /// Changes the held keys. Mostly one key is held at a time, as people play, but sometimes none or several. A
+    /// dialog often wants a key that is rare in play, so in a dialog all keys are equally likely.
     fn change_keys(&mut self, play: &mut PlayState, in_dialog: bool) -> Result<()> {
         for key in play.held.clone() {
             play.set(key, self.rng.random_bool(0.12))?;

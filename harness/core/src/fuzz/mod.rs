@@ -21,10 +21,11 @@ pub use explore::JobResult;
 pub use plan::{Job, Plan, Shard};
 pub use rule_code::{Routine, RuleCode};
 
+/// What the jobs of one fuzzing run share. Jobs may be run on it from several threads.
 pub struct Campaign {
-    /// As the user asked for it.
+    /// The original with the user's command line and levels.
     plain: Variant,
-    /// With each of the profile's other command lines, for the generated levels.
+    /// The original with each command line in the profile's `variants`. Generated levels are played on these.
     variants: Vec<Variant>,
 }
 
@@ -33,7 +34,8 @@ struct Variant {
     setup: DiffSetup,
     /// The tiles of the user's level file.
     own_levels: Option<Vec<u8>>,
-    /// The original, as far into its start-up as all jobs have in common. The first job that needs it makes it.
+    /// A session that has run the part of the start-up that is the same for all jobs. The first job that needs it
+    /// makes it, and the others clone it.
     warm: OnceLock<Result<Session>>,
 }
 
@@ -49,7 +51,7 @@ impl Variant {
     }
 }
 
-/// A difference, and the job that came upon it.
+/// A comparison that has stopped at a difference, and the job that found it.
 pub struct Finding {
     pub job: Job,
     pub lockstep: Lockstep,
@@ -90,7 +92,7 @@ impl Campaign {
         index.map_or(&self.plain, |index| &self.variants[index as usize])
     }
 
-    /// What a job runs, with its command line.
+    /// The program, machine and DOS command line that `job` runs with.
     pub fn setup(&self, job: &Job) -> &DiffSetup {
         &self.variant(job).setup
     }
@@ -101,7 +103,7 @@ impl Campaign {
         explore::explore(self.start(job)?, job, progress)
     }
 
-    /// Both sides as a job's first step begins.
+    /// Brings the original and the rewrite to the beginning of the job's first step.
     fn start(&self, job: &Job) -> Result<Lockstep> {
         let variant = self.variant(job);
         let generated = self.level_file(job).map(|file| variant.setup.program.tiles(&file)).transpose()?;
@@ -125,8 +127,8 @@ impl Campaign {
         Ok(Finding { lockstep, ..finding })
     }
 
-    /// The original's rule code, found in its memory as the first step begins.
-    /// What runs on the way there has run for every job, and is added to `executed`.
+    /// Works out how much of the original's rule code has run, by disassembling its memory at the first step. Every
+    /// job runs the start-up too, so the instructions of that are added to `executed`.
     pub fn rule_code(&self, mut executed: BTreeSet<u32>) -> Result<RuleCode> {
         let mut session = self.plain.power_on()?;
         session.machine.note_coverage(true);

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
-/// Longer jobs reach deeper into a level; shorter ones try more seeds and more generated levels.
+/// The most steps in one job. It is a compromise: longer jobs get further into a level, while shorter ones try more
+/// seeds and more generated levels.
 const MAX_JOB_STEPS: u64 = 3000;
 
 /// The exploration of one level from one seed.
@@ -36,11 +37,13 @@ impl FromStr for Shard {
         let (number, of) = parts
             .filter(|(number, of)| number <= of && *of > 0)
             .context("a shard is I/N, with I from 1 to N")?;
-        // Job runners count from 0 or from 1. Either way, N numbers give all the parts.
+        // Some CI systems number their jobs from 0 and others from 1. Taking 0 to mean N makes both cover every
+        // shard.
         Ok(Shard { number: if number == 0 { of } else { number }, of })
     }
 }
 
+/// The size of a campaign, from which its jobs follow deterministically.
 pub struct Plan {
     pub seed: u64,
     pub steps: u64,

@@ -1,4 +1,5 @@
-//! Which instructions of the original's rule code have run.
+//! Instruction coverage of the original's rule code, which is the address ranges that the profile lists in
+//! `[fuzz]`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,13 +20,14 @@ pub struct Routine {
     pub name: String,
     pub instructions: usize,
     pub not_run: usize,
-    /// Where each stretch that has not run begins.
+    /// The address of the first instruction of each stretch that has not run.
     pub gaps: Vec<String>,
 }
 
 impl RuleCode {
-    /// Follows calls and jumps from the profile's symbols, since compilers put constants between routines.
-    pub fn analyse(profile: &Profile, machine: &Machine, covered: &BTreeSet<u32>) -> RuleCode {
+    /// Finds the instructions by following calls and jumps from the profile's symbols. A linear sweep would go
+    /// wrong, because compilers put constants between routines.
+    pub(crate) fn analyse(profile: &Profile, machine: &Machine, covered: &BTreeSet<u32>) -> RuleCode {
         let base = machine.load_segment();
         let ranges = profile.rule_code.iter().map(|range| range.start.linear(base)..range.end.linear(base));
         let is_rule = |at: &Location| ranges.clone().any(|range| range.contains(&at.linear(base)));

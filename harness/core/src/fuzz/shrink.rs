@@ -1,4 +1,5 @@
-//! Cuts the script of a difference down, keeping each cut after which the same kind of difference remains.
+//! Shrinks the script that leads to a difference. It tries removing or shortening commands, and keeps each edit
+//! after which the same kind of difference still occurs.
 
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use crate::lockstep::{Lockstep, Snapshot};
 use crate::runner::Runner;
 use crate::script::{Command, Cursor, Script};
 
-/// The steps that shrinking may play, so that it ends soon and always at the same place.
+/// The most steps that shrinking may play. Counting steps and not time makes the result repeatable.
 const BUDGET: u64 = 150_000;
 /// Steps added to each trial, since a cut may make the difference come later.
 const SLACK: u64 = 50;
@@ -20,13 +21,13 @@ struct Shrinker<'a> {
     kind: Option<DifferenceKind>,
     best: Lockstep,
     commands: Vec<Command>,
-    /// Where trials are played.
+    /// The comparison in which edited scripts are tried. It is restored from `root` for each.
     trial: Lockstep,
     spent: u64,
     progress: &'a dyn Fn(u64, usize),
 }
 
-/// `found` began as `root`, and has ended in a difference.
+/// Shrinks `found`, which started in the same state as `root` and has ended in a difference.
 pub(super) fn shrink(root: Lockstep, found: Lockstep, progress: &dyn Fn(u64, usize)) -> Result<Lockstep> {
     let (kind, commands) = (kind_of(&found), commands_of(&found));
     let mut shrinker =
@@ -44,7 +45,8 @@ fn commands_of(lockstep: &Lockstep) -> Vec<Command> {
 }
 
 impl Shrinker<'_> {
-    /// Tries without each run of commands, from long runs to single ones.
+    /// Tries removing runs of commands, from half of the script down to single commands. Like the other passes, it
+    /// returns whether the script got shorter.
     fn remove_runs(&mut self) -> Result<bool> {
         let mut shrunk = false;
         let mut length = self.commands.len() / 2;
@@ -62,7 +64,7 @@ impl Shrinker<'_> {
         Ok(shrunk)
     }
 
-    /// Tries without each press and its release, which seldom go one at a time.
+    /// Tries removing each key press together with its release, since removing only one of them seldom works.
     fn remove_presses(&mut self) -> Result<bool> {
         self.try_each(|commands, index| {
             let Command::Input(Input::Key(press)) = commands[index] else { return None };
@@ -103,7 +105,8 @@ impl Shrinker<'_> {
         let mut script = Script::new(None, None);
         commands.into_iter().chain([Command::Steps(SLACK)]).for_each(|command| script.push(command));
         self.trial.restore(&self.root)?;
-        // A cut may leave the program in a dialog for good. That is a failed trial, not trouble.
+        // An edit may leave the program stuck in a dialog, which makes the script time out. That only fails this
+        // trial.
         let played = Cursor::new(self.trial.now()).play(&script, &mut self.trial, Duration::MAX);
         self.spent += self.trial.steps() + 1;
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use queue::KeyQueue;
 
-/// Names in scan code order, from 01h.
+/// The keys' names in scan code order from 01h, roughly a line for each row of the keyboard. Two codes have no key.
 #[rustfmt::skip]
 const NAMES: [&str; 88] = [
     "Esc", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "Minus", "Equals", "Backspace",
@@ -44,12 +44,12 @@ const ALIASES: [(&str, &str); 43] = [
 pub struct Key(u8);
 
 impl Key {
-    /// The make code.
+    /// The scan code that the keyboard sends when the key is pressed.
     pub fn scan_code(self) -> u8 {
         self.0
     }
 
-    /// `scan_code` must be that of a key with a name.
+    /// The key with this make code, which must be that of a key that has a name.
     pub fn with_scan_code(scan_code: u8) -> Key {
         Key(scan_code)
     }

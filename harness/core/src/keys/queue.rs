@@ -7,13 +7,15 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::{Key, KeyEvent};
 
+/// The key events that are still to be delivered, and the keys that are down as a result of the earlier ones.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KeyQueue {
     /// The keys that the game has been told are down.
     pub(crate) held: BTreeSet<Key>,
-    /// The user's events.
+    /// Events from the script or the keyboard that have not been delivered yet.
     pub(crate) waiting: VecDeque<KeyEvent>,
-    /// The harness's own events, from the start of a pause until the next step. Meanwhile the user's keep waiting.
+    /// Events that the harness injects to dismiss a pause. This is `Some` from the start of the pause until the
+    /// next step, and in that time polls get only these events, while `waiting` is held back.
     pub(crate) injected: Option<VecDeque<KeyEvent>>,
     /// Whether the next event must wait even in a run whose keys otherwise go straight in.
     pub(crate) deferred: bool,
@@ -25,7 +27,7 @@ impl KeyQueue {
     }
 
     /// Adds a release for each key that will be held once the waiting events are delivered.
-    pub fn push_releases(&mut self) {
+    pub(crate) fn push_releases(&mut self) {
         let mut later = KeyQueue { held: self.held.clone(), ..KeyQueue::default() };
         self.waiting.iter().for_each(|event| later.note_delivered(*event));
         self.waiting.extend(later.releases());
@@ -35,7 +37,8 @@ impl KeyQueue {
         self.deferred = true;
     }
 
-    /// Whether a new event must wait, if only to stay behind an earlier one.
+    /// Whether a new event must be queued, either because deferring was asked for or to keep it behind earlier
+    /// events.
     pub(crate) fn is_deferring(&self) -> bool {
         self.deferred || !self.waiting.is_empty()
     }
@@ -45,22 +48,24 @@ impl KeyQueue {
         self.held.iter().map(|key| key.up())
     }
 
-    /// Gets through a pause: all held keys are released, and then `events` are sent.
-    pub fn inject(&mut self, events: &[KeyEvent]) {
+    /// Dismisses a pause: queues a release of every held key and then `events`, all ahead of the user's events.
+    pub(crate) fn inject(&mut self, events: &[KeyEvent]) {
         self.injected = Some(self.releases().chain(events.iter().copied()).collect());
     }
 
-    /// Forgets the harness's own events that are still to be delivered.
+    /// Drops the injected events that have not been delivered.
     pub(crate) fn drop_injected(&mut self) {
         self.injected = None;
     }
 
-    /// One event at most, since a polling loop would miss a press whose release came with it.
+    /// The event to deliver at a poll. It is one at most, since a polling loop would miss a press whose release
+    /// arrived at the same time.
     pub fn take_for_poll(&mut self) -> Option<KeyEvent> {
         self.deferred = false;
         self.injected.as_mut().unwrap_or(&mut self.waiting).pop_front()
     }
 
+    /// All queued events, to be delivered where a step begins.
     pub fn take_for_step(&mut self) -> Vec<KeyEvent> {
         self.deferred = false;
         self.injected.take().into_iter().flatten().chain(self.waiting.drain(..)).collect()

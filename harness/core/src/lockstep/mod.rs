@@ -1,4 +1,7 @@
 //! Runs an original and its rewrite from point to point, and stops at the first difference.
+//!
+//! The rewrite is reached only through the [`Rewrite`] trait. It gets the original's keys and clock readings, and
+//! never its memory.
 
 mod script_log;
 mod setup;
@@ -23,7 +26,7 @@ use crate::session::{Session, SessionRunner, SessionStop};
 use script_log::{ScriptLog, ScriptTime};
 pub use setup::{DiffSetup, Factory, built_in_rewrite};
 
-/// Everything of a comparison but the rewrite, which cannot always be copied.
+/// All of a comparison's state except the rewrite. This part can always be cloned, and a rewrite cannot.
 #[derive(Clone)]
 struct OriginalSide {
     session: Session,
@@ -33,25 +36,30 @@ struct OriginalSide {
     comparator: Comparator,
     script_log: ScriptLog,
     last_step_ended: Duration,
-    /// Whether a poll has been open to the user's keys since then.
+    /// Whether the program has reached a poll at which the user's keys could be delivered since the last step
+    /// ended.
     polled: bool,
     tones: Vec<Option<u16>>,
     files: ChangedFiles,
-    /// The turns so far, for bringing up a new rewrite where one cannot be forked.
+    /// All turns so far, kept only for a rewrite that cannot be forked. A snapshot of such a rewrite is restored by
+    /// starting a new one and replaying these.
     history: Option<Vec<Arc<Turn>>>,
 }
 
+/// An original and its rewrite that run side by side. It is a [`Runner`], so a script or a window can drive it.
 pub struct Lockstep {
     original: OriginalSide,
     rewrite: Box<dyn Rewrite>,
     factory: Factory,
     monitor: Monitor,
-    /// Both frames at the last point, kept only for a window: between points the original is half drawn.
+    /// The frames of both sides at the last point, kept only for a window. The live frame would not do, because
+    /// between points the original's screen is half drawn.
     shown: Option<[Picture; 2]>,
     newly_shown: bool,
     exited: bool,
 }
 
+/// A copy of a [`Lockstep`] to which it can return.
 pub struct Snapshot {
     original: OriginalSide,
     /// `None` for a rewrite that cannot be forked.
@@ -77,7 +85,7 @@ impl Snapshot {
 }
 
 impl Lockstep {
-    /// Brings both sides to the beginning of the first step. `session` has not come that far yet.
+    /// Brings both sides to the beginning of the first step. `session` must not have reached that yet.
     pub fn start(setup: &DiffSetup, mut session: Session) -> Result<Lockstep> {
         let (DiffSetup { config, args, .. }, factory) = (setup, setup.factory.clone());
         session.start_up()?;
@@ -103,13 +111,13 @@ impl Lockstep {
         Ok(Lockstep { original, rewrite, factory, monitor, shown: None, newly_shown: false, exited: false })
     }
 
-    /// For coming back to the start, or to the end of a step.
+    /// Takes a snapshot. This must be at the start or at the end of a step, where a rewrite can be forked.
     pub fn snapshot(&self) -> Snapshot {
         let rewrite = self.original.history.is_none().then(|| self.rewrite.fork()).flatten();
         Snapshot { original: self.original.clone(), rewrite, factory: self.factory.clone() }
     }
 
-    /// Goes back to `snapshot`. The machine keeps what is not state: its caches, and its coverage.
+    /// Goes back to `snapshot`. The machine keeps its code cache and its coverage, which are not part of its state.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let mut original = snapshot.original.clone();
         let machine = &mut self.original.session.machine;
@@ -148,14 +156,14 @@ impl Lockstep {
         let mut script = Script::new(level, Some(start.seed).filter(|_| asked(Condition::Seed)));
         let mut end = self.script_time();
         if !end.wait.is_zero() {
-            // A wait that ends on a point stops short of it.
+            // A wait that ends exactly at a point stops just before it, so it is made a little longer.
             end.wait += Duration::from_millis(1);
         }
         script_log.write(&mut script, end);
         script
     }
 
-    /// Makes [`Lockstep::panels`] show only frames at which the two sides met.
+    /// Makes [`Lockstep::panels`] show the frames of the last compared point, and not the live ones.
     pub fn hold_frames(&mut self) {
         (self.shown, self.newly_shown) = (Some(self.frames()), true);
     }

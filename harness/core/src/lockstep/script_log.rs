@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::input::Input;
 use crate::script::{Command, Script};
 
-/// A time as a script reaches it: so many steps, then a wait.
+/// A moment in a script's terms: a number of finished steps, and a wait after the last of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ScriptTime {
     pub steps: u64,
@@ -23,13 +23,15 @@ impl ScriptLog {
         self.0.push((time, input));
     }
 
-    /// The last `count` keys turned out to wait for the step after `steps`, so their own times do not matter.
-    pub fn align_keys(&mut self, count: usize, steps: u64) {
+    /// Moves the last `count` key events to the end of step `steps`. They were all delivered as the next step
+    /// began, so their exact times had no effect, and the script is simpler without them.
+    pub(crate) fn align_keys(&mut self, count: usize, steps: u64) {
         let keys = self.0.iter_mut().rev().filter(|(_, input)| matches!(input, Input::Key(_)));
         keys.take(count).for_each(|(time, _)| *time = ScriptTime { steps, wait: Duration::ZERO });
     }
 
-    /// Appends the inputs to `script`, and then what leads on to `end`.
+    /// Appends the inputs to `script`, with the `steps` and `wait` commands between them and from the last to
+    /// `end`.
     pub fn write(&self, script: &mut Script, end: ScriptTime) {
         let mut entries: Vec<_> = self.0.iter().map(|(time, input)| (*time, Some(input))).collect();
         entries.sort_by_key(|(time, _)| *time);

@@ -1,4 +1,5 @@
-//! All that a comparison starts from, but for the level and the seed.
+//! What is needed to start a comparison: the program, its machine and a way to make the rewrite. The level and the
+//! seed are separate, since fuzzing starts many comparisons that differ only in those.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Animated PNG files.
+//! Encodes pictures as an animated PNG file, into any writer.
 
 use std::io::{BufWriter, Write};
 use std::ops::Range;
@@ -24,7 +24,8 @@ impl<W: Write> Animation<W> {
         Ok(Animation { writer: encoder.write_header()?, size, shown: None })
     }
 
-    /// Stores the part of `picture` that has changed. One from another video mode is stretched to fit.
+    /// Adds a frame, of which only the rectangle that has changed is stored. A picture of another size, from
+    /// another video mode, is stretched to fit.
     pub fn add(&mut self, picture: &Picture, duration: Duration) -> Result<()> {
         let (width, height) = self.size;
         let source =
@@ -56,7 +57,8 @@ fn sample(columns: Range<usize>, rows: Range<usize>, pixel: impl Fn(usize, usize
     Picture { width, height, pixels }
 }
 
-/// The columns and rows that hold every difference, and at least one pixel.
+/// The smallest rectangle that holds every changed pixel. It is one pixel if nothing has changed, because a PNG
+/// frame cannot be empty.
 fn changed(old: &Picture, new: &Picture) -> (Range<usize>, Range<usize>) {
     let differing = (0..new.pixels.len()).filter(|index| old.pixels[*index] != new.pixels[*index]);
     let spots =

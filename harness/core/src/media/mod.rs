@@ -1,4 +1,6 @@
 //! Pictures and sound, and their file formats.
+//!
+//! Files are encoded into memory or into a writer that the caller supplies.
 
 mod animation;
 mod picture;

@@ -32,7 +32,7 @@ impl<'a> From<&'a dos::Frame> for Screen<'a> {
 }
 
 impl Screen<'_> {
-    /// Whether it has the pixels that its size calls for.
+    /// Whether `pixels` is not empty and has exactly `width * height` entries.
     #[doc(hidden)]
     pub fn is_whole(&self) -> bool {
         !self.pixels.is_empty() && self.width.checked_mul(self.height) == Some(self.pixels.len())
@@ -72,7 +72,7 @@ impl Picture {
         Picture { width, height, pixels: vec![colour; width * height] }
     }
 
-    /// Copies `part` in, as far as it fits.
+    /// Copies `part` into this picture at the given position, clipped to its edges.
     pub fn paste(&mut self, part: &Picture, left: usize, top: usize) {
         for (target, row) in self.pixels.chunks_mut(self.width).skip(top).zip(part.pixels.chunks(part.width))
         {
@@ -98,7 +98,8 @@ impl Picture {
         encode_png((self.width, self.height), None, &self.rgb())
     }
 
-    /// Whether [`Picture::to_png`] wrote this file. Other programs lay the same pixels out in other bytes.
+    /// Whether [`Picture::to_png`] wrote this file, found by encoding its pixels again and comparing the bytes.
+    /// Another program that saves the same pixels produces different bytes.
     pub fn is_own_png(file: &[u8]) -> bool {
         const MAX_BYTES: usize = 256 << 20;
         let encode_again = || {
@@ -113,7 +114,7 @@ impl Picture {
         encode_again().is_some_and(|again| again == file)
     }
 
-    /// Three bytes a pixel.
+    /// The pixels as red, green and blue bytes.
     pub fn rgb(&self) -> Vec<u8> {
         self.pixels.iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)).collect()
     }

@@ -1,7 +1,7 @@
 //! Band-limited synthesis of the speaker's line.
 //!
-//! Each edge adds a windowed-sinc impulse at its exact time, and a leaky sum turns the impulses into steps.
-//! The leak takes out the constant level, as the cone does, so a line left high is silent.
+//! Each edge of the line adds a windowed-sinc impulse at its exact time, and a leaky integrator turns the impulses
+//! into steps. The leak removes any constant level, as a real speaker's cone does, so a line left high is silent.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,13 +9,15 @@ use dos::{PIT_HZ, Wave};
 
 /// The samples that one impulse covers.
 const WIDTH: usize = 32;
-/// The positions between two samples that have an impulse of their own.
+/// How many positions between two samples have their own precomputed impulse.
 const PHASES: usize = 256;
-/// As a share of the sample rate, low enough for the window's roll-off to end near half of it.
+/// The low-pass filter's cutoff as a fraction of the sample rate. It is low enough for the window's roll-off to end
+/// near the Nyquist frequency.
 const CUTOFF: f64 = 0.42;
 const LEAK_HZ: f64 = 20.0;
 const VOLUME: f32 = 0.4;
 
+/// Turns the waves on the speaker's line into audio samples.
 pub struct Synth {
     rate: u64,
     impulses: Vec<[f32; WIDTH]>,
@@ -70,7 +72,7 @@ impl Synth {
         let keep = (1.0 - TAU * LEAK_HZ / self.rate as f64) as f32;
         let samples = self.pending.drain(..count).map(|impulse| {
             self.output = self.output * keep + impulse;
-            // Denormal numbers are slow.
+            // Tiny values are flushed to zero, because arithmetic on denormal numbers is slow.
             self.output = if self.output.abs() < 1e-9 { 0.0 } else { self.output };
             self.output * VOLUME
         });
@@ -90,7 +92,7 @@ impl Synth {
     /// A wave's level after `elapsed` clocks, and for how many more it holds.
     fn level_at(&self, wave: Wave, elapsed: u64) -> (f32, u64) {
         let changes = match wave {
-            // Too high to hear, so only its average moves the cone.
+            // A wave above the Nyquist frequency is inaudible, so it counts as its average level.
             Wave::Periodic { period, high, .. } if u64::from(period) * self.rate < 2 * PIT_HZ => {
                 return (high as f32 / period.max(1) as f32, u64::MAX);
             }
@@ -119,7 +121,7 @@ impl Synth {
         }
     }
 
-    /// In phases since sample 0.
+    /// The position of a PIT clock since sample 0, in units of `1 / PHASES` of a sample.
     fn position(&self, clock: u64) -> u64 {
         (u128::from(clock - self.origin) * u128::from(self.rate) * PHASES as u128 / u128::from(PIT_HZ)) as u64
     }

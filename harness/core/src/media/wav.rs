@@ -9,7 +9,7 @@ use dos::{PIT_HZ, Wave};
 use super::Synth;
 
 const WAV_RATE: u32 = 44_100;
-/// The format's lengths have 32 bits.
+/// The longest recording. A WAV file's lengths have 32 bits, which would overflow soon after this.
 const MAX_WAV_HOURS: u32 = 12;
 
 /// A time since power-on in clocks of the timer, which is how the speaker's events give it.
@@ -17,7 +17,7 @@ pub fn pit_clocks(time: Duration) -> u64 {
     (time.as_nanos() * u128::from(PIT_HZ) / Duration::from_secs(1).as_nanos()) as u64
 }
 
-/// The line as the timer drives it for a tone.
+/// The square wave that the timer puts on the speaker's line for this divisor.
 pub fn square(divisor: u16) -> Wave {
     Wave::Periodic { period: divisor.into(), high: divisor.div_ceil(2).into(), phase: 0 }
 }

@@ -1,4 +1,5 @@
-//! Typed views of a program's memory.
+//! The types of a profile's fields, and reading those fields from a program's memory as JSON. Memory is never
+//! written here: [`Type::encode`] only says which bytes a caller should write.
 
 use std::ops::Range;
 use std::slice::Iter;
@@ -11,7 +12,7 @@ use serde_json::{Map, Value};
 use super::path::{self, Part};
 use crate::address::{Address, Location, displaced, linear};
 
-/// A damaged list may be a ring.
+/// The most nodes that are read from a linked list. A corrupted list may be circular.
 const MAX_LIST_NODES: usize = 1024;
 const FAR_POINTER_SIZE: i64 = 4;
 
@@ -27,7 +28,7 @@ pub enum Type {
     Record(Arc<[Field<i64>]>),
     /// Elements that lie `stride` bytes apart. The stride may be negative.
     Array { element: Box<Type>, length: usize, stride: i64 },
-    /// A far pointer to linked nodes.
+    /// A far pointer to the first node of a linked list. Each node has a far pointer to the next at offset `next`.
     List { node: Box<Type>, next: i64 },
 }
 
@@ -37,6 +38,7 @@ pub struct Field<At> {
     pub name: String,
     pub at: At,
     pub kind: Type,
+    /// The name of a sibling field. While that is zero or false, this one reads as null.
     pub only_if: Option<String>,
     /// Why the field is not compared.
     pub skip: Option<String>,
@@ -55,7 +57,8 @@ impl Type {
         }
     }
 
-    /// The bytes that it is read from, counted from its address. `None` if it follows pointers.
+    /// The range of bytes that a value is read from, relative to its address. `None` if reading it follows
+    /// pointers.
     fn extent(&self) -> Option<Range<i64>> {
         match self {
             Type::Integer { .. } | Type::Bool => Some(0..self.size()),
@@ -71,7 +74,7 @@ impl Type {
         }
     }
 
-    /// The most values that reading it can give.
+    /// The largest number of JSON values that reading this type can produce.
     pub fn most_values(&self) -> usize {
         match self {
             Type::Record(members) => {
@@ -83,7 +86,8 @@ impl Type {
         }
     }
 
-    /// The bytes, each with its distance from the field's start, that store `numbers` in the order of reading.
+    /// The bytes that store `numbers` in a field of this type, each with its offset from the field's start. The
+    /// numbers are in the order in which reading the field would give them.
     pub fn encode(&self, numbers: &[i64]) -> Result<Vec<(i64, u8)>> {
         let mut bytes = Vec::new();
         let mut rest = numbers.iter();
@@ -109,7 +113,8 @@ impl Type {
     }
 }
 
-/// The type of the field at `path`, the state field that holds it, and its distance from that one's start.
+/// Looks up a path such as `crabs[0].x`. Returns its type, the address of the top-level field that contains it, and
+/// its offset from that address.
 pub fn find<'a>(state: &'a [Field<Address>], path: &str) -> Result<(&'a Type, Address, i64)> {
     let missing = || format!("there is no field `{path}`");
     let mut parts = path::parts(path);
@@ -137,7 +142,7 @@ pub struct View<'a> {
     pub state: &'a [Field<Address>],
     pub memory: &'a [u8],
     pub load_segment: u16,
-    /// What relative addresses are relative to.
+    /// The registers for addresses such as `ss:bp-4e`.
     pub registers: &'a Registers,
     /// Whether to read the fields that are not compared.
     pub skipped_too: bool,
@@ -150,12 +155,13 @@ impl View<'_> {
     }
 
     /// One field of the state.
-    pub fn read_field(&self, field: &Field<Address>) -> Value {
+    pub(crate) fn read_field(&self, field: &Field<Address>) -> Value {
         self.read_among(field, self.state, |at| self.resolve(*at))
     }
 
-    /// The memory that a field of the state is read from, unless it depends on more than one piece.
-    pub fn source_bytes(&self, field: &Field<Address>) -> Option<&[u8]> {
+    /// The bytes that a top-level field is read from. `None` if its value also depends on other memory, through a
+    /// pointer or `only_if`.
+    pub(crate) fn source_bytes(&self, field: &Field<Address>) -> Option<&[u8]> {
         let (start, extent) = (i64::from(self.resolve(field.at)), field.kind.extent()?);
         let bytes = usize::try_from(start + extent.start).ok()?..usize::try_from(start + extent.end).ok()?;
         self.memory.get(bytes).filter(|_| field.only_if.is_none())
@@ -168,7 +174,7 @@ impl View<'_> {
     }
 
     /// The number, or the flag as 0 or 1, at `path`.
-    pub fn read_number(&self, path: &str) -> Result<i64> {
+    pub(crate) fn read_number(&self, path: &str) -> Result<i64> {
         let (kind, at) = self.locate(path)?;
         let value = self.read(kind, at);
         Ok(value.as_i64().unwrap_or((value == true).into()))

@@ -18,10 +18,10 @@ pub struct Map {
     pub tiles: Vec<Tile>,
     #[serde(default)]
     pub figures: Vec<Figure>,
-    /// How many of the units of a figure's position make a cell.
+    /// How many units of a figure's position make one cell of the grid.
     #[serde(default = "one")]
     pub units: NonZeroU8,
-    /// In cells, each way.
+    /// A figure's width and height, in cells.
     #[serde(default = "one")]
     pub figure_size: NonZeroU8,
 }

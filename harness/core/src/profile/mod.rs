@@ -1,11 +1,14 @@
 //! What the harness knows about a program. The file format is in `docs/guide/profiles.md`.
+//!
+//! A profile is plain data that is parsed from text. It reads a machine's memory and registers, and only
+//! [`ClockValue::write`] changes them.
 
 pub mod layout;
 pub mod map;
 mod parse;
 pub mod path;
 mod schema;
-pub mod state_cache;
+pub(crate) mod state_cache;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +31,7 @@ use crate::script::Script;
 use layout::{Field, Type, View};
 pub use parse::BuiltInText;
 
+/// A checked profile: where a program's steps, state and clock readings are, and how to start it.
 #[derive(Clone, Default)]
 pub struct Profile {
     pub name: String,
@@ -37,14 +41,14 @@ pub struct Profile {
     pub source: Option<String>,
     /// The text of the built-in profile that this one is, or extends.
     pub built_in_source: Option<String>,
-    /// Of the unpacked load image, in lower-case hexadecimal.
+    /// The SHA-256 of the program's unpacked load image, in lower-case hexadecimal.
     pub sha256: Option<String>,
     pub clock_hz: Option<u64>,
     pub levels: Option<u8>,
     pub startup: Script,
     pub files: Vec<String>,
     pub symbols: BTreeMap<String, Location>,
-    /// With the step's beginning and end, where the profile has steps.
+    /// All points, including the beginning and the end of a step if the profile has steps.
     pub points: Vec<SyncPoint>,
     pub state: Vec<Field<Address>>,
     pub setup: Vec<SetupHook>,
@@ -61,24 +65,27 @@ pub struct Profile {
     summary: IndexMap<String, String>,
 }
 
-/// A place where the original and the rewrite meet.
+/// An address at which the original stops, so that the rewrite can catch up and be compared. Profiles and the
+/// manual call it a point.
 #[derive(Clone, Debug, Default)]
 pub struct SyncPoint {
     pub name: String,
     pub at: Location,
     pub role: Role,
+    /// Whether the point is ignored when it is reached during a step.
     pub outside_steps: bool,
-    /// The key events that get through the pause which starts here.
+    /// The key events that the harness injects to dismiss a pause that starts here.
     pub pass: Vec<KeyEvent>,
-    /// Whether the harness lets go of the held keys here.
+    /// Whether the game is over at this point, so that the harness releases the held keys.
     pub release: bool,
     /// Why the frame is not compared here.
     pub skip: Option<String>,
 }
 
 impl SyncPoint {
-    /// Where a step begins it is not: the end of that step comes next, and shows the same frame and more.
-    pub fn compares_frame(&self) -> bool {
+    /// Whether frames are compared here. They never are where a step begins, because the end of that step comes
+    /// next and shows any difference too.
+    pub(crate) fn compares_frame(&self) -> bool {
         self.skip.is_none() && self.role != Role::StepBegins
     }
 }
@@ -95,12 +102,13 @@ pub enum Role {
     Plain,
 }
 
-/// A write that establishes a start condition.
+/// A write to a field that the harness makes when the program reaches `at`, to establish a start condition.
 #[derive(Clone, Debug)]
 pub struct SetupHook {
     pub at: Location,
     pub field: String,
     pub value: SetupValue,
+    /// Whether the write is made each time that `at` is reached, and not only the first.
     pub every: bool,
 }
 
@@ -110,6 +118,7 @@ pub enum SetupValue {
     From(Condition),
 }
 
+/// A start condition that the user can choose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Condition {
@@ -118,19 +127,20 @@ pub enum Condition {
     Levels,
 }
 
-/// A place where the original looks at the time.
+/// An address at which the original has just read the time. The rewrite is given the same reading.
 #[derive(Clone, Debug)]
 pub struct ClockPoint {
     pub name: String,
     pub at: Location,
     pub value: ClockValue,
-    /// Opens the passes of a loop, which change nothing while their readings stay the same.
+    /// Whether this is the first reading in each pass of an idle loop. Passes of such a loop change nothing as long
+    /// as their readings stay the same, so they can be skipped.
     pub in_loop: bool,
 }
 
 #[derive(Clone, Debug)]
 pub enum ClockValue {
-    /// Most significant first.
+    /// The registers that hold the value, the most significant first.
     Registers(Vec<Register>),
     Field(String),
 }
@@ -167,7 +177,7 @@ impl ClockValue {
     }
 }
 
-/// A routine that waits by counting, and is over too soon on a fast clock.
+/// A routine that waits by counting in a loop, and therefore returns too soon on a fast CPU.
 #[derive(Clone, Debug)]
 pub struct DelayHook {
     pub at: Location,
@@ -175,7 +185,7 @@ pub struct DelayHook {
     pub milliseconds: Address,
     /// The most clocks that it can spend on each of those milliseconds.
     pub most_clocks: NonZeroU32,
-    /// Fields that count timer ticks, and are not to count those that the harness adds.
+    /// Fields that count timer ticks. The harness subtracts the ticks that it adds to a delay from them.
     pub tick_counters: Vec<String>,
 }
 
@@ -207,7 +217,7 @@ impl Profile {
         self.points.iter().any(|point| point.role == Role::StepEnds)
     }
 
-    pub fn ignores(&self, adapter: dos::Adapter) -> impl Iterator<Item = &IgnoredRect> {
+    pub(crate) fn ignores(&self, adapter: dos::Adapter) -> impl Iterator<Item = &IgnoredRect> {
         self.ignore.iter().filter(move |ignore| ignore.video.is_none_or(|video| adapter == video.0))
     }
 
@@ -216,12 +226,12 @@ impl Profile {
         self.ignores(adapter).map(|ignore| ignore.rect).collect()
     }
 
-    pub fn why_frame_is_skipped(&self, point: &str) -> Option<&str> {
+    pub(crate) fn why_frame_is_skipped(&self, point: &str) -> Option<&str> {
         self.points.iter().find_map(|known| known.skip.as_deref().filter(|_| known.name == point))
     }
 
     /// The fields that are not compared, each with the reason. A record's are named after the record.
-    pub fn skipped_fields(&self) -> Vec<(String, &str)> {
+    pub(crate) fn skipped_fields(&self) -> Vec<(String, &str)> {
         let top = self.state.iter().map(|field| (field.name.clone(), &field.skip));
         let members = self.records.iter().flat_map(|(record, kind)| {
             let members = if let Type::Record(members) = kind { &members[..] } else { &[] };
@@ -237,9 +247,10 @@ impl Profile {
 
     /// Whether a rewrite gets this reading with the value 0 once play has begun.
     ///
-    /// A value that is a compared field would let the rewrite copy what it should work out. Such a value is there
-    /// for the harness, to tell a loop's work from its waiting, or for the start, as a seed is.
-    pub fn withholds(&self, point: &ClockPoint) -> bool {
+    /// If a reading's value is itself a compared field, a rewrite could copy it instead of computing it. A profile
+    /// lists such a reading only for the harness's own use: to tell whether a loop is idle, or to pass on a seed
+    /// before the first step.
+    pub(crate) fn withholds(&self, point: &ClockPoint) -> bool {
         let ClockValue::Field(path) = &point.value else { return false };
         let is_seed = |setup: &SetupHook| {
             setup.field == *path && matches!(setup.value, SetupValue::From(Condition::Seed))
@@ -251,7 +262,7 @@ impl Profile {
     }
 
     /// The addresses at which the harness may write to the program's memory.
-    pub fn hooks(&self) -> impl Iterator<Item = Location> {
+    pub(crate) fn hooks(&self) -> impl Iterator<Item = Location> {
         self.setup.iter().map(|setup| setup.at).chain(self.delays.iter().map(|delay| delay.at))
     }
 
@@ -265,8 +276,8 @@ impl Profile {
         View { state: &self.state, memory, load_segment, registers, skipped_too: false }
     }
 
-    /// The level that the step which ended in `state` completed.
-    pub fn finished_level(&self, state: &Value) -> Option<u64> {
+    /// The number of the level that was completed by the step that ended in `state`, if it completed one.
+    pub(crate) fn finished_level(&self, state: &Value) -> Option<u64> {
         let rule = self.finished.as_ref()?;
         let holds = |(field, value): (&String, &Value)| path::get(state, field) == value;
         let finished = rule.when.iter().all(holds) && !rule.unless.iter().any(holds);

@@ -126,7 +126,8 @@ fn numbers(value: &Value) -> Result<Vec<i64>> {
     }
 }
 
-/// One profile file. It is parsed in lower case, which leaves every span in place.
+/// The text of one profile file. It is converted to lower case for parsing, which changes no offset, so spans still
+/// point into `text`.
 struct ProfileFile<'a> {
     name: &'a str,
     text: &'a str,
@@ -281,7 +282,7 @@ impl ProfileFile<'_> {
         Ok(())
     }
 
-    /// The location of a new point.
+    /// Parses the address of a new point, and checks that no other point has it.
     fn new_point_location(&self, profile: &Profile, text: &Text) -> Result<Location> {
         self.check(text, |text| {
             let at = profile.location(text)?;

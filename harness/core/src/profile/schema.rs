@@ -1,4 +1,5 @@
-//! A profile file as it is written. Spans let later checks name the line.
+//! The TOML of a profile file, exactly as users write it, so no field here may be renamed. `parse` checks these
+//! types and turns them into those of the parent module. Spans let its errors name the line.
 
 use std::collections::BTreeMap;
 

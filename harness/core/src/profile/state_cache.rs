@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use super::layout::View;
 
 #[derive(Clone)]
-pub struct StateCache {
-    /// Shared with snapshots until it changes.
+pub(crate) struct StateCache {
+    /// The state as JSON. Clones share it until one of them changes it.
     state: Arc<Value>,
     /// For each field, the bytes that it was read from, if they are all that it depends on.
     sources: Vec<Option<Vec<u8>>>,
@@ -19,12 +19,12 @@ impl StateCache {
         StateCache { state: Arc::new(view.read_state()), sources: vec![None; view.state.len()] }
     }
 
-    /// As [`View::read_state`] would have given it at the last update.
+    /// The state as of the last update, equal to what [`View::read_state`] gave then.
     pub fn state(&self) -> &Value {
         &self.state
     }
 
-    /// Returns the old values of the fields that may have changed.
+    /// Reads again the fields whose memory may have changed, and returns their previous values.
     pub fn update(&mut self, view: View) -> Map<String, Value> {
         let (state, mut replaced) = (Arc::make_mut(&mut self.state), Map::new());
         for (field, source) in view.state.iter().zip(&mut self.sources) {

@@ -1,4 +1,6 @@
 //! Writes a trace while a session runs.
+//!
+//! The bytes go to a writer that the front end supplies.
 
 mod sampler;
 mod writes;
@@ -21,14 +23,16 @@ pub type Sink = Box<dyn Write + Send + Sync>;
 
 /// How often the screen is sampled in a program that has no steps.
 const FRAMES_A_SECOND: u64 = 60;
-/// In a program with steps, while it reaches none of its points: in title screens and pauses.
+/// How often the screen is sampled in a program with steps while it reaches none of its points, as in title screens
+/// and pauses.
 const IDLE_FRAMES_A_SECOND: u64 = 5;
 
 pub(crate) struct Recorder {
     writer: ArchiveWriter<Sink>,
     pub sampler: Sampler,
     deltas: Deltas,
-    /// In clocks. Frames fall on its multiples, so that they do not depend on how a run is sliced.
+    /// The clocks between sampled frames. Frames are taken at multiples of it, so that a trace does not depend on
+    /// how the front end slices time.
     frame_period: u64,
     /// The clock at which the machine must stop for an [`RecordKind::Frame`].
     pub frame_due: u64,
@@ -39,7 +43,7 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// `machine` has not run yet.
+    /// Writes the trace's header. `machine` must not have run yet.
     pub fn new(
         sink: Sink,
         program: &Program,
@@ -80,7 +84,8 @@ impl Recorder {
         at: RecordKind,
         with_frame: bool,
     ) -> Result<()> {
-        // After a point, a whole period passes first. A game whose steps come often enough then needs no frames.
+        // After a point, at least one whole period passes before the next sampled frame. A game that reaches its
+        // points often enough then needs no sampled frames at all.
         let periods_to_wait = if at == RecordKind::Frame { 1 } else { 2 };
         self.frame_due = (machine.clock() / self.frame_period + periods_to_wait) * self.frame_period;
         let record = self.sampler.sample(machine, profile, at, with_frame);

@@ -1,4 +1,5 @@
-//! Turns what a machine shows and does into records, alike for recording and for replay.
+//! Turns a machine's state and events into trace records. Recording and replay both use it, so that a replay's
+//! records can be compared with the recorded ones field by field.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::rewrite::Reading;
 
 const RAM_BYTES: usize = 640 << 10;
 
-pub struct Sampler {
+pub(crate) struct Sampler {
     /// The record that is being filled.
     record: Record,
     /// The inputs since the last record.
@@ -29,7 +30,8 @@ pub struct Sampler {
     ignored: Vec<Rect>,
     reads_seen: usize,
     output: crc32fast::Hasher,
-    /// Most frames are the same as the one before, and comparing is quicker than hashing.
+    /// The previous frame and its hashes. Most frames equal the one before, and comparing them is quicker than
+    /// hashing.
     last_frame: Option<(Frame, FrameHash, Option<FrameHash>)>,
 }
 
@@ -40,7 +42,7 @@ impl Sampler {
         Sampler { record, inputs, waves, files, own_file, ignored, reads_seen: 0, output, last_frame: None }
     }
 
-    pub fn note_reading(&mut self, Reading { name, value, ticks }: &Reading) {
+    pub(crate) fn note_reading(&mut self, Reading { name, value, ticks }: &Reading) {
         let readings = &mut self.record.readings;
         let is_same = |last: &Readings| (&last.name, last.value, last.ticks) == (name, *value, *ticks);
         match readings.last_mut() {
@@ -49,7 +51,7 @@ impl Sampler {
         }
     }
 
-    pub fn note_events(&mut self, events: &[Event]) {
+    pub(crate) fn note_events(&mut self, events: &[Event]) {
         for event in events {
             match event {
                 Event::Tone { at, divisor } => self.record.tones.push((*at, *divisor)),

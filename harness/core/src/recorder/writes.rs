@@ -1,4 +1,4 @@
-//! Which files a program has changed.
+//! Tracks which files of the emulated drive C: a program has changed.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::formats::input;
 use crate::formats::trace::FileHash;
 
 #[derive(Clone, Default)]
-pub struct ChangedFiles(BTreeSet<Path>);
+pub(crate) struct ChangedFiles(BTreeSet<Path>);
 
 impl ChangedFiles {
     pub fn note(&mut self, change: &Change) {

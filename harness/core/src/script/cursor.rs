@@ -1,4 +1,5 @@
-//! Plays a script into a [`Runner`], a slice of time at once.
+//! Plays a script into a [`Runner`]. Playing can stop at any emulated time and resume later, so that a front end
+//! can draw in between.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! The name after `shot`, in which `#` and quotes need more care than elsewhere in a line.
+//! Reads and writes the file name of a `shot` command. Unlike other arguments it may contain spaces, quotes and
+//! `#`.
 
 use anyhow::{Result, ensure};
 
@@ -22,7 +23,8 @@ pub(super) fn parse(text: &str) -> Result<&str> {
     Ok(text[..end.unwrap_or(text.len())].trim_end())
 }
 
-/// A `#` is part of a name such as `level#1.png` or `level #1.png`, but not once the name is complete.
+/// Whether a `#` between `before` and `after` starts a comment. It does not within a name such as `level#1.png` or
+/// `level #1.png`, but it does once the name has ended in `.png`.
 fn starts_comment(before: &str, after: &str) -> bool {
     let is_complete = |name: &str| name.trim_end().to_ascii_lowercase().ends_with(".png");
     let word = after.split(char::is_whitespace).next().unwrap_or_default();

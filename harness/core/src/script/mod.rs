@@ -1,4 +1,6 @@
 //! Input scripts. The language is in `docs/guide/scripts.md`.
+//!
+//! A script is parsed from text and displays as text. Playing one acts only on a [`Runner`](crate::runner::Runner).
 
 mod cursor;
 mod file_name;
@@ -22,7 +24,7 @@ pub struct Script {
     name: String,
     pub level: Option<u8>,
     pub seed: Option<u32>,
-    /// Each with its line number.
+    /// The commands, each with its line number for error messages.
     commands: Vec<(usize, Command)>,
 }
 
@@ -52,7 +54,8 @@ impl Script {
         self.commands.iter().map(|(_, command)| command)
     }
 
-    /// Whether time first passes in steps, as in a script that is meant to start at the first step.
+    /// Whether the first command that lets time pass is `steps` and not `wait`. Such a script is meant to start at
+    /// the game's first step, and not at power-on.
     pub fn starts_with_steps(&self) -> bool {
         let first = self.commands().find(|command| matches!(command, Command::Wait(_) | Command::Steps(_)));
         matches!(first, Some(Command::Steps(_)))

@@ -17,7 +17,7 @@ const KEY_HELD: Duration = Duration::from_millis(60);
 const POINTER_SETTLES: Duration = Duration::from_millis(300);
 const BUTTON_HELD: Duration = Duration::from_millis(200);
 
-/// Each command, as an example of its use.
+/// An example of each command, for error messages.
 #[rustfmt::skip]
 const EXAMPLES: [&str; 13] = [
     "wait 2.5", "steps 4", "down Right", "up Right", "key Enter",
@@ -41,7 +41,7 @@ impl Script {
     fn parse_line(&mut self, whole: &str) -> Result<Vec<Command>> {
         let line = whole.split('#').next().unwrap_or_default();
         let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        // People write a point as `500, 150` or `(500,150)`. Elsewhere a comma is a key.
+        // People write coordinates as `500, 150` or `(500,150)`. In other commands a comma is the name of a key.
         let takes_point = ["mouse", "click", "joystick"].iter().any(|it| it.eq_ignore_ascii_case(verb));
         let parts = rest.split(|it: char| it.is_whitespace() || takes_point && ",()".contains(it));
         let words: Vec<&str> = parts.filter(|word| !word.is_empty()).collect();

@@ -1,7 +1,8 @@
-//! Takes the profile's clock readings.
+//! Takes a reading whenever the program reaches one of the profile's `[[clock]]` addresses.
 //!
-//! The readings of an idle loop are left out, so that the machine can skip its passes. Only whole passes are left
-//! out, because the rewrite takes the readings of a pass together.
+//! A program that waits reads the clock in a tight loop, and a breakpoint there would stop the machine from
+//! skipping that idle loop. So once its passes repeat exactly, the loop's breakpoints are removed until the next
+//! timer interrupt. Only whole passes are left out, because the rewrite consumes the readings of a pass together.
 
 use std::mem::take;
 
@@ -11,17 +12,19 @@ use dos::{Machine, linear};
 use crate::profile::Profile;
 use crate::rewrite::Reading;
 
-/// Where the vector of INT 8 is.
+/// The address of the vector of INT 8, the timer interrupt.
 const TIMER_VECTOR: u32 = 8 * 4;
 
 #[derive(Clone, Default)]
-pub struct ClockReader {
-    /// The readings, with their addresses, since a waiting loop began a pass. A point empties it.
+pub(crate) struct ClockReader {
+    /// The readings in the current pass of an idle loop, each with its address. Reaching a point clears it.
     pass: Vec<(u32, Reading)>,
+    /// The readings of the pass before.
     previous: Vec<(u32, Reading)>,
-    /// While readings are left out: the timer's handler, at which they are wanted again.
+    /// Set while an idle loop's readings are left out. It is the address of the timer's handler, at which taking
+    /// them resumes.
     until: Option<u32>,
-    /// Readings have been left out since the last that was taken.
+    /// Whether readings have been left out since the last one that was taken.
     has_gap: bool,
 }
 
@@ -32,7 +35,8 @@ impl ClockReader {
         addresses.filter(|address| !self.leaves_out(*address)).chain(self.until)
     }
 
-    /// Takes the readings at `address`, and gives them to `note`. Returns whether the addresses have changed.
+    /// Takes the readings at `address`, and gives them to `note`. Returns whether [`ClockReader::addresses`] has
+    /// changed, so that the caller must set its breakpoints again.
     pub fn arrive(
         &mut self,
         profile: &Profile,
@@ -50,20 +54,23 @@ impl ClockReader {
     }
 
     /// The program has reached a point, which ends any idle loop. Returns whether the addresses have changed.
-    pub fn reach_point(&mut self) -> bool {
+    pub(crate) fn reach_point(&mut self) -> bool {
         take(self).until.is_some()
     }
 
-    /// Takes the reading at `address`, and gives those to be noted for it. `opens` is for the first of a pass.
+    /// Handles one reading, and returns the readings to pass on: none if the loop is now idle, and several if the
+    /// start of an interrupted pass must be filled in. `opens` says that this reading begins a pass.
     fn take(&mut self, address: u32, reading: Reading, opens: bool, machine: &Machine) -> Vec<Reading> {
         let mut noted = Vec::new();
         if take(&mut self.has_gap) {
-            // The tick may have come in the middle of a pass, which began as all the others did.
+            // The timer interrupt may have come in the middle of a pass. The readings that were missed at the start
+            // of that pass equal those of the earlier passes, so they are filled in from there.
             let missed = self.position(address).unwrap_or(0);
             noted.extend(self.pass.drain(..).take(missed).map(|(_, reading)| reading));
         }
         let entry = (address, reading.clone());
-        // One pass is not enough: it may have been the one that acted on the new time.
+        // Two equal passes are needed to call the loop idle, since the first may have been the one that acted on a
+        // new time.
         if opens && self.pass.first() == Some(&entry) && self.pass == self.previous {
             let word = |at| u16::from_le_bytes([machine.peek(at), machine.peek(at + 1)]);
             (self.until, self.has_gap) = (Some(linear(word(TIMER_VECTOR + 2), word(TIMER_VECTOR))), true);
@@ -97,7 +104,8 @@ mod tests {
 
     use super::*;
 
-    /// What is noted of readings at addresses 0 to 2, of which 0 opens a pass. Each is an address and a time.
+    /// The readings that are passed on, given readings at addresses 0 to 2, of which 0 begins a pass. Each reading
+    /// is an address and a time.
     fn noted(readings: &[(u32, u32)]) -> Vec<(u32, u32)> {
         let program = Executable::parse("A.COM", &[0xC3]).unwrap();
         let machine = Machine::new(&Config::default(), Drive::empty(), &program, b"").unwrap();

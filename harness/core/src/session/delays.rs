@@ -15,7 +15,8 @@ use crate::profile::DelayHook;
 const TICK: u64 = 1 << 16;
 
 impl Session {
-    /// Turns the lengthening on or off. It starts off, which is how scripts are compared without a window.
+    /// Turns the lengthening of delays on or off. It starts off, which is how scripts are compared without a
+    /// window.
     pub fn lengthen_delays(&mut self, on: bool) {
         self.lengthens_delays = on;
         self.set_breakpoints();
@@ -52,8 +53,8 @@ impl Session {
 
 /// The argument with which a delay of `asked` milliseconds takes about that long, and the timer ticks that this adds.
 ///
-/// It adds whole ticks. All that follows then falls at the same place within a tick, so that a script of steps plays
-/// the same with short delays and with full ones.
+/// The delay is lengthened by a whole number of timer ticks. Everything after it then happens at the same phase of
+/// the timer, so a script of steps plays the same with short delays as with full ones.
 fn raise(asked: u16, most_clocks: u32, clock_hz: u64) -> (u16, u64) {
     let (asked, most_clocks, tick) = (u64::from(asked), u64::from(most_clocks), TICK * clock_hz / PIT_HZ);
     let lacking = (asked * clock_hz / 1000).saturating_sub(asked * most_clocks);

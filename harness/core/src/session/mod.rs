@@ -3,6 +3,8 @@
 //! The session sets breakpoints at the addresses that the profile names. When one is hit it makes the set-up writes
 //! and takes the clock readings that belong there and, if the address is a point, hands control to its owner. Keys
 //! that were waiting for that point are delivered as the machine goes on.
+//!
+//! It owns its machine, and touches nothing else but the trace's writer and the program's [`Storage`].
 
 mod clock;
 mod delays;
@@ -43,15 +45,16 @@ pub enum SessionStop {
     Exited(u8),
 }
 
-/// How much the harness takes part in a run.
+/// How far the harness intervenes in a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
-    /// Keys go straight in.
+    /// Keys reach the machine at once, and the harness dismisses no pauses.
     #[default]
     Free,
-    /// Keys go straight in, but the harness gets through the screens before the first step.
+    /// Keys reach the machine at once, and the harness dismisses the screens before the first step.
     Starting,
-    /// Keys wait for a step or a poll, the harness gets through every pause, and clock readings are noted.
+    /// Keys are held back until a step begins or the program polls, the harness dismisses every pause, and clock
+    /// readings are taken. A rewrite can follow such a run.
     Stepping,
 }
 
@@ -63,15 +66,16 @@ pub struct SessionState {
     pub steps: u64,
     pub in_step: bool,
     conditions: StartConditions,
-    /// Indices of the set-up writes that are not to be made again.
+    /// The indices of the set-up writes that have been made and are not to be repeated.
     spent_setup: BTreeSet<usize>,
     keys: KeyQueue,
-    /// The point at which the machine stands, with its keys still to be delivered.
+    /// The index of the point at which the machine has stopped. Its keys are delivered when the machine runs on.
     at_point: Option<usize>,
-    /// The poll that last found no key. It has no breakpoint until a key comes or another point is reached, so that
-    /// the machine can skip the passes of its loop.
+    /// The index of a poll that found no key waiting. Its breakpoint is removed until a key comes or another point
+    /// is reached, so that the machine can skip the idle loop around it.
     idle_poll: Option<usize>,
-    /// The address to which the keyboard handler is about to return. Coming back there is no new arrival.
+    /// Set when keys delivered at a point raise an interrupt: the point's address, to which the handler will
+    /// return. The breakpoint is hit again on that return, and must not count as reaching the point a second time.
     interrupted: Option<u32>,
     /// Whether the program has passed the end of its game since the last step.
     game_over: bool,
@@ -80,7 +84,7 @@ pub struct SessionState {
 #[derive(Clone)]
 pub struct Session {
     pub machine: Machine,
-    /// An empty one where the program has none.
+    /// The program's profile, or an empty one if it has none.
     pub profile: Arc<Profile>,
     pub state: SessionState,
     pub(crate) storage: Arc<dyn Storage>,
@@ -90,7 +94,7 @@ pub struct Session {
     /// How far the profile's start-up script has got.
     startup: Cursor,
     turn: Turn,
-    /// `None` until somebody asks for it, as is the sound.
+    /// `None` until [`Session::keep_input_log`] is called. Likewise `sound` is `None` until a front end listens.
     input_log: Option<InputLog>,
     sound: Option<Vec<(u64, Wave)>>,
     events: Vec<Event>,
@@ -110,7 +114,7 @@ impl Session {
         Ok(Session::resume(program, machine, SessionState { conditions, ..SessionState::default() }))
     }
 
-    /// A session that is already under way.
+    /// Makes a session from a machine and a state, as when a save state is loaded.
     pub fn resume(program: &Program, machine: Machine, state: SessionState) -> Session {
         let mut session = Session {
             machine,
@@ -131,7 +135,8 @@ impl Session {
         session
     }
 
-    /// A copy in which the harness makes no inputs of its own, for being given those that reach this session.
+    /// A copy that makes no set-up writes and injects no keys. It can be given this session's input log, which
+    /// contains those already, to repeat the run.
     pub fn passive_copy(&self) -> Session {
         let SessionState { steps, in_step, .. } = self.state;
         let mut copy =
@@ -166,7 +171,7 @@ impl Session {
         Turn { ticks: self.machine.ticks(), ..std::mem::take(&mut self.turn) }
     }
 
-    /// The compared fields, as they are now. Locals mean something only at a step's points.
+    /// The compared fields as they are now. Fields on the stack are only meaningful where a step begins or ends.
     pub fn read_fields(&self) -> serde_json::Value {
         self.profile.view(&self.machine, &self.machine.registers()).read_state()
     }
@@ -182,7 +187,7 @@ impl Session {
         }
     }
 
-    /// Lets go of the keys that the program takes to be held.
+    /// Releases every key that is down as far as the program knows.
     pub fn release_keys(&mut self) {
         for event in self.state.keys.releases().collect::<Vec<_>>() {
             self.give(&Input::Key(event));
@@ -238,7 +243,8 @@ impl Session {
         recorded.chain(&mut self.input_log).for_each(|log| log.push((self.machine.clock(), input.clone())));
     }
 
-    /// Does what the profile asks for at `address`, and gives the point there, if one counts.
+    /// Handles a breakpoint: makes the set-up writes and takes the clock readings for `address`. Returns the index
+    /// of the point there, unless there is none or it does not apply now.
     fn arrive(&mut self, address: u32) -> Result<Option<usize>> {
         let (profile, base) = (self.profile.clone(), self.machine.load_segment());
         self.set_up(address)?;

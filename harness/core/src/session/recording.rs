@@ -1,4 +1,4 @@
-//! What leaves a session: the machine's events, its sound, and a trace of both.
+//! A session's outputs: the machine's events, its sound, and the trace that is being recorded.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::formats::trace::{LockstepStart, RecordKind};
 use crate::program::Program;
 use crate::recorder::{Recorder, Sink};
 
-/// A copy of a session goes its own way, so it does not record.
+/// The recorder, if there is one. Cloning drops it, since a cloned session must not write into the same trace.
 #[derive(Default)]
 pub(super) struct Recording(pub Option<Box<Recorder>>);
 
@@ -22,7 +22,8 @@ impl Clone for Recording {
 }
 
 impl Session {
-    /// Starts to write a trace. The session has not run yet, and the other arguments are those that it was made with.
+    /// Starts to write a trace. The session must not have run yet, and the other arguments must be those that it
+    /// was powered on with.
     pub fn record(&mut self, sink: Sink, program: &Program, config: &Config, args: &[u8]) -> Result<()> {
         self.recording.0 = Some(Box::new(Recorder::new(sink, program, config, args, &mut self.machine)?));
         Ok(())
@@ -66,7 +67,8 @@ impl Session {
     pub(super) fn keep_sound(&mut self) {
         self.collect_events();
         self.sound.get_or_insert_default();
-        // The machine now reports the line as it stands. That is for the new listener, and is no part of the trace.
+        // `listen` makes the machine report the line's current level. That event is only for the new listener, so
+        // it bypasses the recorder: listening must not change the trace.
         self.machine.listen(true);
         let events = self.machine.take_events();
         self.sort_events(events);

@@ -1,4 +1,5 @@
-//! The one loop that runs a session. Those who run one differ only in what they do when it stops.
+//! The one loop that runs a session. The start-up, a standalone run, a lockstep comparison and the debugger differ
+//! only in what they do when the machine stops, which they say by implementing [`SessionRunner`].
 
 use std::time::Duration;
 
@@ -48,7 +49,7 @@ pub trait SessionRunner {
     }
 }
 
-/// A session by itself keeps its events and its turn until they are taken.
+/// A bare session can be run too. Its events and its turn then accumulate until the caller takes them.
 impl SessionRunner for Session {
     fn session(&self) -> &Session {
         self

@@ -13,8 +13,8 @@ impl Session {
         &self.state.conditions
     }
 
-    /// Changes the conditions, which counts only before their writes are made.
-    pub fn set_conditions(&mut self, conditions: StartConditions) {
+    /// Changes the start conditions. This has no effect on set-up writes that have been made already.
+    pub(crate) fn set_conditions(&mut self, conditions: StartConditions) {
         self.state.conditions = conditions;
         self.set_breakpoints();
     }

@@ -9,7 +9,7 @@ use crate::input::Input;
 use crate::runner::Runner;
 use crate::time::time_at;
 
-/// Enough for title screens on the slowest clock.
+/// The emulated time that a start-up may take. It is enough for title screens on the slowest clock.
 const TIMEOUT: Duration = Duration::from_secs(1200);
 
 impl Session {
@@ -23,7 +23,8 @@ impl Session {
         Ok(())
     }
 
-    /// Gets through the title screens and leaves the rest to the player, from the pause that opens the level on.
+    /// Dismisses the title screens, and hands over to the player at the pause that opens the level, or else at the
+    /// first step.
     pub fn start_up_for_player(&mut self) -> Result<()> {
         Startup { session: self, stops_at_level: true }.run(TIMEOUT)?;
         if !self.is_at_level_pause() {
@@ -35,8 +36,9 @@ impl Session {
         Ok(())
     }
 
-    /// Runs the part of the start-up that comes before any set-up write, and so serves for all conditions.
-    pub fn warm_up(&mut self) -> Result<()> {
+    /// Runs the start-up until just before its first set-up write. That part is the same for all start conditions,
+    /// so the session can then be cloned for each of them.
+    pub(crate) fn warm_up(&mut self) -> Result<()> {
         let mut trial = self.clone();
         trial.keep_input_log();
         trial.start_up()?;
@@ -46,7 +48,7 @@ impl Session {
         self.start_up_until(time_at(clock, self.machine.clock_hz()))
     }
 
-    /// Runs a part of the start-up. It is over once a step has begun.
+    /// Runs the start-up until the time `until`, or until the first step begins if that is sooner.
     pub fn start_up_until(&mut self, until: Duration) -> Result<()> {
         Startup { session: self, stops_at_level: false }.run(until)
     }
@@ -57,14 +59,15 @@ impl Session {
         Ok(())
     }
 
-    /// A pause that comes after the level is chosen belongs to the level, and not to the title screens.
+    /// Whether the machine has stopped at the pause that opens a level. That is any pause after the level has been
+    /// set; earlier ones are title screens.
     fn is_at_level_pause(&self) -> bool {
         let is_pause = |index: usize| !self.profile.points[index].pass.is_empty();
         self.state.at_point.is_some_and(is_pause) && self.has_set_level()
     }
 }
 
-/// A session that ends where its first step begins.
+/// Runs a session only as far as its first step or, with `stops_at_level`, the pause before that.
 struct Startup<'a> {
     session: &'a mut Session,
     stops_at_level: bool,

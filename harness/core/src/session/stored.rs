@@ -1,4 +1,4 @@
-//! Between a session's state and its form in a save state.
+//! Converts a session's state to and from its stored form in [`crate::formats::state`].
 
 use std::collections::VecDeque;
 
@@ -12,7 +12,7 @@ use crate::profile::Profile;
 use crate::program::StartConditions;
 
 impl SessionState {
-    pub fn store(&self, profile: &Profile) -> state::Session {
+    pub(crate) fn store(&self, profile: &Profile) -> state::Session {
         let point = |index: usize| profile.points[index].at.into();
         let setup = |index: &usize| state::SetupWrite {
             at: profile.setup[*index].at.into(),
@@ -37,7 +37,8 @@ impl SessionState {
         }
     }
 
-    /// `profile` need not be the one that the state was made with, as long as it has the point at which that stands.
+    /// `profile` may differ from the one that the state was made with. But if the state was saved at a point,
+    /// `profile` must have a point at the same address.
     pub fn load(stored: state::Session, profile: &Profile) -> Result<SessionState> {
         let point = |at: Location| profile.points.iter().position(|point| Location::from(point.at) == at);
         let is_spent = |index: &usize| {

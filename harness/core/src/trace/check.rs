@@ -13,10 +13,11 @@ use crate::formats::trace::{FileHash, Readings, Record, RecordKind};
 use crate::limits::Json;
 use crate::rewrite::{Reading, Rewrite, Start, Turn};
 
-/// The most memory that may go to what happens between two points. A run of equal readings takes little in a file.
+/// The most memory that the readings and tones between two points may take. It needs a limit because a long run of
+/// equal readings is small in the file and large once expanded.
 const MAX_TURN_BYTES: usize = 256 << 20;
 
-/// All that the records since the last point hold.
+/// The keys, readings, tones and file changes in the records since the last point.
 #[derive(Default)]
 struct Interval {
     turn: Turn,
@@ -48,7 +49,8 @@ impl Interval {
 }
 
 impl Trace {
-    /// Compares as lockstep does, frames by their hashes. `factory` makes the rewrite.
+    /// Compares a rewrite with this trace by the same rules as in lockstep, except that frames are compared by
+    /// their hashes. `factory` makes the rewrite.
     pub fn check(&self, factory: &dyn Fn(&Start) -> Result<Box<dyn Rewrite>>) -> Result<Outcome> {
         let mut records = self.records();
         let mut rewrite = factory(&self.find_start(&mut records)?)?;

@@ -1,4 +1,9 @@
 //! Finds the first record at which two runs of the original differ.
+//!
+//! This is a different job from [`crate::compare`], which compares a rewrite with an original. Both sides here are
+//! finished records of an emulated machine, so there is no rewrite to advance, and they must also agree on clocks,
+//! inputs, registers and memory, which a rewrite does not have. The two share the comparison of fields and the
+//! types of their results.
 
 use std::sync::Arc;
 
@@ -16,7 +21,7 @@ use crate::limits::Json;
 #[derive(Debug, Default, Serialize)]
 pub struct TraceOutcome {
     pub steps: u64,
-    /// Those that were not taken at points.
+    /// How many sampled frames were compared. Frames at points are not counted.
     pub frames: u64,
     pub seconds: f64,
     /// Whether a recording was cut short.
@@ -28,7 +33,7 @@ pub struct TraceOutcome {
     pub coverage: Coverage,
     #[serde(skip)]
     in_step: bool,
-    /// After the last finished step.
+    /// The game state after the last finished step, for the "before" column of a difference.
     #[serde(skip)]
     state: Arc<Json>,
 }
@@ -39,11 +44,11 @@ impl TraceOutcome {
         TraceOutcome { cut: trace.is_cut(), timing, ..TraceOutcome::default() }
     }
 
-    pub fn has_other_timing(&self) -> bool {
+    pub(crate) fn has_other_timing(&self) -> bool {
         self.timing[0] != self.timing[1]
     }
 
-    /// Goes on to `expected`, a record of `trace`, and compares `found` with it.
+    /// Counts `expected`, the next record of `trace`, and compares `found` with it.
     pub(super) fn compare(&mut self, trace: &Trace, expected: &Record, found: &Record) {
         self.steps += u64::from(expected.at.ends_step());
         self.frames += u64::from(expected.at.is_frame() && expected.frame.is_some());
@@ -67,7 +72,7 @@ impl TraceOutcome {
         self.coverage.complete = true;
     }
 
-    /// `sides` are the headings of the two runs.
+    /// The result as text. `sides` are the names of the two runs.
     pub fn describe(&self, sides: [&str; 2]) -> String {
         let TraceOutcome { steps, frames, seconds, timing: [first, second], .. } = self;
         let mut text = match &self.diverged {
@@ -95,7 +100,8 @@ impl TraceOutcome {
     }
 }
 
-/// All but the named state, causes before effects.
+/// The mismatches in each part of two records other than the game state. Causes, such as inputs, are listed before
+/// their effects. A part that agrees has an empty list.
 fn other_differences(a: &Record, b: &Record) -> Vec<(DifferenceKind, Vec<Mismatch>)> {
     use DifferenceKind::{Pixels, Sound, State};
     fn field<T: PartialEq + Serialize>(name: &str, a: &T, b: &T) -> Vec<Mismatch> {
@@ -147,7 +153,8 @@ pub fn compare(first: &Trace, second: &Trace, steps_only: bool) -> Result<TraceO
     let mut outcome = TraceOutcome::new(first, &second.header.machine);
     outcome.cut |= second.is_cut();
     let other_timing = outcome.has_other_timing();
-    // A built-in profile is not the user's choice. Where it matters, the records differ too.
+    // The built-in profile is left out of the comparison of headers, because it changes between releases without
+    // the user's doing. If such a change matters, the records differ too.
     let [a, b] = [first, second].map(|trace| {
         let program = ProgramId { built_in_profile: None, ..trace.header.program.clone() };
         Header { program, machine: MachineId { timing: 0, ..trace.header.machine }, ..trace.header.clone() }

@@ -1,4 +1,5 @@
-//! A trace as JSON Lines, sound and pictures. Only pictures need the program.
+//! Exports a trace as JSON Lines, sound or pictures, into writers that the caller supplies. A trace holds only
+//! hashes of its frames, so pictures are made by replaying it, which needs the program.
 
 use std::collections::BTreeMap;
 use std::io::{BufWriter, Seek, Write};
@@ -18,7 +19,7 @@ use crate::text::printable;
 /// How long an animation rests on its last frame before it starts again.
 const LAST_FRAME: Duration = Duration::from_secs(1);
 
-/// The part of a trace between two times since power-on.
+/// Exports the part of a trace that lies within `span`, in time since power-on.
 pub struct Exporter<'a> {
     pub trace: &'a Trace,
     pub span: RangeInclusive<Duration>,
@@ -72,7 +73,7 @@ impl Exporter<'_> {
             let now = self.time(&record);
             waves.extend(record.waves.into_iter().map(|(at, wave)| (at, wave.load())));
             if now < start {
-                // Only the last is still sounding.
+                // Of the waves before the start, only the last is still sounding then.
                 waves.drain(..waves.len().saturating_sub(1));
                 continue;
             }
@@ -123,7 +124,8 @@ impl Exporter<'_> {
         let mut starts = Vec::new();
         for record in self.trace.records_without_states() {
             let record = record?;
-            // Whole milliseconds, so that rounding does not add up.
+            // Times are rounded to milliseconds before they are subtracted, so that rounding errors do not
+            // accumulate.
             let time = Duration::from_millis(self.time(&record).as_millis().try_into()?);
             starts.extend(record.frame.filter(|_| self.holds(&record)).map(|frame| (frame, time)));
         }

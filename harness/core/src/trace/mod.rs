@@ -1,4 +1,5 @@
-//! Reference traces: all that reached a program, and what it showed. The file's types are in [`crate::formats`].
+//! Reads traces. A trace records everything that reached a program, and hashes of what it showed, so that the run
+//! can be repeated and verified. The stored types are in [`crate::formats`].
 
 mod check;
 mod compare;
@@ -23,12 +24,13 @@ use crate::time::time_at;
 pub use compare::{TraceOutcome, compare};
 pub use replay::Replay;
 
-/// Records follow each other several times a second. Even the longest service on the slowest clock is over in this.
+/// A longer gap between two records means that the file is damaged. Records come several times a second, and even
+/// the longest BIOS or DOS call on the slowest clock takes less than this.
 const MAX_GAP_SECONDS: u64 = 600;
 /// The most memory that the files and the inputs in a trace may take, since a replay needs all of them at once.
 const MAX_HELD_BYTES: usize = 256 << 20;
 
-/// A trace file whose checksums hold.
+/// A trace whose checksums have been verified. Its records are decoded on demand.
 pub struct Trace {
     /// What messages call it.
     pub name: String,
@@ -58,7 +60,7 @@ impl Trace {
     }
 
     /// Whether the trace says which files the program wrote.
-    pub fn has_writes(&self) -> bool {
+    pub(crate) fn has_writes(&self) -> bool {
         self.archive.version > 1
     }
 
@@ -70,7 +72,7 @@ impl Trace {
         Records::new(self, true)
     }
 
-    /// Quicker than [`Trace::records`].
+    /// The records with `state` left empty, which is much quicker than [`Trace::records`].
     pub fn records_without_states(&self) -> Records<'_> {
         Records::new(self, false)
     }
@@ -106,13 +108,14 @@ impl Trace {
     }
 }
 
-/// The records of a trace. It ends with an error where they do not add up to a recording.
+/// Iterates over a trace's records. It yields an error if they are inconsistent, for instance if the clock goes
+/// backwards or the last record is missing.
 pub struct Records<'a> {
     trace: &'a Trace,
     entries: Entries<'a>,
     deltas: Deltas,
     with_states: bool,
-    /// The clock of the latest record, or `None` while the header is still to be passed.
+    /// The clock of the latest record, or `None` before the first, when the header has yet to be skipped.
     clock: Option<u64>,
     held_bytes: usize,
     has_ended: bool,

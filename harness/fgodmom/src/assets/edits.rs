@@ -1,4 +1,5 @@
-//! A folder from `extract` as people leave it: which of its files to use, and which have no effect.
+//! Finds the user's edits in a folder that `extract` wrote, and explains which changed files have no effect. The
+//! folder is read only through a [`Container`].
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use crate::levels;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MOST_NAMED: usize = 30;
-/// What Windows leaves in folders of pictures.
+/// Files that Windows creates in folders of pictures, and that are ignored.
 const SYSTEM_FILES: [&str; 2] = ["thumbs.db", "desktop.ini"];
 
 pub(super) struct Edits<'a> {
@@ -66,7 +67,8 @@ impl<'a> Edits<'a> {
         Ok(())
     }
 
-    /// Names each file that was not used and is not as `extract` writes it, which is `originals`.
+    /// Reports each file that was not used although it is new or edited. `originals` are the files as `extract`
+    /// writes them. Fails if no file was used at all.
     pub fn finish(self, originals: &Files) -> Result<()> {
         let originals: BTreeMap<String, &[u8]> =
             originals.iter().map(|(path, bytes)| (key(path), &bytes[..])).collect();

@@ -17,7 +17,8 @@ pub(super) fn picture(image: &Image, driver: Driver) -> Picture {
     Screen { width: image.width(), height: image.height(), pixels: image.pixels(), palette }.into()
 }
 
-/// A level as it is designed, door and coin too. Without the game's EGA art it is a diagram.
+/// Draws a level with all its tiles, including the door and the coin that play hides at first. Without the game's
+/// EGA `art`, the tiles are simple shapes.
 pub fn level(level: &Level, art: Option<&Art>) -> Picture {
     let mut whole = Picture::filled(Level::COLUMNS * TILE, Level::ROWS * TILE, 0);
     for (column, row, tile) in level.tiles() {
@@ -48,7 +49,7 @@ fn diagram(tile: Object) -> Image {
     Image::from_fn(TILE, TILE, |x, y| if is_inked(x, y) { colour } else { 0 })
 }
 
-/// The designed levels of a set.
+/// Draws all designed levels of a set on one captioned sheet.
 pub fn atlas(set: &LevelSet, art: Option<&Art>) -> Picture {
     let cells: Vec<_> =
         set.designed().map(|(number, tiles)| (format!("Level {number}"), level(tiles, art))).collect();

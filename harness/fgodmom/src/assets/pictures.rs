@@ -1,4 +1,4 @@
-//! The game's pictures as PNG files, out and back in.
+//! Converts the game's pictures to PNG files, and edited PNG files back to pictures.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -96,7 +96,7 @@ fn decode(file: &[u8], old: &Image, driver: Driver) -> Result<(Image, usize)> {
     let mut inexact = 0;
     let image = Image::from_fn(width, height, |x, y| {
         let colour = match samples[(y * width + x) * channels..][..channels] {
-            // Figures are drawn by XOR, in which black is what lets the background through.
+            // Transparent pixels become black. Figures are drawn by XOR, so black leaves the background unchanged.
             [_, ..0x80] | [_, _, _, ..0x80] => [0; 3],
             [red, green, blue, ..] => [red, green, blue],
             ref grey => [grey[0]; 3],

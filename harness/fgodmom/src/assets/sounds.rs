@@ -18,12 +18,12 @@ const MAX_FILE_BYTES: u64 = 1 << 18;
 /// Long enough for the last note to die away.
 const TAIL: Duration = Duration::from_millis(50);
 
-/// How the lengths of notes are given.
+/// What differs between effects and tunes: their folder, and the unit of a note's length.
 struct SoundKind {
     folder: &'static str,
     /// The unit's name, and its shorter ones.
     units: &'static [&'static str],
-    /// Of one unit, in seconds.
+    /// The length of one unit, in seconds.
     duration: f64,
     longest: u16,
 }
@@ -37,11 +37,11 @@ const EFFECT: SoundKind = SoundKind {
 const TUNE: SoundKind =
     SoundKind { folder: "tunes", units: &["milliseconds", "ms"], duration: 0.001, longest: u16::MAX };
 
-/// Pitch and length.
+/// Notes, each as its pitch in hertz and its length in units.
 type Tones = Vec<(u16, u16)>;
 
 impl SoundKind {
-    /// `ScanHit` is in `scan-hit.txt`.
+    /// The path of a sound's text file. The effect `ScanHit`, for example, is in `effects/scan-hit.txt`.
     fn path(&self, sound: impl Debug) -> PathBuf {
         let name = heck::AsKebabCase(format!("{sound:?}"));
         Path::new(self.folder).join(format!("{name}.txt"))
@@ -71,7 +71,8 @@ impl SoundKind {
         heading + &notes.iter().map(|(hz, length)| format!("{hz} {length}\n")).collect::<String>()
     }
 
-    /// Spreadsheets put commas or semicolons between the numbers, and people write their units.
+    /// Parses a sound's text file. It accepts commas or semicolons between the numbers, as spreadsheets write them,
+    /// and units after them.
     fn parse(&self, text: &str) -> Result<Tones> {
         let mut notes = Vec::new();
         text::read_each(text, |_, line| {

@@ -1,4 +1,5 @@
-//! `godmom solve`.
+//! `godmom solve`: searches for a way through levels, tries it on the original if that is available, and writes it
+//! as an input script.
 
 mod progress;
 mod seeds;
@@ -27,6 +28,7 @@ use crate::options::{self, MachineOptions, ProgramOptions, Video};
 use progress::SearchProgress;
 use seeds::SeedReport;
 
+/// The most steps that a search may try when it starts from the middle of a level.
 const REPLANNING_BUDGET: u64 = 6_000_000;
 const DEFAULT_SEED: u32 = 1;
 /// After giving up with the default seed, each of these gets a tenth of the budget.
@@ -81,7 +83,8 @@ pub(super) struct Args {
     headless: bool,
 }
 
-/// What the rules are played against.
+/// Where plans are played: on the rewrite's rules with a steady clock, or on the emulated original with its real
+/// timing.
 enum Backend {
     Steady(Box<World>),
     Original(Box<Verifier>),
@@ -183,7 +186,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     Ok(SOLVED)
 }
 
-/// It serializes as `--json` prints it.
+/// The result of the command, in the form that `--json` prints.
 #[derive(Default, Serialize)]
 struct SolveSummary {
     solved: bool,
@@ -191,7 +194,7 @@ struct SolveSummary {
     steps: usize,
     searched: u64,
     tried_on_original: bool,
-    /// How far the level that was given up got.
+    /// For a level that was not solved, the most that any attempt collected.
     best: Option<Value>,
     /// For each level that was checked with other seeds.
     seeds: Vec<SeedReport>,
@@ -233,7 +236,7 @@ impl Args {
         let program = HostProgram::open(&ProgramOptions { program, demo: false }, &machine)?;
         let assets = Assets::read(program.executable.image()).context(program.name.clone())?;
         let levels = own_levels.unwrap_or(assets.levels);
-        // Another build of the game may give its levels, but there is no knowing where its steps are.
+        // Another build of the game can supply its levels, but without a profile plans cannot be tried on it.
         if self.steady || program.profile.is_none() {
             return Ok((levels, Backend::Steady(world.into())));
         }
@@ -255,7 +258,8 @@ impl Args {
         replanning: bool,
         searched: &mut u64,
     ) -> Result<Solution, GaveUp> {
-        // She may be past saving, and then it is better to begin again.
+        // From the middle of a level there may be no way left, so that search gives up sooner and the level is
+        // started afresh.
         let budget = if replanning { self.budget.min(REPLANNING_BUDGET) } else { self.budget };
         let mut bar = SearchProgress::new(format!(
             "level {number}{}",

@@ -4,7 +4,8 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::host::terminal::say;
 
-/// In steps of search. Each later line comes after twice as many.
+/// Without a terminal, the first line is printed after this many searched steps, and each later one after twice as
+/// many as the one before.
 const FIRST_LINE: u64 = 1_000_000;
 
 pub(super) struct SearchProgress {
@@ -19,7 +20,7 @@ impl SearchProgress {
         SearchProgress { bar, next_line: FIRST_LINE }
     }
 
-    /// After `searched` steps, `done` of `whole` is done.
+    /// Shows that `done` of `whole` is complete, after `searched` steps of search.
     pub fn show(&mut self, searched: u64, (done, whole): (u64, u64), state: String) {
         if self.bar.is_hidden() && searched >= self.next_line {
             say!("{}: {} steps tried; {state}", self.bar.prefix(), HumanCount(searched));

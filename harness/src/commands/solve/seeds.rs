@@ -1,4 +1,4 @@
-//! Tells a maker with which seeds a level can be won.
+//! Tells a level's designer with which random seeds the level can be won.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::progress::SearchProgress;
 
-/// It serializes as `--json` prints it.
+/// The result for one level, in the form that `--json` prints.
 #[derive(Serialize)]
 pub(super) struct SeedReport {
     level: u8,
@@ -22,7 +22,7 @@ pub(super) struct SeedReport {
 }
 
 impl SeedReport {
-    /// `known` is a way for one seed.
+    /// Checks the level with other seeds. `known` is a solution for one seed.
     pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> SeedReport {
         let mut bar = SearchProgress::new(format!("level {level}, other seeds"));
         let survey = solver.survey(known, |survey: Survey| {
@@ -66,7 +66,7 @@ impl fmt::Display for SeedReport {
     }
 }
 
-/// Rounded down, so that only all is 100%.
+/// A share as a percentage. It is rounded down, so that 100% means every seed.
 fn percent(share: f64) -> String {
     match (share * 1000.0).floor() / 10.0 {
         0.0 => "under 0.1%".to_owned(),

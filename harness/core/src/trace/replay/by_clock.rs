@@ -1,4 +1,4 @@
-//! Follows a trace by its clocks: each input is given, and each record checked, at the very clock that it has.
+//! Replays a trace exactly: each input is given, and each record is checked, at its recorded CPU clock.
 
 use anyhow::Result;
 use dos::{Breakpoints, Stop};
@@ -10,7 +10,7 @@ use crate::formats::trace::{Record, RecordKind};
 use crate::session::ClockReader;
 
 pub(super) struct ByClock {
-    /// The record ahead, and how many of its inputs have been applied.
+    /// The next record, and how many of its inputs have been applied.
     ahead: Option<(Record, usize)>,
     /// `None` where the recording took no clock readings.
     clock_reader: Option<ClockReader>,
@@ -21,7 +21,7 @@ pub(super) struct ByClock {
 
 impl ByClock {
     pub fn new(run: &mut ReplayRun) -> Result<ByClock> {
-        // A run takes readings from power-on until its keys are set free, or else it takes none at all.
+        // A recording takes clock readings from power-on until its `Free` record, or else it takes none at all.
         let takes_readings = |record: Record| {
             !record.readings.is_empty() || matches!(record.at, RecordKind::Lockstep(_) | RecordKind::Free)
         };
@@ -45,7 +45,8 @@ impl ByClock {
         };
         loop {
             let input = record.inputs.get(applied);
-            // An exit or a wait for input happens on the way to the clock after its own.
+            // The machine only reports an exit, or a wait for standard input, when asked to run past that clock. So
+            // those aim one clock further.
             let target = match input {
                 Some((clock, Input::Stdin(_))) => clock + 1,
                 Some((clock, _)) => *clock,
@@ -101,7 +102,8 @@ impl ByClock {
         if run.outcome.has_other_timing() {
             let is_in_sync =
                 (&seen.at, seen.clock, seen.ticks) == (&recorded.at, recorded.clock, recorded.ticks);
-            // Where the registers differ too, another frame may only mean that the program has got further.
+            // If the registers differ too, a different frame may only mean that the program has got further. That
+            // is a loss of sync and not a difference.
             let is_same_moment = seen.registers == recorded.registers;
             (seen.registers, seen.memory, seen.masked) =
                 (recorded.registers, recorded.memory, recorded.masked);
@@ -114,7 +116,8 @@ impl ByClock {
         Ok(Advance::Record(recorded.into()))
     }
 
-    /// The recording took any reading at a point's own address before it made the point's record.
+    /// Handles arriving at a point. If a clock reading has the same address, the recording took it before making
+    /// the point's record, so it is taken here too.
     fn reach_point(&mut self, run: &mut ReplayRun) -> Result<()> {
         let (address, clock) = (run.machine.cpu().address(), run.machine.clock());
         if self.breakpoints.contains(address)
@@ -130,7 +133,8 @@ impl ByClock {
     }
 }
 
-/// The record, without the times of what happened before it.
+/// The record without the times of its inputs and tones and without its waves, for telling whether two records
+/// differ only in timing.
 fn without_times(record: &Record) -> Record {
     let mut record = Record { waves: Vec::new(), ..record.clone() };
     record.inputs.iter_mut().for_each(|(clock, _)| *clock = 0);
@@ -138,7 +142,7 @@ fn without_times(record: &Record) -> Record {
     record
 }
 
-/// Where the machine is, which should be `recorded`.
+/// The kind of record that fits where the machine has stopped. It equals `recorded` if the replay is in sync.
 fn kind_here(run: &ReplayRun, recorded: &RecordKind, stop: Stop) -> RecordKind {
     let (registers, base) = (run.machine.registers(), run.machine.load_segment());
     let here = linear(registers.cs, registers.ip);

@@ -1,4 +1,4 @@
-//! Follows a trace on a machine that keeps other time than the one that recorded it.
+//! Replays a trace on a machine whose timing differs from that of the one that recorded it.
 //!
 //! The machine runs from each recorded point to the next, however long that takes. On the way it is treated as a
 //! rewrite would be: it gets the recorded keys and the recorded clock readings, and then its state and frame must
@@ -15,7 +15,8 @@ use crate::formats::input::{Input, Path};
 use crate::formats::trace::{FileHash, Readings, Record, RecordKind};
 use crate::profile::Role;
 
-/// A point counts as missed once the way there has taken this many times as long, and these seconds more.
+/// A factor and a number of seconds. A point counts as missed once the machine has run for that factor of the
+/// recorded time, plus those seconds, without reaching it.
 const TIMEOUT: (u64, u64) = (4, 10);
 /// The most records to read ahead in search of the next point. They cover minutes.
 const MAX_RECORDS_AHEAD: usize = 1 << 14;
@@ -23,22 +24,23 @@ const OTHER_TIMING: &str = "the machine's timing has changed since the recording
 
 #[derive(Default)]
 pub(super) struct ByPoints {
-    /// The records up to and with the next point, or the end.
+    /// The records that have been read ahead, up to and including the next point or the end of the trace.
     ahead: VecDeque<Record>,
     /// The clock of the last point in the recording, and in this run.
     anchor: (u64, u64),
-    /// The address of that point, if it is a poll that was given no key. The program then goes on polling there.
+    /// The address of that point, if it is a poll that got no key. The program keeps passing that address while it
+    /// waits, which must not count as reaching the next point too early.
     idle_poll: Option<u32>,
-    /// The inputs of `ahead` that come at a time.
+    /// The inputs from `ahead` that are given at a time, measured from the last point.
     timed: VecDeque<(u64, Input)>,
-    /// Those that may be set-up writes, which come at an address.
+    /// The pokes from `ahead` that may be set-up writes. They are given when the program reaches a hook's address.
     pokes: VecDeque<(u64, Input)>,
     stdin: VecDeque<Input>,
     readings: VecDeque<Readings>,
     has_readings: bool,
-    /// The machine stands at the point, or the exit, that `ahead` ends with.
+    /// Set once the machine has reached the point, or the exit, with which `ahead` ends.
     arrived: Option<RecordKind>,
-    /// What the recording and this run have put out so far.
+    /// The standard output and the files that the recording and this run have produced so far.
     results: [Results; 2],
 }
 
@@ -84,7 +86,8 @@ impl ByPoints {
             } else if now >= limit {
                 return Ok(Advance::Limit);
             }
-            // A loop that reads the clock has gone on for long enough once it has had all the recorded readings.
+            // An idle poll counts as the next point only after the recorded wait is over. If the loop reads the
+            // clock, that is when it has used up the recorded readings.
             let is_awake =
                 self.readings.is_empty() && (now >= wake || self.has_readings && self.timed.is_empty());
             let points = self.goal_addresses(run, &goal, is_awake);
@@ -107,7 +110,7 @@ impl ByPoints {
         self.verify(run, is_goal)
     }
 
-    /// The clock of this run that is as far from the last point as `recorded` was.
+    /// Converts a recorded clock to this run's, keeping its distance from the last point.
     fn in_this_run(&self, recorded: u64) -> u64 {
         self.anchor.1 + (recorded - self.anchor.0)
     }
@@ -160,7 +163,7 @@ impl ByPoints {
         self.timed.drain(..due).for_each(|(_, input)| run.apply(input.into()));
     }
 
-    /// Where the profile has the harness write, makes the next writes that the recording made together.
+    /// If `address` is one of the profile's hooks, applies the next group of pokes that share a recorded clock.
     fn give_pokes(&mut self, run: &mut ReplayRun, address: u32) {
         if run.profile.hooks().any(|at| at.linear(run.machine.load_segment()) == address) {
             let first = self.pokes.front().map(|(clock, _)| *clock);
@@ -212,8 +215,8 @@ impl ByPoints {
                 record.writes = if run.trace.has_writes() { writes.clone() } else { Vec::new() };
             }
         }
-        // A frame that was taken by the clock may show the program a little earlier or later. It counts only if it
-        // agrees.
+        // A sampled frame may show the program a little earlier or later than in the recording. So if it differs,
+        // it is noted as not compared, and not reported as a difference.
         let is_missed = !recorded.at.is_point() && expected.frame != found.frame;
         if is_missed {
             run.outcome.coverage.miss(DifferenceKind::Pixels, "some frames between points", OTHER_TIMING);
@@ -233,7 +236,7 @@ impl ByPoints {
     }
 
     fn reach_point(&mut self, run: &mut ReplayRun, recorded: &Record) {
-        // Inputs that are still to come came before the point in the recording.
+        // Any input still queued came before this point in the recording, so it is applied now.
         self.pokes.drain(..).chain(self.timed.drain(..)).for_each(|(_, input)| run.apply(input.into()));
         self.readings.clear();
         run.machine.set_ticks(recorded.ticks);

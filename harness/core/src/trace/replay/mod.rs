@@ -2,6 +2,10 @@
 //!
 //! A trace is followed [by its clocks](by_clock). If it was made with another timing revision and the machine turns
 //! out to keep other time, the replay starts again and follows it [by its points](by_points).
+//!
+//! Neither uses the run loop of [`crate::session`], because that does a different job. A session is led by the
+//! profile, and decides for itself when to make set-up writes and deliver keys. A replay must decide nothing: it is
+//! led by the records, which already hold all those inputs.
 
 mod by_clock;
 mod by_points;
@@ -30,24 +34,26 @@ pub struct Replay<'a> {
     program: Program,
     run: ReplayRun<'a>,
     strategy: Strategy,
-    /// How many records the present run has passed, and how many any run has.
+    /// How many records the current run has passed, and the most that any run has. After a restart, records are not
+    /// returned a second time.
     passed: [u64; 2],
     is_over: bool,
 }
 
+/// How the machine is kept in sync with the trace.
 enum Strategy {
     ByClock(Box<ByClock>),
     ByPoints(Box<ByPoints>),
 }
 
-/// How far a follower got.
+/// Why a strategy returned.
 enum Advance {
-    /// It has passed this record, and has compared it or noted why not.
+    /// It has passed this record, and has either compared it or noted in the coverage why it could not.
     Record(Box<Record>),
     /// The clock limit came first.
     Limit,
     End,
-    /// The machine does not keep the recording's time.
+    /// The machine's timing differs from the recording's, so the trace cannot be followed by its clocks.
     Desync,
 }
 
@@ -58,10 +64,11 @@ pub(super) struct ReplayRun<'a> {
     pub machine: Machine,
     profile: Arc<Profile>,
     sampler: Sampler,
-    /// `None` until somebody listens.
+    /// The speaker's line, or `None` until a front end listens.
     sound: Option<Vec<(u64, Wave)>>,
     outcome: TraceOutcome,
-    /// The address to which the keyboard handler is about to return. Coming back there is no new arrival.
+    /// The address to which the keyboard handler is about to return. The breakpoint there is then hit again, and
+    /// must not count a second time.
     interrupted: Option<u32>,
 }
 
@@ -102,7 +109,8 @@ impl<'a> ReplayRun<'a> {
 }
 
 impl Trace {
-    /// Whether each input fits at its recorded clock. Only a trace of another timing revision must be run to tell.
+    /// Whether this machine's timing matches the recording's, so that each input can be given at its recorded
+    /// clock. A trace of another timing revision has to be replayed to find out.
     pub fn keeps_time(&self, program: &Program) -> Result<bool> {
         if self.header.machine == MachineId::CURRENT {
             return Ok(true);
@@ -114,7 +122,7 @@ impl Trace {
 }
 
 impl<'a> Replay<'a> {
-    /// The headings of a difference.
+    /// The names of the two sides in the table of a difference.
     pub const SIDES: [&'static str; 2] = ["recorded", "replayed"];
 
     pub fn new(trace: &'a Trace, program: &Program) -> Result<Replay<'a>> {
@@ -156,7 +164,7 @@ impl<'a> Replay<'a> {
                         self.passed[1] = self.passed[0];
                         return Ok(Some(*record));
                     }
-                    // This part has been heard already.
+                    // The run has restarted and is catching up. This sound was played the first time.
                     self.run.sound.iter_mut().for_each(Vec::clear);
                 }
                 Advance::End => {
@@ -187,7 +195,7 @@ impl Runner for Replay<'_> {
         Ok(if self.is_over { Progress::Ended } else { Progress::Time })
     }
 
-    /// The trace has its own.
+    /// Ignores the input, since a replay gets all of its inputs from the trace.
     fn input(&mut self, _input: &Input) -> Result<()> {
         Ok(())
     }
