@@ -162,7 +162,8 @@ impl HostDrive {
         Ok(target)
     }
 
-    /// `ancestors` holds the folders that lead to `place`: a link back to one would make the drive endless.
+    /// The directory entry for `place`. `ancestors` are the folders that lead to it: a link back to one of them is
+    /// not shown as a directory, since the drive would then be endlessly deep.
     fn describe(&self, place: &Path, ancestors: &[PathBuf]) -> Result<Entry> {
         let target = self.confine(place)?;
         let metadata = target.metadata()?;
