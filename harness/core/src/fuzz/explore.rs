@@ -13,7 +13,7 @@ use super::Job;
 use crate::compare::Coverage;
 use crate::input::Input;
 use crate::keys::Key;
-use crate::lockstep::{Lockstep, Snapshot};
+use crate::lockstep::{Lockstep, LockstepSnapshot};
 use crate::runner::{Progress, Runner};
 use crate::session::SessionRunner;
 
@@ -43,7 +43,7 @@ struct Explorer {
     keys: Vec<Key>,
     weights: WeightedIndex<u32>,
     /// Snapshots, each with the keys that were held when it was taken. The first is the start of the level.
-    snapshots: Vec<(Snapshot, BTreeSet<Key>)>,
+    snapshots: Vec<(LockstepSnapshot, BTreeSet<Key>)>,
     steps_left: u64,
 }
 
@@ -105,7 +105,7 @@ pub(super) fn explore(root: Lockstep, job: &Job, progress: &dyn Fn(u64) -> bool)
 
 impl Explorer {
     /// Picks a snapshot at random, favouring the later ones.
-    fn pick(&mut self) -> &(Snapshot, BTreeSet<Key>) {
+    fn pick(&mut self) -> &(LockstepSnapshot, BTreeSet<Key>) {
         let count = self.snapshots.len();
         &self.snapshots[self.rng.random_range(0..count).max(self.rng.random_range(0..count))]
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::compare::DifferenceKind;
 use crate::input::Input;
-use crate::lockstep::{Lockstep, Snapshot};
+use crate::lockstep::{Lockstep, LockstepSnapshot};
 use crate::runner::Runner;
 use crate::script::{Command, Cursor, Script};
 
@@ -17,7 +17,7 @@ const BUDGET: u64 = 150_000;
 const SLACK: u64 = 50;
 
 struct Shrinker<'a> {
-    root: Snapshot,
+    root: LockstepSnapshot,
     kind: Option<DifferenceKind>,
     best: Lockstep,
     commands: Vec<Command>,

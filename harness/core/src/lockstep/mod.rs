@@ -60,14 +60,14 @@ pub struct Lockstep {
 }
 
 /// A copy of a [`Lockstep`] to which it can return.
-pub struct Snapshot {
+pub struct LockstepSnapshot {
     original: OriginalSide,
     /// `None` for a rewrite that cannot be forked.
     rewrite: Option<Box<dyn Rewrite>>,
     factory: Factory,
 }
 
-impl Snapshot {
+impl LockstepSnapshot {
     /// A rewrite in the state that it had when the snapshot was taken.
     fn restore_rewrite(&self) -> Result<Box<dyn Rewrite>> {
         let Some(history) = &self.original.history else {
@@ -112,13 +112,13 @@ impl Lockstep {
     }
 
     /// Takes a snapshot. This must be at the start or at the end of a step, where a rewrite can be forked.
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn snapshot(&self) -> LockstepSnapshot {
         let rewrite = self.original.history.is_none().then(|| self.rewrite.fork()).flatten();
-        Snapshot { original: self.original.clone(), rewrite, factory: self.factory.clone() }
+        LockstepSnapshot { original: self.original.clone(), rewrite, factory: self.factory.clone() }
     }
 
     /// Goes back to `snapshot`. The machine keeps its code cache and its coverage, which are not part of its state.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+    pub fn restore(&mut self, snapshot: &LockstepSnapshot) -> Result<()> {
         let mut original = snapshot.original.clone();
         let machine = &mut self.original.session.machine;
         machine.restore(&original.session.machine);
