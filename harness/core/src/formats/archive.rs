@@ -174,7 +174,7 @@ impl<'a> ChecksumReader<'a> {
 pub struct Entries<'a>(BufReader<DeflateDecoder<&'a [u8]>>);
 
 impl Entries<'_> {
-    pub fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+    pub(crate) fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
         if self.0.fill_buf().context("the file is damaged")?.is_empty() {
             return Ok(None);
         }
