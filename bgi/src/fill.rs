@@ -3,7 +3,7 @@
 use crate::line::scale;
 use crate::{Driver, Mix, Point, Surface};
 
-/// Eight rows of eight pixels, fixed to the page. Set bits take the fill colour, the others colour 0.
+/// A fill pattern of 8x8 pixels, aligned to the page. Set bits take the fill colour, the others colour 0.
 pub type Pattern = [u8; 8];
 
 impl Surface {

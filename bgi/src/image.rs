@@ -16,9 +16,10 @@ pub enum ImageError {
 }
 
 /// Colour numbers, a byte to a pixel. Never empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Image {
     width: usize,
+    #[serde(with = "serde_bytes")]
     pixels: Vec<u8>,
 }
 

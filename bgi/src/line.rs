@@ -2,7 +2,7 @@
 
 use crate::{Driver, Mix, Point, Surface};
 
-/// Rounding can bounce an end between two edges at a corner; such a line is dropped.
+/// Near a corner, rounding can move a line's end back and forth between two edges. After this many cuts it is dropped.
 const MOST_CUTS: usize = 16;
 
 impl Surface {

@@ -55,7 +55,7 @@ impl StrokeFont {
     }
 }
 
-/// A stroke is two 7-bit signed coordinates, whose two top bits say: end, (unused), move or draw.
+/// Reads a glyph's strokes. Each is two 7-bit signed coordinates, whose top bits mean: end, (unused), move or draw.
 fn read_strokes(bytes: &[u8]) -> Result<Vec<Stroke>, FontError> {
     let signed = |byte: u8| i32::from((byte << 1) as i8 >> 1);
     let mut strokes = Vec::new();

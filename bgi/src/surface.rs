@@ -1,47 +1,12 @@
 //! A screen page, its single pixels, and images on it.
 
-use crate::Image;
+use crate::{Driver, Image};
 
 /// A pixel's column and row, from the top left corner.
 pub type Point = (i32, i32);
 
-/// A Borland driver, in the one mode of it that is modelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Driver {
-    /// 640x350 in 16 colours.
-    Ega,
-    /// 320x200 in 4 colours.
-    Cga,
-}
-
-impl Driver {
-    /// Width and height in pixels.
-    pub const fn size(self) -> (i32, i32) {
-        match self {
-            Self::Ega => (640, 350),
-            Self::Cga => (320, 200),
-        }
-    }
-
-    /// The highest colour number.
-    pub const fn max_colour(self) -> u8 {
-        match self {
-            Self::Ega => 15,
-            Self::Cga => 3,
-        }
-    }
-
-    /// What `SetColor` and `SetFillStyle` make of a colour that the mode lacks. `PutPixel` always masks.
-    pub(crate) fn ink(self, colour: u8) -> u8 {
-        match self {
-            Self::Ega => colour & self.max_colour(),
-            Self::Cga => colour.min(self.max_colour()),
-        }
-    }
-}
-
 /// How new pixels combine with those already there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Mix {
     Copy,
     Xor,
@@ -49,9 +14,10 @@ pub enum Mix {
 }
 
 /// One page of video memory, a byte to a pixel.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Surface {
     driver: Driver,
+    #[serde(with = "serde_bytes")]
     pixels: Vec<u8>,
 }
 

@@ -1,29 +1,30 @@
-//! Time, as the game asks for it.
+//! The clock that a front end gives the game, and the places where the game reads it.
 
 use crate::rules::Moment;
 
 /// Timer ticks from midnight to midnight (IBM PC BIOS).
 pub(crate) const TICKS_PER_DAY: u32 = 0x18_00B0;
 
-/// Why the game looks at the time. The original does so at the same places, in the same order.
+/// A place where the game reads the clock. The original reads it at the same places and in the same order, so a
+/// comparison can give the rewrite each time that the original saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reading {
     StepBegins,
     Rules(Moment),
-    /// The rules look beyond the grid's edge, where the original counts timer ticks.
+    /// The rules read beyond the grid's edge, where the original's memory holds its count of timer ticks.
     Edge,
-    /// Whether an effect is playing, which a footstep would not interrupt.
+    /// Before a footstep, to see whether an effect is still playing. If so, the footstep is not heard.
     Footstep,
     /// A pause, question or dialog begins or ends.
     Interruption,
     Blink,
-    /// A screen that gives up waiting for a key.
+    /// A screen with a timeout begins, or checks whether its time is up.
     Patience,
     Tune,
     Ending,
     BossScreen,
-    /// The three moments of starting an effect, between any two of which the timer may tick.
+    /// Starting an effect takes three writes, and the timer may tick between any two. This is before the first.
     EffectRewinds,
     EffectChanges,
     EffectStarts,
@@ -67,7 +68,7 @@ pub trait Clock {
     }
 }
 
-/// A clock that stands at this many ticks.
+/// A number is a clock that always shows this many ticks.
 impl Clock for u32 {
     fn ticks(&mut self, _: Reading) -> u32 {
         *self

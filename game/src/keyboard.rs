@@ -29,18 +29,19 @@ pub(crate) const fn letter(letter: u8) -> u8 {
     0x10 + index as u8
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Keyboard {
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct KeyState {
     /// A bit for each scan code.
     held: u128,
     last: u8,
-    /// A key has gone down since the fairy last looked.
+    /// A key has gone down since the rules last polled the keys.
     unseen: bool,
-    /// The first key to come up while a press was unseen, whether or not it is the key that was pressed.
+    /// A key that counts as held at the next poll although it is up again. It is the first to be released after
+    /// an unseen press, whether or not it is the key that was pressed.
     tapped: Option<u8>,
 }
 
-impl Keyboard {
+impl KeyState {
     pub(crate) fn key(&mut self, scancode: u8, pressed: bool) {
         let scancode = scancode & 0x7F;
         if pressed {
@@ -73,7 +74,7 @@ impl Keyboard {
         self.is_down(self.last).then_some(self.last)
     }
 
-    /// The keys that count for a step: those held, and a tap since the last look.
+    /// The keys that count for a step: those that are held, and one that was tapped since the last poll.
     pub(crate) fn poll(&mut self) -> Keys {
         let keys = (0..128).filter(|&scancode| self.is_down(scancode)).chain(self.tapped).collect();
         self.forget_tap();
@@ -95,8 +96,8 @@ impl Keyboard {
 mod tests {
     use super::*;
 
-    fn polled(events: &[(u8, bool)]) -> Keyboard {
-        let mut keyboard = Keyboard::default();
+    fn polled(events: &[(u8, bool)]) -> KeyState {
+        let mut keyboard = KeyState::default();
         events.iter().for_each(|&(scancode, pressed)| keyboard.key(scancode, pressed));
         keyboard
     }

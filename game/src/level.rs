@@ -3,8 +3,8 @@
 use crate::Object;
 
 /// The tiles of one screen.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Level([u8; Self::TILES]);
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Level(#[serde(with = "serde_bytes")] [u8; Self::TILES]);
 
 impl Level {
     pub const COLUMNS: usize = 19;

@@ -1,4 +1,22 @@
 //! A rewrite of F.Godmom that reads its assets from the user's copy.
+//!
+//! The crate uses no files, clock, threads or devices. A front end reads [`Assets`], makes a [`Game`], passes it
+//! keys and a [`Clock`], and takes frames and tones from it.
+//!
+//! Each module below imports only from those above it.
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | `object`, `level` | The numbered objects, and a level of 19 by 9 of them |
+//! | `assets` | Levels, pictures, sounds and texts, found in the original's executable |
+//! | [`rules`] | One step of play, with no drawing or sound |
+//! | `clock`, `keyboard`, `speaker` | Time, keys and sound, as the original sees them |
+//! | `options`, `saves` | The original's command line, and its file of saved games |
+//! | `playfield`, `screens` | Drawing: the level, and everything around and over it |
+//! | `flow` | [`Game`], which decides what happens next, from the title screen to the ending |
+//! | [`level_file`] | Level sets as binary files, text and share codes |
+//! | [`solver`] | A search for the keys that finish a level |
+//! | [`daily`] | The generator of the daily puzzle |
 
 mod assets;
 mod clock;

@@ -1,7 +1,7 @@
 //! The numbered things that levels, the grid and the sprite table are made of.
 
 /// An object's number, which is also the number of its picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Object(pub u8);
 
 impl Object {

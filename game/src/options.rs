@@ -1,12 +1,12 @@
 //! The keywords of the original's command line.
 
 use crate::Assets;
-use crate::screens::{Address, DATA, Script};
+use crate::assets::{DATA, ImageAddress, LoadImage};
 
-/// The original looks no further into a keyword.
+/// The original compares only this many letters of a keyword.
 const SIGNIFICANT_LETTERS: usize = 7;
 /// The pieces of the word that registered players were sent.
-const KEYWORD_PIECES: [Address; 3] = [(DATA, 0x29A6), (DATA, 0x29A2), (DATA, 0x2956)];
+const KEYWORD_PIECES: [ImageAddress; 3] = [(DATA, 0x29A6), (DATA, 0x29A2), (DATA, 0x2956)];
 const FOR_REGISTERED_PLAYERS: [&str; 12] =
     ["SK", "IP", "LNS", "ML", "SLO", "FST", "AS", "AR", "MAX", "LT", "LA", "CFC"];
 const FOR_EVERYONE: [&str; 18] = [
@@ -24,9 +24,9 @@ pub enum OptionError {
 }
 
 /// What the command line asks for. The default is an empty one.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Options {
-    keywords: Vec<&'static str>,
+    keywords: Vec<String>,
     ignored: Vec<String>,
     pub(crate) registered: bool,
     /// Counted from 0.
@@ -39,16 +39,16 @@ pub struct Options {
 impl Options {
     /// Reads a DOS command line as the original does.
     pub fn parse(line: &[u8], assets: &Assets) -> Result<Self, OptionError> {
-        Self::parse_with(line, &assets.script)
+        Self::parse_with(line, &assets.program)
     }
 
-    fn parse_with(line: &[u8], script: &Script) -> Result<Self, OptionError> {
+    fn parse_with(line: &[u8], program: &LoadImage) -> Result<Self, OptionError> {
         let significant = |word: &[u8]| word[..word.len().min(SIGNIFICANT_LETTERS)].to_ascii_uppercase();
-        let registration = significant(&KEYWORD_PIECES.map(|piece| script.text(piece)).concat());
+        let registration = significant(&KEYWORD_PIECES.map(|piece| program.text(piece)).concat());
         let mut options = Self::default();
         for word in line.split(|&code| code <= b' ').filter(|word| !word.is_empty()) {
             let (text, short) = (String::from_utf8_lossy(word), significant(word));
-            // A prefix may be in either case, but not in both.
+            // A prefix may be all upper case or all lower case, but not mixed.
             let after = |prefix: &str| {
                 text.strip_prefix(prefix).or_else(|| text.strip_prefix(&prefix.to_lowercase()))
             };
@@ -57,7 +57,7 @@ impl Options {
             } else if let Some(keyword) =
                 FOR_REGISTERED_PLAYERS.iter().chain(&FOR_EVERYONE).find(|it| it.as_bytes() == short)
             {
-                options.keywords.push(keyword);
+                options.keywords.push((*keyword).to_owned());
             } else if let Some(digit) = after("SAVE:").and_then(|rest| rest.bytes().next()) {
                 let slot = (b'1'..=b'9').position(|slot| slot == digit);
                 options.slot =
@@ -78,7 +78,7 @@ impl Options {
 
     /// Whether an upper-case keyword was given.
     pub fn has(&self, keyword: &str) -> bool {
-        self.keywords.contains(&keyword)
+        self.keywords.iter().any(|given| given == keyword)
     }
 
     /// The words that mean nothing to the game.
@@ -109,7 +109,7 @@ mod tests {
         {
             image[usize::from(segment) * 16 + usize::from(offset)..][..piece.len()].copy_from_slice(piece);
         }
-        Options::parse_with(line.as_bytes(), &Script::from_bytes(&image))
+        Options::parse_with(line.as_bytes(), &LoadImage::from_bytes(&image))
     }
 
     #[test]

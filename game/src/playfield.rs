@@ -16,10 +16,11 @@ const CGA_HALO: [Point; 32] = [
     (-1, 16), (-8, 18), (-1, 11), (-8, 11), (-1, 7), (-8, 4), (-1, 4), (-8, -3),
 ];
 
-/// What an EGA colour is brighter than its dark twin.
+/// A bright EGA colour's number is this much higher than that of the same colour when dark.
 const BRIGHT: u8 = 8;
 const WHITE: u8 = 15;
 
+/// Draws a level and its events on a surface.
 pub struct Playfield<'a> {
     surface: &'a mut Surface,
     art: &'a Art,
@@ -47,13 +48,13 @@ impl<'a> Playfield<'a> {
                 }
                 _ => tile,
             };
-            self.put(self.art.objects.get(usize::from(object.0)), self.pixel(at), Mix::Copy);
+            self.object(object, self.pixel(at), Mix::Copy);
         }
     }
 
     /// Draws a level in progress on a cleared playfield.
     pub fn redraw(&mut self, world: &World) {
-        // The original marks the cells of each object that it has drawn in a way that a second mark undoes.
+        // The original marks the cells of each object that it has drawn. It toggles them, so overlaps are unmarked.
         let mut drawn = [[false; HEIGHT as usize]; WIDTH as usize];
         for cell in (0..=GROUND).flat_map(|y| (0..=WIDTH - TILE).map(move |x| Cell { x, y })) {
             let is_drawn = |cell: Cell| drawn[cell.x as usize][cell.y as usize];
@@ -62,7 +63,7 @@ impl<'a> Playfield<'a> {
             }
             let corner = world.grid.corner_of(cell);
             if is_drawn(corner) {
-                // Its sign for a picture that does not exist.
+                // The original draws this pixel when it is asked for a picture that does not exist.
                 self.surface.put_pixel((0, 0), WHITE);
             } else {
                 self.toggle(corner, world.grid.at(corner));
@@ -90,7 +91,7 @@ impl<'a> Playfield<'a> {
                 let (from, centre) = (self.pixel(from), self.pixel(centre));
                 let along = |from, to| from + (to - from) * quarters / 4;
                 let at = (along(from.0, centre.0), along(from.1, centre.1));
-                self.put(self.art.objects.get(usize::from(object.0)), at, Mix::Xor);
+                self.object(object, at, Mix::Xor);
             }
             Event::Beam { spell, fairy, pose, end } => self.beam(spell, fairy, pose, end),
             Event::Halo { spell, around } => self.halo(spell, around),
@@ -112,8 +113,13 @@ impl<'a> Playfield<'a> {
         }
     }
 
+    /// Draws an object's picture with its top left corner at a pixel.
+    pub(crate) fn object(&mut self, object: Object, at: Point, mix: Mix) {
+        self.put(self.art.objects.get(usize::from(object.0)), at, mix);
+    }
+
     fn toggle(&mut self, at: Cell, object: Object) {
-        self.put(self.art.objects.get(usize::from(object.0)), self.pixel(at), Mix::Xor);
+        self.object(object, self.pixel(at), Mix::Xor);
     }
 
     fn colour(&self, spell: Spell) -> u8 {

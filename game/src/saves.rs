@@ -1,22 +1,22 @@
 //! SAVEGAME.DAT: nine slots of ten bytes, each a row of bit fields under an XOR mask.
 
-use crate::screens::{Address, DATA, Script};
+use crate::assets::{DATA, ImageAddress, LoadImage};
 
 const SLOT_BYTES: usize = 10;
 const SLOTS: usize = 9;
-const MASK: Address = (DATA, 0x03D6);
+const MASK: ImageAddress = (DATA, 0x03D6);
 
-/// Where each field's bits lie in a slot, from its lowest: runs of first bit and length.
-type Field = &'static [(u32, u32)];
-const LEVEL: Field = &[(1, 8)];
-const LIVES: Field = &[(45, 3), (9, 5)];
-const WARP_KEY: Field = &[(28, 1)];
-const FINISHED: Field = &[(57, 21), (14, 14), (29, 16)];
-const EXTRA_LEVELS: Field = &[(78, 1)];
+/// Where a field's bits lie in a slot: the first bit and the length of each run, from the field's lowest bit up.
+type BitField = &'static [(u32, u32)];
+const LEVEL: BitField = &[(1, 8)];
+const LIVES: BitField = &[(45, 3), (9, 5)];
+const WARP_KEY: BitField = &[(28, 1)];
+const FINISHED: BitField = &[(57, 21), (14, 14), (29, 16)];
+const EXTRA_LEVELS: BitField = &[(78, 1)];
 
 /// What a slot holds. Nothing inside a level is saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Progress {
+pub(crate) struct SavedProgress {
     /// Counted from 0.
     pub(crate) level: u8,
     pub(crate) lives: u8,
@@ -26,7 +26,7 @@ pub(crate) struct Progress {
     pub(crate) extra_levels: bool,
 }
 
-impl Progress {
+impl SavedProgress {
     const UNUSED: Self = Self { level: 0, lives: 20, warp_key: false, finished: 0, extra_levels: false };
 
     fn pack(self) -> u128 {
@@ -37,7 +37,7 @@ impl Progress {
             (FINISHED, self.finished),
             (EXTRA_LEVELS, self.extra_levels.into()),
         ];
-        let set_bits = |(field, value): (Field, u64)| {
+        let set_bits = |(field, value): (BitField, u64)| {
             places(field).enumerate().map(move |(index, place)| u128::from(value >> index & 1) << place)
         };
         fields.into_iter().flat_map(set_bits).sum()
@@ -59,7 +59,7 @@ impl Progress {
     }
 }
 
-fn places(field: Field) -> impl Iterator<Item = u32> {
+fn places(field: BitField) -> impl Iterator<Item = u32> {
     field.iter().flat_map(|&(first, length)| first..first + length)
 }
 
@@ -67,7 +67,7 @@ fn bits(slot: &[u8]) -> u128 {
     slot.iter().take(SLOT_BYTES).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte))
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct SaveFile {
     mask: u128,
     /// `None` while there is no file.
@@ -76,8 +76,8 @@ pub(crate) struct SaveFile {
 }
 
 impl SaveFile {
-    pub(crate) fn new(script: &Script, bytes: Option<Vec<u8>>) -> Self {
-        Self { mask: bits(script.bytes(MASK)), bytes, changed: false }
+    pub(crate) fn new(program: &LoadImage, bytes: Option<Vec<u8>>) -> Self {
+        Self { mask: bits(program.bytes(MASK)), bytes, changed: false }
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -90,17 +90,18 @@ impl SaveFile {
         slots.get(..SLOTS).or(slots.get(..1)).unwrap_or_default()
     }
 
-    /// `slot` counts from 0. An old file's only slot answers to every number.
-    pub(crate) fn read(&self, slot: usize) -> Option<Progress> {
+    /// `slot` counts from 0. An old file with only one slot gives that one, whichever is asked for.
+    pub(crate) fn read(&self, slot: usize) -> Option<SavedProgress> {
         let slots = self.slots();
-        slots.get(slot).or(slots.first()).map(|slot| Progress::unpack(bits(slot) ^ self.mask))
+        slots.get(slot).or(slots.first()).map(|slot| SavedProgress::unpack(bits(slot) ^ self.mask))
     }
 
-    pub(crate) fn write(&mut self, slot: usize, progress: Progress) {
-        let encode =
-            |progress: Progress| std::array::from_fn(|at| (progress.pack() ^ self.mask).to_le_bytes()[at]);
+    pub(crate) fn write(&mut self, slot: usize, progress: SavedProgress) {
+        let encode = |progress: SavedProgress| {
+            std::array::from_fn(|at| (progress.pack() ^ self.mask).to_le_bytes()[at])
+        };
         let mut slots = self.slots().to_vec();
-        slots.resize(SLOTS, encode(Progress::UNUSED));
+        slots.resize(SLOTS, encode(SavedProgress::UNUSED));
         slots[slot] = encode(progress);
         (self.bytes, self.changed) = (Some(slots.concat()), true);
     }
@@ -127,29 +128,29 @@ mod tests {
         fn a_slot_reads_back_and_leaves_the_others_unused(
             slot in 0..SLOTS, level: u8, lives: u8, warp_key: bool, finished in 0..1u64 << 51, extra_levels: bool,
         ) {
-            let progress = Progress { level, lives, warp_key, finished, extra_levels };
+            let progress = SavedProgress { level, lives, warp_key, finished, extra_levels };
             let mut saves = file(None);
             saves.write(slot, progress);
             let saves = file(saves.take_changed().map(<[u8]>::to_vec));
             prop_assert_eq!(saves.read(slot), Some(progress));
-            prop_assert_eq!(saves.read((slot + 1) % SLOTS), Some(Progress::UNUSED));
+            prop_assert_eq!(saves.read((slot + 1) % SLOTS), Some(SavedProgress::UNUSED));
         }
     }
 
     #[test]
     fn lives_are_split_over_two_places() {
-        assert_eq!(Progress::UNUSED.pack(), 1 << 47 | 1 << 10);
+        assert_eq!(SavedProgress::UNUSED.pack(), 1 << 47 | 1 << 10);
     }
 
     #[test]
     fn an_old_file_answers_to_every_slot_and_survives_as_the_first() {
-        let old = Progress { level: 7, ..Progress::UNUSED };
+        let old = SavedProgress { level: 7, ..SavedProgress::UNUSED };
         let mut saves = file(None);
         saves.write(0, old);
         let mut saves = file(Some(saves.take_changed().unwrap()[..25].to_vec()));
         assert_eq!(saves.read(4), Some(old));
-        saves.write(4, Progress::UNUSED);
-        assert_eq!([saves.read(0), saves.read(1)], [Some(old), Some(Progress::UNUSED)]);
+        saves.write(4, SavedProgress::UNUSED);
+        assert_eq!([saves.read(0), saves.read(1)], [Some(old), Some(SavedProgress::UNUSED)]);
         assert_eq!(file(Some(vec![0; 9])).read(0), None);
     }
 }

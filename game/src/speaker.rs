@@ -1,17 +1,17 @@
 //! The PC speaker: effects, which the timer's handler plays a tick at a time, and the notes of tunes.
 
-use std::sync::Arc;
-
+use crate::assets::Attached;
 use crate::clock::{Clock, Reading, TICKS_PER_DAY};
 use crate::{Assets, Effect};
 
 /// What Turbo Pascal's `Sound` divides by the pitch.
 const TIMER_HERTZ: u32 = 1_193_181;
 
-/// The ticks that have passed are played only when something could notice them.
-#[derive(Clone, Debug)]
-pub(crate) struct Speaker {
-    assets: Arc<Assets>,
+/// Effects are played lazily: each call first catches up with the timer ticks that have passed since the last.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct SoundPlayer {
+    #[serde(skip)]
+    pub(crate) assets: Attached<Assets>,
     on: bool,
     sounding: bool,
     /// The last tick played.
@@ -23,27 +23,16 @@ pub(crate) struct Speaker {
     tones: Vec<Option<u16>>,
 }
 
-impl Speaker {
-    pub(crate) fn new(assets: Arc<Assets>, on: bool) -> Self {
-        let tones = Vec::new();
-        Self {
-            assets,
-            on,
-            sounding: false,
-            tick: 0,
-            effect: Effect::Silence,
-            playing: false,
-            next_note: 0,
-            ticks_left: 0,
-            tones,
-        }
+impl SoundPlayer {
+    pub(crate) fn new(on: bool) -> Self {
+        Self { on, ..Self::default() }
     }
 
     pub(crate) fn is_on(&self) -> bool {
         self.on
     }
 
-    /// Switching off does not end the note that is sounding, which the menu therefore leaves to drone on.
+    /// Switches sound on or off. That does not end a note that is sounding, so in the menu the note goes on.
     pub(crate) fn switch(&mut self, clock: &mut dyn Clock) {
         self.catch_up(clock.ticks(Reading::Speaker));
         self.on = !self.on;
@@ -62,7 +51,8 @@ impl Speaker {
 
     /// Starts an effect at the next tick, in place of any other.
     ///
-    /// The original leaves interrupts on here. A tick half-way plays the old effect's first note for the new one's.
+    /// The original leaves interrupts enabled here. If the timer ticks after the position is reset but before the
+    /// effect is changed, the old effect's first note is played in place of the new one's.
     pub(crate) fn play(&mut self, effect: Effect, clock: &mut dyn Clock) {
         self.catch_up(clock.ticks(Reading::EffectRewinds));
         (self.next_note, self.ticks_left) = (0, 1);
@@ -72,7 +62,7 @@ impl Speaker {
         self.playing = true;
     }
 
-    /// Tunes play even with sound off.
+    /// Starts a note of a tune. Tunes play even with sound off.
     pub(crate) fn sound(&mut self, hertz: u16, clock: &mut dyn Clock) {
         self.catch_up(clock.ticks(Reading::Speaker));
         self.start_tone(hertz);

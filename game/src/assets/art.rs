@@ -7,6 +7,7 @@ use crate::Object;
 /// The fairy has the pictures below the first crab's.
 const FAIRY_PICTURES: usize = Object::CRAB.0 as usize;
 
+/// The game's pictures for one adapter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Art {

@@ -17,7 +17,7 @@ pub(super) fn data_segment(image: &[u8]) -> Option<&[u8]> {
     })
 }
 
-/// What each table of pointers points to, for each table that start-up fills in one run of stores.
+/// Finds each table of pointers that the start-up code fills with a run of stores, and returns their targets.
 pub(super) fn pointer_tables(image: &[u8]) -> Vec<Vec<usize>> {
     let mut tables = Vec::new();
     let mut at = 0;
@@ -41,8 +41,8 @@ fn pointer_store(code: &[u8; POINTER_STORE_BYTES]) -> Option<(usize, usize)> {
     }
 }
 
-/// The packed levels and the table from their codes to objects. The unpacker divides a byte of the one by 16
-/// and looks the result up in the other.
+/// The offsets of the packed levels, and of the table that turns their 4-bit codes into objects. They are found in
+/// the unpacking routine, which divides a packed byte by 16 and looks the result up in the table.
 pub(super) fn packed_levels(image: &[u8]) -> Option<(usize, usize)> {
     const DIVIDE: [u8; 10] = [0x30, 0xE4, 0x99, 0xB9, 0x10, 0x00, 0xF7, 0xF9, 0x8B, 0xF8];
     image.windows(DIVIDE.len() + 8).find_map(|code| match *code {
@@ -53,7 +53,7 @@ pub(super) fn packed_levels(image: &[u8]) -> Option<(usize, usize)> {
     })
 }
 
-/// Every effect that is ever played. Each call passes its address, one repeat and a tempo of one.
+/// The offset of every effect that is played. Each call passes the effect's address, one repeat and a tempo of one.
 pub(super) fn effects(image: &[u8]) -> BTreeSet<usize> {
     const CALL: [u8; 12] = [0x8C, 0xDA, 0x52, 0x50, 0xB8, 0x01, 0x00, 0x50, 0xB0, 0x01, 0x50, 0x9A];
     let addresses = image.windows(CALL.len() + 3).filter_map(|code| match *code {

@@ -1,9 +1,21 @@
-//! Sound effects.
+//! The sound effects, and the form in which the original stores them.
 
 /// The effects, in the order in which the game stores them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[non_exhaustive]
 pub enum Effect {
+    #[default]
     Silence,
     ScanHit,
     ProjectionHit,
@@ -28,29 +40,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub const ALL: &[Self] = &[
-        Self::Silence,
-        Self::ScanHit,
-        Self::ProjectionHit,
-        Self::ScanBeam,
-        Self::ProjectionBeam,
-        Self::Undo,
-        Self::Death,
-        Self::Key,
-        Self::Penny,
-        Self::Implosion,
-        Self::FirstFootstep,
-        Self::SecondFootstep,
-        Self::ExtraLife,
-        Self::Landing,
-        Self::Flash,
-        Self::WarpArrival,
-        Self::WarpDeparture,
-        Self::CrabReturns,
-        Self::DoorAppears,
-        Self::LevelDone,
-        Self::Falling,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 }
 
 /// One note of an effect.
@@ -61,7 +51,7 @@ pub struct Beep {
     pub hz: u16,
 }
 
-/// Pairs of bytes, timer ticks and tens of hertz, up to one that lasts no time.
+/// Reads an effect: pairs of bytes, a length in timer ticks and a pitch in tens of hertz, ending with a length of 0.
 pub(super) fn beeps(bytes: &[u8]) -> Vec<Beep> {
     let pairs = bytes.as_chunks().0.iter().take_while(|[ticks, _]| *ticks != 0);
     pairs.map(|&[ticks, pitch]| Beep { ticks, hz: u16::from(pitch) * 10 }).collect()

@@ -3,14 +3,18 @@
 mod art;
 mod code;
 mod effect;
+mod load_image;
 mod tune;
+
+use std::ops::Deref;
+use std::sync::Arc;
 
 use bgi::{Driver, Image, ImageError};
 
-use crate::screens::Script;
 use crate::{Level, Object};
 pub use art::Art;
 pub use effect::{Beep, Effect};
+pub(crate) use load_image::{DATA, ImageAddress, JOKE_COUNT, LoadImage};
 pub use tune::{Note, Tune};
 
 const WAND_PICTURES: usize = 4;
@@ -25,6 +29,7 @@ pub enum AssetError {
     Picture { offset: usize, cause: ImageError },
 }
 
+/// Everything that the rewrite takes from the original. It never changes during a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assets {
@@ -36,7 +41,7 @@ pub struct Assets {
     pub effects: Vec<Vec<Beep>>,
     /// In the order of [`Tune::ALL`].
     pub tunes: Vec<Vec<Note>>,
-    pub(crate) script: Script,
+    pub(crate) program: LoadImage,
 }
 
 impl Assets {
@@ -65,9 +70,9 @@ impl Assets {
         if effects.len() != Effect::ALL.len() {
             return Err(AssetError::Missing("sound effects"));
         }
-        let script = Script::from_bytes(image);
-        let tunes = Tune::ALL.iter().map(|tune| tune.read(&script)).collect();
-        Ok(Self { levels: levels.ok_or(AssetError::Missing("levels"))?, ega, cga, effects, tunes, script })
+        let program = LoadImage::from_bytes(image);
+        let tunes = Tune::ALL.iter().map(|tune| tune.read(&program)).collect();
+        Ok(Self { levels: levels.ok_or(AssetError::Missing("levels"))?, ega, cga, effects, tunes, program })
     }
 
     pub fn art(&self, driver: Driver) -> &Art {
@@ -87,7 +92,31 @@ impl Assets {
 
     /// The hint for a level, counted from 1, in code page 437. `^` breaks its lines.
     pub fn hint(&self, level: u8, extra_levels: bool) -> Option<&[u8]> {
-        self.script.hint(level, extra_levels)
+        self.program.hint(level, extra_levels)
+    }
+}
+
+/// A shared asset that is left out when a game is serialised, and is missing until it is attached again.
+#[derive(Clone, Debug)]
+pub(crate) struct Attached<T>(Option<Arc<T>>);
+
+impl<T> Attached<T> {
+    pub(crate) fn new(asset: impl Into<Arc<T>>) -> Self {
+        Self(Some(asset.into()))
+    }
+}
+
+impl<T> Default for Attached<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> Deref for Attached<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("a deserialised game must be given its assets with `Game::attach`")
     }
 }
 
@@ -110,7 +139,7 @@ impl Data<'_> {
         offsets.map(decode).collect()
     }
 
-    /// Each tile is a code of four bits, the high ones first, with no gap between levels.
+    /// Unpacks the levels. Each tile is a 4-bit code, the high nibble first, and levels follow with no padding.
     fn levels(&self, packed: usize, codes: usize) -> Option<Vec<Level>> {
         let objects: &[u8; 16] = self.at(codes).first_chunk()?;
         let packed = self.at(packed).get(..(Level::COUNT * Level::TILES).div_ceil(2))?;
@@ -128,7 +157,7 @@ mod tests {
     const PACKED: usize = 0x400;
 
     /// A program with the shapes of code that `read` looks for. Picture `n` is one row of `n + 1` pixels.
-    fn program() -> Vec<u8> {
+    fn made_up_image() -> Vec<u8> {
         let mut image = vec![0xBA, 0x00, 0x01, 0x8E, 0xDA, 0x8C, 0x06];
         for length in [DIGITS, 2 * Object::COUNT, WAND_PICTURES] {
             for slot in (0..length as u16).rev() {
@@ -154,7 +183,7 @@ mod tests {
 
     #[test]
     fn assets_are_found_through_the_code_that_uses_them() {
-        let assets = Assets::read(&program()).unwrap();
+        let assets = Assets::read(&made_up_image()).unwrap();
         assert_eq!((assets.ega.objects[3].width(), assets.cga.objects[3].width()), (7, 8));
         assert_eq!((assets.ega.digits.len(), assets.ega.wand.len()), (10, 4));
         assert_eq!(assets.effect(Effect::ScanHit), [Beep { ticks: 3, hz: 440 }]);
@@ -167,7 +196,7 @@ mod tests {
 
     #[test]
     fn a_program_that_is_cut_off_is_refused() {
-        let program = program();
+        let program = made_up_image();
         for length in (0..program.len()).step_by(97) {
             assert!(Assets::read(&program[..length]).is_err(), "{length} bytes");
         }
@@ -175,7 +204,7 @@ mod tests {
 
     #[test]
     fn costumes_replace_only_their_wearers_pictures() {
-        let plain = Assets::read(&program()).unwrap().ega;
+        let plain = Assets::read(&made_up_image()).unwrap().ega;
         let mut art = plain.clone();
         art.dress_fairy(1);
         art.dress_crabs(11);

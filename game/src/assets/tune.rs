@@ -1,8 +1,8 @@
 //! The two tunes of the ending.
 
-use crate::screens::{Address, DATA, Script};
+use super::{DATA, ImageAddress, LoadImage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Tune {
     /// Played once, while the fairies are freed.
@@ -21,13 +21,13 @@ pub struct Note {
 impl Tune {
     pub const ALL: &[Self] = &[Self::Freeing, Self::Dance];
 
-    /// Pairs of words, pitch and length, up to a pitch of 0.
-    pub(super) fn read(self, script: &Script) -> Vec<Note> {
-        let start: Address = match self {
+    /// Reads the tune: pairs of words, a pitch and a length, ending with a pitch of 0.
+    pub(super) fn read(self, program: &LoadImage) -> Vec<Note> {
+        let start: ImageAddress = match self {
             Self::Freeing => (DATA, 0x001A),
             Self::Dance => (DATA, 0x0182),
         };
-        let pairs = script.word_pairs(start).take_while(|&(hz, _)| hz != 0);
+        let pairs = program.word_pairs(start).take_while(|&(hz, _)| hz != 0);
         pairs.map(|(hz, milliseconds)| Note { hz, milliseconds }).collect()
     }
 }

@@ -1,8 +1,8 @@
-//! A puzzle's floors, vaults and ladders. All of it is mirrored about the middle column.
+//! Lays out a puzzle's floors, vaults and ladders. All of it is mirrored about the middle column.
 
 use std::ops::RangeInclusive;
 
-use super::{Dice, Recipe};
+use super::{PuzzleRng, Recipe};
 use crate::{Level, Object};
 
 pub(super) const MIDDLE: usize = Level::COLUMNS / 2;
@@ -10,7 +10,7 @@ pub(super) const GROUND: usize = Level::ROWS - 1;
 
 /// The outlines of buildings. Their count is no multiple of 7, so each weekday gets them all in turn.
 #[derive(Clone, Copy)]
-enum Style {
+enum BuildingShape {
     Pyramid,
     Towers,
     Tree,
@@ -19,29 +19,35 @@ enum Style {
     Bridge,
 }
 
-const STYLES: [Style; 6] =
-    [Style::Pyramid, Style::Towers, Style::Tree, Style::Terraces, Style::Arena, Style::Bridge];
+const SHAPES: [BuildingShape; 6] = [
+    BuildingShape::Pyramid,
+    BuildingShape::Towers,
+    BuildingShape::Tree,
+    BuildingShape::Terraces,
+    BuildingShape::Arena,
+    BuildingShape::Bridge,
+];
 
-impl Style {
+impl BuildingShape {
     /// The columns, up to the middle one, of a floor. `storey` counts from 0 at the bottom to `top`.
     fn spans(self, storey: usize, top: usize, size: usize) -> Vec<RangeInclusive<usize>> {
         let rise = storey * 6 / top;
         match self {
-            Style::Pyramid => vec![rise + size.min(1)..=MIDDLE],
-            Style::Tree => vec![5 + size.min(1) - rise * 5 / 6..=MIDDLE],
-            Style::Towers if storey == size.min(top - 1) => vec![0..=MIDDLE],
-            Style::Towers => vec![0..=4 + size % 2],
-            Style::Terraces if (storey + size).is_multiple_of(2) => vec![0..=4, 7..=MIDDLE],
-            Style::Terraces => vec![2..=7],
-            Style::Arena if storey == top => vec![0..=1, 4 + size..=MIDDLE],
-            Style::Arena => vec![0..=7 - rise * 2 / 3],
-            Style::Bridge if storey == top => vec![size..=MIDDLE],
-            Style::Bridge => vec![1 + storey % 2..=5 + storey % 2],
+            BuildingShape::Pyramid => vec![rise + size.min(1)..=MIDDLE],
+            BuildingShape::Tree => vec![5 + size.min(1) - rise * 5 / 6..=MIDDLE],
+            BuildingShape::Towers if storey == size.min(top - 1) => vec![0..=MIDDLE],
+            BuildingShape::Towers => vec![0..=4 + size % 2],
+            BuildingShape::Terraces if (storey + size).is_multiple_of(2) => vec![0..=4, 7..=MIDDLE],
+            BuildingShape::Terraces => vec![2..=7],
+            BuildingShape::Arena if storey == top => vec![0..=1, 4 + size..=MIDDLE],
+            BuildingShape::Arena => vec![0..=7 - rise * 2 / 3],
+            BuildingShape::Bridge if storey == top => vec![size..=MIDDLE],
+            BuildingShape::Bridge => vec![1 + storey % 2..=5 + storey % 2],
         }
     }
 }
 
-/// Places side by side on which one can stand.
+/// A run of tiles in one row on which the fairy can stand.
 #[derive(Clone)]
 pub(super) struct Walkway {
     pub row: usize,
@@ -53,19 +59,19 @@ pub(super) struct Building {
 }
 
 impl Building {
-    pub fn raise(day: i32, recipe: Recipe, dice: &mut Dice) -> Option<Building> {
+    pub fn raise(day: i32, recipe: Recipe, rng: &mut PuzzleRng) -> Option<Building> {
         let mut building = Building { level: Level::empty() };
-        let style = STYLES[day.rem_euclid(STYLES.len() as i32) as usize];
-        let floors = dice.pick([&[7, 5, 3, 1][..], &[7, 5, 3, 1], &[6, 4, 2], &[7, 4, 1], &[7, 5, 2]])?;
-        let size = dice.roll(0..=2);
+        let shape = SHAPES[day.rem_euclid(SHAPES.len() as i32) as usize];
+        let floors = rng.pick([&[7, 5, 3, 1][..], &[7, 5, 3, 1], &[6, 4, 2], &[7, 4, 1], &[7, 5, 2]])?;
+        let size = rng.roll(0..=2);
         for (storey, &row) in floors.iter().enumerate() {
-            let columns = style.spans(storey, floors.len() - 1, size).into_iter().flatten();
+            let columns = shape.spans(storey, floors.len() - 1, size).into_iter().flatten();
             columns.for_each(|column| building.mirror(column, row, Object::BRICK));
         }
-        building.wall_in_key(recipe.key_walls, dice)?;
-        (0..recipe.vaults).try_for_each(|_| building.wall_in_pennies(dice))?;
-        building.hang_ladders(recipe.iron_ladders, dice)?;
-        (0..recipe.barriers).try_for_each(|_| building.bar_walkway(dice))?;
+        building.wall_in_key(recipe.key_walls, rng)?;
+        (0..recipe.vaults).try_for_each(|_| building.wall_in_pennies(rng))?;
+        building.hang_ladders(recipe.iron_ladders, rng)?;
+        (0..recipe.barriers).try_for_each(|_| building.bar_walkway(rng))?;
         Some(building)
     }
 
@@ -84,7 +90,7 @@ impl Building {
             && (row == GROUND || self.level.tile(column, row + 1).is_wall())
     }
 
-    /// The places up to the middle column.
+    /// The column and row of each tile up to the middle column.
     fn places() -> impl Iterator<Item = (usize, usize)> {
         (0..Level::ROWS).flat_map(|row| (0..=MIDDLE).map(move |column| (column, row)))
     }
@@ -127,15 +133,15 @@ impl Building {
         row > 0 && columns.into_iter().all(|column| self.is_free(column, row) && roofable(column))
     }
 
-    fn wall_in_key(&mut self, thickness: usize, dice: &mut Dice) -> Option<()> {
+    fn wall_in_key(&mut self, thickness: usize, rng: &mut PuzzleRng) -> Option<()> {
         let left = MIDDLE - thickness;
-        let row = dice.pick((0..Level::ROWS).filter(|row| self.has_room(left - 1..=MIDDLE, *row)))?;
+        let row = rng.pick((0..Level::ROWS).filter(|row| self.has_room(left - 1..=MIDDLE, *row)))?;
         self.build_vault(left, row, &[vec![Object::BRICK; thickness], vec![Object::KEY]].concat());
         Some(())
     }
 
     /// A vault stands with its back to the outer end of a floor, so that it cuts no walkway in two.
-    fn wall_in_pennies(&mut self, dice: &mut Dice) -> Option<()> {
+    fn wall_in_pennies(&mut self, rng: &mut PuzzleRng) -> Option<()> {
         let tiles = |column| &[Object::IRON_WALL, Object::PENNY, Object::BRICK][usize::from(column == 0)..];
         let fits = |&(column, row): &(usize, usize)| {
             let step = column + tiles(column).len();
@@ -143,12 +149,12 @@ impl Building {
                 && self.has_room(column..=step + 1, row)
                 && (column == 0 || !self.has_floor(column - 1, row))
         };
-        let (column, row) = dice.pick(Self::places().filter(fits))?;
+        let (column, row) = rng.pick(Self::places().filter(fits))?;
         self.build_vault(column, row, tiles(column));
         Some(())
     }
 
-    /// The rows of a ladder that leads down from a place, if one can.
+    /// The rows that a ladder would take from the floor under this tile down to the next floor, if there is room.
     fn ladder_rows(&self, column: usize, row: usize) -> Option<RangeInclusive<usize>> {
         let bottom = (row + 2..=GROUND).find(|row| self.has_floor(column, *row))?;
         let is_clear = (row + 2..=bottom).all(|row| self.level.tile(column, row) == Object::EMPTY);
@@ -160,15 +166,15 @@ impl Building {
             .then_some(row + 1..=bottom)
     }
 
-    fn hang_ladders(&mut self, mostly_iron: bool, dice: &mut Dice) -> Option<()> {
+    fn hang_ladders(&mut self, mostly_iron: bool, rng: &mut PuzzleRng) -> Option<()> {
         let ways: Vec<_> = self.walkways().into_iter().filter(|way| way.row < GROUND).collect();
-        let wooden = dice.pick(0..ways.len())?;
+        let wooden = rng.pick(0..ways.len())?;
         for (index, way) in ways.iter().enumerate().rev() {
             let choices =
                 way.columns.clone().filter_map(|column| Some((column, self.ladder_rows(column, way.row)?)));
             let is_floor =
                 way.columns.clone().any(|column| self.level.tile(column, way.row + 1) == Object::BRICK);
-            match dice.pick(choices) {
+            match rng.pick(choices) {
                 Some((column, rows)) => {
                     let ladder =
                         if mostly_iron && index != wooden { Object::IRON_LADDER } else { Object::LADDER };
@@ -182,12 +188,12 @@ impl Building {
         self.level.tiles().any(|tile| tile.2 == Object::LADDER).then_some(())
     }
 
-    fn bar_walkway(&mut self, dice: &mut Dice) -> Option<()> {
+    fn bar_walkway(&mut self, rng: &mut PuzzleRng) -> Option<()> {
         let ways = self.walkways().into_iter().filter(|way| self.has_ladder(way));
         let inner = ways.flat_map(|way| {
             (way.columns.start() + 1..*way.columns.end()).map(move |column| (column, way.row))
         });
-        let (column, row) = dice.pick(inner.filter(|(column, row)| self.is_free(*column, *row)))?;
+        let (column, row) = rng.pick(inner.filter(|(column, row)| self.is_free(*column, *row)))?;
         self.mirror(column, row, Object::BRICK);
         Some(())
     }

@@ -1,13 +1,12 @@
-//! Writes a puzzle's hint by watching its solution.
+//! Writes a puzzle's hint from its solution.
 
 use crate::level_file::{Place, name_of};
-use crate::rules::{Keys, Settings, TILE, Transformation, World};
+use crate::rules::{Keys, TILE, Transformation, World};
 use crate::{Level, Object};
 
-/// Tells of the spell that brought the key within reach. Each line fits the game's hint page.
+/// Describes the spell that brought the key within reach. Each line fits the game's hint page.
 pub(super) fn write(level: &Level, seed: u32, solution: &[Keys]) -> Option<String> {
-    let mut world = World::new(Settings::default(), seed);
-    world.start_level(0, level);
+    let mut world = World::at_level(0, level, seed);
     let mut last_spell: Option<Transformation> = None;
     let mut opening = None;
     for (step, keys) in (0..).zip(solution) {

@@ -12,7 +12,7 @@ use crate::solver::{Solution, Solver};
 use crate::{Level, Object};
 use building::Building;
 
-/// Far more than any day needs.
+/// How many designs are tried for one day. It is far more than any day needs.
 const MAX_DESIGNS: u32 = 5000;
 /// A design that the solver does not get through in this many steps is dropped.
 const BUDGET: u64 = 500_000;
@@ -61,8 +61,8 @@ impl Puzzle {
     pub fn of_day(day: i32) -> Option<Puzzle> {
         let recipe = RECIPES[(day.rem_euclid(7) + FIRST_WEEKDAY) as usize % 7];
         let seed = crc32fast::hash(&day.to_le_bytes());
-        let mut dice = Dice(Random { seed });
-        let mut designs = (0..MAX_DESIGNS).filter_map(|_| design(day, recipe, &mut dice));
+        let mut rng = PuzzleRng(Random { seed });
+        let mut designs = (0..MAX_DESIGNS).filter_map(|_| design(day, recipe, &mut rng));
         designs.find_map(|level| {
             let solution = Solver::for_level(0, &level, seed).budget(BUDGET).polish(POLISH).solve().ok()?;
             let hint = hint::write(&level, seed, &solution.keys)?;
@@ -77,8 +77,8 @@ impl Puzzle {
     }
 }
 
-fn design(day: i32, recipe: Recipe, dice: &mut Dice) -> Option<Level> {
-    let level = furnish::furnish(Building::raise(day, recipe, dice)?, recipe, dice)?;
+fn design(day: i32, recipe: Recipe, rng: &mut PuzzleRng) -> Option<Level> {
+    let level = furnish::furnish(Building::raise(day, recipe, rng)?, recipe, rng)?;
     needs_wand(&level).then_some(level)
 }
 
@@ -101,10 +101,10 @@ fn needs_wand(level: &Level) -> bool {
     true
 }
 
-/// The game's own generator, which no release can change.
-struct Dice(Random);
+/// Random choices from the game's own generator. That can never change, so neither can a day's puzzle.
+struct PuzzleRng(Random);
 
-impl Dice {
+impl PuzzleRng {
     fn roll(&mut self, range: std::ops::RangeInclusive<usize>) -> usize {
         range.start() + usize::from(self.0.below((range.end() - range.start() + 1) as u16))
     }

@@ -1,3 +1,5 @@
+//! Tests that daily puzzles are valid, solvable, and need the wand.
+
 use super::*;
 use crate::level_file::check;
 use crate::rules::{Settings, World};

@@ -2,8 +2,8 @@
 
 use bgi::{Driver, Point};
 
-use super::Task::{self, Await, AwaitRelease, Do, Stop, Timed};
-use super::wait::{Blinking, KeyWait};
+use super::task::Task::{self, *};
+use super::wait::{BlinkingText, KeyWait};
 use super::{Checkpoint, Game, Wait};
 use crate::Tune;
 use crate::clock::{Clock, Reading, elapsed};
@@ -11,34 +11,35 @@ use crate::keyboard::letter;
 use crate::screens::{Dancer, Farewell};
 
 /// Times are in hundredths of a second.
-pub(super) const FAREWELL_PATIENCE: i32 = 1500;
+pub(super) const FAREWELL_TIMEOUT: i32 = 1500;
 const FLASH_TIME: i32 = 40;
 const CAPTIVES: u8 = 46;
 const SILENCE: u8 = letter(b's');
 
-/// Where the two scenes have got to.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Ending {
+/// The state of the scene that is running: the freeing of the fairies, or their dance.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct SceneState {
     tune: Option<Tune>,
     /// 0 before the first note, then the note that sounds, counted from 1.
     note: usize,
     note_began: u32,
     silent: bool,
-    /// The key that began the scene, and the key for silence, while they have not come up since.
+    /// The key that began the scene and the key for silence, each until it is released. Meanwhile no key is obeyed.
     held: [Option<u8>; 2],
     over: bool,
-    /// When the search for a place, or the move of the dance, began.
+    /// When the current fairy's flash, or the current move of the dance, began.
     move_began: u32,
     freed: u8,
     place: Option<Point>,
     dancers: Vec<Dancer>,
-    phase: f64,
+    /// The bits of an `f64`. A text format may round a number in its last digit, which would change the dance.
+    phase_bits: u64,
 }
 
 impl Game {
     pub(super) fn farewell(&mut self) {
         if self.keyboard.pressed().is_some() {
-            return self.then([Stop(Checkpoint::Wait(Wait::Release)), Do(Self::farewell)]);
+            return self.schedule([Stop(Checkpoint::Wait(Wait::Release)), SayFarewell]);
         }
         self.display.farewell(match (self.world.fairy.lives, self.won) {
             (0, _) => Farewell::GameOver,
@@ -48,41 +49,31 @@ impl Game {
         if self.won {
             self.show_ending();
         }
-        if self.won && !self.is_short_game() {
-            self.then([Do(Self::freeing_and_dance)]);
-        }
-        self.then([Timed(|game, clock| game.linger(Wait::Farewell, FAREWELL_PATIENCE, clock))]);
+        self.schedule((self.won && !self.is_short_game()).then_some(BeginEnding));
+        self.schedule([AwaitWithTimeout(Wait::Farewell, FAREWELL_TIMEOUT)]);
     }
 
     pub(super) fn freeing_and_dance(&mut self) {
         self.display.announce_freeing();
-        self.then([
-            Do(Self::await_scene),
-            Timed(Self::begin_freeing),
-            Do(Self::await_scene),
-            Timed(Self::begin_dance),
-            Timed(|game, clock| game.speaker.hush(clock)),
-        ]);
+        self.schedule([AwaitScene, BeginFreeing, AwaitScene, BeginDance, Hush]);
     }
 
-    fn await_scene(&mut self) {
+    pub(super) fn await_scene(&mut self) {
         self.display.clear_caption();
         let wait = KeyWait::any(Wait::Caption);
         match self.display.driver() {
-            Driver::Ega => self.then([AwaitRelease, Await(wait.blinking(Blinking::Caption))]),
-            Driver::Cga => {
-                self.then([AwaitRelease, Do(|game| game.display.caption_key_to_continue(false)), Await(wait)])
-            }
+            Driver::Ega => self.schedule([AwaitRelease, Await(wait.blinking(BlinkingText::Caption))]),
+            Driver::Cga => self.schedule([AwaitRelease, ShowCaption, Await(wait)]),
         }
     }
 
     fn begin_scene(&mut self, tune: Tune, clock: &mut dyn Clock) {
-        self.ending = Ending {
+        self.ending = SceneState {
             tune: Some(tune),
             note_began: clock.hundredths(Reading::Tune),
             silent: self.answer == SILENCE,
             held: [Some(self.answer), None],
-            ..Ending::default()
+            ..SceneState::default()
         };
     }
 
@@ -90,8 +81,8 @@ impl Game {
         self.ending.tune.is_none_or(|tune| self.ending.note > self.assets.tune(tune).len())
     }
 
-    /// Goes on to the next note if this one has had its time.
-    fn keep_tune(&mut self, clock: &mut dyn Clock) {
+    /// Starts the next note of the tune, if the current one has lasted long enough.
+    pub(super) fn update_tune(&mut self, clock: &mut dyn Clock) {
         let now = clock.hundredths(Reading::Tune);
         let Some(tune) = self.ending.tune.filter(|_| !self.tune_is_over()) else { return };
         let (notes, ending) = (self.assets.tune(tune), &mut self.ending);
@@ -106,12 +97,12 @@ impl Game {
                 self.speaker.sound(note.hz, clock);
             }
             ending.note_began = clock.hundredths(Reading::Tune);
-            self.then([Stop(Checkpoint::Note)]);
+            self.schedule([Stop(Checkpoint::Note)]);
         }
     }
 
     /// A new key ends the scene, but the first press of the key for silence only stops the tune.
-    fn heed_keys(&mut self) {
+    fn check_scene_keys(&mut self) {
         let (keyboard, ending) = (&self.keyboard, &mut self.ending);
         ending.held = ending.held.map(|key| key.filter(|&key| keyboard.is_down(key)));
         if keyboard.pressed().is_none() || ending.held != [None; 2] {
@@ -124,54 +115,54 @@ impl Game {
         }
     }
 
-    fn begin_freeing(&mut self, clock: &mut dyn Clock) {
+    pub(super) fn begin_freeing(&mut self, clock: &mut dyn Clock) {
         self.display.empty_stage();
         self.display.toggle_freedom();
         self.display.caption_key_to_end();
         self.begin_scene(Tune::Freeing, clock);
-        self.then(NEXT_CAPTIVE);
+        self.schedule(NEXT_CAPTIVE);
     }
 
-    fn next_captive(&mut self, clock: &mut dyn Clock) {
+    pub(super) fn next_captive(&mut self, clock: &mut dyn Clock) {
         if self.ending.freed == CAPTIVES {
-            return self.then([Timed(Self::keep_tune), Timed(Self::go_on_freeing)]);
+            return self.schedule([UpdateTune, ContinueFreeing]);
         }
         (self.ending.move_began, self.ending.place) = (clock.hundredths(Reading::Ending), None);
-        self.then(SEEK_PLACE);
+        self.schedule(SEEK_PLACE);
     }
 
-    fn seek_place(&mut self) {
+    pub(super) fn seek_place(&mut self) {
         if self.ending.place.is_none() {
             self.ending.place = self.display.try_place(&mut |below| self.world.random.below(below));
         }
     }
 
-    fn free_captive_in_time(&mut self, clock: &mut dyn Clock) {
-        self.heed_keys();
+    pub(super) fn free_captive_in_time(&mut self, clock: &mut dyn Clock) {
+        self.check_scene_keys();
         if elapsed(self.ending.move_began, clock.hundredths(Reading::Ending)) < FLASH_TIME {
-            return self.then(SEEK_PLACE);
+            return self.schedule(SEEK_PLACE);
         }
         if let Some(place) = self.ending.place {
             self.display.free_fairy(place, self.world.random.below(4) as u8);
             self.ending.freed += 1;
         }
-        self.then([Timed(Self::keep_tune), Timed(Self::keep_tune), Timed(Self::go_on_freeing)]);
+        self.schedule([UpdateTune, UpdateTune, ContinueFreeing]);
     }
 
-    fn go_on_freeing(&mut self, clock: &mut dyn Clock) {
+    pub(super) fn continue_freeing(&mut self, clock: &mut dyn Clock) {
         if self.tune_is_over() || self.ending.over {
             self.display.toggle_freedom();
             self.speaker.hush(clock);
         } else {
-            self.then(NEXT_CAPTIVE);
+            self.schedule(NEXT_CAPTIVE);
         }
     }
 
-    fn begin_dance(&mut self, clock: &mut dyn Clock) {
+    pub(super) fn begin_dance(&mut self, clock: &mut dyn Clock) {
         let dancers = self.display.begin_dance();
         self.begin_scene(Tune::Dance, clock);
-        (self.ending.dancers, self.ending.phase) = (dancers.into(), real(0.000_501));
-        self.then([Timed(Self::next_move)]);
+        (self.ending.dancers, self.ending.phase_bits) = (dancers.into(), real(0.000_501).to_bits());
+        self.next_move(clock);
     }
 
     fn next_move(&mut self, clock: &mut dyn Clock) {
@@ -179,44 +170,35 @@ impl Game {
             self.ending.note = 0;
         }
         self.ending.move_began = clock.hundredths(Reading::Ending);
-        self.ending.phase = real(self.ending.phase + real(0.05));
-        let [a, b] =
-            [0.0, QUARTER_TURN].map(|lead| sway(real(self.ending.phase + real(lead)), self.display.driver()));
-        self.then([
-            Task::Dance { dancer: 0, to: (a, -b) },
-            Timed(Self::keep_tune),
-            Task::Dance { dancer: 1, to: (b, a) },
-            Timed(Self::keep_tune),
-            Task::Dance { dancer: 2, to: (-a, b) },
-            Timed(Self::keep_tune),
-            Task::Dance { dancer: 3, to: (-b, -a) },
-            Do(|game| game.then(HOLD_MOVE)),
-        ]);
+        let phase = real(f64::from_bits(self.ending.phase_bits) + real(0.05));
+        self.ending.phase_bits = phase.to_bits();
+        let [a, b] = [0.0, QUARTER_TURN].map(|lead| sway(real(phase + real(lead)), self.display.driver()));
+        self.schedule(HOLD_MOVE);
+        // The original checks the tune between each dancer and the next.
+        let moves = [(a, -b), (b, a), (-a, b), (-b, -a)].into_iter().enumerate();
+        let tasks: Vec<_> = moves.flat_map(|(dancer, to)| [UpdateTune, MoveDancer(dancer, to)]).collect();
+        self.schedule(tasks.into_iter().skip(1));
     }
 
     pub(super) fn move_dancer(&mut self, dancer: usize, to: Point) {
         self.display.move_dancer(&mut self.ending.dancers[dancer], to);
     }
 
-    fn end_move_in_time(&mut self, clock: &mut dyn Clock) {
-        self.heed_keys();
-        if elapsed(self.ending.move_began, clock.hundredths(Reading::Ending)) < self.options.pace().1 as i32 {
-            self.then(HOLD_MOVE);
+    pub(super) fn end_move_in_time(&mut self, clock: &mut dyn Clock) {
+        self.check_scene_keys();
+        if elapsed(self.ending.move_began, clock.hundredths(Reading::Ending))
+            < self.setup.options.pace().1 as i32
+        {
+            self.schedule(HOLD_MOVE);
         } else if !self.ending.over {
-            self.then([Timed(Self::next_move)]);
+            self.next_move(clock);
         }
     }
 }
 
-const NEXT_CAPTIVE: [Task; 2] = [Stop(Checkpoint::Wait(Wait::Freeing)), Timed(Game::next_captive)];
-const SEEK_PLACE: [Task; 4] = [
-    Stop(Checkpoint::Wait(Wait::Flash)),
-    Do(Game::seek_place),
-    Timed(Game::keep_tune),
-    Timed(Game::free_captive_in_time),
-];
-const HOLD_MOVE: [Task; 3] =
-    [Stop(Checkpoint::Wait(Wait::Dance)), Timed(Game::keep_tune), Timed(Game::end_move_in_time)];
+const NEXT_CAPTIVE: [Task; 2] = [Stop(Checkpoint::Wait(Wait::Freeing)), NextCaptive];
+const SEEK_PLACE: [Task; 4] = [Stop(Checkpoint::Wait(Wait::Flash)), SeekPlace, UpdateTune, FreeCaptive];
+const HOLD_MOVE: [Task; 3] = [Stop(Checkpoint::Wait(Wait::Dance)), UpdateTune, EndMove];
 
 #[expect(clippy::approx_constant, reason = "the dancers drift by the error of these digits")]
 const QUARTER_TURN: f64 = 1.570_796_3;

@@ -1,26 +1,30 @@
 //! Entering a level, and each way of leaving it.
 
-use super::Task::{self, Do, Stop, Timed};
-use super::relay::Part;
+use super::rules_host::RulesPhase;
+use super::task::Task::{self, *};
 use super::{Checkpoint, Game, Wait};
 use crate::clock::Clock;
 use crate::rules::{Action, Event, HALL_OF_DOORS};
-use crate::screens::Counter;
+use crate::screens::StatusCounter;
 use crate::{Effect, Level, Object};
 
-/// In milliseconds.
-const FLASH_TIME: u16 = 150;
-const SHORT_REST: u16 = 300;
-const DYING_TIME: u16 = 1500;
+// The lengths of delays are in milliseconds.
+const FLASH_DELAY: Task = Stop(Checkpoint::Delay(150));
+const SHORT_DELAY: Task = Stop(Checkpoint::Delay(300));
+const DYING_DELAY: Task = Stop(Checkpoint::Delay(1500));
 
 impl Game {
+    /// The tiles of a level, counted from 0, as they are designed.
+    pub(super) fn level_tiles(&self, level: u8) -> Option<&Level> {
+        self.setup.levels.as_ref().unwrap_or(&self.assets.levels).get(usize::from(level))
+    }
+
     pub(super) fn open_level(&mut self) {
-        let empty = Level::empty();
-        let tiles = self.levels.get(usize::from(self.world.level)).unwrap_or(&empty);
-        self.world.start_level(self.world.level, tiles);
+        let tiles = self.level_tiles(self.world.level).cloned().unwrap_or_else(Level::empty);
+        self.world.start_level(self.world.level, &tiles);
         self.display.top_bar(self.world.level + 1);
-        self.display.playfield().draw_level(tiles, &self.world);
-        self.then([Do(|game| game.draw_status(true)), Do(Self::begin_play)]);
+        self.display.playfield().draw_level(&tiles, &self.world);
+        self.schedule([DrawStatus, BeginPlay]);
     }
 
     /// Draws the level again after the screen was used for something else.
@@ -29,54 +33,43 @@ impl Game {
         self.display.clear_playfield();
         self.display.playfield().redraw(&self.world);
         self.display.top_bar(self.world.level + 1);
-        let draw_items = Do(|game| {
-            game.world.wand.pattern.inspect(|&pattern| game.display.wand_pattern(pattern));
-            if game.world.fairy.keys > 0 {
-                game.display.key(true);
-            }
-        });
-        self.then([Do(|game| game.draw_status(false)), draw_items]);
+        self.schedule([DrawItems]);
+        self.draw_status(false);
     }
 
-    /// In the hall of doors the fairy arrives now. A redraw goes through her arrival again, out of sight.
-    fn draw_status(&mut self, entering: bool) {
-        self.display.status_boxes();
-        self.display.counter(Counter::Lives, self.world.fairy.lives);
-        self.display.counter(Counter::Pennies, self.world.fairy.pennies);
-        self.then([Do(|game| game.display.warp_key(game.world.fairy.warp_keys > 0))]);
-        if self.world.level == HALL_OF_DOORS {
-            let seen = |draw: fn(&mut Self)| Do(if entering { draw } else { |_| {} });
-            self.then([
-                seen(|game| game.toggle_at_fairy(Object::FLASH, 0)),
-                Timed(|game, clock| game.speaker.play(Effect::Flash, clock)),
-                Stop(Checkpoint::Delay(FLASH_TIME)),
-                seen(|game| game.toggle_at_fairy(Object::FAIRY, 0)),
-                Timed(|game, clock| game.speaker.play(Effect::WarpArrival, clock)),
-                Stop(Checkpoint::Delay(SHORT_REST)),
-                seen(|game| game.toggle_at_fairy(Object::FLASH, 0)),
-            ]);
+    pub(super) fn draw_items(&mut self) {
+        self.world.wand.pattern.inspect(|&pattern| self.display.wand_pattern(pattern));
+        if self.world.fairy.keys > 0 {
+            self.display.key(true);
         }
     }
 
-    fn toggle_at_fairy(&mut self, object: Object, lower_by: i32) {
-        self.display.draw(Event::Picture { at: self.world.fairy.body.at + (0, lower_by), object });
+    /// Draws the status boxes, and in the hall of doors plays the fairy's arrival before the warp key's box is
+    /// drawn. Unless she is `entering` the level, the arrival has its sounds and delays but no pictures.
+    pub(super) fn draw_status(&mut self, entering: bool) {
+        self.display.status_boxes();
+        self.display.counter(StatusCounter::Lives, self.world.fairy.lives);
+        self.display.counter(StatusCounter::Pennies, self.world.fairy.pennies);
+        self.schedule([DrawWarpKey]);
+        if self.world.level == HALL_OF_DOORS {
+            let toggle = |object| Draw(Event::Picture { at: self.world.fairy.body.at, object });
+            let flash = [toggle(Object::FLASH), Play(Effect::Flash), FLASH_DELAY];
+            let arrive = [toggle(Object::FAIRY), Play(Effect::WarpArrival), SHORT_DELAY];
+            let tasks = flash.into_iter().chain(arrive).chain([toggle(Object::FLASH)]);
+            self.schedule(tasks.filter(|task| entering || !matches!(task, Draw(_))));
+        }
     }
 
     fn toggle_warp_flash(&mut self) {
-        self.toggle_at_fairy(Object::FLASH, self.world.fairy.body.dy);
+        let body = self.world.fairy.body;
+        self.display.draw(Event::Picture { at: body.at + (0, body.dy), object: Object::FLASH });
     }
 
-    fn vanish(&mut self) {
-        let fairy = &self.world.fairy;
-        let (at, new) = (fairy.body.at, Object::EMPTY);
-        self.display.draw(Event::Change { from: at, old: fairy.pose.picture(), to: at, new });
-    }
-
-    fn begin_play(&mut self) {
+    pub(super) fn begin_play(&mut self) {
         self.keyboard.forget_tap();
-        self.then([Do(Self::step)]);
+        self.begin_step();
         if self.world.level != HALL_OF_DOORS && !self.world.requests.boss {
-            self.then([Stop(Checkpoint::LevelOpens), Timed(Self::pause)]);
+            self.schedule([Stop(Checkpoint::LevelOpens), Pause]);
         }
     }
 
@@ -94,38 +87,24 @@ impl Game {
         if self.world.requests.restart {
             self.speaker.stop_effect(clock);
         }
-        self.then([Do(Self::move_on), Do(Self::next_level_or_farewell)]);
+        self.schedule([ChooseNextLevel, OpenNextLevel]);
         let fairy = &self.world.fairy;
         if fairy.action == Action::Warp {
+            let (at, old) = (fairy.body.at, fairy.pose.picture());
+            let vanish = Draw(Event::Change { from: at, old, to: at, new: Object::EMPTY });
             self.speaker.play(Effect::Flash, clock);
             self.toggle_warp_flash();
-            self.then([
-                Stop(Checkpoint::Delay(FLASH_TIME)),
-                Do(Self::vanish),
-                Timed(|game, clock| game.speaker.play(Effect::WarpDeparture, clock)),
-                Stop(Checkpoint::Delay(SHORT_REST)),
-                Stop(Checkpoint::Delay(SHORT_REST)),
-            ]);
-        } else if fairy.dead && !fairy.imploded {
-            self.then([
-                Task::Rules(Part::Collapse),
-                Stop(Checkpoint::Delay(DYING_TIME)),
-                Do(Self::lower_wand),
-            ]);
-        } else {
-            self.then([Stop(Checkpoint::Delay(SHORT_REST)), Do(Self::lower_wand)]);
+            self.schedule([FLASH_DELAY, vanish, Play(Effect::WarpDeparture), SHORT_DELAY, SHORT_DELAY]);
+            return;
         }
+        let collapses = fairy.dead && !fairy.imploded;
+        // A dead fairy's beam and halo can reach beyond the playfield, where the next level would not cover them.
+        self.schedule((fairy.dead && fairy.lives > 0).then_some(Rules(RulesPhase::WandOut)));
+        self.schedule([if collapses { DYING_DELAY } else { SHORT_DELAY }]);
+        self.schedule(collapses.then_some(Rules(RulesPhase::Collapse)));
     }
 
-    /// Takes down a dead fairy's beam and halo, which can reach beyond the playfield.
-    fn lower_wand(&mut self) {
-        let fairy = &self.world.fairy;
-        if fairy.dead && fairy.lives > 0 {
-            self.then([Task::Rules(Part::WandOut)]);
-        }
-    }
-
-    fn move_on(&mut self) {
+    pub(super) fn choose_next_level(&mut self) {
         if self.world.fairy.level_done {
             let from_hall = self.world.level == HALL_OF_DOORS;
             let Some(next) = self.world.finish_level().filter(|&next| !self.is_own_game_over(next)) else {
@@ -133,7 +112,8 @@ impl Game {
                 return;
             };
             if !from_hall {
-                self.then([Do(Self::save_if_automatic), Do(Self::grant_life)]);
+                self.schedule([GrantLife]);
+                self.schedule(self.setup.options.has("AS").then_some(ChooseSlotAndSave));
             }
             self.show_ending_for_a_while();
             self.world.level = next.min(HALL_OF_DOORS);
@@ -143,24 +123,18 @@ impl Game {
         }
     }
 
-    fn save_if_automatic(&mut self) {
-        if self.options.has("AS") {
-            self.choose_slot_and_save();
-        }
-    }
-
-    fn grant_life(&mut self) {
+    pub(super) fn grant_life(&mut self) {
         self.world.fairy.lives = self.world.fairy.lives.wrapping_add(1);
-        self.display.counter(Counter::Lives, self.world.fairy.lives);
+        self.display.counter(StatusCounter::Lives, self.world.fairy.lives);
     }
 
-    fn next_level_or_farewell(&mut self) {
+    pub(super) fn next_level_or_farewell(&mut self) {
         if std::mem::take(&mut self.world.requests.restore) {
             self.restore();
         }
         if self.leaving || self.world.fairy.action == Action::Quit || self.world.fairy.lives == 0 {
             self.is_over = true;
-            self.then([Stop(Checkpoint::Wait(Wait::Release)), Do(Self::farewell)]);
+            self.schedule([Stop(Checkpoint::Wait(Wait::Release)), SayFarewell]);
         } else {
             self.open_level();
         }

@@ -1,14 +1,16 @@
 //! The menu, and the pages that it and the function keys open.
 
-use super::Task::{self, Await, AwaitRelease, Do};
+use super::task::Task::*;
 use super::wait::KeyWait;
 use super::{Game, Wait};
 use crate::clock::Clock;
 use crate::keyboard::{DOWN, ENTER, ESCAPE, PAGE_DOWN, PAGE_UP, SPACE, TAB, UP, letter};
-use crate::screens::{Book, JOKE_COUNT, Setting};
+use crate::rules::Keys;
+use crate::assets::JOKE_COUNT;
+use crate::screens::{Book, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Choice {
+enum MenuItem {
     Play,
     Restore,
     Save,
@@ -23,41 +25,45 @@ enum Choice {
     Exit,
 }
 
-/// From the top, each with the key that chooses it at once.
-const LINES: [(Choice, u8); 14] = [
-    (Choice::Play, letter(b'p')),
-    (Choice::Restore, letter(b'r')),
-    (Choice::Save, letter(b's')),
-    (Choice::Restart, letter(b'e')),
-    (Choice::Boss, letter(b'b')),
-    (Choice::Registration, letter(b'g')),
-    (Choice::Read(Book::Rules), letter(b'u')),
-    (Choice::Read(Book::Controls), letter(b'a')),
-    (Choice::Read(Book::FirstLevel), letter(b'h')),
-    (Choice::Hint, letter(b'i')),
-    (Choice::CrabSpeed, letter(b'm')),
-    (Choice::Sound, letter(b't')),
-    (Choice::Joystick, letter(b'w')),
-    (Choice::Exit, letter(b'x')),
+/// The menu's lines from the top, each with its shortcut key.
+const LINES: [(MenuItem, u8); 14] = [
+    (MenuItem::Play, letter(b'p')),
+    (MenuItem::Restore, letter(b'r')),
+    (MenuItem::Save, letter(b's')),
+    (MenuItem::Restart, letter(b'e')),
+    (MenuItem::Boss, letter(b'b')),
+    (MenuItem::Registration, letter(b'g')),
+    (MenuItem::Read(Book::Rules), letter(b'u')),
+    (MenuItem::Read(Book::Controls), letter(b'a')),
+    (MenuItem::Read(Book::FirstLevel), letter(b'h')),
+    (MenuItem::Hint, letter(b'i')),
+    (MenuItem::CrabSpeed, letter(b'm')),
+    (MenuItem::Sound, letter(b't')),
+    (MenuItem::Joystick, letter(b'w')),
+    (MenuItem::Exit, letter(b'x')),
 ];
 
+/// The keys that turn pages or close them. The pages of the rules do not take Tab, which is the first.
+const PAGE_KEYS: &[u8] = &[TAB, ESCAPE, ENTER, UP, PAGE_UP, DOWN, PAGE_DOWN];
+
 /// How the menu was reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Occasion {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(super) enum MenuOrigin {
     Title,
     Level,
     Help,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Where the open menu was reached from, and which line its cursor is on.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Menu {
-    occasion: Occasion,
+    origin: MenuOrigin,
     line: usize,
 }
 
 impl Game {
-    pub(super) fn open_menu(&mut self, occasion: Occasion) {
-        self.show_menu(Menu { occasion, line: 0 });
+    pub(super) fn open_menu(&mut self, origin: MenuOrigin) {
+        self.show_menu(Menu { origin, line: 0 });
     }
 
     pub(super) fn show_menu(&mut self, menu: Menu) {
@@ -66,13 +72,13 @@ impl Game {
             Setting::Sound(self.speaker.is_on()),
             Setting::Joystick,
         ];
-        self.display.menu(settings, menu.occasion != Occasion::Title, menu.occasion == Occasion::Help);
+        self.display.menu(settings, menu.origin != MenuOrigin::Title, menu.origin == MenuOrigin::Help);
         self.display.menu_cursor(menu.line, true);
         self.await_menu_key(menu);
     }
 
     fn await_menu_key(&mut self, menu: Menu) {
-        self.then([AwaitRelease, Await(KeyWait::any(Wait::Menu)), Task::MenuKey(menu)]);
+        self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Menu)), MenuKey(menu)]);
     }
 
     pub(super) fn menu_key(&mut self, mut menu: Menu, clock: &mut dyn Clock) {
@@ -88,7 +94,7 @@ impl Game {
             menu.line = line;
         }
         match self.answer {
-            ESCAPE => self.choose(Choice::Play, menu, clock),
+            ESCAPE => self.choose(MenuItem::Play, menu, clock),
             key if shortcut.is_some() || key == ENTER || key == SPACE => {
                 self.choose(LINES[menu.line].0, menu, clock)
             }
@@ -96,23 +102,23 @@ impl Game {
         }
     }
 
-    fn choose(&mut self, choice: Choice, menu: Menu, clock: &mut dyn Clock) {
+    fn choose(&mut self, choice: MenuItem, menu: Menu, clock: &mut dyn Clock) {
         let page = match choice {
-            Choice::Registration => Do(Self::registration),
-            Choice::Read(book) => Task::OpenBook { book, from_menu: true },
-            Choice::Hint => Do(Self::hint),
-            Choice::Joystick => Do(Self::calibrate_joystick),
-            Choice::CrabSpeed => {
+            MenuItem::Registration => ShowRegistration,
+            MenuItem::Read(book) => OpenBook { book, from_menu: true },
+            MenuItem::Hint => ShowHint,
+            MenuItem::Joystick => CalibrateJoystick,
+            MenuItem::CrabSpeed => {
                 self.world.settings.slow_crabs ^= true;
                 return self.show_setting(Setting::SlowCrabs(self.world.settings.slow_crabs), menu);
             }
-            Choice::Sound => {
+            MenuItem::Sound => {
                 self.speaker.switch(clock);
                 return self.show_setting(Setting::Sound(self.speaker.is_on()), menu);
             }
             _ => return self.leave_menu(choice),
         };
-        self.then([page, Task::ShowMenu(menu)]);
+        self.schedule([page, ShowMenu(menu)]);
     }
 
     fn show_setting(&mut self, setting: Setting, menu: Menu) {
@@ -121,14 +127,14 @@ impl Game {
         self.await_menu_key(menu);
     }
 
-    fn leave_menu(&mut self, choice: Choice) {
+    fn leave_menu(&mut self, choice: MenuItem) {
         let requests = &mut self.world.requests;
-        requests.restore |= choice == Choice::Restore;
-        requests.save |= choice == Choice::Save;
-        requests.restart |= choice == Choice::Restart;
-        requests.boss |= choice == Choice::Boss;
-        self.leaving = choice == Choice::Exit;
-        self.then([AwaitRelease, Do(|game| game.keyboard.forget_tap())]);
+        requests.restore |= choice == MenuItem::Restore;
+        requests.save |= choice == MenuItem::Save;
+        requests.restart |= choice == MenuItem::Restart;
+        requests.boss |= choice == MenuItem::Boss;
+        self.leaving = choice == MenuItem::Exit;
+        self.schedule([AwaitRelease, ForgetTap]);
     }
 
     pub(super) fn open_book(&mut self, book: Book, from_menu: bool) {
@@ -138,9 +144,8 @@ impl Game {
     }
 
     fn await_page_key(&mut self, book: Book, page: usize) {
-        const KEYS: &[u8] = &[TAB, ESCAPE, ENTER, UP, PAGE_UP, DOWN, PAGE_DOWN];
-        let keys = if book == Book::Rules { &KEYS[1..] } else { KEYS };
-        self.then([AwaitRelease, Await(KeyWait::one_of(Wait::Page, keys)), Task::PageKey { book, page }]);
+        let keys = Keys::of(&PAGE_KEYS[usize::from(book == Book::Rules)..]);
+        self.schedule([AwaitRelease, Await(KeyWait::one_of(Wait::Page, keys)), PageKey(book, page)]);
     }
 
     pub(super) fn page_key(&mut self, book: Book, page: usize) {
@@ -156,36 +161,33 @@ impl Game {
     }
 
     /// A level that has no hint gets a joke.
-    fn hint(&mut self) {
+    pub(super) fn show_hint(&mut self) {
         if !self.show_own_hint() {
-            let (script, level) = (&self.assets.script, self.world.level + 1);
-            let joke = || script.joke(self.world.random.below(JOKE_COUNT) as u8);
-            self.display.hint_page(level, script.hint(level, self.extra_levels).unwrap_or_else(joke));
+            let (program, level) = (&self.assets.program, self.world.level + 1);
+            let joke = || program.joke(self.world.random.below(JOKE_COUNT) as u8);
+            self.display.hint_page(level, program.hint(level, self.setup.extra_levels).unwrap_or_else(joke));
         }
-        self.then([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
+        self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
     }
 
-    fn registration(&mut self) {
+    pub(super) fn show_registration(&mut self) {
         self.display.registration_page();
-        self.await_registration_key();
+        self.await_registration_key(true);
     }
 
-    /// The keys that turn and print the original's pages are taken, and do nothing.
-    fn await_registration_key(&mut self) {
-        const KEYS: &[u8] = &[TAB, ESCAPE, ENTER, UP, PAGE_UP, DOWN, PAGE_DOWN, letter(b'p')];
-        let again = Do(|game| {
-            game.stand_in = game.answer != ESCAPE;
-            if game.stand_in {
-                game.await_registration_key();
-            }
-        });
-        self.stand_in = true;
-        self.then([AwaitRelease, Await(KeyWait::one_of(Wait::Registration, KEYS)), again]);
+    /// Waits for a key while the page `stays` open. The keys with which the original turns and prints its
+    /// registration pages end the wait as they do there, but only Esc has an effect.
+    pub(super) fn await_registration_key(&mut self, stays: bool) {
+        self.stand_in = stays;
+        if stays {
+            let keys = Keys::of(PAGE_KEYS) | Keys::of(&[letter(b'p')]);
+            self.schedule([AwaitRelease, Await(KeyWait::one_of(Wait::Registration, keys)), RegistrationKey]);
+        }
     }
 
-    /// As on a PC with no joystick, the first request is never met, and Esc is the way out.
+    /// As on a PC with no joystick, the calibration never gets past its first prompt, and only Esc leaves it.
     pub(super) fn calibrate_joystick(&mut self) {
         self.display.joystick_page();
-        self.then([Await(KeyWait::held(Wait::Joystick, ESCAPE))]);
+        self.schedule([Await(KeyWait::held(Wait::Joystick, ESCAPE))]);
     }
 }

@@ -1,15 +1,17 @@
 //! The whole game, from the title to the dance.
 //!
-//! The original nests its loops and blocks inside them. Here what remains to be done is an agenda of tasks, so
-//! a [`Game`] is plain data, and can stop wherever time has to pass or a key is awaited.
+//! The original nests its loops and blocks inside them. Here what remains to be done is a stack of tasks (see
+//! `task`), so a [`Game`] is plain data, and can stop wherever time has to pass or a key is awaited. Each of the
+//! other modules holds the methods of `Game` for one part of the game.
 
 mod ending;
 mod level;
 mod menu;
 mod own_levels;
 mod progress;
-mod relay;
+mod rules_host;
 mod step;
+mod task;
 #[cfg(test)]
 mod tests;
 mod title;
@@ -17,49 +19,47 @@ mod wait;
 
 use std::sync::Arc;
 
-use bgi::{Driver, FontError, Point};
+use bgi::{Driver, FontError};
 
-use crate::clock::{Clock, Reading};
-use crate::keyboard::Keyboard;
+use crate::assets::Attached;
+use crate::clock::Clock;
+use crate::keyboard::KeyState;
 use crate::rules::World;
 use crate::saves::SaveFile;
-use crate::screens::{Book, Boss, Display, Frame, Question};
-use crate::speaker::Speaker;
+use crate::screens::{Boss, Display, Frame};
+use crate::speaker::SoundPlayer;
 use crate::{Assets, Level, Options};
-use ending::Ending;
-use menu::Menu;
 pub use own_levels::Texts;
-use relay::{Exchange, Part};
-use wait::{Blink, KeyWait};
+use task::Task;
 
 /// Where [`Game::advance`] stops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Checkpoint {
     /// The pause that opens a level comes next.
     LevelOpens,
     StepBegins,
-    /// All is drawn. The game should not go on before the clock shows `until` hundredths of a second.
+    /// The step is drawn. The game should not go on before the clock shows `until` hundredths of a second.
     StepEnds {
         until: u32,
     },
-    /// The frame should stay for so many milliseconds.
+    /// The frame should stay on the screen for this many milliseconds.
     Delay(u16),
-    /// The same, within the rules' part of a step.
+    /// Like `Delay`, but asked for by the rules in the middle of a step.
     RulesDelay(u16),
     /// A note of a tune has begun.
     Note,
-    /// A pass of a loop that watches keys or the clock comes next.
+    /// The game is about to make one pass of a loop that waits for a key or for the clock.
     Wait(Wait),
-    /// The game is over, and stays here.
+    /// The game has ended. Every further call returns this again.
     Exit,
 }
 
 /// The loops in which the game waits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Wait {
-    /// For keys to come up.
+    /// Waiting for every key to be released.
     Release,
     Title,
     Pause,
@@ -74,26 +74,28 @@ pub enum Wait {
     Farewell,
     /// Before each scene of the ending.
     Caption,
-    /// For the next fairy to be freed, and then in the flash that she comes out of.
+    /// Between one freed fairy and the next.
     Freeing,
+    /// While the flash shows that a freed fairy comes out of.
     Flash,
     Dance,
 }
 
 /// What a game starts from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
     pub driver: Driver,
     /// The machine's 256 glyphs of 8x8 pixels.
+    #[serde(with = "serde_bytes")]
     pub font: [u8; 2048],
     pub options: Options,
-    /// In place of the built-in levels.
+    /// Levels to play in place of the built-in ones.
     pub levels: Option<Vec<Level>>,
     /// Whether the levels are the publisher's extra set, which has hints and saved games of its own.
     pub extra_levels: bool,
-    /// One for each of `levels`. With them the levels are played as their maker's own game, which has none of the
-    /// built-in hints and no blank levels. Without them they are played as the original would play them.
+    /// One for each of `levels`. With them the levels are played as their author's own game: built-in hints are
+    /// not shown and blank levels are skipped. Without them they are played as the original would play them.
     pub texts: Option<Vec<Texts>>,
     /// SAVEGAME.DAT, if there is one.
     pub save_file: Option<Vec<u8>>,
@@ -119,71 +121,39 @@ impl Setup {
     }
 }
 
-/// One piece of work that needs no waiting. It may put others at the head of the agenda.
-#[derive(Clone, Copy, Debug)]
-enum Task {
-    Stop(Checkpoint),
-    Do(fn(&mut Game)),
-    Timed(fn(&mut Game, &mut dyn Clock)),
-    Rules(Part),
-    /// Until no key is down.
-    AwaitRelease,
-    /// Stops, then polls.
-    Await(KeyWait),
-    Poll(KeyWait),
-    /// Play goes on after an interruption, whose time does not count against any timer.
-    Resume {
-        since: u32,
-    },
-    ShowQuestion(Question),
-    EraseQuestion(Question),
-    ShowMenu(Menu),
-    MenuKey(Menu),
-    OpenBook {
-        book: Book,
-        from_menu: bool,
-    },
-    PageKey {
-        book: Book,
-        page: usize,
-    },
-    Dance {
-        dancer: usize,
-        to: Point,
-    },
-}
-
-/// F.Godmom: a function of its setup, keys and clock readings.
-#[derive(Clone)]
+/// A running game of F.Godmom. What it does depends only on its assets, setup, keys and clock readings.
+///
+/// A game is plain data. It can be cloned or serialised at any checkpoint, and the copy goes on exactly as the game
+/// would. The [`Assets`] are not serialised, so call [`Game::attach`] on a deserialised game before anything else.
+/// The serialised form mirrors private types: it is for resuming with the same release, and is not validated.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Game {
-    assets: Arc<Assets>,
-    options: Arc<Options>,
-    levels: Arc<[Level]>,
-    extra_levels: bool,
-    texts: Option<Arc<[Texts]>>,
+    #[serde(skip)]
+    assets: Attached<Assets>,
+    setup: Arc<Setup>,
     world: World,
-    exchange: Exchange,
-    font: Arc<[u8; 2048]>,
+    rules_log: rules_host::RulesLog,
     display: Display,
-    speaker: Speaker,
-    keyboard: Keyboard,
+    speaker: SoundPlayer,
+    keyboard: KeyState,
     saves: SaveFile,
-    /// The next task is the last.
-    agenda: Vec<Task>,
+    /// What remains to be done, as a stack: the last task runs next.
+    tasks: Vec<Task>,
     /// The key that ended the last wait.
     answer: u8,
     /// The last key pressed on the title screen.
     title_key: u8,
-    blink: Blink,
+    blink: wait::Blink,
+    /// The boss screen, while it is open.
     boss: Option<Boss>,
-    ending: Ending,
-    /// When the step began, moved on by the time spent in interruptions.
+    ending: ending::SceneState,
+    /// When the step began, in hundredths of a second, plus the time that pauses and dialogs have taken since.
     step_began: u32,
     /// The save slot last chosen, counted from 0.
     slot: Option<usize>,
     /// Whether there was a warp key at the last save or restore. Restoring always goes back to it.
     saved_warp_key: bool,
-    /// The menu's last line was chosen.
+    /// The player chose to exit from the menu.
     leaving: bool,
     won: bool,
     is_over: bool,
@@ -191,25 +161,23 @@ pub struct Game {
 }
 
 impl Game {
+    /// Starts a game. Fails if the fonts in `assets` are damaged.
     pub fn new(assets: Arc<Assets>, setup: Setup) -> Result<Self, FontError> {
-        let Setup { driver, font, options, levels, extra_levels, texts, save_file, level, seed } = setup;
+        let options = &setup.options;
         let mut game = Self {
-            levels: levels.unwrap_or_else(|| assets.levels.clone()).into(),
-            extra_levels,
-            texts: texts.map(Arc::from),
-            world: title::new_world(&options, seed),
-            exchange: Exchange::default(),
-            font: Arc::new(font),
-            display: Display::new(&assets, driver, &font, &options)?,
-            speaker: Speaker::new(assets.clone(), !options.has("SND-")),
-            keyboard: Keyboard::default(),
-            saves: SaveFile::new(&assets.script, save_file),
-            agenda: Vec::new(),
+            assets: Attached::default(),
+            world: title::new_world(options, setup.seed),
+            rules_log: Default::default(),
+            display: Display::new(setup.driver, options),
+            speaker: SoundPlayer::new(!options.has("SND-")),
+            keyboard: KeyState::default(),
+            saves: SaveFile::new(&assets.program, setup.save_file.clone()),
+            tasks: Vec::new(),
             answer: 0,
             title_key: 0,
-            blink: Blink::default(),
+            blink: Default::default(),
             boss: None,
-            ending: Ending::default(),
+            ending: Default::default(),
             step_began: 0,
             slot: options.slot,
             saved_warp_key: options.has("AW"),
@@ -217,51 +185,43 @@ impl Game {
             won: false,
             is_over: false,
             stand_in: false,
-            options: Arc::new(options),
-            assets,
+            setup: Arc::new(setup),
         };
+        game.attach(assets)?;
         game.skip_blank_levels();
-        game.start(level);
+        game.start();
         Ok(game)
+    }
+
+    /// Gives a deserialised game the assets that it was played with. Until then, playing it panics.
+    pub fn attach(&mut self, assets: Arc<Assets>) -> Result<(), FontError> {
+        self.display.attach(&assets, &self.setup.font, &self.setup.options)?;
+        self.assets = Attached::new(assets);
+        self.speaker.assets = self.assets.clone();
+        Ok(())
     }
 
     /// A key goes down or comes up. A wait sees at most one new press in each pass.
     pub fn key(&mut self, scancode: u8, pressed: bool) {
         self.keyboard.key(scancode, pressed);
         if let Some(boss) = self.boss.as_mut().filter(|_| pressed) {
-            boss.press(scancode, &self.keyboard);
+            boss.press(scancode, &self.keyboard, &self.assets.program, &self.setup.font);
         }
     }
 
     /// Runs to the next checkpoint.
     pub fn advance(&mut self, clock: &mut dyn Clock) -> Checkpoint {
-        while let Some(task) = self.agenda.pop() {
-            match task {
-                Task::Stop(checkpoint) => return checkpoint,
-                Task::Do(work) => work(self),
-                Task::Timed(work) => work(self, clock),
-                Task::Rules(part) => self.run_rules(part, clock),
-                Task::AwaitRelease => self.await_release(),
-                Task::Await(wait) => self.then([Task::Stop(wait.checkpoint()), Task::Poll(wait)]),
-                Task::Poll(wait) => self.poll(wait, clock),
-                Task::Resume { since } => {
-                    self.resume(clock.hundredths(Reading::Interruption).wrapping_sub(since))
-                }
-                Task::ShowQuestion(question) => self.display.ask(question),
-                Task::EraseQuestion(question) => self.display.erase_question(question),
-                Task::ShowMenu(menu) => self.show_menu(menu),
-                Task::MenuKey(menu) => self.menu_key(menu, clock),
-                Task::OpenBook { book, from_menu } => self.open_book(book, from_menu),
-                Task::PageKey { book, page } => self.page_key(book, page),
-                Task::Dance { dancer, to } => self.move_dancer(dancer, to),
+        while let Some(task) = self.tasks.pop() {
+            if let Some(checkpoint) = self.run(task, clock) {
+                return checkpoint;
             }
         }
         Checkpoint::Exit
     }
 
-    /// Puts `tasks`, in their order, ahead of everything on the agenda.
-    fn then<const N: usize>(&mut self, tasks: [Task; N]) {
-        self.agenda.extend(tasks.into_iter().rev());
+    /// Makes `tasks` run next, in their order. So of two calls, the tasks of the later one run first.
+    fn schedule(&mut self, tasks: impl IntoIterator<Item = Task, IntoIter: DoubleEndedIterator>) {
+        self.tasks.extend(tasks.into_iter().rev());
     }
 
     pub fn world(&self) -> &World {
@@ -287,8 +247,8 @@ impl Game {
         self.boss.as_ref().map_or_else(|| self.display.frame(), Boss::frame)
     }
 
-    /// What the speaker was told from the last call up to the timer count `ticks`: divisors of the timer's
-    /// 1,193,182 Hz, and `None` for silence.
+    /// The changes of the speaker's tone since the last call, up to the timer count `ticks`. Each is a divisor of
+    /// the timer's 1,193,182 Hz, or `None` for silence.
     pub fn take_tones(&mut self, ticks: u32) -> Vec<Option<u16>> {
         self.speaker.take_tones(ticks)
     }

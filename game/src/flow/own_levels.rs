@@ -1,16 +1,16 @@
-//! A maker's own levels as a game of their own, with titles, hints and an end. The original has none of this.
+//! Plays an author's own levels as a complete game, with titles, hints and an ending. The original has none of this.
 
-use super::Task::{Do, Stop};
+use super::task::Task::{Stop, Uncover};
 use super::{Checkpoint, Game};
 use crate::Level;
 use crate::rules::HALL_OF_DOORS;
 
 const NO_HINT: &[u8] = b"This level has no hint.";
-/// How long a level's ending stays before the next level, in milliseconds: at least, and for each character.
+/// How long a level's ending text is shown, in milliseconds: a fixed time, and more for each character.
 const ENDING_TIME: (usize, usize) = (1500, 50);
 
-/// What a level says, in code page 437. Each may be empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// The texts that an author has given a level, in code page 437. Each may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Texts {
     pub title: Vec<u8>,
     pub author: Vec<u8>,
@@ -28,15 +28,14 @@ impl Texts {
 
 impl Game {
     fn own_texts(&self) -> Option<Texts> {
-        Some(self.texts.as_ref()?.get(usize::from(self.world.level)).cloned().unwrap_or_default())
+        Some(self.setup.texts.as_ref()?.get(usize::from(self.world.level)).cloned().unwrap_or_default())
     }
 
     fn is_blank(&self, level: u8) -> bool {
-        self.texts.is_some()
-            && self.levels.get(usize::from(level)).is_none_or(|tiles| *tiles == Level::empty())
+        self.setup.texts.is_some() && self.level_tiles(level).is_none_or(|tiles| *tiles == Level::empty())
     }
 
-    /// Whether it is a maker's game of fewer than the 50 levels that earn the Dance of Joy.
+    /// Whether this is an author's own game with fewer than 50 levels. Winning one does not lead to the Dance of Joy.
     pub(super) fn is_short_game(&self) -> bool {
         (0..HALL_OF_DOORS).any(|level| self.is_blank(level))
     }
@@ -52,7 +51,8 @@ impl Game {
         }
     }
 
-    /// A short game ends with its last level, unless the warp key has let her take them in any order.
+    /// Whether an author's own game is won, given that `next` is the next unfinished level. A short game ends with
+    /// its last level, unless the fairy has a warp key and so may have left earlier levels for later.
     pub(super) fn is_own_game_over(&self, next: u8) -> bool {
         let level = self.world.level;
         let goes_back = level != HALL_OF_DOORS && next < level && self.world.fairy.warp_keys == 0;
@@ -67,21 +67,23 @@ impl Game {
         self.display.text_box(&self.own_texts().unwrap_or_default().ending);
     }
 
-    /// It waits for no key, so that a script made for the original plays on into the next level.
+    /// Shows the level's ending text. It waits for no key, so that an input script made for the original still fits.
     pub(super) fn show_ending_for_a_while(&mut self) {
         let length = self.own_texts().map_or(0, |texts| texts.ending.len());
         if length > 0 {
             self.show_ending();
             let time = u16::try_from(ENDING_TIME.0 + ENDING_TIME.1 * length).unwrap_or(u16::MAX);
-            self.then([Stop(Checkpoint::Delay(time)), Do(|game| game.display.uncover())]);
+            self.schedule([Stop(Checkpoint::Delay(time)), Uncover]);
         }
     }
 
-    /// Returns false where the game's own hint is right: in the hall, and in a level that is the built-in one.
+    /// Shows the author's hint. Returns false if the built-in hint should be shown instead, which it is for the
+    /// hall of doors and for an unchanged built-in level, when the author has written none.
     pub(super) fn show_own_hint(&mut self) -> bool {
-        let (Some(texts), index) = (self.own_texts(), usize::from(self.world.level)) else { return false };
-        let is_built_in = !self.extra_levels && self.levels.get(index) == self.assets.levels.get(index);
-        if texts.hint.is_empty() && (is_built_in || self.world.level == HALL_OF_DOORS) {
+        let (Some(texts), level) = (self.own_texts(), self.world.level) else { return false };
+        let built_in = self.assets.levels.get(usize::from(level));
+        let is_built_in = !self.setup.extra_levels && self.level_tiles(level) == built_in;
+        if texts.hint.is_empty() && (is_built_in || level == HALL_OF_DOORS) {
             return false;
         }
         let hint = if texts.hint.is_empty() { NO_HINT } else { &texts.hint };

@@ -2,125 +2,154 @@
 
 use bgi::Driver;
 
-use super::Task::{self, Await, AwaitRelease, Do, OpenBook, Resume, Stop, Timed};
-use super::menu::Occasion;
-use super::relay::Part;
+use super::menu::MenuOrigin;
+use super::rules_host::RulesPhase;
+use super::task::Task::{self, *};
 use super::wait::{KeyWait, YES};
 use super::{Checkpoint, Game, Wait};
 use crate::clock::{Clock, Reading, TICKS_PER_DAY, hundredths_at};
-use crate::keyboard::Keyboard;
+use crate::keyboard::KeyState;
 use crate::rules::{Action, HALL_OF_DOORS, Requests};
-use crate::screens::{Book, Boss, Leave, Question};
+use crate::screens::{Book, Boss, BossExit, Question};
 
-/// In milliseconds.
-const WARP_KEY_SURPRISE: u16 = 500;
+/// The delay, in milliseconds, between finding the first warp key and the page that explains it.
+const WARP_KEY_DELAY: Task = Stop(Checkpoint::Delay(500));
+
+/// Something that the player can ask for during a step, and that stops the game's timers while it is served.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) enum Interruption {
+    Pause,
+    Menu,
+    Pages,
+    Save,
+    Restore,
+    Quit,
+}
 
 impl Game {
-    pub(super) fn step(&mut self) {
-        self.then([
+    pub(super) fn begin_step(&mut self) {
+        self.schedule([
             Stop(Checkpoint::StepBegins),
-            Timed(|game, clock| game.step_began = clock.hundredths(Reading::StepBegins)),
-            Task::Rules(Part::Figures),
-            Timed(Self::pause_if_asked),
-            Timed(Self::menu_if_asked),
-            Timed(Self::pages_if_asked),
-            Timed(Self::save_if_asked),
-            Task::Rules(Part::Consequences),
-            Do(Self::end_step),
-            Timed(Self::restore_if_asked),
-            Timed(Self::quit_if_asked),
-            Timed(|game, clock| if game.level_is_over() { game.leave_level(clock) } else { game.step() }),
+            MoveFigures,
+            Serve(Interruption::Pause),
+            Serve(Interruption::Menu),
+            Serve(Interruption::Pages),
+            Serve(Interruption::Save),
+            Rules(RulesPhase::Consequences),
+            EndStep,
+            Serve(Interruption::Restore),
+            Serve(Interruption::Quit),
+            NextStep,
         ]);
     }
 
-    fn end_step(&mut self) {
-        self.then([Stop(Checkpoint::StepEnds {
-            until: self.step_began.wrapping_add(self.options.pace().0),
-        })]);
+    pub(super) fn move_figures(&mut self, clock: &mut dyn Clock) {
+        self.step_began = clock.hundredths(Reading::StepBegins);
+        self.run_rules(RulesPhase::Figures, clock);
     }
 
-    /// Makes the time from now until the tasks that are scheduled next are done count for nothing.
-    fn interrupt(&mut self, clock: &mut dyn Clock) {
-        self.then([Resume { since: clock.hundredths(Reading::Interruption) }]);
+    pub(super) fn step_end(&self) -> Checkpoint {
+        Checkpoint::StepEnds { until: self.step_began.wrapping_add(self.setup.options.pace().0) }
     }
 
-    pub(super) fn resume(&mut self, lost: u32) {
+    /// Serves `interruption`, if the player has asked for it.
+    pub(super) fn serve(&mut self, interruption: Interruption, clock: &mut dyn Clock) {
+        let (requests, action) = (&mut self.world.requests, self.world.fairy.action);
+        match interruption {
+            Interruption::Pause if std::mem::take(&mut requests.pause) => self.pause(clock),
+            Interruption::Menu if action == Action::Menu => {
+                // The game pauses after the menu, but only in the next step: this step is past its pause.
+                requests.pause = true;
+                self.stop_timers(clock);
+                self.schedule([OpenDialog, OpenMenu(MenuOrigin::Level), CloseDialog]);
+            }
+            Interruption::Pages => self.serve_pages(clock),
+            Interruption::Save if std::mem::take(&mut requests.save) => {
+                self.stop_timers(clock);
+                self.choose_slot_and_save();
+            }
+            Interruption::Restore if requests.restore => {
+                requests.restore = self.saves.exists();
+                self.stop_timers(clock);
+                if self.saves.exists() {
+                    self.choose_slot(Question::RestoreSlot);
+                }
+            }
+            Interruption::Quit if action == Action::Quit => {
+                self.stop_timers(clock);
+                self.schedule([ConfirmQuit]);
+                self.ask(Question::Quit);
+            }
+            _ => {}
+        }
+    }
+
+    /// Stops the game's timers until the tasks that are scheduled after this call have run.
+    pub(super) fn stop_timers(&mut self, clock: &mut dyn Clock) {
+        self.schedule([Resume { since: clock.hundredths(Reading::Interruption) }]);
+    }
+
+    /// Moves every timer on by the length of an interruption that began at `since`.
+    pub(super) fn resume(&mut self, since: u32, clock: &mut dyn Clock) {
+        let lost = clock.hundredths(Reading::Interruption).wrapping_sub(since);
         self.world.delay_timers(lost as i32);
         self.step_began = self.step_began.wrapping_add(lost);
     }
 
-    fn pause_if_asked(&mut self, clock: &mut dyn Clock) {
-        if std::mem::take(&mut self.world.requests.pause) {
-            self.pause(clock);
+    pub(super) fn close_dialog(&mut self) {
+        match self.display.driver() {
+            Driver::Ega => self.display.uncover(),
+            Driver::Cga => self.redraw_level(),
         }
     }
 
-    /// The pause that follows the menu comes only in the next step.
-    fn menu_if_asked(&mut self, clock: &mut dyn Clock) {
-        if self.world.fairy.action == Action::Menu {
-            self.world.requests.pause = true;
-            self.interrupt(clock);
-            self.in_dialog(Do(|game| game.open_menu(Occasion::Level)));
-        }
-    }
-
-    fn in_dialog(&mut self, pages: Task) {
-        let close = Do(|game| match game.display.driver() {
-            Driver::Ega => game.display.uncover(),
-            Driver::Cga => game.redraw_level(),
-        });
-        self.then([Do(|game| game.display.open_dialog()), pages, close]);
-    }
-
-    /// A request waits until the beam is gone.
-    fn pages_if_asked(&mut self, clock: &mut dyn Clock) {
+    /// Opens the boss screen or the dialog box, if a page was asked for. While the beam shows, the request waits.
+    fn serve_pages(&mut self, clock: &mut dyn Clock) {
         let Requests { help, boss, first_level_help, controls, warp_message, joystick, .. } =
             self.world.requests;
-        if !(help || boss || first_level_help || controls || warp_message || joystick)
-            || self.world.wand.beam_shown
-        {
+        let is_asked = help || boss || first_level_help || controls || warp_message || joystick;
+        if !is_asked || self.world.wand.beam_shown {
             return;
         }
         self.speaker.hush(clock);
-        self.then([Timed(Self::pause_after_pages)]);
-        self.interrupt(clock);
+        self.schedule([PauseAfterPages]);
+        self.stop_timers(clock);
         if boss {
             return self.boss_screen(clock);
         }
-        self.in_dialog(Timed(Self::requested_pages));
-        if warp_message && self.display.driver() == Driver::Cga {
-            self.then([Stop(Checkpoint::Delay(WARP_KEY_SURPRISE))]);
-        }
+        self.schedule([OpenDialog, ShowRequestedPage, CloseDialog]);
+        self.schedule((warp_message && self.display.driver() == Driver::Cga).then_some(WARP_KEY_DELAY));
     }
 
-    /// Of several requests, those after the first are dropped. But the help menu leaves them for the next step.
-    fn requested_pages(&mut self, clock: &mut dyn Clock) {
+    /// Shows the first of the requested pages and drops the other requests. The help menu is the exception: it
+    /// leaves them for the next step.
+    pub(super) fn show_requested_page(&mut self, clock: &mut dyn Clock) {
         let requests = &mut self.world.requests;
         if std::mem::take(&mut requests.help) {
-            return self.open_menu(Occasion::Help);
+            return self.open_menu(MenuOrigin::Help);
         }
         let asked = [&mut requests.first_level_help, &mut requests.controls, &mut requests.warp_message];
         let [first_level, controls, warp_key] = asked.map(std::mem::take);
         requests.joystick = false;
-        self.then([match (first_level, controls, warp_key) {
+        self.schedule([match (first_level, controls, warp_key) {
             (true, ..) => OpenBook { book: Book::FirstLevel, from_menu: false },
             (_, true, _) => OpenBook { book: Book::Controls, from_menu: false },
-            (.., true) => Do(Self::explain_warp_key),
-            _ => Do(Self::calibrate_joystick),
+            (.., true) => ExplainWarpKey,
+            _ => CalibrateJoystick,
         }]);
         if warp_key {
-            self.then([Stop(Checkpoint::Delay(WARP_KEY_SURPRISE))]);
+            self.schedule([WARP_KEY_DELAY]);
         } else {
             self.speaker.stop_effect(clock);
         }
     }
 
-    fn explain_warp_key(&mut self) {
+    pub(super) fn explain_warp_key(&mut self) {
         self.display.warp_key_page();
-        self.then([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
+        self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
     }
 
-    fn pause_after_pages(&mut self, clock: &mut dyn Clock) {
+    pub(super) fn pause_after_pages(&mut self, clock: &mut dyn Clock) {
         let Requests { restore, save, restart, boss, .. } = self.world.requests;
         self.world.requests.pause = false;
         if self.world.level != HALL_OF_DOORS && !(restore || save || restart || boss || self.leaving) {
@@ -132,17 +161,17 @@ impl Game {
         self.speaker.stop_effect(clock);
         let time = hundredths_at(clock.ticks(Reading::BossScreen) % TICKS_PER_DAY);
         // The BIOS takes the keyboard over, and knows nothing of keys that are already down.
-        self.keyboard = Keyboard::default();
-        self.boss = Some(Boss::new(&self.assets.script, self.font.clone(), time));
-        self.then([Stop(Checkpoint::Wait(Wait::Boss)), Do(Self::watch_boss)]);
+        self.keyboard = KeyState::default();
+        self.boss = Some(Boss::new(&self.assets.program, &self.setup.font, time));
+        self.poll_boss();
     }
 
-    fn watch_boss(&mut self) {
+    pub(super) fn poll_boss(&mut self) {
         match self.boss.as_ref().and_then(|boss| boss.left) {
-            None => self.then([Stop(Checkpoint::Wait(Wait::Boss)), Do(Self::watch_boss)]),
-            Some(Leave::ToDos) => self.agenda.clear(),
-            Some(Leave::ToGame) => {
-                (self.boss, self.keyboard) = (None, Keyboard::default());
+            None => self.schedule([Stop(Checkpoint::Wait(Wait::Boss)), PollBoss]),
+            Some(BossExit::ToDos) => self.tasks.clear(),
+            Some(BossExit::ToGame) => {
+                (self.boss, self.keyboard) = (None, KeyState::default());
                 (self.world.requests.boss, self.world.fairy.action) = (false, Action::Idle);
                 self.display.reset_lines();
                 self.redraw_level();
@@ -150,32 +179,9 @@ impl Game {
         }
     }
 
-    fn save_if_asked(&mut self, clock: &mut dyn Clock) {
-        if std::mem::take(&mut self.world.requests.save) {
-            self.interrupt(clock);
-            self.choose_slot_and_save();
-        }
-    }
-
-    fn restore_if_asked(&mut self, clock: &mut dyn Clock) {
-        if self.world.requests.restore {
-            self.interrupt(clock);
-            self.world.requests.restore = self.saves.exists();
-            if self.saves.exists() {
-                self.choose_slot_to_restore();
-            }
-        }
-    }
-
-    fn quit_if_asked(&mut self, clock: &mut dyn Clock) {
-        if self.world.fairy.action == Action::Quit {
-            self.interrupt(clock);
-            self.then([Do(|game| {
-                if game.answer != YES {
-                    game.world.fairy.action = Action::Idle;
-                }
-            })]);
-            self.ask(Question::Quit);
+    pub(super) fn confirm_quit(&mut self) {
+        if self.answer != YES {
+            self.world.fairy.action = Action::Idle;
         }
     }
 }

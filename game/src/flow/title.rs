@@ -2,18 +2,18 @@
 
 use bgi::Driver;
 
-use super::Task::{Do, OpenBook, Timed};
-use super::ending::FAREWELL_PATIENCE;
-use super::menu::Occasion;
+use super::ending::FAREWELL_TIMEOUT;
+use super::menu::MenuOrigin;
+use super::task::Task::*;
 use super::{Game, Wait};
-use crate::Options;
 use crate::keyboard::{ESCAPE, F1, letter};
 use crate::rules::{HALL_OF_DOORS, Settings, World};
-use crate::screens::Book;
+use crate::screens::{Book, Question};
+use crate::{Effect, Options};
 
 /// In hundredths of a second.
-const TITLE_PATIENCE: i32 = 3000;
-/// What `LT` and `LA` make of their timers.
+const TITLE_TIMEOUT: i32 = 3000;
+/// With the option `LT` or `LA`, how long a transformation or a crab's absence lasts.
 const LONG_TIME: i32 = 1000;
 const MANY_LIVES: u8 = 99;
 
@@ -33,25 +33,21 @@ pub(super) fn new_world(options: &Options, seed: u32) -> World {
 }
 
 impl Game {
-    /// `level`, counted from 1, is one to go straight to.
-    pub(super) fn start(&mut self, level: Option<u8>) {
-        self.backdrop(level.is_none());
-        if self.options.has("JIG") {
-            let wait = Timed(|game, clock| game.linger(Wait::Title, FAREWELL_PATIENCE, clock));
-            self.then([wait, Do(Self::freeing_and_dance)]);
-        } else if let Some(level) = level {
-            if self.options.has("AR") {
+    /// Schedules the beginning of the game: normally the title screen, unless the setup skips it.
+    pub(super) fn start(&mut self) {
+        self.backdrop(self.setup.level.is_none());
+        if self.setup.options.has("JIG") {
+            self.schedule([AwaitWithTimeout(Wait::Title, FAREWELL_TIMEOUT), BeginEnding]);
+        } else if let Some(level) = self.setup.level {
+            if self.setup.options.has("AR") {
                 self.restore();
             }
             self.world.level = level.saturating_sub(1).min(HALL_OF_DOORS);
             self.open_level();
-        } else if self.options.has("SK") {
-            self.then([Do(Self::restore_at_start), Do(Self::open_level)]);
+        } else if self.setup.options.has("SK") {
+            self.schedule([RestoreAtStart, OpenLevel]);
         } else {
-            self.then([
-                Timed(|game, clock| game.linger(Wait::Title, TITLE_PATIENCE, clock)),
-                Do(Self::leave_title),
-            ]);
+            self.schedule([AwaitWithTimeout(Wait::Title, TITLE_TIMEOUT), LeaveTitle]);
         }
     }
 
@@ -60,49 +56,37 @@ impl Game {
     }
 
     /// The key that ends the title screen is a command too, which is obeyed only after the menu.
-    fn leave_title(&mut self) {
+    pub(super) fn leave_title(&mut self) {
         self.title_key = self.keyboard.last();
         if self.title_key == letter(b'w') && self.world.fairy.warp_keys > 0 {
             self.world.level = HALL_OF_DOORS;
         }
-        self.then([Do(Self::first_menu), Do(Self::restore_at_start), Do(Self::obey_title_key)]);
-    }
-
-    fn first_menu(&mut self) {
-        if self.options.has("AR") {
-            return;
+        self.schedule([RestoreAtStart, ObeyTitleKey]);
+        if !self.setup.options.has("AR") {
+            self.display.empty_title_dialog();
+            self.schedule((self.display.driver() == Driver::Cga).then_some(DrawBackdrop));
+            self.schedule([OpenMenu(MenuOrigin::Title)]);
+            self.schedule(
+                (self.setup.options.has("JOY") || self.setup.options.has("JOYST"))
+                    .then_some(CalibrateJoystick),
+            );
         }
-        self.display.empty_title_dialog();
-        let calibrate = Do(|game| {
-            if game.options.has("JOY") || game.options.has("JOYST") {
-                game.calibrate_joystick();
-            }
-        });
-        let redraw = Do(|game| {
-            if game.display.driver() == Driver::Cga {
-                game.backdrop(false);
-            }
-        });
-        self.then([calibrate, Do(|game| game.open_menu(Occasion::Title)), redraw]);
     }
 
-    fn restore_at_start(&mut self) {
-        let asked = self.options.has("AR") || self.title_key == letter(b'r') || self.world.requests.restore;
+    pub(super) fn restore_at_start(&mut self) {
+        let asked =
+            self.setup.options.has("AR") || self.title_key == letter(b'r') || self.world.requests.restore;
         if asked && self.saves.exists() {
-            self.then([Do(Self::choose_slot_to_restore), Do(Self::restore)]);
+            self.schedule([Restore]);
+            self.choose_slot(Question::RestoreSlot);
         }
     }
 
-    fn obey_title_key(&mut self) {
-        if !self.leaving && self.title_key != ESCAPE {
-            self.then([Do(Self::open_level)]);
-        }
+    pub(super) fn obey_title_key(&mut self) {
+        self.schedule((!self.leaving && self.title_key != ESCAPE).then_some(OpenLevel));
         if [F1, letter(b'h')].contains(&self.title_key) {
-            self.then([
-                Timed(|game, clock| game.speaker.stop_effect(clock)),
-                OpenBook { book: Book::Rules, from_menu: false },
-                Do(|game| game.backdrop(false)),
-            ]);
+            let rules = OpenBook { book: Book::Rules, from_menu: false };
+            self.schedule([Play(Effect::Silence), rules, DrawBackdrop]);
         }
     }
 }

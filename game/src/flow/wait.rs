@@ -2,10 +2,11 @@
 
 use bgi::Driver;
 
-use super::Task::{Await, AwaitRelease, Do, EraseQuestion, Resume, ShowQuestion, Stop};
+use super::task::Task::*;
 use super::{Checkpoint, Game, Wait};
 use crate::clock::{Clock, Reading, elapsed};
 use crate::keyboard::{ESCAPE, letter};
+use crate::rules::Keys;
 use crate::screens::Question;
 
 /// In hundredths of a second.
@@ -14,43 +15,44 @@ pub(super) const YES: u8 = letter(b'y');
 /// The scan code of the key for the first save slot. Those of the other eight follow.
 pub(super) const FIRST_SLOT: u8 = 2;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Blinking {
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) enum BlinkingText {
     Question(Question),
     Caption,
 }
 
-/// All blinking text shares one rhythm, which stands still between uses.
-#[derive(Clone, Copy, Debug, Default)]
+/// The phase of blinking text. All such text shares it, so a new question starts where the last one stopped.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Blink {
     bright: bool,
     changed: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Which keys end a wait.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 enum Wanted {
     Any,
-    OneOf(&'static [u8]),
-    /// It need not be the last one pressed.
+    OneOf(Keys),
+    /// This key ends it as soon as it is down, even if another was pressed after it.
     Held(u8),
 }
 
 /// A wait that leaves its key in [`Game::answer`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct KeyWait {
-    name: Wait,
+    pub(super) name: Wait,
     keys: Wanted,
-    blinking: Option<Blinking>,
-    /// When it began, and how long it may last.
-    patience: Option<(u32, i32)>,
+    blinking: Option<BlinkingText>,
+    /// When the wait began, and how long it may last, in hundredths of a second.
+    timeout: Option<(u32, i32)>,
 }
 
 impl KeyWait {
     pub(super) const fn any(name: Wait) -> Self {
-        Self { name, keys: Wanted::Any, blinking: None, patience: None }
+        Self { name, keys: Wanted::Any, blinking: None, timeout: None }
     }
 
-    pub(super) const fn one_of(name: Wait, keys: &'static [u8]) -> Self {
+    pub(super) const fn one_of(name: Wait, keys: Keys) -> Self {
         Self { keys: Wanted::OneOf(keys), ..Self::any(name) }
     }
 
@@ -58,19 +60,16 @@ impl KeyWait {
         Self { keys: Wanted::Held(key), ..Self::any(name) }
     }
 
-    pub(super) fn blinking(self, text: Blinking) -> Self {
+    pub(super) fn blinking(self, text: BlinkingText) -> Self {
         Self { blinking: Some(text), ..self }
-    }
-
-    pub(super) fn checkpoint(self) -> Checkpoint {
-        Checkpoint::Wait(self.name)
     }
 }
 
 impl Game {
+    /// Waits until no key is down.
     pub(super) fn await_release(&mut self) {
         if self.keyboard.any_down() {
-            self.then([Stop(Checkpoint::Wait(Wait::Release)), AwaitRelease]);
+            self.schedule([Stop(Checkpoint::Wait(Wait::Release)), AwaitRelease]);
         }
     }
 
@@ -81,68 +80,62 @@ impl Game {
         }
         let key = match wait.keys {
             Wanted::Any => self.keyboard.pressed(),
-            Wanted::OneOf(keys) => self.keyboard.pressed().filter(|key| keys.contains(key)),
+            Wanted::OneOf(keys) => self.keyboard.pressed().filter(|&key| keys.has(key)),
             Wanted::Held(key) => self.keyboard.is_down(key).then_some(key),
         };
+        let mut is_timed_out = |(since, limit)| elapsed(since, clock.hundredths(Reading::Patience)) > limit;
         if let Some(key) = key {
             self.answer = key;
-        } else if wait
-            .patience
-            .is_none_or(|(since, limit)| elapsed(since, clock.hundredths(Reading::Patience)) <= limit)
-        {
-            self.then([Await(wait)]);
+        } else if !wait.timeout.is_some_and(&mut is_timed_out) {
+            self.schedule([Await(wait)]);
         }
     }
 
-    fn blink(&mut self, text: Blinking, clock: &mut dyn Clock) {
+    fn blink(&mut self, text: BlinkingText, clock: &mut dyn Clock) {
         let Blink { bright, changed } = self.blink;
         if elapsed(changed, clock.hundredths(Reading::Blink)) > BLINK_TIME {
             match text {
-                Blinking::Question(question) => self.display.blink_question(question, bright),
-                Blinking::Caption => self.display.caption_key_to_continue(bright),
+                BlinkingText::Question(question) => self.display.blink_question(question, bright),
+                BlinkingText::Caption => self.display.caption_key_to_continue(bright),
             }
             self.blink = Blink { bright: !bright, changed: clock.hundredths(Reading::Blink) };
         }
     }
 
     /// Waits for a new key, or for `limit` hundredths of a second.
-    pub(super) fn linger(&mut self, name: Wait, limit: i32, clock: &mut dyn Clock) {
-        let patience = Some((clock.hundredths(Reading::Patience), limit));
-        self.then([AwaitRelease, Await(KeyWait { patience, ..KeyWait::any(name) })]);
+    pub(super) fn await_with_timeout(&mut self, name: Wait, limit: i32, clock: &mut dyn Clock) {
+        let timeout = Some((clock.hundredths(Reading::Patience), limit));
+        self.schedule([AwaitRelease, Await(KeyWait { timeout, ..KeyWait::any(name) })]);
     }
 
     /// The key that ends a pause is still down in the next step, so tapping P plays one step at a time.
     pub(super) fn pause(&mut self, clock: &mut dyn Clock) {
         self.speaker.stop_effect(clock);
-        let since = clock.hundredths(Reading::Interruption);
+        self.stop_timers(clock);
         self.display.reset_lines();
-        if !self.options.has("IP") {
+        if !self.setup.options.has("IP") {
             self.display.pause_banner();
             self.show_title();
         }
-        self.then([
-            AwaitRelease,
-            Await(KeyWait::any(Wait::Pause)),
-            Do(|game| game.display.uncover()),
-            Resume { since },
-        ]);
+        self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Pause)), Uncover]);
     }
 
     pub(super) fn ask(&mut self, question: Question) {
-        const SLOT_KEYS: &[u8] = &[ESCAPE, 2, 3, 4, 5, 6, 7, 8, 9, 10];
-        const QUIT_KEYS: &[u8] = &[ESCAPE, YES, letter(b'n')];
+        const SLOT_KEYS: Keys = Keys::of(&[ESCAPE, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+        const QUIT_KEYS: Keys = Keys::of(&[ESCAPE, YES, letter(b'n')]);
         let wait =
             KeyWait::one_of(Wait::Question, if question == Question::Quit { QUIT_KEYS } else { SLOT_KEYS });
         let wait = match self.display.driver() {
-            Driver::Ega => wait.blinking(Blinking::Question(question)),
+            Driver::Ega => wait.blinking(BlinkingText::Question(question)),
             Driver::Cga => wait,
         };
         let (show, erase) = (ShowQuestion(question), EraseQuestion(question));
-        let forget_tap = Do(|game| game.keyboard.forget_tap());
         self.display.clear_notice();
         match question {
-            Question::Quit => self.then([AwaitRelease, show, Await(wait), forget_tap, AwaitRelease, erase]),
-            _ => self.then([AwaitRelease, show, Await(wait), erase, forget_tap, AwaitRelease]),
+            Question::Quit => {
+                self.schedule([AwaitRelease, show, Await(wait), ForgetTap, AwaitRelease, erase])
+            }
+            _ => self.schedule([AwaitRelease, show, Await(wait), erase, ForgetTap, AwaitRelease]),
         }
     }
 }

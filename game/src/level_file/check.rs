@@ -1,4 +1,4 @@
-//! What is wrong with a level, as far as counting its tiles can tell.
+//! Checks a level for the problems that counting its tiles can find.
 
 use super::{KINDS, Place};
 use crate::rules::{HALL_OF_DOORS, PENNIES_FOR_DOOR};
@@ -21,7 +21,7 @@ pub enum Problem {
     UnknownTile(Place, u8),
 }
 
-/// `number` counts from 1. The hall of doors needs no key or pennies, and has many doors.
+/// The problems of level `number`, counted from 1. The hall of doors needs no key or pennies, and has many doors.
 pub fn check(number: usize, level: &Level) -> Vec<Problem> {
     let places = |object| {
         level.tiles().filter(move |tile| tile.2 == object).map(|(column, row, _)| Place { column, row })

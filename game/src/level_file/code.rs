@@ -21,6 +21,7 @@ pub(super) fn encode(number: usize, level: &Level) -> Result<String, LevelFileEr
     Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }
 
+/// Whether `character` is one of URL-safe Base64's 64.
 pub(super) fn is_digit(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '-' || character == '_'
 }
@@ -43,7 +44,7 @@ pub(super) fn all_in(text: &str) -> impl Iterator<Item = Level> {
     runs(text).filter(|run| run.len() == CHARACTERS).filter_map(|run| decode(run).ok())
 }
 
-/// Whether `word` is meant to hold a code, if a damaged one: it has a stretch that is far too long for a row.
+/// Whether `word` seems meant as a share code, even a damaged one: it has a stretch far too long to be a row.
 pub(super) fn resembles(word: &str) -> bool {
     let run = longest_run(word);
     run.len() > 2 * Level::COLUMNS && run.contains(char::is_alphabetic)

@@ -1,12 +1,12 @@
-//! The lines of level text, and what each one is by its looks.
+//! Splits level text into lines, and tells from a line alone whether it is a row, a heading, a field or prose.
 
 use super::notes::Field;
 use super::{KINDS, code};
 use crate::{Level, Object};
 
 pub(super) const COMMENT: char = ';';
-/// What editors and chat programs leave in text unseen: a byte-order mark, a zero-width space, a soft hyphen and
-/// DOS's end-of-file mark.
+/// Invisible characters that editors and chat programs leave in text: a byte-order mark, a zero-width space, a soft
+/// hyphen and DOS's end-of-file mark.
 const INVISIBLE: [char; 4] = ['\u{FEFF}', '\u{200B}', '\u{AD}', '\u{1A}'];
 const FENCES: [&str; 2] = ["```", "~~~"];
 
@@ -25,7 +25,7 @@ pub(super) fn split(text: &str) -> Vec<&str> {
 }
 
 #[derive(Debug)]
-pub(super) struct Line<'a> {
+pub(super) struct TextLine<'a> {
     /// Without Markdown's fences, backticks and quotation bars.
     pub content: &'a str,
     pub comment: Option<&'a str>,
@@ -33,7 +33,7 @@ pub(super) struct Line<'a> {
     pub is_fence: bool,
 }
 
-impl<'a> Line<'a> {
+impl<'a> TextLine<'a> {
     pub fn new(line: &'a str) -> Self {
         // A hint may have a semicolon in it, so there a comment needs a space before it.
         let is_sentence = line.split(COMMENT).next().is_some_and(|start| field(undecorated(start)).is_some());
@@ -47,12 +47,12 @@ impl<'a> Line<'a> {
         Self { content: if is_language { "" } else { content }, comment, is_fence }
     }
 
-    /// The content as signs. Word processors turn three gaps into an ellipsis.
+    /// The content without blanks, a character for each tile. Word processors turn `...` into `…`, which is undone.
     pub fn signs(&self) -> String {
         self.content.replace(is_blank, "").replace('…', "...")
     }
 
-    /// Whether it parts two paragraphs.
+    /// Whether it is a blank line between two paragraphs.
     pub fn is_gap(&self) -> bool {
         self.content.is_empty() && self.comment.is_none() && !self.is_fence
     }

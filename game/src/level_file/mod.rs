@@ -45,7 +45,7 @@ pub fn name_of(object: Object) -> Option<&'static str> {
     KINDS.iter().find(|kind| kind.0 == object).map(|kind| kind.2)
 }
 
-/// A tile's place. It displays as people count, from 1 at the top left.
+/// The position of a tile, counted from 0 at the top left. It is displayed counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub column: usize,
@@ -72,6 +72,7 @@ pub enum LevelFileError {
     UnknownTile { level: usize, place: Place, tile: u8 },
 }
 
+/// One thing that is wrong in level text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
 #[non_exhaustive]
@@ -95,7 +96,7 @@ fn list(mistakes: &[Mistake]) -> String {
     format!("it has {} mistakes{cut}:{shown}", mistakes.len())
 }
 
-/// The levels of a game, all [`Level::COUNT`] of them, and what their maker wrote about each.
+/// The levels of a game, all [`Level::COUNT`] of them, and what their author wrote about each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LevelSet {
     levels: Vec<Level>,
@@ -146,13 +147,13 @@ impl LevelSet {
         set
     }
 
-    /// The levels that are not as in the default set, each with its number from 1.
+    /// The levels that differ from those of the default set, each with its number from 1.
     pub fn designed(&self) -> impl Iterator<Item = (usize, &Level)> {
         let pairs = (1..).zip(&self.levels).zip(Self::default().levels);
         pairs.filter(|((_, level), unused)| *level != unused).map(|(numbered, _)| numbered)
     }
 
-    /// Reads FGSCREEN.DAT or EXTRASCR.FGM, with the byte for the editor's level or without.
+    /// Reads FGSCREEN.DAT or EXTRASCR.FGM. The leading byte, which says at which level the editor opens, may be missing.
     pub fn from_binary(file: &[u8]) -> Result<Self, LevelFileError> {
         let start = first_tile(file)?;
         Ok(file[start..].as_chunks().0.iter().copied().map(Level::from_bytes).collect())
@@ -188,7 +189,7 @@ impl LevelSet {
 fn first_tile(file: &[u8]) -> Result<usize, LevelFileError> {
     match file.len().checked_sub(TILES) {
         Some(header @ (0 | 1 | EXTRA_HEADER)) => Ok(header),
-        // The original reads no further either.
+        // The original ignores whatever follows the levels in a longer file.
         Some(EXTRA_HEADER..) => Ok(EXTRA_HEADER + 1),
         _ => Err(LevelFileError::Size(file.len())),
     }
@@ -205,7 +206,7 @@ fn unknown_tile(level: usize, (column, row, tile): (usize, usize, Object)) -> Le
     LevelFileError::UnknownTile { level, place: Place { column, row }, tile: tile.0 }
 }
 
-/// Each tile's place in [`KINDS`], row by row.
+/// For each tile, row by row, its index in [`KINDS`].
 fn kinds_of(number: usize, level: &Level) -> Result<Vec<usize>, LevelFileError> {
     let kind = |index: usize| {
         let (column, row) = (index % Level::COLUMNS, index / Level::COLUMNS);

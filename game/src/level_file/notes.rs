@@ -1,4 +1,4 @@
-//! What a maker writes about a level. Only level text can hold it.
+//! The title, author, hint, ending and comments of a level. Of the file formats, only level text can hold them.
 
 /// One of the texts that a level can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,7 @@ impl Notes {
         !self.comments.is_empty()
     }
 
+    /// The fields that have a text.
     pub(super) fn given(&self) -> impl Iterator<Item = (Field, &str)> {
         Field::ALL.into_iter().filter_map(|field| Some((field, self.get(field)?)))
     }

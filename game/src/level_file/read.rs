@@ -1,6 +1,6 @@
 //! Reads level text: grids that people can type, or share codes, with optional headings and notes.
 
-use super::line::{self, Line};
+use super::line::{self, TextLine};
 use super::notes::{Comment, Field, Notes};
 use super::{KINDS, LevelFileError, LevelSet, Mistake, Place, code, level_of_rows, write};
 use crate::{Level, Object};
@@ -16,7 +16,7 @@ impl LevelSet {
 
 /// Where a level is in its text, by lines counted from 0.
 #[derive(Debug, Default)]
-pub(super) struct Entry {
+pub(super) struct LevelSpan {
     pub number: usize,
     pub heading: Option<usize>,
     pub fields: Vec<(usize, Field)>,
@@ -25,10 +25,10 @@ pub(super) struct Entry {
     pub is_code: bool,
 }
 
-pub(super) fn read(text: &str) -> Result<(LevelSet, Vec<Entry>), LevelFileError> {
-    let lines: Vec<Line> = line::split(text).into_iter().map(Line::new).collect();
+pub(super) fn read(text: &str) -> Result<(LevelSet, Vec<LevelSpan>), LevelFileError> {
+    let lines: Vec<TextLine> = line::split(text).into_iter().map(TextLine::new).collect();
     let has_fences = lines.iter().any(|line| line.is_fence);
-    let mut reader = Reader { lines: &lines, in_prose: has_fences, ..Reader::default() };
+    let mut reader = LevelParser { lines: &lines, in_prose: has_fences, ..LevelParser::default() };
     reader.entry.number = 1;
     while reader.at < lines.len() {
         reader.read_line();
@@ -37,37 +37,37 @@ pub(super) fn read(text: &str) -> Result<(LevelSet, Vec<Entry>), LevelFileError>
     reader.finish()
 }
 
-/// A field's line, its kind and its text.
-type Given<'a> = (usize, Field, &'a str);
+/// A field as it was read: its line's index, its kind and its text.
+type FieldLine<'a> = (usize, Field, &'a str);
 
-/// What ends a run of fields that stand under no heading.
+/// What comes after a run of fields that stand between two levels.
 #[derive(Clone, Copy, PartialEq)]
-enum Next {
+enum AfterFields {
     Heading,
     Tiles,
     End,
 }
 
 #[derive(Default)]
-struct Reader<'a> {
-    lines: &'a [Line<'a>],
+struct LevelParser<'a> {
+    lines: &'a [TextLine<'a>],
     at: usize,
-    /// Outside the code blocks of a text that has some.
+    /// Whether the text has Markdown code blocks and this line is outside them.
     in_prose: bool,
     set: LevelSet,
-    done: Vec<Entry>,
+    done: Vec<LevelSpan>,
     mistakes: Vec<Mistake>,
     /// The level being read.
-    entry: Entry,
+    entry: LevelSpan,
     notes: Notes,
     tiles: Vec<Object>,
-    /// Fields between two levels, until it is clear whose they are.
-    loose: Vec<Given<'a>>,
+    /// Fields that stand between two levels, kept until it is clear which level they belong to.
+    loose: Vec<FieldLine<'a>>,
     /// The fields above the first heading.
     preamble: Notes,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> LevelParser<'a> {
     fn read_line(&mut self) {
         let line = &self.lines[self.at];
         let is_prose = self.in_prose && !line.is_fence;
@@ -77,14 +77,11 @@ impl<'a> Reader<'a> {
         }
         self.comment(None, line.comment);
         if line.content.is_empty() {
-            // The fields of a level's own paragraph are its own, whatever follows.
-            let end = self
-                .done
-                .last()
-                .and_then(|entry| entry.body.last())
-                .filter(|_| line.is_gap() && !self.loose.is_empty());
-            if end.is_some_and(|&end| !self.lines[end..self.at].iter().any(Line::is_gap)) {
-                self.place_loose_fields(Next::End);
+            // Fields that follow a level with no blank line between belong to that level, whatever comes next.
+            let end = self.done.last().and_then(|entry| entry.body.last());
+            let end = end.filter(|_| line.is_gap() && !self.loose.is_empty());
+            if end.is_some_and(|&end| !self.lines[end..self.at].iter().any(TextLine::is_gap)) {
+                self.place_loose_fields(AfterFields::End);
             }
             return;
         }
@@ -122,7 +119,7 @@ impl<'a> Reader<'a> {
 
     fn read_heading(&mut self, digits: &str, title: &'a str) {
         self.expect_whole_level();
-        self.place_loose_fields(Next::Heading);
+        self.place_loose_fields(AfterFields::Heading);
         match digits.parse().ok().filter(|number| (1..=Level::COUNT).contains(number)) {
             Some(number) => self.entry.number = number,
             None => {
@@ -133,7 +130,7 @@ impl<'a> Reader<'a> {
         self.read_field((self.at, Field::Title, title));
     }
 
-    fn read_field(&mut self, given: Given<'a>) {
+    fn read_field(&mut self, given: FieldLine<'a>) {
         if given.2.is_empty() {
             return;
         }
@@ -144,29 +141,30 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Fields belong to the level above them, unless they are the start of the next one's paragraph.
-    fn place_loose_fields(&mut self, next: Next) {
+    /// Gives the loose fields to the level above them, unless they begin the next level's paragraph.
+    fn place_loose_fields(&mut self, next: AfterFields) {
         let loose = std::mem::take(&mut self.loose);
         let Some(&(last, ..)) = loose.last() else { return };
         let end_above = self.done.last().and_then(|entry| entry.body.last()).map_or(0, |line| line + 1);
-        let has_gap = |lines: &[Line]| lines.iter().any(Line::is_gap);
+        let has_gap = |lines: &[TextLine]| lines.iter().any(TextLine::is_gap);
         let (gap_above, gap_below) =
             (has_gap(&self.lines[end_above..last]), has_gap(&self.lines[last..self.at]));
         let goes_on = match next {
-            Next::Heading => gap_above && !gap_below,
-            Next::Tiles => gap_above || loose.iter().any(|given| given.1 == Field::Title),
-            Next::End => false,
+            AfterFields::Heading => gap_above && !gap_below,
+            AfterFields::Tiles => gap_above || loose.iter().any(|given| given.1 == Field::Title),
+            AfterFields::End => false,
         };
-        let mut unused = Entry::default();
+        let mut unused = LevelSpan::default();
         let (notes, entry) = match self.done.last_mut() {
             Some(entry) if !goes_on => (&mut self.set.notes[entry.number - 1], entry),
-            None if next == Next::Heading => (&mut self.preamble, &mut unused),
+            None if next == AfterFields::Heading => (&mut self.preamble, &mut unused),
             _ => (&mut self.notes, &mut self.entry),
         };
         self.mistakes.extend(loose.into_iter().filter_map(|given| add_field(notes, entry, given)));
     }
 
-    /// The share codes that begin on this line, and the lines that they take. A damaged one is a blank level.
+    /// The share codes that begin on this line, and the lines that they take. A damaged code is noted as a mistake
+    /// and read as a blank level, so that the levels after it keep their numbers.
     fn find_codes(&mut self, is_prose: bool) -> Option<(Vec<Level>, Vec<usize>)> {
         if !self.tiles.is_empty() {
             return None;
@@ -207,7 +205,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_codes(&mut self, levels: Vec<Level>, body: Vec<usize>) {
-        self.place_loose_fields(Next::Tiles);
+        self.place_loose_fields(AfterFields::Tiles);
         let line = &self.lines[self.at];
         let words = line.content.split_whitespace().filter(|word| !code::resembles(word));
         let words: Vec<&str> =
@@ -225,14 +223,14 @@ impl<'a> Reader<'a> {
     }
 
     /// A row with mistakes still counts as one, so that those after it are read in their places.
-    fn read_row(&mut self, line: &Line) {
-        self.place_loose_fields(Next::Tiles);
+    fn read_row(&mut self, line: &TextLine) {
+        self.place_loose_fields(AfterFields::Tiles);
         let (level, row, signs) = (self.entry.number, self.tiles.len() / Level::COLUMNS, line.signs());
         self.comment(Some(row), line.comment);
         let mut strangers: Vec<char> = Vec::new();
         for (column, sign) in signs.chars().enumerate().take(Level::COLUMNS) {
             let tile = line::tile(sign);
-            // A wrong sign for the gap would otherwise be named a hundred times.
+            // Each wrong sign is reported once in a row, or a wrong sign for the gap would flood the list.
             if tile.is_none() && !strangers.contains(&sign) {
                 strangers.push(sign);
                 let (place, known) = (Place { column, row }, KINDS.map(|kind| kind.1.to_string()).join(" "));
@@ -265,10 +263,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Returns what was read of the level before it.
-    fn begin_level(&mut self, number: usize) -> (Entry, Notes) {
+    /// Starts reading level `number`, and returns what was read of the level before it.
+    fn begin_level(&mut self, number: usize) -> (LevelSpan, Notes) {
         self.tiles.clear();
-        let entry = std::mem::replace(&mut self.entry, Entry { number, ..Entry::default() });
+        let entry = std::mem::replace(&mut self.entry, LevelSpan { number, ..LevelSpan::default() });
         (entry, std::mem::take(&mut self.notes))
     }
 
@@ -280,9 +278,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn finish(mut self) -> Result<(LevelSet, Vec<Entry>), LevelFileError> {
+    fn finish(mut self) -> Result<(LevelSet, Vec<LevelSpan>), LevelFileError> {
         self.expect_whole_level();
-        self.place_loose_fields(Next::End);
+        self.place_loose_fields(AfterFields::End);
         if !self.mistakes.is_empty() {
             self.mistakes.sort_by_key(|mistake| mistake.line);
             return Err(LevelFileError::Text(self.mistakes));
@@ -309,11 +307,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn may_continue_code(line: &Line) -> bool {
+fn may_continue_code(line: &TextLine) -> bool {
     !line.is_row() && !line.content.contains(' ') && line.heading().is_none() && line.field().is_none()
 }
 
-fn add_field(notes: &mut Notes, entry: &mut Entry, (line, field, text): Given) -> Option<Mistake> {
+fn add_field(notes: &mut Notes, entry: &mut LevelSpan, (line, field, text): FieldLine) -> Option<Mistake> {
     let mistake = |cause| Some(Mistake { line: line + 1, cause });
     let (name, room) = (field.name(), field.room());
     let whole = match notes.get(field) {

@@ -1,3 +1,5 @@
+//! Tests of reading and writing levels in each format.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,6 +1,6 @@
 //! Writes level text, and puts a level into a text that people have written.
 
-use super::line::{self, COMMENT, Line};
+use super::line::{self, COMMENT, TextLine};
 use super::notes::{Field, Notes};
 use super::read::read;
 use super::{KINDS, LevelFileError, LevelSet, code, kinds_of};
@@ -38,7 +38,7 @@ impl LevelSet {
         Ok(text)
     }
 
-    /// A text holds at least one level.
+    /// The levels to write, with their numbers: those that are designed or have notes, or else the first.
     fn written(&self) -> Vec<(usize, &Level)> {
         let designed: Vec<usize> = self.designed().map(|(number, _)| number).collect();
         let is_written =
@@ -50,7 +50,7 @@ impl LevelSet {
 
 /// `text` with `level` as its level `number`, and every other line as it was.
 ///
-/// The level that it replaces keeps its comments, and those of its texts that `notes` does not give anew.
+/// The level that is replaced keeps its comments, and each field for which `notes` has no new text.
 pub fn put_into_text(
     text: &str,
     number: usize,
@@ -66,7 +66,9 @@ pub fn put_into_text(
         old.first().and_then(|line| line.find(['\r', '\n']).map(|end| &line[end..])).unwrap_or("\n");
     let ended = |lines: &[String]| lines.iter().flat_map(|line| [line, newline]).collect::<String>();
     let mut notes = notes.clone();
-    notes.comments.retain(|comment| old.iter().all(|line| Line::new(line).comment != Some(&comment.text)));
+    notes
+        .comments
+        .retain(|comment| old.iter().all(|line| TextLine::new(line).comment != Some(&comment.text)));
 
     let Some(entry) = entries.iter().find(|entry| entry.number == number) else {
         let gap =
@@ -74,12 +76,13 @@ pub fn put_into_text(
         return Ok([text, &gap, &ended(&whole_entry(number, level, &notes, spelling)?)].concat());
     };
     let mut lines: Vec<String> = old.iter().map(|line| (*line).to_owned()).collect();
-    let with_content = |at: usize, content: &str| old[at].replacen(Line::new(old[at]).content, content, 1);
+    let with_content =
+        |at: usize, content: &str| old[at].replacen(TextLine::new(old[at]).content, content, 1);
     let without_content = |at: usize| Some(with_content(at, "")).filter(|line| !line.trim().is_empty());
 
     let (first, mut body) = (entry.body[0], tile_lines(number, level, spelling)?);
     let is_same = set.levels[number - 1] == *level;
-    if entry.is_code && entry.body.len() == 1 && Line::new(old[first]).signs().len() > code::CHARACTERS {
+    if entry.is_code && entry.body.len() == 1 && TextLine::new(old[first]).signs().len() > code::CHARACTERS {
         // The code is in a link or among words, which stay.
         let sharing = entries.iter().filter(|other| other.body == entry.body);
         let place = sharing.take_while(|other| other.number != number).count();
@@ -88,7 +91,7 @@ pub fn put_into_text(
         lines[first] = old[first].replacen(old_code, &code::encode(number, level)?, 1);
     } else if entry.body.len() == body.len() && entry.is_code == (spelling == Spelling::Code) {
         for (&at, new) in entry.body.iter().zip(&body) {
-            if !is_same && !Line::new(old[at]).signs().eq_ignore_ascii_case(new) {
+            if !is_same && !TextLine::new(old[at]).signs().eq_ignore_ascii_case(new) {
                 lines[at] = with_content(at, new);
             }
         }
@@ -103,9 +106,9 @@ pub fn put_into_text(
     {
         let mut is_written = false;
         for &(at, _) in entry.fields.iter().filter(|given| given.1 == field) {
-            match Line::new(old[at]).heading() {
+            match TextLine::new(old[at]).heading() {
                 Some((_, title)) => {
-                    let content = Line::new(old[at]).content;
+                    let content = TextLine::new(old[at]).content;
                     let (before, after) = content.rsplit_once(title).unwrap_or_default();
                     (lines[at], is_written) = (with_content(at, &[before, text, after].concat()), true);
                 }
@@ -115,7 +118,7 @@ pub fn put_into_text(
         added.extend((!is_written).then(|| field_line(field, text)));
     }
     lines[first].insert_str(0, &ended(&added));
-    // Without a heading, the new lines could be taken for the last of the level above.
+    // Without a heading, the new lines could be read as belonging to the level above.
     if entry.heading.is_none() && !added.is_empty() {
         let top = entry.fields.iter().map(|given| given.0).fold(first, usize::min);
         lines[top].insert_str(0, &format!("level {number}{newline}"));
@@ -139,7 +142,7 @@ fn whole_entry(
     // A heading would lose markup at the ends of a title, and take a semicolon for a comment.
     let headed = notes.get(Field::Title).map(|title| (title, format!("level {number}: {title}")));
     let headed =
-        headed.filter(|(title, line)| Line::new(line).heading().is_some_and(|read| read.1 == *title));
+        headed.filter(|(title, line)| TextLine::new(line).heading().is_some_and(|read| read.1 == *title));
     let fields = notes.given().filter(|given| given.0 != Field::Title || headed.is_none());
     let fields: Vec<String> = fields.map(|(field, text)| field_line(field, text)).collect();
     lines.push(headed.map_or_else(|| format!("level {number}"), |(_, line)| line));
@@ -168,7 +171,7 @@ fn legend() -> impl Iterator<Item = String> {
     })
 }
 
-/// Whether a comment is a line of the legend, which is written anew and so need not be kept.
+/// Whether a comment is a line of the legend. The legend is always written afresh, so such a line is not kept.
 pub(super) fn is_legend(comment: &str) -> bool {
     comment.contains("   ") && legend().any(|line| line.eq_ignore_ascii_case(comment))
 }

@@ -4,7 +4,7 @@ use super::grid::{Cell, GROUND, Grid, TILE};
 use crate::Object;
 
 /// A figure's place and heading.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Body {
     pub at: Cell,
@@ -21,12 +21,12 @@ impl Body {
         self.at + (self.dx, self.dy)
     }
 
-    /// Going up takes a ladder somewhere inside the figure; every other heading takes nothing.
+    /// Whether the figure can go where it is heading: going up needs a ladder cell somewhere inside it.
     pub(super) fn has_grip(&self, grid: &Grid) -> bool {
         self.dy != -1 || grid.any(self.at, Object::is_ladder)
     }
 
-    /// Heads down. A figure with one corner still on a ledge is nudged off it, unless a wall is in the way.
+    /// Sets the heading for a fall. A figure with one corner still on a ledge is nudged off it, unless a wall is there.
     pub(super) fn head_down(&mut self, grid: &Grid) {
         let floor_under = |x| grid.at(self.at + (x, TILE)).is_floor();
         let nudge = if floor_under(0) { 1 } else { -i32::from(floor_under(TILE - 1)) };
@@ -36,9 +36,9 @@ impl Body {
     }
 }
 
-/// The offset of the cells just ahead of a figure that heads this way along one axis.
+/// The offset, along one axis, from a figure's corner to the cells just ahead of it.
 ///
-/// With no heading on the axis it is 1: inside the figure, where there is no wall.
+/// If the figure is not moving along that axis the offset is 1, which is inside the figure and so never a wall.
 pub(super) fn leading_edge(heading: i32) -> i32 {
     match heading {
         -1 => -1,

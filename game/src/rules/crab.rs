@@ -10,10 +10,10 @@ pub(super) const CRABS: usize = 3;
 /// Where an imploded crab is kept, out of everything's reach.
 const LIMBO: Cell = Cell { x: 255, y: 255 };
 
-/// Its third picture, after the two for walking.
+/// The offset from a crab's first picture to the one for falling or being stunned. The first two are for walking.
 const FLAILING: u8 = 2;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Crab {
     pub body: Body,
@@ -28,12 +28,12 @@ pub struct Crab {
     pub held: bool,
     /// It has moved since it last chose a heading.
     pub moved: bool,
-    /// Changes at every step on the ground. Slow crabs act only when it is set.
+    /// Toggles at every step on the ground. Slow crabs act only when it is set.
     pub on_beat: bool,
 }
 
 impl Crab {
-    /// One that the level does not have, parked beside the grid.
+    /// A crab that the level does not have. As in the original, it is parked outside the grid.
     pub(super) fn absent(index: usize) -> Self {
         Self {
             body: Body { at: Cell { x: 100 + index as i32 * TILE, y: 50 }, ..Body::default() },
@@ -47,7 +47,7 @@ impl Crab {
         }
     }
 
-    /// It is on the screen, and as a crab.
+    /// Whether it is on the screen and has not been transformed.
     pub fn is_walking(&self) -> bool {
         !self.transformed && self.imploded_at.is_none()
     }
@@ -57,7 +57,7 @@ impl Crab {
         self.go(self.body.at, FLAILING, host);
     }
 
-    /// It takes its own shape again, at `at`.
+    /// Gives it its own shape again, at `at`.
     pub(super) fn restore(&mut self, at: Cell, look: Object) {
         (self.body.at, self.look, self.transformed) = (at, look, false);
     }
@@ -124,7 +124,7 @@ impl World {
         }
     }
 
-    /// Walls, edges and other crabs stop a crab, and so does its fear of heights.
+    /// Whether a wall, the edge of the screen, another crab or a drop is in the crab's way.
     fn is_crab_blocked(&self, index: usize) -> bool {
         let body = self.crabs[index].body;
         let to = body.ahead();
@@ -136,7 +136,7 @@ impl World {
             || !is_supported(&self.grid, to)
     }
 
-    /// A step goes either to moving or to choosing where to move.
+    /// The turn of a crab that is on the ground. It either moves or chooses a new heading, never both.
     fn walk(&mut self, index: usize, host: &mut impl Host) {
         self.crabs[index].on_beat ^= true;
         let Crab { body, moved, on_beat, .. } = self.crabs[index];
@@ -153,7 +153,8 @@ impl World {
         }
     }
 
-    /// A ladder for a crab that goes sideways; a floor on the fairy's side for one that climbs.
+    /// Whether the crab could turn here: at a ladder if it is going sideways, or at a floor on the fairy's side if
+    /// it is climbing.
     fn is_junction(&self, Body { at, dx, dy, .. }: Body) -> bool {
         if dy == 0 {
             return self.grid.at(at).is_ladder() || at.y < GROUND && self.grid.at(at + (0, TILE)).is_ladder();

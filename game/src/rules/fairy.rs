@@ -5,8 +5,8 @@ use super::grid::{GROUND, TILE};
 use super::{Body, Cell, Event, Host, Pose, Side, Spell, World};
 use crate::{Effect, Object};
 
-/// What she does in a step. After a step with the wand, it is what she will do in the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What the fairy does in a step. After a step with the wand, it is what she will do in the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Action {
     Move,
@@ -15,13 +15,14 @@ pub enum Action {
     RaiseWand(Spell),
     Fire(Spell),
     Finish(Spell),
+    #[default]
     Idle,
     Warp,
     Quit,
     Menu,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Fairy {
     pub body: Body,
@@ -46,27 +47,8 @@ pub struct Fairy {
 }
 
 impl Fairy {
-    /// The original never sets her last direction before she moves. Here she starts as if she had gone right.
-    pub(super) fn new(lives: u8) -> Self {
-        Self {
-            body: Body::default(),
-            pose: Pose::standing(Side::Right),
-            action: Action::Idle,
-            previous_action: Action::Idle,
-            last_side: Side::Right,
-            last_dy: 0,
-            pennies: 0,
-            lives,
-            keys: 0,
-            warp_keys: 0,
-            dead: false,
-            imploded: false,
-            level_done: false,
-            second_foot: false,
-        }
-    }
-
-    pub(crate) fn strike(&mut self, pose: Pose, host: &mut impl Host) {
+    /// Changes her pose without moving her.
+    pub(crate) fn set_pose(&mut self, pose: Pose, host: &mut impl Host) {
         self.go(self.body.at, pose, host);
     }
 
@@ -75,12 +57,18 @@ impl Fairy {
         (self.body.at, self.pose) = (to, pose);
     }
 
-    /// Quirk, *the wand follows her last move*: unless she is walking right, it does not go by her picture.
+    /// The side that she is heading to, or else the one that she last headed to.
+    pub(crate) fn heading_side(&self) -> Side {
+        Side::of(self.body.dx).unwrap_or(self.last_side)
+    }
+
+    /// Quirk, *the wand follows her last move*: unless she is walking right, the wand goes up on the side that she
+    /// last moved to, whichever way her picture faces.
     fn raise_wand(&mut self, spell: Spell, host: &mut impl Host) {
         let side =
             if matches!(self.pose, Pose::Walking(Side::Right, _)) { Side::Right } else { self.last_side };
         self.body.dx = side.dx();
-        self.strike(Pose::Wand(side), host);
+        self.set_pose(Pose::Wand(side), host);
         self.action = Action::Fire(spell);
     }
 }
@@ -89,7 +77,7 @@ impl World {
     pub(super) fn fairy_turn(&mut self, host: &mut impl Host) {
         let fairy = &mut self.fairy;
         fairy.previous_action = fairy.action;
-        fairy.last_side = Side::of(fairy.body.dx).unwrap_or(fairy.last_side);
+        fairy.last_side = fairy.heading_side();
         if fairy.body.dy != 0 {
             fairy.last_dy = fairy.body.dy;
         }
@@ -110,10 +98,10 @@ impl World {
             Action::Warp => {}
             _ if was_falling => {
                 host.emit(Event::Effect(Effect::Landing));
-                fairy.strike(Pose::Landing, host);
+                fairy.set_pose(Pose::Landing, host);
             }
             Action::Move if fairy.body.has_grip(&self.grid) => self.move_fairy(host),
-            Action::Turn => fairy.strike(fairy.pose.turned(), host),
+            Action::Turn => fairy.set_pose(fairy.pose.turned(), host),
             Action::RaiseWand(spell) => fairy.raise_wand(spell, host),
             Action::Fire(spell) => self.fire(spell, host),
             Action::Finish(spell) => self.finish_spell(spell, host),
@@ -163,10 +151,10 @@ impl World {
         if let Pose::Climbing(_) = fairy.pose {
             let wall_cells_beneath = (0..TILE).filter(|&x| grid.at(at + (x, TILE)).is_wall()).count();
             if at.y == GROUND || !grid.any(at, Object::is_ladder) || wall_cells_beneath >= 2 {
-                fairy.strike(Pose::standing(fairy.last_side), host);
+                fairy.set_pose(Pose::standing(fairy.last_side), host);
             }
         } else if fairy.pose.next(0) != fairy.pose {
-            fairy.strike(fairy.pose.next(0), host);
+            fairy.set_pose(fairy.pose.next(0), host);
         }
     }
 }

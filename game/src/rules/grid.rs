@@ -12,7 +12,7 @@ pub(crate) const HEIGHT: i32 = 36;
 pub(crate) const GROUND: i32 = HEIGHT - TILE;
 
 /// A position. That of an object or a figure is its top left cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Cell {
     pub x: i32,
     pub y: i32,
@@ -80,10 +80,11 @@ impl Add<(i32, i32)> for Cell {
 }
 
 /// The objects that lie still. The fairy and the crabs that walk are not in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Grid {
+    #[serde(with = "serde_big_array::BigArray")]
     cells: [Object; (WIDTH * HEIGHT) as usize],
-    /// A hash of `cells`, kept up to date so that a search need not read them all.
+    /// A Zobrist hash of `cells`, updated with each change so that a search need not read them all.
     digest: u64,
     /// The corners of objects that do not lie on a tile, oldest first.
     off_grid: Vec<Cell>,
@@ -158,5 +159,5 @@ impl Grid {
 }
 
 fn fingerprint(index: usize, object: Object) -> u64 {
-    super::search::scramble((index as u64) << 8 | u64::from(object.0))
+    super::headless::scramble((index as u64) << 8 | u64::from(object.0))
 }

@@ -1,4 +1,4 @@
-//! All that passes between the rules and whatever runs them: keys and times in, events out.
+//! The interface between the rules and whatever runs them: keys and times go in, and events come out.
 
 use super::{Cell, Keys, Pose};
 use crate::{Effect, Object};
@@ -6,6 +6,7 @@ use crate::{Effect, Object};
 /// Hundredths of a second on the DOS clock.
 pub type Time = i32;
 
+/// What the rules need from the program that runs them.
 pub trait Host {
     /// The keys that are held, or were tapped since the last poll. Not asked while the wand is in use.
     fn poll(&mut self) -> Keys;
@@ -22,40 +23,41 @@ pub trait Host {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Moment {
-    /// Three times a step, whether the crab exists or not.
+    /// In each crab's turn: three times a step, whether the crab exists or not.
     CrabTurn,
-    /// To stamp a transformation.
+    /// To record when a transformation began.
     Projection,
-    /// To stamp a crab that implodes.
+    /// To record when a crab imploded.
     Implosion,
     /// To see whether the oldest transformation is over.
     Undo,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Spell {
     /// Copies the target into the wand.
+    #[default]
     Scan,
     /// Turns the target into what the wand holds.
     Project,
 }
 
 /// Where a beam stops: at the left side of a column of cells, or one pixel short of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct BeamEnd {
     pub(crate) x: i32,
     pub(crate) short: bool,
 }
 
 /// Something to show or play. Pictures are drawn by XOR, so the same event puts one up and takes it down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Event {
     Picture {
         at: Cell,
         object: Object,
     },
-    /// One picture gives way to another.
+    /// The picture `old` is taken down at `from`, and `new` is put up at `to`.
     Change {
         from: Cell,
         old: Object,
@@ -81,8 +83,7 @@ pub enum Event {
     },
     /// Replaces the effect that is playing.
     Effect(Effect),
-    /// Plays only if no effect is playing.
-    /// Every move has one, but only some poses make a sound.
+    /// A footstep, which plays only if no effect is playing. Every move emits one, but in most poses it is silent.
     Footstep(Option<Effect>),
     /// Milliseconds in which nothing happens.
     Delay(u16),

@@ -7,6 +7,7 @@ use crate::{Effect, Object};
 
 /// The frames in which the debris flies to the centre.
 const FRAMES: i32 = 4;
+/// How long the game stands still after an implosion has taken the fairy.
 const MOURNING_MS: u16 = 1000;
 
 impl World {
@@ -23,7 +24,7 @@ impl World {
         }
         if self.fairy.body.at.touches(centre) {
             (self.fairy.dead, self.fairy.imploded) = (true, true);
-            self.fairy.strike(Pose::DYING, host);
+            self.fairy.set_pose(Pose::DYING, host);
             debris.push((self.fairy.body.at, Pose::DYING.picture()));
         }
         for cell in (-1..=TILE).flat_map(|x| (-1..=TILE).map(move |y| centre + (x, y))) {
@@ -56,7 +57,7 @@ impl World {
         self.crabs[index].imploded_at = Some(host.now(Moment::Implosion));
     }
 
-    /// Returns what `object` was before.
+    /// Marks the transformation that made `object` at `at` as never to be undone. Returns what the object was.
     fn cancel_transformation(&mut self, at: Cell, object: Object) -> Option<Object> {
         let index = self.transformation_at(at, object)?;
         self.queue[index].cancelled = true;

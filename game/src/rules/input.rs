@@ -1,6 +1,6 @@
 //! From keys to what the fairy sets out to do.
 
-use std::ops::{BitOr, RangeInclusive};
+use std::ops::BitOr;
 
 use super::body::leading_edge;
 use super::grid::{TILE, WIDTH};
@@ -8,7 +8,7 @@ use super::{Action, Cell, Event, Host, Pose, Side, Spell, World};
 use crate::Object;
 
 /// A set of keys, by scan code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Keys(u128);
 
 impl Keys {
@@ -31,11 +31,15 @@ impl Keys {
     }
 
     pub fn scan_codes(self) -> impl Iterator<Item = u8> {
-        (0..128).filter(move |&code| self.has_any(Self::of(&[code])))
+        (0..128).filter(move |&code| self.has(code))
     }
 
-    const fn run(codes: RangeInclusive<u8>) -> Self {
-        Self((2 << *codes.end()) - (1 << *codes.start()))
+    pub(crate) fn has(self, scan_code: u8) -> bool {
+        self.0 >> (scan_code % 128) & 1 == 1
+    }
+
+    const fn range(first: u8, last: u8) -> Self {
+        Self((2 << last) - (1 << first))
     }
 
     fn has_any(self, keys: Self) -> bool {
@@ -63,19 +67,19 @@ impl FromIterator<u8> for Keys {
 }
 
 const ALT_OR_SPACE: Keys = Keys::of(&[0x38, 0x39]);
-const CTRL_OR_BOTTOM_ROW: Keys = Keys(Keys::of(&[0x1D]).0 | Keys::run(0x2C..=0x35).0);
-const KEYPAD: Keys = Keys::run(0x47..=0x51);
+const CTRL_OR_BOTTOM_ROW: Keys = Keys(Keys::of(&[0x1D]).0 | Keys::range(0x2C, 0x35).0);
+const KEYPAD: Keys = Keys::range(0x47, 0x51);
 const KEYPAD_LEFT: Keys = Keys::of(&[0x47, 0x4B, 0x4F]);
 const KEYPAD_RIGHT: Keys = Keys::of(&[0x49, 0x4D, 0x51]);
-const KEYPAD_TOP: Keys = Keys::run(0x47..=0x49);
-const KEYPAD_BOTTOM: Keys = Keys::run(0x4F..=0x51);
+const KEYPAD_TOP: Keys = Keys::range(0x47, 0x49);
+const KEYPAD_BOTTOM: Keys = Keys::range(0x4F, 0x51);
 
-/// What the player has asked for that is no business of the rules. Whoever serves a request clears it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// What the player has asked for that the rules do not handle themselves. Whoever serves a request clears it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Requests {
     pub save: bool,
-    /// Lasts until the next step.
+    /// Unlike the others, this is cleared by the rules at the next step.
     pub restore: bool,
     pub pause: bool,
     pub help: bool,
@@ -88,42 +92,6 @@ pub struct Requests {
     /// The page that explains the warp key, which she has just found.
     pub warp_message: bool,
 }
-
-#[derive(Clone, Copy, PartialEq)]
-enum Command {
-    Quit,
-    Warp,
-    Save,
-    Restore,
-    Pause,
-    Help,
-    Boss,
-    Controls,
-    FirstLevelHelp,
-    Restart,
-    CrabSpeed,
-    Sound,
-    Joystick,
-    Menu,
-}
-
-/// In order of priority, which is below that of the wand and the keypad.
-const COMMANDS: [(Keys, Command); 14] = [
-    (Keys::of(&[0x44, 0x10]), Command::Quit),     // F10, Q
-    (Keys::of(&[0x11]), Command::Warp),           // W
-    (Keys::of(&[0x1F]), Command::Save),           // S
-    (Keys::of(&[0x13]), Command::Restore),        // R
-    (Keys::of(&[0x19]), Command::Pause),          // P
-    (Keys::of(&[0x23, 0x3B]), Command::Help),     // H, F1
-    (Keys::of(&[0x02]), Command::Boss),           // 1
-    (Keys::of(&[0x3C]), Command::Controls),       // F2
-    (Keys::of(&[0x3D]), Command::FirstLevelHelp), // F3
-    (Keys::of(&[0x3E]), Command::Restart),        // F4
-    (Keys::of(&[0x41]), Command::CrabSpeed),      // F7
-    (Keys::of(&[0x42]), Command::Sound),          // F8
-    (Keys::of(&[0x43]), Command::Joystick),       // F9
-    (Keys::of(&[0x01]), Command::Menu),           // Esc
-];
 
 /// The row of the column beyond the grid where the original keeps its count of timer ticks.
 const TICK_COUNTER_ROW: i32 = 18;
@@ -147,34 +115,34 @@ impl World {
             self.snap_to_ladder();
         } else {
             fairy.action = Action::Idle;
-            let allowed = |command| command != Command::Warp || fairy.warp_keys > 0;
-            if let Some((_, command)) =
-                COMMANDS.into_iter().find(|&(key, it)| keys.has_any(key) && allowed(it))
-            {
-                self.obey(command, host);
-            }
+            self.obey_command(keys, host);
         }
     }
 
-    fn obey(&mut self, command: Command, host: &mut impl Host) {
-        match command {
-            Command::Quit => self.fairy.action = Action::Quit,
-            Command::Warp => self.fairy.action = Action::Warp,
-            Command::Menu => self.fairy.action = Action::Menu,
-            Command::Save => self.requests.save = true,
-            Command::Restore => self.requests.restore = true,
-            Command::Pause => self.requests.pause = true,
-            Command::Help => self.requests.help = true,
-            Command::Boss => self.requests.boss = true,
-            Command::Controls => self.requests.controls = true,
-            Command::FirstLevelHelp => self.requests.first_level_help = true,
-            Command::Restart => self.requests.restart = true,
-            Command::Joystick => self.requests.joystick = true,
-            Command::Sound => host.emit(Event::SwitchSound),
-            Command::CrabSpeed => {
+    /// Obeys the first command, in this order, whose key is held.
+    fn obey_command(&mut self, keys: Keys, host: &mut impl Host) {
+        let (fairy, requests) = (&mut self.fairy, &mut self.requests);
+        match keys {
+            Keys::NONE => {}
+            _ if keys.has(0x44) || keys.has(0x10) => fairy.action = Action::Quit, // F10, Q
+            _ if keys.has(0x11) && fairy.warp_keys > 0 => fairy.action = Action::Warp, // W
+            _ if keys.has(0x1F) => requests.save = true,                          // S
+            _ if keys.has(0x13) => requests.restore = true,                       // R
+            _ if keys.has(0x19) => requests.pause = true,                         // P
+            _ if keys.has(0x23) || keys.has(0x3B) => requests.help = true,        // H, F1
+            _ if keys.has(0x02) => requests.boss = true,                          // 1
+            _ if keys.has(0x3C) => requests.controls = true,                      // F2
+            _ if keys.has(0x3D) => requests.first_level_help = true,              // F3
+            _ if keys.has(0x3E) => requests.restart = true,                       // F4
+            // F7
+            _ if keys.has(0x41) => {
                 self.settings.slow_crabs ^= true;
                 host.emit(Event::SlowCrabs(self.settings.slow_crabs));
             }
+            _ if keys.has(0x42) => host.emit(Event::SwitchSound), // F8
+            _ if keys.has(0x43) => requests.joystick = true,      // F9
+            _ if keys.has(0x01) => fairy.action = Action::Menu,   // Esc
+            _ => {}
         }
     }
 
@@ -191,10 +159,13 @@ impl World {
         }
     }
 
-    /// Quirk, *the wall that comes and goes*: at the right edge she feels the variables that follow the grid in
-    /// memory. Only the two bytes of the tick counter ever hold the number of a wall; none before the grid does.
+    /// Whether cornering sees a wall at `cell`.
+    ///
+    /// Quirk, *the wall that comes and goes*: at the right edge the original reads the variables that follow the
+    /// grid in memory. Of those, only the two bytes of the tick counter ever hold the number of a wall. At the left
+    /// edge it reads the variables before the grid, which never do.
     fn feels_wall(&self, cell: Cell, host: &mut impl Host) -> bool {
-        // The original's every look counts as a clock reading, since it cannot be known beforehand where it lands.
+        // The profile records a clock reading for each such test, on the grid or not, so the rewrite asks each time.
         let counter = host.ticks().to_le_bytes();
         if cell.x < WIDTH {
             return self.grid.at(cell).is_wall();
@@ -216,7 +187,7 @@ impl World {
     }
 }
 
-/// The way round a wall that meets just the first or just the last of four cells in a line.
+/// Which way to step to get round a wall that meets only the first or only the last of four cells in a line.
 fn sidestep(mut is_wall: impl FnMut(i32) -> bool) -> Option<i32> {
     if is_wall(0) && !is_wall(1) {
         Some(1)

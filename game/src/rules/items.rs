@@ -16,7 +16,7 @@ impl Fairy {
         }
     }
 
-    /// Counts are bytes that wrap, and nothing checks them.
+    /// Changes her count of an item, and returns the new count. As in the original, it is a byte that wraps.
     fn add(&mut self, item: Object, change: i8, host: &mut impl Host) -> u8 {
         let count = self.count_of(item);
         *count = count.wrapping_add_signed(change);
@@ -65,8 +65,8 @@ impl World {
         }
     }
 
-    /// With enough pennies each appears as soon as its place is free, the coin only once. With too few they
-    /// go again, and so does any other coin or door whose corner is in their place.
+    /// Shows or hides the life coin and the door. With enough pennies each appears as soon as its place is free,
+    /// the coin only once. With too few they go again, as does any other coin or door with its corner there.
     pub(super) fn show_rewards(&mut self, host: &mut impl Host) {
         let earned = self.fairy.pennies >= PENNIES_FOR_DOOR;
         for (at, reward) in [(self.coin, Object::LIFE_COIN), (self.door, Object::DOOR)] {

@@ -5,13 +5,13 @@ mod body;
 mod crab;
 mod fairy;
 mod grid;
+mod headless;
 mod host;
 mod implosion;
 mod input;
 mod items;
 mod pose;
 mod random;
-mod search;
 #[cfg(test)]
 mod tests;
 mod undo;
@@ -24,6 +24,7 @@ pub use crab::Crab;
 pub use fairy::{Action, Fairy};
 pub use grid::{Cell, Grid};
 pub(crate) use grid::{GROUND, HEIGHT, TILE, WIDTH};
+pub(crate) use headless::STEP_TIME;
 pub use host::{BeamEnd, Event, Host, Moment, Spell, Time};
 pub use input::{Keys, Requests};
 pub use items::PENNIES_FOR_DOOR;
@@ -35,17 +36,17 @@ pub use wand::{Target, Wand};
 /// The level, counted from 0, that has a door to each of the others.
 pub const HALL_OF_DOORS: u8 = Level::COUNT as u8 - 1;
 
-/// The options that bear on the rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The options that change the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// At the start of a game.
     pub lives: u8,
     /// `IMMORT`: dying costs no life.
     pub immortal: bool,
-    /// `SCARE`.
+    /// `SCARE`: crabs run from the fairy.
     pub crabs_flee: bool,
-    /// `SLOCRAB`, or F7.
+    /// `SLOCRAB`, or F7: crabs on the ground act only every second step.
     pub slow_crabs: bool,
     pub transformation_time: Time,
     /// How long a crab stays away after an implosion.
@@ -66,19 +67,20 @@ impl Default for Settings {
 }
 
 /// A game in progress. It lasts from level to level, since the original clears only part of it between them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct World {
     pub settings: Settings,
     pub random: Random,
     /// Counted from 0.
     pub level: u8,
+    #[serde(with = "serde_big_array::BigArray")]
     pub finished: [bool; Level::COUNT],
     pub grid: Grid,
     pub fairy: Fairy,
     pub wand: Wand,
     pub crabs: [Crab; CRABS],
-    /// Oldest first.
+    /// The transformations that have yet to be undone, oldest first.
     pub queue: Vec<Transformation>,
     pub requests: Requests,
     /// Where the door appears and imploded crabs come back.
@@ -97,8 +99,9 @@ impl World {
             level: 0,
             finished: [false; Level::COUNT],
             grid: Grid::empty(),
-            fairy: Fairy::new(settings.lives),
-            wand: Wand::new(),
+            // The original never sets her last direction before she moves. Here it starts as right.
+            fairy: Fairy { lives: settings.lives, ..Fairy::default() },
+            wand: Wand::default(),
             crabs: std::array::from_fn(Crab::absent),
             queue: Vec::new(),
             requests: Requests::default(),
@@ -106,6 +109,13 @@ impl World {
             coin: Cell::default(),
             coin_given: false,
         }
+    }
+
+    /// A game with the default settings, at the start of level `number`, counted from 0.
+    pub(crate) fn at_level(number: u8, tiles: &Level, seed: u32) -> Self {
+        let mut world = Self::new(Settings::default(), seed);
+        world.start_level(number, tiles);
+        world
     }
 
     /// Sets `tiles` up as level `number`, counted from 0.
@@ -123,10 +133,8 @@ impl World {
                 // Quirk, *the fourth crab*: it is only a picture.
                 if let Some(crab) = self.crabs.get_mut(crabs) {
                     crab.exists = true;
-                    crab.restore(
-                        at,
-                        Object(Object::crab_of_level(number, crabs).0 + tile.0 - Object::CRAB.0),
-                    );
+                    let first_picture = Object::crab_of_level(number, crabs);
+                    crab.restore(at, Object(first_picture.0 + tile.0 - Object::CRAB.0));
                 }
                 crabs += 1;
             } else if tile == Object::DOOR {
@@ -177,7 +185,7 @@ impl World {
         self.banish_imploded_crabs();
     }
 
-    /// The second half of a step: what follows from where everything now is.
+    /// The second half of a step: transformations end, items are picked up, and the fairy may die or leave.
     pub fn settle(&mut self, host: &mut impl Host) {
         self.undo_expired(host);
         self.pick_up(host);
@@ -224,7 +232,7 @@ impl World {
     }
 }
 
-/// The hall has five rows of ten doors, on every other tile.
+/// The level that a door in the hall leads to. The hall has five rows of ten doors, on every other tile.
 fn level_behind(door: Cell) -> u8 {
     (door.y / (2 * TILE) * 10 + door.x / (2 * TILE)) as u8
 }

@@ -5,14 +5,15 @@ use crate::Object;
 /// Pictures in one cycle of walking.
 const STRIDE: u8 = 6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Side {
     Left,
+    #[default]
     Right,
 }
 
 impl Side {
-    pub(super) fn dx(self) -> i32 {
+    pub(crate) fn dx(self) -> i32 {
         match self {
             Self::Left => -1,
             Self::Right => 1,
@@ -32,7 +33,7 @@ impl Side {
 }
 
 /// Falling and climbing each alternate between two pictures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Pose {
     /// With the place in her stride, from 0 to 5. A foot comes down at 0 and 3.
@@ -41,6 +42,12 @@ pub enum Pose {
     Landing,
     Wand(Side),
     Climbing(bool),
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::standing(Side::Right)
+    }
 }
 
 impl Pose {

@@ -1,17 +1,17 @@
 //! Turbo Pascal 5's `Random`.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Random {
     pub seed: u32,
 }
 
 impl Random {
     const MULTIPLIER: u32 = 0x0808_8405;
-    /// A flip is bit 16 of the new seed, and no higher bit ever carries into that. So the seeds below this number
-    /// give all the sequences of flips that there are.
+    /// How many different sequences of flips there are. A flip is bit 16 of the new seed, which no higher bit of
+    /// the old seed affects, so the seeds below this number give them all.
     pub const FLIP_SEQUENCES: u32 = 1 << 17;
 
-    /// The toss of a coin, which is all that the rules of play ask for.
+    /// A coin flip, which is the only random choice that the rules of play make.
     pub fn flip(&mut self) -> bool {
         self.below(2) == 0
     }

@@ -97,7 +97,7 @@ fn walking_and_spells_leave_nothing_on_the_screen() {
 fn the_beam_that_stays() {
     let mut table = Table::new(&[(2, 8, Object::FAIRY)]);
     table.play(Keys::SCAN, 2);
-    table.world.fairy.strike(Pose::DYING, &mut table.host);
+    table.world.fairy.set_pose(Pose::DYING, &mut table.host);
     table.world.put_wand_out(&mut table.host);
     // From her last column of pixels to the right edge.
     assert_eq!(table.play(Keys::NONE, 0).litter(), 16 * 16 + 1);

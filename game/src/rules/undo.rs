@@ -3,7 +3,7 @@
 use super::{Cell, Event, Host, Moment, Time, World};
 use crate::{Effect, Object};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Transformation {
     pub at: Cell,
@@ -18,6 +18,11 @@ pub struct Transformation {
 }
 
 impl World {
+    /// The transformations that will be undone, oldest first. One that has imploded never is.
+    pub(crate) fn pending(&self) -> impl DoubleEndedIterator<Item = &Transformation> {
+        self.queue.iter().filter(|change| !change.cancelled)
+    }
+
     /// The oldest transformation into `object` that was made on `cell`.
     ///
     /// Quirk, *mistaken identity*: one that was picked up or cancelled still counts.

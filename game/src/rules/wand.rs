@@ -1,10 +1,11 @@
-//! The wand. A spell takes two steps once it is raised: one fires the beam, and one finishes.
+//! The wand. Once it is raised a spell takes two steps: the first fires the beam, and the second finishes it.
 
+use super::body::leading_edge;
 use super::grid::{TILE, WIDTH};
 use super::{Action, BeamEnd, Cell, Event, Host, Moment, Pose, Side, Spell, Transformation, World};
 use crate::{Effect, Object};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Wand {
     /// What was last scanned.
@@ -15,12 +16,13 @@ pub struct Wand {
     pub reach: i32,
     pub beam_shown: bool,
     pub halo_shown: bool,
-    /// That of the last beam that was shown.
+    /// The spell of the last beam that was shown.
     pub spell: Spell,
     beam_end: BeamEnd,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What a beam has hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Target {
     pub object: Object,
@@ -41,20 +43,6 @@ impl Target {
     }
 }
 
-impl Wand {
-    pub(super) fn new() -> Self {
-        Self {
-            pattern: None,
-            target: None,
-            reach: 0,
-            beam_shown: false,
-            halo_shown: false,
-            spell: Spell::Scan,
-            beam_end: BeamEnd::default(),
-        }
-    }
-}
-
 impl World {
     pub(super) fn fire(&mut self, spell: Spell, host: &mut impl Host) {
         self.aim();
@@ -64,11 +52,8 @@ impl World {
         }
         self.fairy.action = Action::Finish(spell);
         self.toggle_beam(spell, host);
-        host.emit(Event::Effect(if spell == Spell::Scan {
-            Effect::ScanBeam
-        } else {
-            Effect::ProjectionBeam
-        }));
+        let sound = if spell == Spell::Scan { Effect::ScanBeam } else { Effect::ProjectionBeam };
+        host.emit(Event::Effect(sound));
         let Some(target) = self.wand.target.filter(|target| !target.is_immune()) else { return };
         if spell == Spell::Scan {
             host.emit(Event::Effect(Effect::ScanHit));
@@ -88,27 +73,30 @@ impl World {
         }
     }
 
-    /// The beam runs along her top row to the first cell that is not empty, or the first crab that walks.
-    fn aim(&mut self) {
-        let at = self.fairy.body.at;
-        let (mut cell, dx) =
-            if self.fairy.pose == Pose::Wand(Side::Left) { (at + (-1, 0), -1) } else { (at + (TILE, 0), 1) };
+    /// Where a beam fired to `side` would stop, and the object or the walking crab that it would hit there. It runs
+    /// along the fairy's top row. If it hits nothing, the cell is the last one on the grid.
+    pub(crate) fn trace_beam(&self, side: Side) -> (Cell, Option<(Object, Option<usize>)>) {
+        let mut cell = self.fairy.body.at + (leading_edge(side.dx()), 0);
         while cell.is_on_grid() {
-            let hit = match self.grid.at(cell) {
-                Object::EMPTY => {
-                    (self.crabs.iter().position(|crab| crab.is_walking() && crab.body.at.covers(cell)))
-                        .map(|crab| (self.crabs[crab].look, Some(crab)))
-                }
-                object => Some((object, None)),
-            };
-            if let Some((object, crab)) = hit {
-                let transformed = self.transformation_at(cell, object).is_some();
-                (self.wand.target, self.wand.reach) = (Some(Target { object, crab, transformed }), cell.x);
-                return;
+            let object = self.grid.at(cell);
+            if object != Object::EMPTY {
+                return (cell, Some((object, None)));
             }
-            cell.x += dx;
+            if let Some(crab) = self.crabs.iter().position(|it| it.is_walking() && it.body.at.covers(cell)) {
+                return (cell, Some((self.crabs[crab].look, Some(crab))));
+            }
+            cell.x += side.dx();
         }
-        (self.wand.target, self.wand.reach) = (None, cell.x - dx);
+        (cell + (-side.dx(), 0), None)
+    }
+
+    fn aim(&mut self) {
+        let side = if self.fairy.pose == Pose::Wand(Side::Left) { Side::Left } else { Side::Right };
+        let (cell, hit) = self.trace_beam(side);
+        let is_transformed = |object| self.transformation_at(cell, object).is_some();
+        self.wand.target =
+            hit.map(|(object, crab)| Target { object, crab, transformed: is_transformed(object) });
+        self.wand.reach = cell.x;
     }
 
     pub(super) fn finish_spell(&mut self, spell: Spell, host: &mut impl Host) {

@@ -1,22 +1,22 @@
-//! What lies around the playfield, with the great wand along its foot, and the title screen.
+//! The background around the playfield, with the large wand at its foot, and the title screen.
 
 use bgi::{Driver, Mix, Pattern, Point};
 
-use super::script::{Address, DATA};
 use super::{BOTTOM_CENTRE, CENTRE, Display, TOP_CENTRE, TOP_LEFT, TOP_RIGHT};
 use crate::Object;
+use crate::assets::{DATA, ImageAddress};
 
 const TEXT: u16 = 0x1124;
-const COPYRIGHT: Address = (TEXT, 0x007F);
-const AUTHOR: Address = (DATA, 0x28CC);
-const WELCOME: Address = (TEXT, 0x0097);
-const VERSION: Address = (TEXT, 0x00A2);
-const NAME: Address = (TEXT, 0x00AE);
-const ANY_KEY: Address = (TEXT, 0x0147);
-const REGISTERED: Address = (TEXT, 0x0162);
-const UNREGISTERED: Address = (TEXT, 0x017C);
+const COPYRIGHT: ImageAddress = (TEXT, 0x007F);
+const AUTHOR: ImageAddress = (DATA, 0x28CC);
+const WELCOME: ImageAddress = (TEXT, 0x0097);
+const VERSION: ImageAddress = (TEXT, 0x00A2);
+const NAME: ImageAddress = (TEXT, 0x00AE);
+const ANY_KEY: ImageAddress = (TEXT, 0x0147);
+const REGISTERED: ImageAddress = (TEXT, 0x0162);
+const UNREGISTERED: ImageAddress = (TEXT, 0x017C);
 /// Row, colour and text.
-const CREDITS: [(i32, u8, Address); 10] = [
+const CREDITS: [(i32, u8, ImageAddress); 10] = [
     (160, 7, (TEXT, 0x00B7)),
     (168, 15, AUTHOR),
     (184, 7, (TEXT, 0x00CC)),
@@ -32,8 +32,9 @@ const CREDITS: [(i32, u8, Address); 10] = [
 const CHEQUERS: Pattern = [0xAA, 0x55, 0xAA, 0x55, 0xAA, 0x55, 0xAA, 0x55];
 pub(super) const GREEN: u8 = 2;
 
-/// The polygons of the wand's star lie end to end from here. Each has a number of corners and a colour.
-const EGA_STAR: Address = (DATA, 0x03F2);
+/// The corners of the polygons of the wand's star, one polygon after another.
+const EGA_STAR: ImageAddress = (DATA, 0x03F2);
+/// For each polygon, its number of corners and its colour.
 const EGA_FACETS: [(usize, u8); 12] = [
     (14, 0),
     (12, 6),
@@ -48,7 +49,7 @@ const EGA_FACETS: [(usize, u8); 12] = [
     (3, 14),
     (4, 14),
 ];
-const CGA_STAR: Address = (DATA, 0x054A);
+const CGA_STAR: ImageAddress = (DATA, 0x054A);
 const CGA_FACETS: [(usize, u8); 1] = [(10, 3)];
 /// The colours of the shaft's rows, from the top.
 const SHAFT: [u8; 14] = [6, 12, 12, 6, 12, 6, 6, 6, 8, 6, 8, 8, 0, 8];
@@ -75,10 +76,10 @@ const TITLE_SCENE: [(Object, &[Point]); 10] = [
 ];
 
 impl Display {
-    /// Redraws the whole screen but for the level. On CGA the wand's grain is drawn with tosses of `coin`.
+    /// Redraws the whole screen except the level. On CGA the wand's wood grain is random, and `coin` decides it.
     pub(crate) fn backdrop(&mut self, with_title: bool, coin: &mut dyn FnMut() -> bool) {
-        let script = self.script.clone();
-        let copyright = [script.text(COPYRIGHT), script.text(AUTHOR)].concat();
+        let program = self.program.clone();
+        let copyright = [program.text(COPYRIGHT), program.text(AUTHOR)].concat();
         match self.driver() {
             Driver::Ega => {
                 self.reset_lines();
@@ -117,16 +118,12 @@ impl Display {
         self.chequers((TITLE_DIALOG.0, 297), (433, 299));
     }
 
-    fn star(&mut self, corners: Address, facets: &[(usize, u8)]) {
+    fn star(&mut self, corners: ImageAddress, facets: &[(usize, u8)]) {
         let mut corners =
-            self.script.word_pairs(corners).map(|(x, y)| ((x as i16).into(), (y as i16).into()));
+            self.program.word_pairs(corners).map(|(x, y)| ((x as i16).into(), (y as i16).into()));
         for &(count, colour) in facets {
-            self.surface.fill_polygon(
-                &corners.by_ref().take(count).collect::<Vec<_>>(),
-                colour,
-                colour,
-                self.line_mix,
-            );
+            let polygon: Vec<_> = corners.by_ref().take(count).collect();
+            self.surface.fill_polygon(&polygon, colour, colour, self.line_mix);
         }
     }
 
@@ -155,13 +152,13 @@ impl Display {
     }
 
     fn ega_title(&mut self) {
-        let script = self.script.clone();
-        self.outlined_text((109, 26), TOP_LEFT, script.text(WELCOME), 15);
-        self.outlined_text((534, 105), TOP_RIGHT, script.text(VERSION), 15);
+        let program = self.program.clone();
+        self.outlined_text((109, 26), TOP_LEFT, program.text(WELCOME), 15);
+        self.outlined_text((534, 105), TOP_RIGHT, program.text(VERSION), 15);
         self.outlined((538, 99), 15, Self::trade_mark);
         self.outlined_gothic(9, (319, 60), CENTRE, NAME, 15);
         for (y, colour, text) in CREDITS {
-            self.outlined_text((532, y), TOP_CENTRE, script.text(text), colour);
+            self.outlined_text((532, y), TOP_CENTRE, program.text(text), colour);
         }
     }
 
@@ -178,8 +175,8 @@ impl Display {
         for (left, y, colour) in [(234, 168, 14), (235, 167, 6), (234, 169, 6)] {
             self.surface.bar((left, y), (330, y), colour);
         }
-        let script = self.script.clone();
-        self.outlined_text((267, 277), CENTRE, script.text(ANY_KEY), 12);
+        let program = self.program.clone();
+        self.outlined_text((267, 277), CENTRE, program.text(ANY_KEY), 12);
     }
 
     /// The letters TM, in lines.

@@ -1,17 +1,17 @@
 //! Words laid over a level: the pause, questions, notices and farewells.
 
-use bgi::{Driver, Mix, SmallFont};
+use bgi::{Driver, Mix, Point, SmallFont};
 
 use super::backdrop::GREEN;
-use super::script::Address;
 use super::wrap::wrap;
 use super::{CENTRE, Display, TOP_CENTRE, TOP_LEFT};
+use crate::assets::ImageAddress;
 
-const GOTHIC_PAUSE: Address = (0x0993, 0x0000);
-const PLAIN_PAUSE: Address = (0x07BE, 0x0438);
+const GOTHIC_PAUSE: ImageAddress = (0x0993, 0x0000);
+const PLAIN_PAUSE: ImageAddress = (0x07BE, 0x0438);
 
 /// A question that waits for a key: in the top bar on EGA, in a box on CGA.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Question {
     SaveSlot,
     RestoreSlot,
@@ -19,7 +19,7 @@ pub(crate) enum Question {
 }
 
 impl Question {
-    fn text(self) -> Address {
+    fn text(self) -> ImageAddress {
         match self {
             Self::SaveSlot => (0x07BE, 0x0000),
             Self::RestoreSlot => (0x07BE, 0x016D),
@@ -43,7 +43,7 @@ pub(crate) enum Farewell {
 }
 
 impl Display {
-    /// `uncover` takes it away.
+    /// Shows that the game is paused, until `uncover` is called.
     pub(crate) fn pause_banner(&mut self) {
         match self.driver() {
             Driver::Ega => {
@@ -58,18 +58,22 @@ impl Display {
         }
     }
 
-    fn message_box(&mut self, text: Address) {
+    /// An empty box with a frame, which stays until `uncover` is called.
+    fn framed_box(&mut self, a: Point, b: Point, colour: u8) {
         self.reset_lines();
-        let width = SmallFont::width(self.script.text(text));
-        let left = 160 - width / 2 - 3;
-        let (a, b) = ((left, 81), (left + width + 4, 93));
         self.cover(a, b);
         self.surface.bar(a, b, 0);
-        self.surface.rectangle((a.0 + 1, a.1 + 1), (b.0 - 1, b.1 - 1), 3, Mix::Copy);
+        self.surface.rectangle((a.0 + 1, a.1 + 1), (b.0 - 1, b.1 - 1), colour, Mix::Copy);
+    }
+
+    fn message_box(&mut self, text: ImageAddress) {
+        let width = SmallFont::width(self.program.text(text));
+        let left = 160 - width / 2 - 3;
+        self.framed_box((left, 81), (left + width + 4, 93), 3);
         self.label((left + 3, 84), TOP_LEFT, text, 1);
     }
 
-    /// A maker's text, below the place of the pause and the farewell. `uncover` takes it away.
+    /// Shows a level author's text below where the pause banner and the farewell go, until `uncover` is called.
     pub(crate) fn text_box(&mut self, text: &[u8]) {
         const LINE: i32 = 9;
         let lines = wrap(text);
@@ -77,10 +81,7 @@ impl Display {
         let ((middle, top), height) = (self.pick((320, 232), (160, 104)), LINE * lines.len() as i32 + 9);
         let top = top.min(self.surface.height() - 1 - height).max(0);
         let (a, b) = ((middle - width / 2 - 6, top), (middle + width / 2 + 6, top + height));
-        self.reset_lines();
-        self.cover(a, b);
-        self.surface.bar(a, b, 0);
-        self.surface.rectangle((a.0 + 1, a.1 + 1), (b.0 - 1, b.1 - 1), self.pick(15, 3), Mix::Copy);
+        self.framed_box(a, b, self.pick(15, 3));
         for (y, line) in (top + 6..).step_by(LINE as usize).zip(&lines) {
             self.text((middle, y), TOP_CENTRE, line, self.pick(14, 1));
         }
@@ -117,7 +118,7 @@ impl Display {
         self.label((320, 1), TOP_CENTRE, question.text(), if bright { 15 } else { 0 });
     }
 
-    /// A slot's question is wiped too far to the right, into the level's number.
+    /// As in the original, wiping a question about a slot goes too far to the right, into the level's number.
     pub(crate) fn erase_question(&mut self, question: Question) {
         match (self.driver(), question) {
             (Driver::Ega, Question::Quit) => self.surface.bar((234, 0), (404, 7), GREEN),

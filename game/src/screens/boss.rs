@@ -1,44 +1,43 @@
 //! The boss screen: a DOS prompt of 80x25 characters that knows three commands.
 
-use std::sync::Arc;
-
 use super::Frame;
-use super::script::{Address, DATA, Script};
-use crate::keyboard::{self, Keyboard};
+use crate::assets::{DATA, ImageAddress, LoadImage};
+use crate::keyboard::{self, KeyState};
 
 const COLUMNS: usize = 80;
 const ROWS: usize = 25;
 const GLYPH: usize = 8;
 const PALETTE: [[u8; 3]; 2] = [[0; 3], [0xAA; 3]];
-/// Turbo Pascal's `ReadLn` takes no more.
+/// The longest line that Turbo Pascal's `ReadLn` accepts.
 const LONGEST_COMMAND: usize = 126;
 
 const TEXT: u16 = 0x09D1;
-const CURRENT_TIME: Address = (TEXT, 0x0000);
-const TIME_COMMAND: Address = (TEXT, 0x0171);
-/// The rest of the session, line by line, and the lines of it that an empty one follows.
-const SESSION: Address = (TEXT, 0x017A);
+const CURRENT_TIME: ImageAddress = (TEXT, 0x0000);
+const TIME_COMMAND: ImageAddress = (TEXT, 0x0171);
+/// The made-up DOS session that fills the screen, as one string for each line.
+const SESSION: ImageAddress = (TEXT, 0x017A);
 const SESSION_LINES: usize = 18;
+/// The lines of the session that are followed by an empty line.
 const BEFORE_EMPTY_LINE: [usize; 3] = [0, 1, 3];
-const PROMPT: Address = (TEXT, 0x03FE);
-/// Each command is followed by itself in lower case, and by its answer if it has one.
-const QUIT: Address = (TEXT, 0x0403);
-const HINT: Address = (TEXT, 0x0415);
-const RETURN: Address = (TEXT, 0x044A);
-const USAGE: Address = (TEXT, 0x0450);
+const PROMPT: ImageAddress = (TEXT, 0x03FE);
+/// At each of these addresses: the command, the same in lower case, and its answer if it has one.
+const QUIT: ImageAddress = (TEXT, 0x0403);
+const HINT: ImageAddress = (TEXT, 0x0415);
+const RETURN: ImageAddress = (TEXT, 0x044A);
+const USAGE: ImageAddress = (TEXT, 0x0450);
 /// Characters by scan code.
-const UNSHIFTED: Address = (DATA, 0x273C);
-const SHIFTED: Address = (DATA, 0x27BC);
+const UNSHIFTED: ImageAddress = (DATA, 0x273C);
+const SHIFTED: ImageAddress = (DATA, 0x27BC);
 
 /// How the boss screen is left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Leave {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum BossExit {
     ToGame,
     ToDos,
 }
 
 /// A text screen in light grey on black.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 struct TextScreen {
     characters: Vec<u8>,
     cursor: usize,
@@ -66,7 +65,7 @@ impl TextScreen {
         self.move_to((self.cursor / COLUMNS + 1) * COLUMNS);
     }
 
-    /// Backspace, space, backspace, none of which goes back to the row above.
+    /// Erases the last character with backspace, space, backspace. A backspace never moves to the row above.
     fn rub_out(&mut self) {
         let back = |screen: &mut Self| screen.cursor -= usize::from(!screen.cursor.is_multiple_of(COLUMNS));
         back(self);
@@ -75,38 +74,37 @@ impl TextScreen {
     }
 }
 
-#[derive(Clone, Debug)]
+/// The boss screen's state. Its methods are given the texts and the font, which it does not keep.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Boss {
     screen: TextScreen,
-    font: Arc<[u8; 2048]>,
+    #[serde(with = "serde_bytes")]
     pixels: Vec<u8>,
-    script: Script,
-    /// Characters that were rubbed out stay here past `length`, and Ctrl-D and Ctrl-F bring them back.
+    /// The command being typed. Erased characters stay here past `length`, and Ctrl-D and Ctrl-F bring them back.
     command: Vec<u8>,
     length: usize,
     caps_lock: bool,
-    pub(crate) left: Option<Leave>,
+    pub(crate) left: Option<BossExit>,
 }
 
 impl Boss {
     /// `time` is in hundredths of a second since midnight.
-    pub(crate) fn new(script: &Script, font: Arc<[u8; 2048]>, time: u32) -> Self {
+    pub(crate) fn new(program: &LoadImage, font: &[u8; 2048], time: u32) -> Self {
         let mut screen = TextScreen { characters: vec![b' '; COLUMNS * ROWS], cursor: 0 };
-        screen.write_line(script.text(TIME_COMMAND));
-        screen.write(script.text(CURRENT_TIME));
+        screen.write_line(program.text(TIME_COMMAND));
+        screen.write(program.text(CURRENT_TIME));
         let (hours, minutes, seconds) = (time / 360_000, time / 6000 % 60, time / 100 % 60);
         screen.write_line(format!("{hours:2}:{minutes:02}:{seconds:02}.{:02}", time % 100).as_bytes());
-        for (index, line) in script.texts(SESSION).take(SESSION_LINES).enumerate() {
+        for (index, line) in program.texts(SESSION).take(SESSION_LINES).enumerate() {
             screen.write_line(line);
             if BEFORE_EMPTY_LINE.contains(&index) {
                 screen.write_line(b"");
             }
         }
-        let (script, pixels, command) = (script.clone(), Vec::new(), Vec::new());
-        let mut boss =
-            Self { screen, font, pixels, script, command, length: 0, caps_lock: false, left: None };
-        boss.prompt();
-        boss.paint();
+        let (pixels, command) = (Vec::new(), Vec::new());
+        let mut boss = Self { screen, pixels, command, length: 0, caps_lock: false, left: None };
+        boss.prompt(program);
+        boss.paint(font);
         boss
     }
 
@@ -114,10 +112,10 @@ impl Boss {
         Frame { width: COLUMNS * GLYPH, height: ROWS * GLYPH, pixels: &self.pixels, palette: &PALETTE }
     }
 
-    fn paint(&mut self) {
+    fn paint(&mut self, font: &[u8; 2048]) {
         let pixel = |x: usize, y: usize| {
             let cell = y / GLYPH * COLUMNS + x / GLYPH;
-            let bits = self.font[usize::from(self.screen.characters[cell]) * GLYPH + y % GLYPH];
+            let bits = font[usize::from(self.screen.characters[cell]) * GLYPH + y % GLYPH];
             let cursor = cell == self.screen.cursor && y % GLYPH >= GLYPH - 2;
             u8::from(cursor || bits << (x % GLYPH) & 0x80 != 0)
         };
@@ -125,18 +123,17 @@ impl Boss {
             (0..ROWS * GLYPH).flat_map(|y| (0..COLUMNS * GLYPH).map(move |x| pixel(x, y))).collect();
     }
 
-    fn prompt(&mut self) {
+    fn prompt(&mut self, program: &LoadImage) {
         self.screen.write_line(b"");
-        self.screen.write(self.script.text(PROMPT));
+        self.screen.write(program.text(PROMPT));
         self.command.clear();
         self.length = 0;
     }
 
     /// The character that the BIOS makes of a key, if any.
-    fn character(&self, key: u8, held: &Keyboard) -> Option<u8> {
+    fn character(&self, key: u8, held: &KeyState, program: &LoadImage) -> Option<u8> {
         let shifted = held.is_down(keyboard::LEFT_SHIFT) || held.is_down(keyboard::RIGHT_SHIFT);
-        let character =
-            *self.script.bytes(if shifted { SHIFTED } else { UNSHIFTED }).get(usize::from(key))?;
+        let character = *program.bytes(if shifted { SHIFTED } else { UNSHIFTED }).get(usize::from(key))?;
         let letter = character.is_ascii_alphabetic();
         let keypad_digit = key >= keyboard::HOME && character.is_ascii_digit();
         match character {
@@ -148,12 +145,14 @@ impl Boss {
         }
     }
 
-    /// Edits the command as Crt's line input does.
-    pub(crate) fn press(&mut self, key: u8, held: &Keyboard) {
+    /// Edits the command as the line input of Turbo Pascal's Crt unit does.
+    pub(crate) fn press(&mut self, key: u8, held: &KeyState, program: &LoadImage, font: &[u8; 2048]) {
         self.caps_lock ^= key == keyboard::CAPS_LOCK;
-        let Some(character) = self.character(key, held).filter(|_| self.left.is_none()) else { return };
+        let Some(character) = self.character(key, held, program).filter(|_| self.left.is_none()) else {
+            return;
+        };
         match character {
-            b'\r' => self.left = self.run_command(),
+            b'\r' => self.left = self.run_command(program),
             0x08 | 0x13 => self.rub_out(1),               // Backspace, Ctrl-S
             0x1B | 0x01 => self.rub_out(LONGEST_COMMAND), // Esc, Ctrl-A
             0x04 => self.recall(1),                       // Ctrl-D
@@ -165,7 +164,7 @@ impl Boss {
             }
             _ => {}
         }
-        self.paint();
+        self.paint(font);
     }
 
     fn rub_out(&mut self, most: usize) {
@@ -181,22 +180,21 @@ impl Boss {
         self.length = end;
     }
 
-    fn run_command(&mut self) -> Option<Leave> {
+    fn run_command(&mut self, program: &LoadImage) -> Option<BossExit> {
         self.screen.write_line(b"");
-        let is = |command| {
-            self.script.texts(command).take(2).any(|spelling| spelling == &self.command[..self.length])
-        };
+        let typed = &self.command[..self.length];
+        let is = |command| program.texts(command).take(2).any(|spelling| spelling == typed);
         if is(QUIT) {
-            return Some(Leave::ToDos);
+            return Some(BossExit::ToDos);
         }
         if is(RETURN) {
-            return Some(Leave::ToGame);
+            return Some(BossExit::ToGame);
         }
         let (answer, lines) = if is(HINT) { (HINT, 2..3) } else { (USAGE, 0..2) };
-        for line in self.script.texts(answer).take(lines.end).skip(lines.start) {
+        for line in program.texts(answer).take(lines.end).skip(lines.start) {
             self.screen.write_line(line);
         }
-        self.prompt();
+        self.prompt(program);
         None
     }
 }

@@ -3,36 +3,36 @@
 use bgi::{Driver, Mix, Point};
 
 use super::Display;
-use super::page::{Ink, Layout};
-use super::script::Address;
+use super::page::{Alignment, ColourPair};
 use super::wrap::wrap;
 use crate::Object;
+use crate::assets::ImageAddress;
 
 const MENU_SEGMENT: u16 = 0x1CEE;
-/// The menu's routine is cut into pieces by what it draws only sometimes.
+/// The original's routine for the menu has branches, so it is read in straight pieces that start at these offsets.
 const MENU_TOP: u16 = 0x01C7;
 const HELP_MARKS: u16 = 0x0349;
 const AFTER_HELP_MARKS: u16 = 0x039B;
 const AFTER_SETTINGS: [u16; 3] = [0x0402, 0x045C, 0x04B6];
 const FOOTER_SEGMENT: u16 = 0x1338;
-const WARP_KEY_PAGE: Address = (0x1F66, 0x017E);
-const JOYSTICK_PAGE: Address = (0x1EC0, 0x01C3);
-const HINT_HEADING: Address = (0x19EB, 0x0000);
-const HINT_POINTER: Address = (0x19EB, 0x0011);
+const WARP_KEY_PAGE: ImageAddress = (0x1F66, 0x017E);
+const JOYSTICK_PAGE: ImageAddress = (0x1EC0, 0x01C3);
+const HINT_HEADING: ImageAddress = (0x19EB, 0x0000);
+const HINT_POINTER: ImageAddress = (0x19EB, 0x0011);
 /// How many lines of a hint fit above the fairy.
 const SPOKEN_LINES: usize = 3;
 
-const HEADING: Ink = Ink { ega: 15, cga: 3 };
-const BODY: Ink = Ink { ega: 14, cga: 2 };
-const HELP: Ink = Ink { ega: 11, cga: 2 };
-const SETTING: Ink = Ink { ega: 13, cga: 1 };
-const CURSOR: Ink = Ink { ega: 7, cga: 3 };
+const HEADING: ColourPair = ColourPair { ega: 15, cga: 3 };
+const BODY: ColourPair = ColourPair { ega: 14, cga: 2 };
+const HELP: ColourPair = ColourPair { ega: 11, cga: 2 };
+const SETTING: ColourPair = ColourPair { ega: 13, cga: 1 };
+const CURSOR: ColourPair = ColourPair { ega: 7, cga: 3 };
 
 /// Where the box opens over a level on EGA. On CGA it is the whole screen.
 const OVER_LEVEL: Point = (153, 66);
 
 /// Pages that are turned with PgUp and PgDn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Book {
     Rules,
     Controls,
@@ -40,7 +40,7 @@ pub(crate) enum Book {
 }
 
 impl Book {
-    fn pages(self) -> &'static [Address] {
+    fn pages(self) -> &'static [ImageAddress] {
         match self {
             Self::Rules => &[
                 (0x1626, 0x025F),
@@ -63,7 +63,7 @@ impl Book {
     }
 }
 
-/// A line of the menu that names what choosing it would change.
+/// A line of the menu that switches a setting. Its text says what choosing it would change.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Setting {
     SlowCrabs(bool),
@@ -77,12 +77,8 @@ impl Display {
     pub(super) fn dialog_frame(&mut self, (x, y): Point) {
         self.surface.bar((x, y), (x + 333, y + 173), 0);
         for (inset, colour) in (1..).zip([8, 7, 15, 7, 8]) {
-            self.surface.rectangle(
-                (x + inset, y + inset),
-                (x + 333 - inset, y + 173 - inset),
-                colour,
-                Mix::Copy,
-            );
+            let (a, b) = ((x + inset, y + inset), (x + 333 - inset, y + 173 - inset));
+            self.surface.rectangle(a, b, colour, Mix::Copy);
         }
         self.dialog = (x + 15, y + 7);
     }
@@ -107,8 +103,8 @@ impl Display {
     }
 
     fn footer_from(&mut self, first: u16, second: Option<u16>) {
-        let script = self.script.clone();
-        let text = |offset| script.text((FOOTER_SEGMENT, offset));
+        let program = self.program.clone();
+        let text = |offset| program.text((FOOTER_SEGMENT, offset));
         self.footer(text(first), second.map(text).unwrap_or_default());
     }
 
@@ -136,11 +132,11 @@ impl Display {
     }
 
     pub(crate) fn menu_setting(&mut self, setting: Setting) {
-        let ((at, _, offset), script) = (Self::setting_layout(setting), self.script.clone());
-        self.dialog_line(at, Layout::Left, script.text((MENU_SEGMENT, offset)), SETTING);
+        let ((at, _, offset), program) = (Self::setting_layout(setting), self.program.clone());
+        self.dialog_line(at, Alignment::Left, program.text((MENU_SEGMENT, offset)), SETTING);
     }
 
-    /// The box around a line of the menu. Rubbing it out takes the descenders of the line above with it.
+    /// Draws or erases the box around a line of the menu. Erasing it also erases the descenders of the line above.
     pub(crate) fn menu_cursor(&mut self, line: usize, shown: bool) {
         self.reset_lines();
         let (top, colour) = (23 + 8 * line as i32, if shown { self.colour(CURSOR) } else { 0 });
@@ -164,7 +160,7 @@ impl Display {
         self.page(JOYSTICK_PAGE, BODY);
     }
 
-    /// Stands in for the original's registration pages.
+    /// Shows a note in place of the original's registration pages.
     pub(crate) fn registration_page(&mut self) {
         self.clear_dialog();
         let lines = [
@@ -173,40 +169,38 @@ impl Display {
             "with: godmom run",
         ];
         for (y, line) in (52..).step_by(8).zip(lines) {
-            self.dialog_line((151, y), Layout::Centred, line.as_bytes(), BODY);
+            self.dialog_line((151, y), Alignment::Centred, line.as_bytes(), BODY);
         }
         self.footer_from(0x0027, None);
     }
 
-    /// The fairy says up to three lines, which `^` separates.
+    /// Shows a built-in hint, whose up to three lines are separated by `^`.
     pub(crate) fn hint_page(&mut self, level: u8, hint: &[u8]) {
         let unbroken = |line: &[u8]| line.iter().copied().filter(|&code| code != b'^').collect();
-        self.hint_lines(
-            level,
-            &hint.splitn(SPOKEN_LINES, |&code| code == b'^').map(unbroken).collect::<Vec<_>>(),
-        );
+        let lines: Vec<_> = hint.splitn(SPOKEN_LINES, |&code| code == b'^').map(unbroken).collect();
+        self.hint_lines(level, &lines);
     }
 
-    /// A maker's hint, under the level's title and author.
+    /// Shows a hint by a level's author, under the level's title and the author's name.
     pub(crate) fn own_hint_page(&mut self, level: u8, credits: &[u8], hint: &[u8]) {
         self.hint_lines(level, &wrap(hint));
         for (y, line) in (2..=26).step_by(8).zip(wrap(credits)) {
-            self.dialog_line((151, y), Layout::Centred, &line, HELP);
+            self.dialog_line((151, y), Alignment::Centred, &line, HELP);
         }
     }
 
-    /// A long hint takes the fairy's place.
+    /// A short hint is drawn as spoken by the fairy. A longer one leaves no room for her picture.
     fn hint_lines(&mut self, level: u8, lines: &[Vec<u8>]) {
-        let script = self.script.clone();
+        let program = self.program.clone();
         self.footer_from(0x0878, None);
         self.clear_dialog();
-        let heading = [script.text(HINT_HEADING), level.to_string().as_bytes()].concat();
-        self.dialog_line((151, 36), Layout::Centred, &heading, HEADING);
+        let heading = [program.text(HINT_HEADING), level.to_string().as_bytes()].concat();
+        self.dialog_line((151, 36), Alignment::Centred, &heading, HEADING);
         for (y, line) in (52..=132).step_by(8).zip(lines) {
-            self.dialog_line((151, y), Layout::Centred, line, BODY);
+            self.dialog_line((151, y), Alignment::Centred, line, BODY);
         }
         if lines.len() <= SPOKEN_LINES {
-            self.dialog_line((2, 76), Layout::Left, script.text(HINT_POINTER), BODY);
+            self.dialog_line((2, 76), Alignment::Left, program.text(HINT_POINTER), BODY);
             self.dialog_picture((127, 78), Object::FAIRY);
         }
     }

@@ -3,25 +3,25 @@
 use bgi::{Driver, Mix, Point};
 
 use super::backdrop::GREEN;
-use super::script::{Address, DATA};
 use super::{CENTRE, Display, TOP_CENTRE};
 use crate::Object;
+use crate::assets::{DATA, ImageAddress};
 
 const TEXT: u16 = 0x0A57;
-const KEY_TO_CONTINUE: Address = (TEXT, 0x045C);
-const KEY_TO_END: Address = (TEXT, 0x0530);
-const DANCE_TITLE: Address = (TEXT, 0x05C2);
-const FREEDOM: Address = (TEXT, 0x0647);
-const ANNOUNCEMENT: Address = (TEXT, 0x0874);
-const ANNOUNCEMENT_IN_HALVES: [Address; 2] = [(TEXT, 0x08AA), (TEXT, 0x08C8)];
+const KEY_TO_CONTINUE: ImageAddress = (TEXT, 0x045C);
+const KEY_TO_END: ImageAddress = (TEXT, 0x0530);
+const DANCE_TITLE: ImageAddress = (TEXT, 0x05C2);
+const FREEDOM: ImageAddress = (TEXT, 0x0647);
+const ANNOUNCEMENT: ImageAddress = (TEXT, 0x0874);
+const ANNOUNCEMENT_IN_HALVES: [ImageAddress; 2] = [(TEXT, 0x08AA), (TEXT, 0x08C8)];
 /// For each frame of the fairy, the next one when she moves left, stays, or moves right.
-const NEXT_FRAME: Address = (DATA, 0x2914);
+const NEXT_FRAME: ImageAddress = (DATA, 0x2914);
 
 /// The first of the fairy's frames that face left.
 const FACING_LEFT: u8 = 6;
 
-/// A fairy in the dance, placed from the middle of the ring.
-#[derive(Clone, Copy, Debug)]
+/// A fairy in the dance. Her position is relative to the middle of the ring.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Dancer {
     at: Point,
     frame: u8,
@@ -53,7 +53,7 @@ impl Display {
         self.surface.bar((0, 0), (self.surface.width() - 1, 8), self.pick(GREEN, 1));
     }
 
-    fn caption(&mut self, text: Address, colour: u8) {
+    fn caption(&mut self, text: ImageAddress, colour: u8) {
         self.label((self.pick(319, 159), 1), TOP_CENTRE, text, colour);
     }
 
@@ -71,7 +71,7 @@ impl Display {
         self.gothic(size, at, CENTRE, FREEDOM, colour, Mix::Xor);
     }
 
-    /// Picks a place at either side of the stage, and shows a flash there if it looks empty.
+    /// Picks a random place at one side of the stage. If it looks empty, shows a flash there and returns it.
     pub(crate) fn try_place(&mut self, random: &mut dyn FnMut(u16) -> u16) -> Option<Point> {
         let ((left, right), span, height, cell) = self.pick(((16, 443), 150, 257, 8), ((8, 206), 91, 129, 4));
         let side = if random(2) == 1 { left } else { right };
@@ -120,7 +120,7 @@ impl Display {
     pub(crate) fn move_dancer(&mut self, dancer: &mut Dancer, to: Point) {
         self.toggle_dancer(*dancer);
         let entry = usize::from(dancer.frame) * 3 + if to.0 < dancer.at.0 { 0 } else { 2 };
-        *dancer = Dancer { at: to, frame: self.script.bytes(NEXT_FRAME).get(entry).copied().unwrap_or(0) };
+        *dancer = Dancer { at: to, frame: self.program.bytes(NEXT_FRAME).get(entry).copied().unwrap_or(0) };
         self.toggle_dancer(*dancer);
     }
 }

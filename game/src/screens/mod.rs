@@ -6,22 +6,19 @@ mod boss;
 mod dialog;
 mod ending;
 mod page;
-mod script;
 mod status;
 mod wrap;
 
-use std::sync::Arc;
-
 use bgi::{Driver, FontError, Horizontal, Justify, Mix, Point, SmallFont, StrokeFont, Surface, Vertical};
 
+use crate::assets::{Attached, ImageAddress, LoadImage};
 use crate::rules::Event;
 use crate::{Art, Assets, Object, Options, Playfield};
 pub(crate) use banner::{Farewell, Notice, Question};
-pub(crate) use boss::{Boss, Leave};
+pub(crate) use boss::{Boss, BossExit};
 pub(crate) use dialog::{Book, Setting};
 pub(crate) use ending::Dancer;
-pub(crate) use script::{Address, DATA, JOKE_COUNT, Script};
-pub(crate) use status::Counter;
+pub(crate) use status::StatusCounter;
 
 const TOP_LEFT: Justify = (Horizontal::Left, Vertical::Top);
 const TOP_CENTRE: Justify = (Horizontal::Centre, Vertical::Top);
@@ -30,9 +27,9 @@ const CENTRE: Justify = (Horizontal::Centre, Vertical::Centre);
 const BOTTOM_CENTRE: Justify = (Horizontal::Centre, Vertical::Bottom);
 
 /// The Borland files that are linked into the game.
-const EGA_DRIVER: Address = (0x0360, 0x30EA);
-const CGA_DRIVER: Address = (0x0360, 0x187D);
-const GOTHIC_FONT: Address = (0x0149, 0x0000);
+const EGA_DRIVER: ImageAddress = (0x0360, 0x30EA);
+const CGA_DRIVER: ImageAddress = (0x0360, 0x187D);
+const GOTHIC_FONT: ImageAddress = (0x0149, 0x0000);
 
 /// On EGA, what a banner or dialog hides is kept in blocks of this size.
 const BLOCK: Point = (33, 29);
@@ -77,50 +74,62 @@ pub struct Frame<'a> {
     pub palette: &'a [[u8; 3]],
 }
 
-#[derive(Clone)]
+/// The game's graphics screen, with what is needed to draw on it.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Display {
     surface: Surface,
-    art: Arc<Art>,
-    script: Script,
-    fonts: Arc<(SmallFont, StrokeFont)>,
+    #[serde(skip)]
+    art: Attached<Art>,
+    #[serde(skip)]
+    program: LoadImage,
+    #[serde(skip)]
+    fonts: Attached<(SmallFont, StrokeFont)>,
     messy: bool,
     registered: bool,
     /// The top left corner of the dialog box's inside.
     dialog: Point,
-    /// A beam leaves Graph drawing lines by XOR. Until something undoes that, CGA's wand is drawn without its grain.
+    /// How lines are drawn. In the original a beam leaves Borland's Graph unit in XOR mode until something resets
+    /// it, and a backdrop that is drawn meanwhile on CGA comes out differently.
     line_mix: Mix,
     /// What [`Display::uncover`] will put back.
     covered: Vec<(Point, bgi::Image)>,
 }
 
 impl Display {
-    pub(crate) fn new(
+    /// A blank screen. Nothing can be drawn on it before [`Display::attach`].
+    pub(crate) fn new(driver: Driver, options: &Options) -> Self {
+        Self {
+            surface: Surface::new(driver),
+            art: Attached::default(),
+            program: LoadImage::default(),
+            fonts: Attached::default(),
+            messy: options.has("MESSY"),
+            registered: options.registered,
+            dialog: CGA_DIALOG,
+            line_mix: Mix::Copy,
+            covered: Vec::new(),
+        }
+    }
+
+    /// Takes the pictures, texts and fonts from `assets`, with the costumes that `options` asks for.
+    pub(crate) fn attach(
+        &mut self,
         assets: &Assets,
-        driver: Driver,
         font: &[u8; 2048],
         options: &Options,
-    ) -> Result<Self, FontError> {
-        let script = assets.script.clone();
-        let driver_file = script.bytes(if driver == Driver::Ega { EGA_DRIVER } else { CGA_DRIVER });
+    ) -> Result<(), FontError> {
+        let (program, driver) = (assets.program.clone(), self.driver());
+        let driver_file = program.bytes(if driver == Driver::Ega { EGA_DRIVER } else { CGA_DRIVER });
         let fonts =
-            (SmallFont::read(driver, driver_file, font)?, StrokeFont::read(script.bytes(GOTHIC_FONT))?);
+            (SmallFont::read(driver, driver_file, font)?, StrokeFont::read(program.bytes(GOTHIC_FONT))?);
         let mut art = assets.art(driver).clone();
         if options.has("CFC") {
             art.dress_fairy_as_crab();
         }
         options.fairy_costume.inspect(|&costume| art.dress_fairy(costume));
         options.crab_costume.inspect(|&costume| art.dress_crabs(costume));
-        Ok(Self {
-            surface: Surface::new(driver),
-            art: Arc::new(art),
-            script,
-            fonts: Arc::new(fonts),
-            messy: options.has("MESSY"),
-            registered: options.registered,
-            dialog: CGA_DIALOG,
-            line_mix: Mix::Copy,
-            covered: Vec::new(),
-        })
+        (self.art, self.program, self.fonts) = (Attached::new(art), program, Attached::new(fonts));
+        Ok(())
     }
 
     pub(crate) fn driver(&self) -> Driver {
@@ -144,6 +153,7 @@ impl Display {
         self.playfield().draw(event);
     }
 
+    /// Makes lines be drawn by copying again.
     pub(crate) fn reset_lines(&mut self) {
         self.line_mix = Mix::Copy;
     }
@@ -153,6 +163,7 @@ impl Display {
         self.surface.bar(a, b, 0);
     }
 
+    /// Returns the value for the adapter in use.
     fn pick<T>(&self, ega: T, cga: T) -> T {
         match self.driver() {
             Driver::Ega => ega,
@@ -161,24 +172,22 @@ impl Display {
     }
 
     fn sprite(&mut self, at: Point, object: Object, mix: Mix) {
-        if let Some(image) = self.art.objects.get(usize::from(object.0)) {
-            self.surface.put_image(at, image, mix);
-        }
+        self.playfield().object(object, at, mix);
     }
 
     fn text(&mut self, at: Point, justify: Justify, text: &[u8], colour: u8) {
         self.surface.small_text(&self.fonts.0, at, justify, text, colour);
     }
 
-    fn label(&mut self, at: Point, justify: Justify, text: Address, colour: u8) {
-        self.surface.small_text(&self.fonts.0, at, justify, self.script.text(text), colour);
+    fn label(&mut self, at: Point, justify: Justify, text: ImageAddress, colour: u8) {
+        self.surface.small_text(&self.fonts.0, at, justify, self.program.text(text), colour);
     }
 
-    fn gothic(&mut self, size: usize, at: Point, justify: Justify, text: Address, colour: u8, mix: Mix) {
-        self.surface.stroke_text((&self.fonts.1, size), at, justify, self.script.text(text), colour, mix);
+    fn gothic(&mut self, size: usize, at: Point, justify: Justify, text: ImageAddress, colour: u8, mix: Mix) {
+        self.surface.stroke_text((&self.fonts.1, size), at, justify, self.program.text(text), colour, mix);
     }
 
-    /// Draws something with a black edge: all around its place, and then in it.
+    /// Draws something with a black outline: first in black, one pixel off in each direction, then in `colour`.
     fn outlined(&mut self, (x, y): Point, colour: u8, draw: impl Fn(&mut Self, Point, u8)) {
         for index in 0..9 {
             draw(self, (x + index / 3 - 1, y + index % 3 - 1), 0);
@@ -190,12 +199,13 @@ impl Display {
         self.outlined(at, colour, |display, at, colour| display.text(at, justify, text, colour));
     }
 
-    fn outlined_gothic(&mut self, size: usize, at: Point, justify: Justify, text: Address, colour: u8) {
+    fn outlined_gothic(&mut self, size: usize, at: Point, justify: Justify, text: ImageAddress, colour: u8) {
         self.outlined(at, colour, |display, at, colour| {
             display.gothic(size, at, justify, text, colour, Mix::Copy)
         });
     }
 
+    /// Remembers a rectangle of the screen that is about to be drawn over.
     fn cover(&mut self, a: Point, b: Point) {
         self.covered.push((a, self.surface.get_image(a, b)));
     }
@@ -204,6 +214,7 @@ impl Display {
         self.cover((x, y), (x + across * BLOCK.0 - 1, y + down * BLOCK.1 - 1));
     }
 
+    /// Puts back everything that has been covered.
     pub(crate) fn uncover(&mut self) {
         for (at, image) in self.covered.drain(..) {
             self.surface.put_image(at, &image, Mix::Copy);
@@ -212,7 +223,7 @@ impl Display {
 }
 
 #[cfg(test)]
-impl Script {
+impl LoadImage {
     /// A copy of the game with no words, and fonts with no glyphs.
     pub(crate) fn blank() -> Self {
         const BORLAND_FILE: &[u8] = b"PK\x08\x08\x1a\x07\x00+";

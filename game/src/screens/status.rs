@@ -3,24 +3,24 @@
 use bgi::{Driver, Horizontal, Mix, Point, SmallFont, Vertical};
 
 use super::backdrop::GREEN;
-use super::script::Address;
 use super::{CENTRE, Display, TOP_CENTRE, TOP_LEFT, TOP_RIGHT};
 use crate::Object;
+use crate::assets::ImageAddress;
 
 const TEXT: u16 = 0x1124;
-const NAME: Address = (TEXT, 0x0C04);
+const NAME: ImageAddress = (TEXT, 0x0C04);
 /// Three strings, of which the second names the menu's key.
-const MENU_HINT: Address = (TEXT, 0x0C11);
-const LEVEL: Address = (TEXT, 0x0C26);
-const KEY_LABEL: Address = (TEXT, 0x1103);
-const PATTERN_LABEL: Address = (TEXT, 0x1108);
-const NO_PATTERN: Address = (TEXT, 0x1118);
+const MENU_HINT: ImageAddress = (TEXT, 0x0C11);
+const LEVEL: ImageAddress = (TEXT, 0x0C26);
+const KEY_LABEL: ImageAddress = (TEXT, 0x1103);
+const PATTERN_LABEL: ImageAddress = (TEXT, 0x1108);
+const NO_PATTERN: ImageAddress = (TEXT, 0x1118);
 
 const LOGO: Object = Object(31);
 const CGA_EMPTY_WAND: Object = Object(32);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Counter {
+pub(crate) enum StatusCounter {
     Lives,
     Pennies,
 }
@@ -29,7 +29,7 @@ impl Display {
     /// `level` counts from 1.
     pub(crate) fn top_bar(&mut self, level: u8) {
         self.erase_title_dialog();
-        let (script, number) = (self.script.clone(), level.to_string());
+        let (program, number) = (self.program.clone(), level.to_string());
         let (mut at, colours) = self.pick(((2, 1), [8, 15, 8]), ((0, 0), [1, 3, 1]));
         match self.driver() {
             Driver::Ega => {
@@ -44,7 +44,7 @@ impl Display {
                 self.text((303, 0), TOP_LEFT, number.as_bytes(), 1);
             }
         }
-        for (words, colour) in script.texts(MENU_HINT).zip(colours) {
+        for (words, colour) in program.texts(MENU_HINT).zip(colours) {
             self.text(at, TOP_LEFT, words, colour);
             at.0 += SmallFont::width(words);
         }
@@ -60,9 +60,9 @@ impl Display {
     }
 
     fn ega_boxes(&mut self) {
-        let script = self.script.clone();
+        let program = self.program.clone();
         for (x, label) in [(504, KEY_LABEL), (424, PATTERN_LABEL)] {
-            self.outlined_text((x, 305), (Horizontal::Right, Vertical::Centre), script.text(label), 14);
+            self.outlined_text((x, 305), (Horizontal::Right, Vertical::Centre), program.text(label), 14);
         }
         let items =
             [(505, 538), (425, 458), (201, 298), (85, 182)].map(|(left, right)| ((left, 303), (right, 336)));
@@ -95,10 +95,10 @@ impl Display {
         self.surface.rectangle((7, 7), (312, 152), 2, Mix::Copy);
     }
 
-    pub(crate) fn counter(&mut self, counter: Counter, count: u8) {
+    pub(crate) fn counter(&mut self, counter: StatusCounter, count: u8) {
         let (x, y): Point = match counter {
-            Counter::Lives => self.pick((117, 319), (112, 163)),
-            Counter::Pennies => self.pick((233, 319), (112, 182)),
+            StatusCounter::Lives => self.pick((117, 319), (112, 163)),
+            StatusCounter::Pennies => self.pick((233, 319), (112, 182)),
         };
         let digits = count.min(99).to_string();
         match self.driver() {
@@ -120,7 +120,7 @@ impl Display {
         self.sprite(self.pick((426, 304), (264, 155)), object, Mix::Copy);
     }
 
-    /// A halo on the bottom row reaches into the pattern's box. Only CGA repairs what it leaves there.
+    /// Redraws the wand's pattern on CGA, where a halo on the bottom row reaches into its box. EGA leaves it as it is.
     pub(crate) fn mend_wand_pattern(&mut self, object: Object) {
         if self.driver() == Driver::Cga {
             self.wand_pattern(object);
@@ -128,14 +128,11 @@ impl Display {
     }
 
     pub(crate) fn key(&mut self, held: bool) {
-        self.sprite(
-            self.pick((506, 304), (264, 174)),
-            if held { Object::KEY } else { Object::EMPTY },
-            Mix::Copy,
-        );
+        let object = if held { Object::KEY } else { Object::EMPTY };
+        self.sprite(self.pick((506, 304), (264, 174)), object, Mix::Copy);
     }
 
-    /// The publisher's logo makes way for the warp key.
+    /// Draws the warp key's box, which shows the publisher's logo while the fairy has none.
     pub(crate) fn warp_key(&mut self, held: bool) {
         match (self.driver(), held) {
             (Driver::Ega, _) => {

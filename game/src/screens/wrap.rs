@@ -1,4 +1,4 @@
-//! Breaks a maker's text into lines.
+//! Breaks a level author's text into lines that fit the dialog box.
 
 /// As many characters as fit into the dialog box.
 const WIDTH: usize = 37;

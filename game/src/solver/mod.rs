@@ -1,30 +1,39 @@
-//! Finds a way through a level by playing it on the real rules. `docs/guide/solver.md` explains the method.
+//! Finds the keys that finish a level, by playing it on the real rules. `docs/guide/solver.md` explains the method.
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | `simulation`, `moves` | A level being played step by step, and moves of several steps |
+//! | `settled`, `heuristic` | What lasts of a position, and the estimate of the steps that remain from it |
+//! | `archive`, `round` | The positions that are kept, and how one round of the search evaluates and sorts them |
+//! | `novelty` | A breadth-first search for small levels |
+//! | `search` | The main loop: rounds of random rollouts from the archive |
+//! | `shorten` | The removal of needless steps from a solution |
+//! | `seeds` | The check of which random seeds a level can be won with |
 
 mod archive;
-mod dice;
-mod estimate;
+mod heuristic;
 mod moves;
-mod play;
+mod novelty;
+mod random;
 mod round;
 mod search;
+mod seeds;
+mod settled;
 mod shorten;
-mod stage;
-mod survey;
-mod sweep;
+mod simulation;
 #[cfg(test)]
 mod tests;
 
 use crate::Level;
-use crate::rules::{Keys, Settings, World};
-use dice::Dice;
-use play::Play;
-use search::Search;
-pub use survey::Survey;
+use crate::rules::{Keys, World};
+use search::SolverRun;
+pub use seeds::Survey;
+use simulation::Simulation;
 
-/// A search, ready to run. The same one gives the same answer on every machine.
+/// A search that is ready to run. The same search gives the same answer on every machine.
 #[derive(Clone, Debug)]
 pub struct Solver {
-    start: Play,
+    start: Simulation,
     budget: u64,
     polish: u64,
     uses_wand: bool,
@@ -37,9 +46,9 @@ pub struct Solver {
 pub struct Progress {
     /// The steps of play that have been tried.
     pub searched: u64,
-    /// The pennies that were hers to keep, in the attempt that collected most.
+    /// The most pennies that any attempt has collected, not counting temporary ones made with the wand.
     pub pennies: u8,
-    /// Whether she had a key to keep in that attempt.
+    /// Whether that attempt had also collected a real key.
     pub key: bool,
     /// The steps of the shortest solution so far.
     pub shortest: Option<usize>,
@@ -55,7 +64,7 @@ pub struct Solution {
     /// How many implosions it has. On a slow PC the original takes longer than a step to draw one while its timers
     /// run on, so only a solution with none is sure to work there as it is.
     pub implosions: u32,
-    /// As the last step leaves it.
+    /// The world after the last step.
     pub world: World,
 }
 
@@ -72,20 +81,13 @@ impl Solver {
 
     /// For `tiles` as level `number`, counted from 0, of a new game whose first step begins with `seed`.
     pub fn for_level(number: u8, tiles: &Level, seed: u32) -> Self {
-        let mut world = World::new(Settings::default(), seed);
-        world.start_level(number, tiles);
-        Self::new(world)
+        Self::new(World::at_level(number, tiles, seed))
     }
 
-    /// For a world at any point of a level. Its clock is taken to stand at 0, so timers count from before that.
+    /// For a world at any point of a level. The search's clock starts at 0, so running timers must be negative.
     pub fn new(world: World) -> Self {
-        Self {
-            start: Play::new(world),
-            budget: Self::DEFAULT_BUDGET,
-            polish: 0,
-            uses_wand: true,
-            variation: 0,
-        }
+        let start = Simulation::new(world);
+        Self { start, budget: Self::DEFAULT_BUDGET, polish: 0, uses_wand: true, variation: 0 }
     }
 
     /// Gives up once this many steps of play have been tried.
@@ -117,13 +119,13 @@ impl Solver {
         self.solve_with(|_| {})
     }
 
-    /// Calls `report` now and then.
+    /// Like [`Solver::solve`], and calls `report` every 50,000 steps of search and for each shorter solution.
     pub fn solve_with(&self, mut report: impl FnMut(Progress)) -> Result<Solution, GaveUp> {
-        let mut search = Search::new(self.uses_wand, Dice(self.variation), &mut report);
-        let first = search.find(&self.start, self.budget).ok_or(GaveUp { progress: search.progress() })?;
-        let searched = search.progress().searched;
-        let mut play = self.start.clone();
-        let keys = play.perform(&search.polish(&self.start, first, self.polish));
-        Ok(Solution { keys, searched, implosions: play.implosions, world: play.world })
+        let mut search = SolverRun::new(self, &mut report);
+        let first = search.find(&self.start, self.budget).ok_or(GaveUp { progress: search.progress })?;
+        let searched = search.progress.searched;
+        let mut sim = self.start.clone();
+        let keys = sim.perform(&search.polish(&self.start, first, self.polish));
+        Ok(Solution { keys, searched, implosions: sim.implosions, world: sim.world })
     }
 }

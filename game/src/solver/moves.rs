@@ -1,18 +1,18 @@
-//! Moves of several steps, which end where there is something new to decide.
+//! Macro moves: actions of several steps, each of which ends where there is something new to decide.
 
-use super::dice::Dice;
-use super::play::{Input, Play};
+use super::random::SearchRng;
+use super::simulation::{Simulation, StepInput};
 use crate::Object;
 use crate::rules::{Action, Cell, Pose, Side, Spell, TILE, World};
 
-/// No wait is longer than a transformation lasts.
+/// In steps. No wait is much longer than a transformation lasts.
 const LONGEST_WAIT: usize = 48;
 
 /// Sideways and downwards: -1, 0 or 1 each.
 pub(super) type Heading = (i8, i8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Move {
+pub(super) enum MacroMove {
     /// As far as the next tile, or for `cells` if that comes first.
     Go {
         heading: Heading,
@@ -22,48 +22,48 @@ pub(super) enum Move {
     Wait(u8),
     /// Until the oldest transformation is undone.
     AwaitUndo,
-    /// Projects on a crab as soon as one is in the beam and in front of something, so that it implodes.
+    /// Waits until a crab that overlaps an object is in the beam, and projects on it, which causes an implosion.
     Ambush(Side),
 }
 
-impl Move {
-    /// A move that may do something. She tends to keep the `heading` of her last.
-    pub fn random(world: &World, heading: Heading, uses_wand: bool, dice: &mut Dice) -> Self {
-        let side = dice.pick(&[Side::Left, Side::Right]);
+impl MacroMove {
+    /// A random move that could have an effect here. Walking tends to keep the `heading` of the last move.
+    pub fn random(world: &World, heading: Heading, uses_wand: bool, rng: &mut SearchRng) -> Self {
+        let side = rng.pick(&[Side::Left, Side::Right]);
         let pattern = world.wand.pattern;
         // The ranges are percentages. A move that is of no use here gives its share to walking.
-        match dice.below(100) {
+        match rng.below(100) {
             0..25 if pattern.is_some() && has_target(world, side) => Self::Cast(Spell::Project, side),
             25..31 if uses_wand && has_target(world, side) => Self::Cast(Spell::Scan, side),
-            31..35 => Self::Wait(dice.pick(&[1, 2, 3, 5, 8, 16])),
+            31..35 => Self::Wait(rng.pick(&[1, 2, 3, 5, 8, 16])),
             35..38 if !world.queue.is_empty() => Self::AwaitUndo,
             38..46 if world.queue.iter().any(|it| it.picked_up) => Self::AwaitUndo,
             46..48 if pattern.is_some() && has_crab_near_beam(world) => Self::Ambush(side),
-            _ => Self::random_walk(heading, dice),
+            _ => Self::random_walk(heading, rng),
         }
     }
 
-    fn random_walk(heading: Heading, dice: &mut Dice) -> Self {
-        let heading = match dice.below(100) {
+    fn random_walk(heading: Heading, rng: &mut SearchRng) -> Self {
+        let heading = match rng.below(100) {
             0..50 if heading != (0, 0) => heading,
-            50..60 => (dice.pick(&[-1, 1]), dice.pick(&[-1, -1, 1])),
-            _ => dice.pick(&[(-1, 0), (1, 0), (0, -1), (-1, 0), (1, 0), (0, -1), (0, 1)]),
+            50..60 => (rng.pick(&[-1, 1]), rng.pick(&[-1, -1, 1])),
+            _ => rng.pick(&[(-1, 0), (1, 0), (0, -1), (-1, 0), (1, 0), (0, -1), (0, 1)]),
         };
-        Self::Go { heading, cells: if dice.percent(15) { dice.pick(&[1, 2, 3]) } else { TILE as u8 } }
+        Self::Go { heading, cells: if rng.percent(15) { rng.pick(&[1, 2, 3]) } else { TILE as u8 } }
     }
 
-    /// Adds its steps to `inputs`. Returns false if she died or could not go that way.
-    pub fn make(self, play: &mut Play, inputs: &mut Vec<Input>) -> bool {
-        let mut mover = Mover { play, inputs };
+    /// Plays the move and any fall after it, and adds the steps to `inputs`. Returns false if she died or was stuck.
+    pub fn make(self, sim: &mut Simulation, inputs: &mut Vec<StepInput>) -> bool {
+        let mut mover = Mover { sim, inputs };
         let moved = match self {
             Self::Go { heading, cells } => mover.go(heading, cells),
             Self::Cast(spell, side) => {
                 mover.face(side);
                 mover.cast(spell)
             }
-            Self::Wait(steps) => (0..steps).all(|_| mover.step(Input::REST)),
+            Self::Wait(steps) => (0..steps).all(|_| mover.step(StepInput::REST)),
             Self::AwaitUndo => {
-                let pending = mover.play.world.queue.len();
+                let pending = mover.sim.world.queue.len();
                 mover.wait_until(|world| world.queue.len() < pending)
             }
             Self::Ambush(side) => {
@@ -71,100 +71,74 @@ impl Move {
                 mover.wait_until(|world| would_implode(world, side)) && mover.cast(Spell::Project)
             }
         };
-        while mover.play.world.fairy.action == Action::Fall && !mover.play.world.fairy.body.blocked {
-            if !mover.step(Input::REST) {
-                break;
-            }
-        }
-        play.is_won() || moved && !play.is_lost()
+        let is_falling = |world: &World| world.fairy.action == Action::Fall && !world.fairy.body.blocked;
+        while is_falling(&mover.sim.world) && mover.step(StepInput::REST) {}
+        sim.is_won() || moved && !sim.is_lost()
     }
 }
 
+/// Plays steps, and records their inputs.
 struct Mover<'a> {
-    play: &'a mut Play,
-    inputs: &'a mut Vec<Input>,
+    sim: &'a mut Simulation,
+    inputs: &'a mut Vec<StepInput>,
 }
 
 impl Mover<'_> {
     /// Returns whether the level goes on.
-    fn step(&mut self, input: Input) -> bool {
-        if !self.play.is_over() {
-            self.play.step(input);
+    fn step(&mut self, input: StepInput) -> bool {
+        if !self.sim.is_over() {
+            self.sim.step(input);
             self.inputs.push(input);
         }
-        !self.play.is_over()
+        !self.sim.is_over()
     }
 
     fn at(&self) -> Cell {
-        self.play.world.fairy.body.at
+        self.sim.world.fairy.body.at
     }
 
     fn go(&mut self, (dx, dy): Heading, cells: u8) -> bool {
-        let (from, input) = (self.at(), Input::Go(dx, dy));
+        let (from, input) = (self.at(), StepInput::Go(dx, dy));
         for _ in 0..cells {
             let before = self.at();
             self.step(input);
-            if self.play.world.fairy.action == Action::Turn {
+            if self.sim.world.fairy.action == Action::Turn {
                 self.step(input);
             }
             let at = self.at();
             let along = if dx == 0 { at.y } else { at.x };
-            if at == before || along % TILE == 0 || self.play.world.fairy.action == Action::Fall {
+            if at == before || along % TILE == 0 || self.sim.world.fairy.action == Action::Fall {
                 break;
             }
         }
         self.at() != from
     }
 
+    /// Turns her, if need be, so that her wand will point to `side`.
     fn face(&mut self, side: Side) {
-        let fairy = &self.play.world.fairy;
+        let fairy = &self.sim.world.fairy;
         let wand_side = match fairy.pose {
             Pose::Wand(side) | Pose::Walking(side @ Side::Right, _) => side,
-            _ if fairy.body.dx < 0 => Side::Left,
-            _ if fairy.body.dx > 0 => Side::Right,
-            _ => fairy.last_side,
+            _ => fairy.heading_side(),
         };
         if wand_side != side {
-            self.step(Input::Go(dx_of(side) as i8, 0));
+            self.step(StepInput::Go(side.dx() as i8, 0));
         }
     }
 
     fn cast(&mut self, spell: Spell) -> bool {
-        while self.step(Input::Cast(spell)) && self.play.is_casting() {}
+        while self.step(StepInput::Cast(spell)) && self.sim.is_casting() {}
         true
     }
 
     fn wait_until(&mut self, is_time: impl Fn(&World) -> bool) -> bool {
         for _ in 0..LONGEST_WAIT {
-            if is_time(&self.play.world) || !self.step(Input::REST) {
+            if is_time(&self.sim.world) || !self.step(StepInput::REST) {
                 return true;
             }
         }
         false
     }
-}
-
-fn dx_of(side: Side) -> i32 {
-    if side == Side::Left { -1 } else { 1 }
-}
-
-fn crab_at(world: &World, cell: Cell) -> Option<Cell> {
-    let mut walking = world.crabs.iter().filter(|crab| crab.is_walking());
-    walking.find(|crab| crab.body.at.covers(cell)).map(|crab| crab.body.at)
-}
-
-/// The cell where a beam would stop if it were fired now.
-fn beam_end(world: &World, side: Side) -> Option<Cell> {
-    let first = world.fairy.body.at + (if side == Side::Left { -1 } else { TILE }, 0);
-    let mut beam = (0..).map(|far| first + (far * dx_of(side), 0)).take_while(|cell| cell.is_on_grid());
-    beam.find(|&cell| world.grid.at(cell) != Object::EMPTY || crab_at(world, cell).is_some())
-}
-
-fn target(world: &World, side: Side) -> Option<Object> {
-    beam_end(world, side).map(|cell| match world.grid.at(cell) {
-        Object::EMPTY => Object::CRAB,
-        object => object,
-    })
 }
 
 /// Whether the spell could change something, on one side of her or the other.
@@ -173,8 +147,11 @@ pub(super) fn may_cast(world: &World, spell: Spell) -> bool {
         && (has_target(world, Side::Left) || has_target(world, Side::Right))
 }
 
+/// Whether a beam to `side` would hit something that is neither iron nor what the wand already holds.
 fn has_target(world: &World, side: Side) -> bool {
-    target(world, side).is_some_and(|it| !it.is_iron() && Some(it) != world.wand.pattern)
+    let (_, hit) = world.trace_beam(side);
+    let target = hit.map(|(object, crab)| if crab.is_some() { Object::CRAB } else { object });
+    target.is_some_and(|it| !it.is_iron() && Some(it) != world.wand.pattern)
 }
 
 fn has_crab_near_beam(world: &World) -> bool {
@@ -183,5 +160,8 @@ fn has_crab_near_beam(world: &World) -> bool {
 }
 
 fn would_implode(world: &World, side: Side) -> bool {
-    beam_end(world, side).and_then(|cell| crab_at(world, cell)).is_some_and(|crab| !world.grid.is_free(crab))
+    let (cell, hit) = world.trace_beam(side);
+    let crab =
+        world.crabs.iter().find(|crab| hit.is_some() && crab.is_walking() && crab.body.at.covers(cell));
+    crab.is_some_and(|crab| !world.grid.is_free(crab.body.at))
 }

@@ -1,129 +1,136 @@
-//! One round of the search: how it rates a position, and by which features it tells positions apart.
+//! One round of the search, which runs from one restart to the next: how it evaluates a position, and by which
+//! features it tells positions apart.
 
 use std::rc::Rc;
 
-use super::archive::{ByHash, Effort, KINDS, Position, Rating, Trail, View};
-use super::dice::{Dice, hash};
-use super::estimate::{Chart, Prices};
+use rustc_hash::FxHashMap;
+
+use super::archive::{ABSTRACTIONS, Evaluation, FeatureMap, VisitCounts};
+use super::heuristic::{Heuristic, TrickCosts};
 use super::moves::Heading;
-use super::play::Play;
-use super::stage::{Stage, Tiles, tile_of};
+use super::random::{SearchRng, hash};
+use super::settled::{SettledLevel, Tiles, tile_of};
+use super::simulation::{InputPath, SearchNode, Simulation};
 use crate::Object;
-use crate::rules::{TILE, Transformation, World};
+use crate::rules::{TILE, Transformation};
 
-const VIEWS: usize = 8;
-/// With the size of a chart, this bounds their memory.
-const MAX_CHARTS: usize = 8000;
-/// The charge for a transformation that is under way.
-const PENDING: i32 = 4;
-/// The charge for an implosion.
-const IMPLOSION: i32 = 30;
+const FEATURE_MAPS: usize = 8;
+/// The cache of heuristics is emptied when it holds this many, which bounds its memory.
+const MAX_HEURISTICS: usize = 8000;
+/// For each transformation that has yet to be undone.
+const PENDING_PENALTY: i32 = 4;
+const IMPLOSION_PENALTY: i32 = 30;
 
-/// The weights of a round. Each level has its own best ones, so they change from round to round.
+/// The parameters of a round. No one set suits every level, so they change from round to round.
 #[derive(Clone, Copy)]
-pub(super) struct Style {
-    /// The charge for each 16 steps played.
-    haste: i32,
-    /// The charge for each wall or ladder that is not where it was.
-    tidiness: i32,
-    /// How much the views that look for novelty mind the estimate, in sixteenths.
-    greed: i32,
-    /// The charges for effort spent on each kind of position.
-    impatience: [i32; KINDS],
-    /// How far the prices of tricks stray, in percent.
-    spread: usize,
+pub(super) struct Weights {
+    /// The penalty for each 16 steps played.
+    steps: i32,
+    /// The penalty for each wall or ladder that differs from the start.
+    terrain: i32,
+    /// How much a niche's score counts against its novelty in most feature maps, in sixteenths.
+    score: i32,
+    /// The penalty for visits to similar positions, for each abstraction.
+    visits: [i32; ABSTRACTIONS],
+    /// How far the heuristic's costs of tricks vary at random, in percent.
+    noise: usize,
 }
 
-impl Style {
-    pub const USUAL: Self = Self { haste: 8, tidiness: 10, greed: 2, impatience: [8, 6, 4, 4], spread: 30 };
-    pub const HURRIED: Self = Self { haste: 26, greed: 4, impatience: [16, 12, 8, 8], ..Self::USUAL };
+impl Weights {
+    pub const DEFAULT: Self = Self { steps: 8, terrain: 10, score: 2, visits: [8, 6, 4, 4], noise: 30 };
+    /// For finding a shorter solution than one that is known.
+    pub const POLISH: Self = Self { steps: 26, score: 4, visits: [16, 12, 8, 8], ..Self::DEFAULT };
 
-    pub fn random(dice: &mut Dice) -> Self {
-        let impatience = dice.pick(&[1, 1, 2, 4]);
+    pub fn random(rng: &mut SearchRng) -> Self {
+        let factor = rng.pick(&[1, 1, 2, 4]);
         Self {
-            haste: dice.pick(&[0, 1, 2, 4]),
-            tidiness: dice.pick(&[0, 5, 10, 30]),
-            greed: dice.pick(&[0, 1, 2, 4]),
-            impatience: Self::USUAL.impatience.map(|charge| charge * impatience),
-            spread: dice.pick(&[30, 60, 90]),
+            steps: rng.pick(&[0, 1, 2, 4]),
+            terrain: rng.pick(&[0, 5, 10, 30]),
+            score: rng.pick(&[0, 1, 2, 4]),
+            visits: Self::DEFAULT.visits.map(|penalty| penalty * factor),
+            noise: rng.pick(&[30, 60, 90]),
         }
     }
 }
 
 pub(super) struct Round {
-    style: Style,
-    views: [View; VIEWS],
-    effort: Effort,
-    prices: Prices,
+    weights: Weights,
+    maps: [FeatureMap; FEATURE_MAPS],
+    counts: VisitCounts,
+    costs: TrickCosts,
     first_tiles: Tiles,
-    charts: ByHash<(Chart, Rebuilding)>,
+    /// What has been worked out for each settled level, by its hash.
+    cache: FxHashMap<u64, (Heuristic, TerrainChanges)>,
 }
 
 impl Round {
-    pub fn new(start: &Play, style: Style, dice: &mut Dice) -> Self {
-        let stage = Stage::of(&start.world);
-        // The first view presses on towards the door, and the second goes wherever she has seldom been.
-        let greed = |view| [16, 0].get(view).copied().unwrap_or(style.greed);
+    pub fn new(start: &Simulation, weights: Weights, rng: &mut SearchRng) -> Self {
+        let settled = SettledLevel::of(&start.world);
+        // The first map is greedy, and follows the score. The second ignores it, and follows novelty alone.
+        let score_weight = |map| [16, 0].get(map).copied().unwrap_or(weights.score);
         let mut round = Self {
-            style,
-            views: std::array::from_fn(|view| View::new(greed(view))),
-            effort: Effort::new(style.impatience),
-            prices: Prices::random(dice, style.spread),
-            first_tiles: stage.tiles,
-            charts: ByHash::default(),
+            weights,
+            maps: std::array::from_fn(|map| FeatureMap::new(score_weight(map))),
+            counts: VisitCounts::new(weights.visits),
+            costs: TrickCosts::random(rng, weights.noise),
+            first_tiles: settled.tiles,
+            cache: FxHashMap::default(),
         };
-        round.offer(start, &stage, Rc::default);
+        round.offer(start, &settled, Rc::default);
         round
     }
 
-    pub fn pick(&mut self, dice: &mut Dice) -> Rc<Position> {
-        self.views[dice.below(VIEWS)].pick(&mut self.effort)
+    /// The position to expand next, from a feature map chosen at random.
+    pub fn pick(&mut self, rng: &mut SearchRng) -> Rc<SearchNode> {
+        self.maps[rng.below(FEATURE_MAPS)].pick(&mut self.counts)
     }
 
-    /// Which way to walk, if the chart knows.
-    pub fn downhill(&mut self, play: &Play, stage: &Stage) -> Option<Heading> {
-        let (chart, _) = self.charts.get_mut(&stage.id)?;
-        chart.downhill(&stage.tiles, tile_of(play.world.fairy.body.at), &self.prices)
+    /// The heading that lowers the heuristic most, if one does and the heuristic is in the cache.
+    pub fn greedy_heading(&mut self, sim: &Simulation, settled: &SettledLevel) -> Option<Heading> {
+        let (heuristic, _) = self.cache.get_mut(&settled.id)?;
+        heuristic.greedy_heading(&settled.tiles, tile_of(sim.world.fairy.body.at), &self.costs)
     }
 
-    /// Offers a position to every view. `trail` is called only if one of them keeps it.
-    pub fn offer(&mut self, play: &Play, stage: &Stage, mut trail: impl FnMut() -> Rc<Trail>) {
-        if self.charts.len() == MAX_CHARTS {
-            self.charts.clear();
+    /// Offers a position to every feature map. `path` is called only if one of them keeps it.
+    pub fn offer(
+        &mut self,
+        sim: &Simulation,
+        settled: &SettledLevel,
+        mut path: impl FnMut() -> Rc<InputPath>,
+    ) {
+        if self.cache.len() == MAX_HEURISTICS {
+            self.cache.clear();
         }
-        let (chart, rebuilding) = self.charts.entry(stage.id).or_insert_with(|| {
-            (
-                Chart::new(stage, &play.world, &self.prices),
-                Rebuilding::between(&self.first_tiles, &stage.tiles),
-            )
+        let (heuristic, terrain) = self.cache.entry(settled.id).or_insert_with(|| {
+            let terrain = TerrainChanges::between(&self.first_tiles, &settled.tiles);
+            (Heuristic::new(settled, &sim.world, &self.costs), terrain)
         });
-        let estimate = i32::from(chart.estimate(tile_of(play.world.fairy.body.at)));
-        let charges = rebuilding.tiles * self.style.tidiness
-            + pending(&play.world).count() as i32 * PENDING
-            + pending(&play.world).next().map_or(0, |oldest| play.steps_since(oldest.since) / TILE)
-            + play.implosions as i32 * IMPLOSION
-            + play.steps as i32 * self.style.haste / 16;
-        let features = Features::of(play, stage, *rebuilding);
-        let rating =
-            Rating { estimate, cost: estimate + charges, kinds: features.kinds().map(|it| it as u32) };
-        let score = self.effort.score(&rating);
+        let estimate = i32::from(heuristic.estimate(tile_of(sim.world.fairy.body.at)));
+        let penalties = terrain.tiles * self.weights.terrain
+            + sim.world.pending().count() as i32 * PENDING_PENALTY
+            + sim.world.pending().next().map_or(0, |oldest| sim.steps_since(oldest.since) / TILE)
+            + sim.implosions as i32 * IMPLOSION_PENALTY
+            + sim.steps as i32 * self.weights.steps / 16;
+        let (abstractions, niches) = classify(sim, settled, terrain.hash);
+        let value = Evaluation { estimate, cost: estimate + penalties, abstractions };
+        let score = self.counts.score(&value);
 
-        let mut position = None;
-        for (view, niche) in self.views.iter_mut().zip(features.niches()) {
-            let make = || Rc::new(Position { play: play.clone(), trail: trail() });
-            view.offer(niche, rating, score, || Rc::clone(position.get_or_insert_with(make)));
+        let mut node = None;
+        for (map, niche) in self.maps.iter_mut().zip(niches) {
+            let make = || Rc::new(SearchNode { sim: sim.clone(), path: path() });
+            map.offer(niche, value, score, || Rc::clone(node.get_or_insert_with(make)));
         }
     }
 }
 
-/// How a stage's walls and ladders differ from those at the start.
+/// The tiles whose wall or ladder differs from the start: how many there are, and a hash of them.
 #[derive(Clone, Copy, Default)]
-struct Rebuilding {
+struct TerrainChanges {
     tiles: i32,
     hash: u64,
 }
 
-impl Rebuilding {
+impl TerrainChanges {
     fn between(first: &Tiles, now: &Tiles) -> Self {
         let floor = |tile: Object| Some(tile).filter(|tile| tile.is_floor());
         let changed = (0..first.len()).filter(|&tile| floor(first[tile]) != floor(now[tile]));
@@ -134,80 +141,41 @@ impl Rebuilding {
     }
 }
 
-fn pending(world: &World) -> impl DoubleEndedIterator<Item = &Transformation> {
-    world.queue.iter().filter(|change| !change.cancelled)
-}
+/// Describes a position by its features. Returns its abstractions, and its niche in each feature map.
+fn classify(
+    sim: &Simulation,
+    settled: &SettledLevel,
+    terrain: u64,
+) -> ([u32; ABSTRACTIONS], [u64; FEATURE_MAPS]) {
+    let (world, at) = (&sim.world, sim.world.fairy.body.at);
+    // Where the fairy is: exactly, to the tile, and to a block of four by three tiles.
+    let (cell, tile) = (hash([at.x as u64, at.y as u64]), tile_of(at) as u64);
+    let area = hash([((at.x + 1) / (4 * TILE)) as u64, ((at.y + 1) / (3 * TILE)) as u64]);
+    // The pennies and keys that she will keep, and those that she has now, temporary ones included.
+    let (pennies, keys) = (settled.pennies.into(), settled.keys.into());
+    let held_now = hash([world.fairy.pennies.into(), world.fairy.keys.into()]);
+    // The wand's pattern, and the transformations that have yet to be undone.
+    let pattern = sim.pattern_feature();
+    let spell = |it: &Transformation| hash([tile_of(it.at) as u64, it.new.0.into(), it.picked_up.into()]);
+    let spells = world.pending().fold(0, |all, it| all ^ spell(it));
+    // Where the crabs are. One feature map looks at a single crab, a different one at each step.
+    let crabs = world.crabs.each_ref().map(|crab| tile_of(crab.body.at) as u64);
+    let one_crab = sim.steps as usize % crabs.len();
 
-/// Each is a small number or a hash.
-struct Features {
-    /// Where she is: exactly, to the tile, and to a block of four by three tiles.
-    cell: u64,
-    tile: u64,
-    area: u64,
-    pattern: u64,
-    /// What she has to keep, and what she has for now.
-    pennies: u64,
-    keys: u64,
-    purse: u64,
-    haul: u64,
-    stage: u64,
-    rebuilding: u64,
-    /// The transformations under way: all, the latest, and what those in her pocket were.
-    spells: u64,
-    latest_spell: u64,
-    pocket: u64,
-    /// Where the crabs are: all, and one of them in turn.
-    crabs: u64,
-    crab: u64,
-}
-
-impl Features {
-    fn of(play: &Play, stage: &Stage, rebuilding: Rebuilding) -> Self {
-        let (world, at) = (&play.world, play.world.fairy.body.at);
-        let spell = |it: &Transformation| hash([tile_of(it.at) as u64, it.new.0.into(), it.picked_up.into()]);
-        let pocketed = pending(world).filter(|it| it.picked_up);
-        let crabs = world.crabs.each_ref().map(|crab| tile_of(crab.body.at) as u64);
-        let turn = play.steps as usize % crabs.len();
-        Self {
-            cell: hash([at.x as u64, at.y as u64]),
-            tile: tile_of(at) as u64,
-            area: hash([((at.x + 1) / (4 * TILE)) as u64, ((at.y + 1) / (3 * TILE)) as u64]),
-            pattern: world.wand.pattern.map_or(0, |it| if it.is_crab() { Object::CRAB } else { it }.0.into()),
-            pennies: stage.pennies.into(),
-            keys: stage.keys.into(),
-            purse: hash([world.fairy.pennies.into(), world.fairy.keys.into()]),
-            haul: stage.haul,
-            stage: stage.id,
-            rebuilding: rebuilding.hash,
-            spells: pending(world).fold(0, |all, it| all ^ spell(it)),
-            latest_spell: pending(world).next_back().map_or(0, spell),
-            pocket: pocketed.fold(0, |all, it| hash([all, it.old.0.into(), it.new.0.into()])),
-            crabs: hash(crabs),
-            crab: hash([turn as u64, crabs[turn]]),
-        }
-    }
-
-    fn kinds(&self) -> [u64; KINDS] {
-        let situation = hash([self.stage, self.tile, self.pattern, self.spells]);
-        [
-            hash([self.haul, self.area]),
-            hash([self.haul, self.tile, self.pattern]),
-            situation,
-            hash([situation, self.cell, self.crabs]),
-        ]
-    }
-
-    /// Each view pairs only a few features, which keeps its niches few however many positions there are.
-    fn niches(&self) -> [u64; VIEWS] {
-        [
-            hash([self.tile, self.pattern, self.pennies, self.keys]),
-            hash([self.cell, self.keys]),
-            hash([self.tile, self.pattern, self.pocket, self.keys]),
-            hash([self.haul, self.area]),
-            hash([self.tile, self.latest_spell]),
-            self.rebuilding,
-            hash([self.crab, self.area]),
-            hash([self.tile, self.pennies, self.keys, self.purse]),
-        ]
-    }
+    let items_and_area = hash([settled.items_hash, area]);
+    let situation = hash([settled.id, tile, pattern, spells]);
+    let exact = hash([situation, cell, hash(crabs)]);
+    let abstractions = [items_and_area, hash([settled.items_hash, tile, pattern]), situation, exact];
+    // Each map combines only a few features, which keeps its niches few however many positions there are.
+    let niches = [
+        hash([tile, pattern, pennies, keys]),
+        hash([cell, keys]),
+        hash([tile, pattern, sim.carried_feature(), keys]),
+        items_and_area,
+        hash([tile, world.pending().next_back().map_or(0, spell)]),
+        terrain,
+        hash([hash([one_crab as u64, crabs[one_crab]]), area]),
+        hash([tile, pennies, keys, held_now]),
+    ];
+    (abstractions.map(|it| it as u32), niches)
 }

@@ -1,64 +1,67 @@
-//! Takes the dawdling and the idle spells out of a solution.
+//! Shortens a solution by cutting out loops and needless spells.
 
 use std::iter::repeat_n;
 
-use super::play::{Input, Play};
+use super::simulation::{Simulation, StepInput};
 use crate::rules::Cell;
 
-/// Keeps each change after which she still wins. It tries each place once, from the first step to the last.
-pub(super) fn shorten(start: &Play, inputs: Vec<Input>) -> Vec<Input> {
-    let mut route = Route::of(start, inputs);
-    let (mut play, mut first) = (start.clone(), 0);
-    while first < route.inputs.len() {
-        let at = play.world.fairy.body.at;
-        let returns = (first..route.places.len()).rev().filter(|&last| route.places[last] == at);
+/// Goes through the solution once, from the first step to the last. At each step it tries to skip ahead to a later
+/// visit of the same cell, or to stand still in place of a spell, and keeps the change if she still wins.
+pub(super) fn shorten(start: &Simulation, inputs: Vec<StepInput>) -> Vec<StepInput> {
+    let mut trajectory = Trajectory::of(start, inputs);
+    let (mut sim, mut first) = (start.clone(), 0);
+    while first < trajectory.inputs.len() {
+        let at = sim.world.fairy.body.at;
+        let returns = (first..trajectory.places.len()).rev().filter(|&last| trajectory.places[last] == at);
         let cuts = returns.map(|last| (0, last + 1));
-        // Standing still for as long as a spell took keeps the crabs in step.
-        let spell = route.inputs[first..].iter().take_while(|input| matches!(input, Input::Cast(_))).count();
-        let stand_in = (spell > 0 && !play.is_casting()).then_some((spell, first + spell));
+        // Standing still for as long as the spell took leaves the crabs where the rest of the solution expects them.
+        let spell =
+            trajectory.inputs[first..].iter().take_while(|input| matches!(input, StepInput::Cast(_))).count();
+        let stand_in = (spell > 0 && !sim.is_casting()).then_some((spell, first + spell));
         let wins = |&(rests, next): &(usize, usize)| {
-            rehearse(play.clone(), repeat_n((Input::REST, at), rests).chain(route.onward(next))).is_won()
+            replay(sim.clone(), repeat_n((StepInput::REST, at), rests).chain(trajectory.onward(next)))
+                .is_won()
         };
         if let Some((rests, next)) = cuts.chain(stand_in).find(wins) {
-            route.inputs.splice(first..next, repeat_n(Input::REST, rests));
-            route = Route::of(start, route.inputs);
+            trajectory.inputs.splice(first..next, repeat_n(StepInput::REST, rests));
+            trajectory = Trajectory::of(start, trajectory.inputs);
         }
-        play.step(route.inputs[first]);
+        sim.step(trajectory.inputs[first]);
         first += 1;
     }
-    route.inputs
+    trajectory.inputs
 }
 
-/// Plays each input, until the level ends or she strays from the place to which it should have led.
-fn rehearse(mut play: Play, route: impl Iterator<Item = (Input, Cell)>) -> Play {
-    for (input, place) in route {
-        play.step(input);
-        if play.is_over() || !play.world.fairy.body.at.overlaps(place) {
+/// Plays each input, until the level ends or she is no longer near the cell that the input led to before.
+fn replay(mut sim: Simulation, trajectory: impl Iterator<Item = (StepInput, Cell)>) -> Simulation {
+    for (input, place) in trajectory {
+        sim.step(input);
+        if sim.is_over() || !sim.world.fairy.body.at.overlaps(place) {
             break;
         }
     }
-    play
+    sim
 }
 
-struct Route {
-    inputs: Vec<Input>,
-    /// Where she is after each.
+struct Trajectory {
+    inputs: Vec<StepInput>,
+    /// Where she is after each input.
     places: Vec<Cell>,
 }
 
-impl Route {
-    /// Up to the end of the level.
-    fn of(start: &Play, mut inputs: Vec<Input>) -> Self {
-        let (mut play, mut places) = (start.clone(), Vec::new());
-        while places.len() < inputs.len() && !play.is_over() {
-            play.step(inputs[places.len()]);
-            places.push(play.world.fairy.body.at);
+impl Trajectory {
+    /// Plays `inputs`, and drops those that come after the end of the level.
+    fn of(start: &Simulation, mut inputs: Vec<StepInput>) -> Self {
+        let (mut sim, mut places) = (start.clone(), Vec::new());
+        while places.len() < inputs.len() && !sim.is_over() {
+            sim.step(inputs[places.len()]);
+            places.push(sim.world.fairy.body.at);
         }
         inputs.truncate(places.len());
         Self { inputs, places }
     }
 
-    fn onward(&self, next: usize) -> impl Iterator<Item = (Input, Cell)> {
+    fn onward(&self, next: usize) -> impl Iterator<Item = (StepInput, Cell)> {
         self.inputs[next..].iter().copied().zip(self.places[next..].iter().copied())
     }
 }

@@ -3,8 +3,9 @@
 use super::*;
 use crate::Object;
 use crate::level_file::LevelSet;
-use play::Input;
-use stage::Stage;
+use random::SearchRng;
+use settled::SettledLevel;
+use simulation::StepInput;
 
 const BUDGET: u64 = 300_000;
 
@@ -66,8 +67,8 @@ fn a_brick_in_the_way_takes_the_wand() {
 #[test]
 fn something_is_carried_to_where_it_is_needed() {
     let solution = solved(&solver(REMOVAL));
-    let (before, after) = (Stage::of(&solver(REMOVAL).start.world), Stage::of(&solution.world));
-    let ladders = |stage: Stage| stage.tiles.map(|tile| tile == Object::LADDER);
+    let (before, after) = (SettledLevel::of(&solver(REMOVAL).start.world), SettledLevel::of(&solution.world));
+    let ladders = |settled: SettledLevel| settled.tiles.map(|tile| tile == Object::LADDER);
     assert_ne!(ladders(before), ladders(after));
 }
 
@@ -136,8 +137,8 @@ fn polishing_finds_the_straight_way() {
 #[test]
 fn shortening_drops_detours_and_idle_spells() {
     let start = solver(&["FoooooooKD"]).start;
-    let (left, right) = (Input::Go(-1, 0), Input::Go(1, 0));
-    let scan = Input::Cast(crate::rules::Spell::Scan);
+    let (left, right) = (StepInput::Go(-1, 0), StepInput::Go(1, 0));
+    let scan = StepInput::Cast(crate::rules::Spell::Scan);
     let dawdle = [vec![right; 9], vec![left; 4], vec![right; 4], vec![scan; 3], vec![right; 40]].concat();
     assert_eq!(shorten::shorten(&start, dawdle), [right; 33]);
 }
@@ -154,19 +155,19 @@ fn the_budget_is_kept_and_progress_is_reported() {
 
 #[test]
 fn keys_never_change_during_a_spell() {
-    let mut play = solver(REMOVAL).start;
+    let mut sim = solver(REMOVAL).start;
     let keys = solved(&solver(REMOVAL)).keys;
     for (step, pair) in (0..).zip(keys.windows(2)) {
-        play.world.step_unwatched(step, pair[0]);
-        assert!(!play.is_casting() || pair[0] == pair[1], "step {step}");
+        sim.world.step_unwatched(step, pair[0]);
+        assert!(!sim.is_casting() || pair[0] == pair[1], "step {step}");
     }
 }
 
 #[test]
 fn any_tiles_at_all_can_be_searched() {
-    let mut dice = Dice(7);
+    let mut rng = SearchRng(7);
     for density in (0..100).step_by(2) {
-        let tile = |_| if dice.percent(density) { dice.below(Object::COUNT) as u8 } else { Object::EMPTY.0 };
+        let tile = |_| if rng.percent(density) { rng.below(Object::COUNT) as u8 } else { Object::EMPTY.0 };
         let solver = Solver::for_level(0, &Level::from_bytes(std::array::from_fn(tile)), 1).budget(3000);
         match solver.solve() {
             Ok(solution) => assert!(solver.is_solved_by(&solution.keys)),

@@ -29,7 +29,7 @@ pub(super) use code;
 
 pub(super) struct Source {
     pub iced: CodeAssembler,
-    /// By scope, which is empty for symbols, and name.
+    /// Each label by its scope and name. A local label's scope is the symbol before it; a symbol's is empty.
     labels: BTreeMap<(&'static str, &'static str), CodeLabel>,
     scope: &'static str,
 }
@@ -54,7 +54,7 @@ impl Source {
         if let ("", symbol) = key {
             self.scope = symbol;
         }
-        // An instruction can carry only one label.
+        // An instruction can carry only one label, so each label gets an empty one of its own.
         self.iced.zero_bytes()
     }
 

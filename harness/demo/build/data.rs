@@ -14,11 +14,11 @@ pub const PRESENT: i32 = 0;
 pub const X: i32 = 1;
 pub const Y: i32 = 2;
 pub const HEADING: i32 = 3;
-/// The firefly's: the last arrow key.
+/// In the firefly's record: the direction of the last arrow key.
 pub const WANTED: i32 = 4;
-/// A bat's: steps until it wakes.
+/// In a bat's record: the steps until it wakes.
 pub const NAP: i32 = 4;
-/// A bat's: x, then y.
+/// In a bat's record: its nest's x, then y.
 pub const HOME: i32 = 5;
 pub const ACTOR_SIZE: i32 = 8;
 pub const BATS_END: i32 = BATS + mazes::MOST_BATS as i32 * ACTOR_SIZE;
@@ -33,7 +33,7 @@ pub const PLAYING: i32 = 0;
 pub const CLEARED: i32 = 1;
 pub const CAUGHT: i32 = 2;
 
-// Directions. Bit 1 reverses one.
+// Directions. XOR with `REVERSE` gives the opposite one.
 pub const UP: i32 = 0;
 pub const LEFT: i32 = 1;
 pub const REVERSE: i32 = 2;
@@ -41,12 +41,12 @@ pub const STILL: i32 = 4;
 
 pub const PLANES: i32 = 4;
 pub const TILE_SIZE: i32 = PLANES * 16 * 2;
-/// One of a sprite's two shifts.
+/// The bytes of one copy of a sprite. Each is stored twice, the second copy shifted by four pixels.
 pub const SPRITE_SIZE: i32 = PLANES * 16 * 3 * 2;
 
 const NO_EGA: &str = "Firefly needs an EGA or a VGA.\r\n$";
 
-/// After the jump that opens the file.
+/// The address of the first variable, just after the jump that opens the file.
 pub const VARIABLES: i32 = super::ORIGIN + 3;
 
 /// Gives each name an address, from its size and the sizes before it. Bytes without a value are zero.
@@ -105,7 +105,7 @@ const fn tune_size(notes: &[u16]) -> usize {
     2 * notes.len() + 2
 }
 
-/// A zero ends a tune.
+/// A tune's divisors as words, with a zero to end it.
 fn tune(notes: &[u16]) -> Vec<u8> {
     notes.iter().chain(&[0]).flat_map(|divisor| divisor.to_le_bytes()).collect()
 }
@@ -115,15 +115,15 @@ fn bits(row: &[Option<u8>], is_set: impl Fn(u8) -> bool) -> u16 {
     row.iter().fold(0, |bits, pixel| bits << 1 | u16::from(pixel.is_some_and(&is_set)))
 }
 
-/// Plane by plane, two bytes a row.
+/// A tile as the EGA takes it: plane by plane, two bytes a row.
 fn planar_tile(picture: &Picture) -> Vec<u8> {
     let plane =
         |plane| picture.map(|row| bits(&row, |colour| colour >> plane & 1 == 1).to_be_bytes()).concat();
     (0..PLANES).flat_map(plane).collect()
 }
 
-/// Twice, the second time four pixels to the right: plane by plane, three pairs a row of the bits to keep
-/// and the bits to set.
+/// A sprite as the program draws it. There are two copies, the second shifted four pixels to the right. Each goes
+/// plane by plane, and has three pairs of bytes a row: a mask of the bits to keep, and the bits to set.
 fn planar_sprite(picture: Picture) -> Vec<u8> {
     let mut bytes = Vec::new();
     for shift in [0, 4] {

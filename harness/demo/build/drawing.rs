@@ -1,5 +1,5 @@
-//! Drawing. Changed cells are composed on a hidden page and then copied through the latches, so nothing
-//! flickers.
+//! The DOS program's drawing routines. Changed cells are composed on a hidden page and then copied to the visible
+//! one through the EGA's latches, so nothing flickers.
 
 use iced_x86::code_asm::*;
 
@@ -82,7 +82,7 @@ fn screen(source: &mut Source) -> Assembly {
         call 'mark_actors;
         jmp 'redraw;
 
-    // An actor covers two cells at most.
+    // Marks the cells under every actor for redrawing. An actor covers two cells at most.
     'mark_actors:
         mov si, FLY;
     '_actor:
@@ -164,7 +164,7 @@ fn status(source: &mut Source) -> Assembly {
     }
 }
 
-/// BX is a cell of the screen, and is kept.
+/// The routines for one cell of the screen. Each takes the cell's index in BX and preserves it.
 fn cells(source: &mut Source) -> Assembly {
     code! { source;
     // A wall with no wall below it shows its bricks.

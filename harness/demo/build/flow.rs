@@ -1,4 +1,4 @@
-//! The main loop, and the pause after a lost life.
+//! The DOS program's main loop, and its pause after a lost life.
 
 use iced_x86::code_asm::*;
 

@@ -1,4 +1,4 @@
-//! The rules. Positions are in quarters of a cell, and SI points at the actor in hand.
+//! The DOS program's rules. Positions are in quarters of a cell, and SI points at the actor being moved.
 
 use iced_x86::code_asm::*;
 

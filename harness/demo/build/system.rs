@@ -1,4 +1,4 @@
-//! Start-up, the keyboard, the timer, the speaker and the best-score file.
+//! The DOS program's start-up, keyboard handler, timer, speaker and best-score file.
 
 use iced_x86::code_asm::*;
 
@@ -27,7 +27,7 @@ const PORT_B: i32 = 0x61;
 const SPEAKER_BITS: i32 = 0x03;
 const KEYBOARD_CLEAR: i32 = 0x80;
 
-/// Keeps the last make code and the last break code. Nothing replaces Esc.
+/// The keyboard's interrupt handler. It keeps the last make code and the last break code, but never overwrites Esc.
 fn keyboard_handler(source: &mut Source) -> Assembly {
     code! { source;
     'keyboard_handler:
@@ -54,7 +54,7 @@ fn keyboard_handler(source: &mut Source) -> Assembly {
     }
 }
 
-/// From here on ES is video memory.
+/// The entry point. Once it has set the video mode, ES always points at video memory.
 fn start(source: &mut Source) -> Assembly {
     code! { source;
     'start:

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 pub(crate) const SIZE: usize = 16;
 
-/// EGA colours, row by row. `None` is clear.
+/// EGA colours, row by row. `None` is transparent.
 pub(crate) type Picture = [[Option<u8>; SIZE]; SIZE];
 
 /// Indices into [`TILES`], which begins with the tiles of a maze.
@@ -21,7 +21,7 @@ pub(crate) mod tile {
     pub const COUNT: usize = 25;
 }
 
-/// Indices into [`SPRITES`]. The first four are followed by their wings-down forms.
+/// Indices into [`SPRITES`]. Each of the first four has its wings up, and the next index has them down.
 pub(crate) mod sprite {
     pub const FLY: u8 = 0;
     pub const GLOWING_FLY: u8 = 2;
@@ -65,6 +65,7 @@ pub(crate) static SPRITES: LazyLock<[Picture; sprite::COUNT]> = LazyLock::new(||
     ]
 });
 
+/// The picture with this name in `pictures.txt`, which holds its left half. The right half is the mirror image.
 fn picture(name: &str) -> Picture {
     let lines: Vec<Vec<&str>> = include_str!("../assets/pictures.txt")
         .lines()

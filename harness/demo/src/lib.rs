@@ -1,6 +1,13 @@
 //! Firefly: a small DOS game, its profile, and a twin in Rust to compare it with.
 //!
 //! The program and the twin share their assets (pictures, mazes and tunes) and no code.
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | `art`, [`mazes`], `tunes` | The assets, which the build script uses too |
+//! | [`twin`] | The game in Rust |
+//!
+//! The DOS program's 8086 source is in `build/`, and is assembled by the build script.
 
 mod art;
 mod built_in;

@@ -16,7 +16,7 @@ pub(crate) const SPARK: u8 = 2;
 pub(crate) const BERRY: u8 = 3;
 pub(crate) const START: u8 = 4;
 pub(crate) const NEST: u8 = 5;
-/// In the order of the tiles' numbers.
+/// The character for each tile in a level file, in the order of the tiles' numbers.
 const SIGNS: &str = " #.oFB";
 
 /// Why a level file was refused.

@@ -13,7 +13,7 @@ const SPACE: u8 = 0x39;
 const ARROWS: [(u8, Direction); 4] =
     [(0x48, Direction::Up), (0x4B, Direction::Left), (0x50, Direction::Down), (0x4D, Direction::Right)];
 
-/// Where the twin stops, as the profile's points do.
+/// Where the twin stops. Each matches a synchronisation point of the DOS program's profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Point {
     StepBegins,
@@ -23,6 +23,7 @@ pub enum Point {
     Exited,
 }
 
+/// The running game.
 #[derive(Clone, Debug)]
 pub struct Twin {
     world: World,

@@ -27,9 +27,10 @@ pub const PALETTE: [[u8; 3]; 16] = [
 ];
 
 const TOP: usize = 4;
+/// With fewer ticks of glow than this left, dazzled bats blink.
 const GLOW_WARNING: u16 = 32;
 
-/// `best` is `None` while the prompt takes its place.
+/// Paints the screen. `best` is the best score, or `None` while the prompt to press Space is shown in its place.
 pub(super) fn paint(world: &World, best: Option<u16>) -> Vec<u8> {
     let mut pixels = vec![0; WIDTH * HEIGHT];
     let maze = world.grid.iter().enumerate().map(|(cell, &tile)| {
@@ -60,7 +61,7 @@ fn status(world: &World, best: Option<u16>) -> Vec<u8> {
     row
 }
 
-/// From back to front.
+/// Each sprite with its position, from back to front.
 fn sprites(world: &World) -> impl Iterator<Item = (u8, Position)> {
     let wings = world.beat / 2 % 2;
     let looks_dazzled = world.glow >= GLOW_WARNING || world.glow % 8 >= 4;

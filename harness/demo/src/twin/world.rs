@@ -7,12 +7,16 @@ use crate::{mazes, tunes};
 pub(super) const QUARTERS: u8 = 4;
 const FULL_LIVES: u8 = 3;
 const GLOW_TICKS: u16 = 110;
+/// In steps: how long the first bat sleeps at the start (the second twice as long, and so on), and how long a bat
+/// sleeps after the glowing firefly has touched it.
 const FIRST_NAP: u8 = 18;
 const DAZZLED_NAP: u8 = 72;
 const SPARK_POINTS: u16 = 10;
 const BERRY_POINTS: u16 = 50;
 const BAT_POINTS: u16 = 200;
+/// Actors touch when they are no further apart than this on both axes.
 const REACH: u8 = 2;
+/// A random byte under this makes a bat wander instead of hunt.
 const WANDER_BELOW: u8 = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +51,7 @@ impl Position {
         Position { x: (cell % COLUMNS) as u8 * QUARTERS, y: (cell / COLUMNS) as u8 * QUARTERS }
     }
 
-    /// `None` between cells.
+    /// The index of the cell that it is exactly on, or `None` between cells.
     fn cell(self) -> Option<usize> {
         let exact = self.x.is_multiple_of(QUARTERS) && self.y.is_multiple_of(QUARTERS);
         exact.then(|| usize::from(self.y / QUARTERS) * COLUMNS + usize::from(self.x / QUARTERS))
@@ -108,7 +112,7 @@ pub struct World {
     pub glow: u16,
     pub fly: Firefly,
     pub bats: Vec<Bat>,
-    /// Counts steps.
+    /// A count of steps that wraps. It times the wings and the steps on which bats rest.
     pub beat: u8,
     pub outcome: Outcome,
     pub(super) grid: Vec<u8>,

@@ -1,47 +1,48 @@
-//! The words of the game, looked up by address in the user's copy.
+//! The original's unpacked program, in which its texts and tables are looked up by address.
 
 use std::sync::Arc;
 
 /// Segment and offset in the load image.
-pub(crate) type Address = (u16, u16);
+pub(crate) type ImageAddress = (u16, u16);
 
+/// The segment of the original's data.
 pub(crate) const DATA: u16 = 0x283E;
 
 /// The code of a `case` statement, each of whose arms picks a string.
-struct Choice {
+struct CaseStatement {
     from: u16,
     to: u16,
 }
 
 const HINT_SEGMENT: u16 = 0x1A10;
-const JOKES: Choice = Choice { from: 0x0203, to: 0x031D };
-const BUILT_IN_HINTS: Choice = Choice { from: 0x0F13, to: 0x1472 };
-const EXTRA_HINTS: Choice = Choice { from: 0x1472, to: 0x1774 };
+const JOKES: CaseStatement = CaseStatement { from: 0x0203, to: 0x031D };
+const BUILT_IN_HINTS: CaseStatement = CaseStatement { from: 0x0F13, to: 0x1472 };
+const EXTRA_HINTS: CaseStatement = CaseStatement { from: 0x1472, to: 0x1774 };
 
-/// How many jokes stand in for missing hints.
+/// How many jokes there are. A level without a hint gets one of them.
 pub(crate) const JOKE_COUNT: u16 = 10;
 
 /// The load image. An address outside it reads as nothing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Script(Arc<[u8]>);
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LoadImage(Arc<[u8]>);
 
-impl Script {
+impl LoadImage {
     pub(crate) fn from_bytes(image: &[u8]) -> Self {
         Self(image.into())
     }
 
     /// Everything from `address` on.
-    pub(crate) fn bytes(&self, (segment, offset): Address) -> &[u8] {
+    pub(crate) fn bytes(&self, (segment, offset): ImageAddress) -> &[u8] {
         self.0.get(usize::from(segment) * 16 + usize::from(offset)..).unwrap_or_default()
     }
 
     /// The Pascal string at `address`, in code page 437.
-    pub(crate) fn text(&self, address: Address) -> &[u8] {
+    pub(crate) fn text(&self, address: ImageAddress) -> &[u8] {
         self.texts(address).next().unwrap_or_default()
     }
 
     /// The Pascal strings that follow one another from `address`.
-    pub(crate) fn texts(&self, address: Address) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn texts(&self, address: ImageAddress) -> impl Iterator<Item = &[u8]> {
         let mut rest = self.bytes(address);
         std::iter::from_fn(move || {
             let (&length, after) = rest.split_first()?;
@@ -52,7 +53,7 @@ impl Script {
     }
 
     /// The pairs of words from `address` on.
-    pub(crate) fn word_pairs(&self, address: Address) -> impl Iterator<Item = (u16, u16)> {
+    pub(crate) fn word_pairs(&self, address: ImageAddress) -> impl Iterator<Item = (u16, u16)> {
         let pairs = self.bytes(address).as_chunks().0.iter();
         pairs.map(|&[a, b, c, d]| (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d])))
     }
@@ -66,8 +67,8 @@ impl Script {
         self.choose(JOKES, number).unwrap_or_default()
     }
 
-    /// An arm begins `CMP AX,key; JNE next; MOV DI,string`.
-    fn choose(&self, choice: Choice, key: u8) -> Option<&[u8]> {
+    /// The string that a `case` statement picks for `key`. Each arm begins `CMP AX,key; JNE next; MOV DI,string`.
+    fn choose(&self, choice: CaseStatement, key: u8) -> Option<&[u8]> {
         let code = self.bytes((HINT_SEGMENT, choice.from)).get(..usize::from(choice.to - choice.from))?;
         code.windows(8).find_map(|arm| match *arm {
             [0x3D, case, 0, 0x75, _, 0xBF, low, high] if case == key => {
@@ -84,9 +85,9 @@ mod tests {
 
     #[test]
     fn strings_follow_one_another_until_one_is_cut_off() {
-        let script = Script::from_bytes(b"\x02ab\x00\x01c\x09d");
-        assert_eq!(script.texts((0, 0)).collect::<Vec<_>>(), [&b"ab"[..], b"", b"c"]);
-        assert_eq!(script.text((0x1000, 0)), b"");
+        let program = LoadImage::from_bytes(b"\x02ab\x00\x01c\x09d");
+        assert_eq!(program.texts((0, 0)).collect::<Vec<_>>(), [&b"ab"[..], b"", b"c"]);
+        assert_eq!(program.text((0x1000, 0)), b"");
     }
 
     #[test]
@@ -95,8 +96,8 @@ mod tests {
         let base = usize::from(HINT_SEGMENT) * 16;
         image[base + 0x10..][..3].copy_from_slice(b"\x02up");
         image[base + 0x1500..][..8].copy_from_slice(&[0x3D, 7, 0, 0x75, 0x16, 0xBF, 0x10, 0]);
-        let script = Script::from_bytes(&image);
-        assert_eq!(script.hint(7, true), Some(&b"up"[..]));
-        assert_eq!((script.hint(7, false), script.hint(8, true)), (None, None));
+        let program = LoadImage::from_bytes(&image);
+        assert_eq!(program.hint(7, true), Some(&b"up"[..]));
+        assert_eq!((program.hint(7, false), program.hint(8, true)), (None, None));
     }
 }

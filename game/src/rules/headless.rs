@@ -1,18 +1,19 @@
-//! Play that nobody watches, for solvers, tests and benchmarks.
+//! Runs the rules with no display, sound or real clock, for the solver, tests and benchmarks.
 
 use std::hash::{Hash, Hasher};
 
-use super::{Action, Event, Host, Keys, Moment, Pose, Side, Time, Transformation, World};
+use super::{Action, Event, Host, Keys, Moment, Pose, Time, Transformation, World};
 
-/// Two timer ticks, rounded. Transformations and absences last 46 steps with it, as they do on the real clock.
-const STEP_TIME: Time = 11;
+/// The length of a step in hundredths of a second: two timer ticks, rounded. With it a transformation and a crab's
+/// absence last 46 steps, as they do on the real clock.
+pub(crate) const STEP_TIME: Time = 11;
 
-struct Unwatched {
+struct HeadlessHost {
     keys: Keys,
     now: Time,
 }
 
-impl Host for Unwatched {
+impl Host for HeadlessHost {
     fn poll(&mut self) -> Keys {
         self.keys
     }
@@ -35,20 +36,22 @@ fn time_of(step: u32) -> Time {
 impl World {
     /// Plays the step with this number, with `keys` held, on a steady clock and with nothing shown.
     ///
-    /// The page about the warp key counts as read, and *the wall that comes and goes* never comes.
+    /// The page that explains the warp key is taken as read. The tick counter stays at 0, so the quirk *the wall
+    /// that comes and goes* never happens.
     pub fn step_unwatched(&mut self, step: u32, keys: Keys) {
-        let mut host = Unwatched { keys, now: time_of(step) };
+        let mut host = HeadlessHost { keys, now: time_of(step) };
         self.move_figures(&mut host);
         self.requests.warp_message &= self.wand.beam_shown;
         self.settle(&mut host);
     }
 
-    /// A hash of all that decides the rest of the level, before [`World::step_unwatched`] plays `step`.
+    /// A hash of all that decides the rest of the level, for use in a transposition table. `step` is the number of
+    /// the next step that [`World::step_unwatched`] will play.
     ///
     /// It leaves out what cannot change the outcome, such as the place in her stride, and counts timers from now.
     pub fn search_key(&self, step: u32) -> u64 {
         let age = |since: Time| time_of(step).wrapping_sub(since);
-        let mut key = Mixer(self.grid.digest());
+        let mut key = StableHasher(self.grid.digest());
         let fairy = &self.fairy;
         let pose = match fairy.pose {
             Pose::Walking(side, _) => Pose::standing(side),
@@ -56,7 +59,7 @@ impl World {
             Pose::Climbing(_) => Pose::Climbing(false),
             pose => pose,
         };
-        let side = Side::of(fairy.body.dx).unwrap_or(fairy.last_side);
+        let side = fairy.heading_side();
         (fairy.body.at, pose, side, self.wand.pattern, self.coin_given, self.random).hash(&mut key);
         (fairy.pennies, fairy.keys, fairy.dead, fairy.level_done).hash(&mut key);
         match fairy.action {
@@ -87,9 +90,9 @@ pub(super) fn scramble(mut bits: u64) -> u64 {
 }
 
 /// A quick hasher. Unlike the standard one it gives the same keys on every machine and with every compiler.
-struct Mixer(u64);
+struct StableHasher(u64);
 
-impl Hasher for Mixer {
+impl Hasher for StableHasher {
     fn finish(&self) -> u64 {
         scramble(self.0)
     }

@@ -1,4 +1,4 @@
-//! The search's own random numbers, which have nothing to do with the game's.
+//! The search's own hashing and random numbers. They are the same on every machine, and unrelated to the game's.
 
 /// Folds `value` into `hash`.
 pub(super) fn mix(hash: u64, value: u64) -> u64 {
@@ -10,9 +10,9 @@ pub(super) fn hash<const N: usize>(values: [u64; N]) -> u64 {
     values.into_iter().fold(0, mix)
 }
 
-pub(super) struct Dice(pub u64);
+pub(super) struct SearchRng(pub u64);
 
-impl Dice {
+impl SearchRng {
     pub fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         (((mix(self.0, 0) >> 32) * limit as u64) >> 32) as usize

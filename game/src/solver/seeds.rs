@@ -1,21 +1,23 @@
 //! Finds out with which random seeds a level can be won.
 //!
 //! All that the rules take from the seed is the crabs' coin flips, and there are only [`Random::FLIP_SEQUENCES`]
-//! sequences of those. A level is proven for every seed once each sequence has a way that wins with it.
+//! sequences of those. A level is proven for every seed once each sequence has a solution that wins with it.
 
-use super::archive::ByHash;
-use super::dice::Dice;
-use super::play::Play;
-use super::search::Search;
+use rustc_hash::FxHashMap;
+
+use super::search::SolverRun;
+use super::simulation::Simulation;
 use super::{Progress, Solver};
 use crate::rules::{Keys, Random};
 
-/// A crab that hesitates is often only late, so each known way is tried after waits of up to this many steps.
+/// With another seed a crab often takes the same path, only later. So before a new search, each known solution is
+/// tried after a wait of up to this many steps.
 const LONGEST_DELAY: usize = 24;
-/// How many different positions a way is followed in at once. The seeds of the rarer ones count as not won.
+/// The beam width: how many different positions are followed at once when one solution is played with many seeds.
+/// The seeds that lead to rarer positions count as not won.
 const MAX_GROUPS: usize = 256;
 const MAX_WAYS: usize = 300;
-/// If this many ways leave most seeds over, a proof is out of reach and the seeds tried so far are the answer.
+/// If this many solutions win with under half of the seeds, a proof is out of reach and the check stops.
 const SAMPLE: usize = 20;
 
 /// What is known about a level over all seeds.
@@ -85,45 +87,46 @@ impl Solver {
         let mut start = self.start.clone();
         start.world.random.seed = seed;
         for (delay, way) in (1..=LONGEST_DELAY).flat_map(|delay| ways.iter().map(move |way| (delay, way))) {
-            let (mut play, keys) = (start.clone(), [&vec![Keys::NONE; delay][..], way].concat());
-            let wins = play.wins_with(&keys);
-            survey.searched += u64::from(play.steps);
+            let (mut sim, keys) = (start.clone(), [&vec![Keys::NONE; delay][..], way].concat());
+            let wins = sim.wins_with(&keys);
+            survey.searched += u64::from(sim.steps);
             if wins {
                 return Some(keys);
             }
         }
         let before = *survey;
         let mut report = |it: Progress| report(Survey { searched: before.searched + it.searched, ..before });
-        let mut search = Search::new(self.uses_wand, Dice(self.variation), &mut report);
+        let mut search = SolverRun::new(self, &mut report);
         let inputs = search.find(&start, self.budget);
-        survey.searched += search.progress().searched;
+        survey.searched += search.progress.searched;
         Some(start.perform(&inputs?))
     }
 }
 
-/// Seeds with which a way has led to the same position.
-struct Group {
-    play: Play,
-    /// Each as it was at the start, and as it is now.
+/// Seeds with which the same keys have led to the same position.
+struct SeedGroup {
+    sim: Simulation,
+    /// Each seed, with the state that its generator has reached.
     seeds: Vec<(u32, Random)>,
 }
 
-/// Those of `seeds` with which holding `keys` wins. A step is played once for all that flip alike in it.
-fn winning_seeds(start: &Play, keys: &[Keys], seeds: &[u32], searched: &mut u64) -> Vec<u32> {
+/// Those of `seeds` with which holding `keys` wins. Each step is played only once for all the seeds that are in the
+/// same position and give the same coin flips in it.
+fn winning_seeds(start: &Simulation, keys: &[Keys], seeds: &[u32], searched: &mut u64) -> Vec<u32> {
     let seeds = seeds.iter().map(|&seed| (seed, Random { seed })).collect();
-    let (mut groups, mut winners) = (vec![Group { play: start.clone(), seeds }], Vec::new());
+    let (mut groups, mut winners) = (vec![SeedGroup { sim: start.clone(), seeds }], Vec::new());
     for &keys in keys {
-        let (mut next, mut places) = (Vec::<Group>::new(), ByHash::<usize>::default());
+        let (mut next, mut places) = (Vec::<SeedGroup>::new(), FxHashMap::<u64, usize>::default());
         for mut group in groups {
-            while let Some(Group { play, seeds }) = group.step_some(keys) {
+            while let Some(SeedGroup { sim, seeds }) = group.step_some(keys) {
                 *searched += 1;
-                if play.is_won() {
+                if sim.is_won() {
                     winners.extend(seeds.iter().map(|(seed, _)| seed));
-                } else if !play.is_lost() {
-                    let place = *places.entry(play.world.search_key(play.steps)).or_insert(next.len());
-                    match next.get_mut(place).filter(|twin| twin.play.world == play.world) {
+                } else if !sim.is_lost() {
+                    let place = *places.entry(sim.world.search_key(sim.steps)).or_insert(next.len());
+                    match next.get_mut(place).filter(|twin| twin.sim.world == sim.world) {
                         Some(twin) => twin.seeds.extend(seeds),
-                        None => next.push(Group { play, seeds }),
+                        None => next.push(SeedGroup { sim, seeds }),
                     }
                 }
             }
@@ -137,18 +140,18 @@ fn winning_seeds(start: &Play, keys: &[Keys], seeds: &[u32], searched: &mut u64)
     winners
 }
 
-impl Group {
-    /// Plays a step with the first seed, and takes out all that give the same flips in it.
-    fn step_some(&mut self, keys: Keys) -> Option<Group> {
-        let (mut play, mut random) = (self.play.clone(), self.seeds.first()?.1);
-        play.world.random = random;
-        play.press(keys);
+impl SeedGroup {
+    /// Plays a step with the first seed, and splits off the group of all seeds that give the same flips in it.
+    fn step_some(&mut self, keys: Keys) -> Option<SeedGroup> {
+        let (mut sim, mut random) = (self.sim.clone(), self.seeds.first()?.1);
+        sim.world.random = random;
+        sim.press(keys);
         let flips: Vec<bool> =
-            std::iter::from_fn(|| (random != play.world.random).then(|| random.flip())).collect();
+            std::iter::from_fn(|| (random != sim.world.random).then(|| random.flip())).collect();
         // Positions are compared without their seeds.
-        play.world.random.seed = 0;
+        sim.world.random.seed = 0;
         if flips.is_empty() {
-            return Some(Group { play, seeds: std::mem::take(&mut self.seeds) });
+            return Some(SeedGroup { sim, seeds: std::mem::take(&mut self.seeds) });
         }
         let mut seeds = Vec::new();
         self.seeds.retain(|&(seed, mut random)| {
@@ -156,7 +159,7 @@ impl Group {
             seeds.extend(is_alike.then_some((seed, random)));
             !is_alike
         });
-        Some(Group { play, seeds })
+        Some(SeedGroup { sim, seeds })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What lasts of a position: the level as it will be once every transformation has been undone.
 
-use super::dice::{hash, mix};
+use super::random::{hash, mix};
 use crate::rules::{Cell, TILE, World};
 use crate::{Level, Object};
 
@@ -12,18 +12,18 @@ pub(super) fn tile_of(at: Cell) -> usize {
 pub(super) type Tiles = [Object; Level::TILES];
 
 #[derive(Clone)]
-pub(super) struct Stage {
+pub(super) struct SettledLevel {
     pub tiles: Tiles,
-    /// What she has to keep.
+    /// The pennies and keys that she will still have then.
     pub pennies: u8,
     pub keys: u8,
-    /// A hash of the pennies and keys: those that she has, and where the others lie.
-    pub haul: u64,
+    /// A hash of the pennies and keys: how many she has, and where the others lie.
+    pub items_hash: u64,
     /// A hash of all the above.
     pub id: u64,
 }
 
-impl Stage {
+impl SettledLevel {
     pub fn of(world: &World) -> Self {
         let mut tiles = [Object::EMPTY; Level::TILES];
         let middles = world.grid.columns().skip(2).step_by(TILE as usize);
@@ -31,7 +31,7 @@ impl Stage {
             column.iter_mut().enumerate().for_each(|(row, tile)| *tile = cells[row * TILE as usize + 2]);
         }
         let (mut pennies, mut keys) = (world.fairy.pennies, world.fairy.keys);
-        for change in world.queue.iter().rev().filter(|change| !change.cancelled) {
+        for change in world.pending().rev() {
             if change.picked_up {
                 for (count, item) in [(&mut pennies, Object::PENNY), (&mut keys, Object::KEY)] {
                     *count = count.wrapping_add((change.old == item).into());
@@ -42,16 +42,9 @@ impl Stage {
             }
         }
 
-        let mut haul = hash([pennies.into(), keys.into()]);
-        let mut id = 0;
-        for (index, &tile) in tiles.iter().enumerate() {
-            if matches!(tile, Object::PENNY | Object::KEY) {
-                haul = mix(haul, index as u64);
-            }
-        }
-        for column in tiles.chunks(8) {
-            id = mix(id, column.iter().fold(0, |bits, tile| bits << 8 | u64::from(tile.0)));
-        }
-        Self { tiles, pennies, keys, haul, id: mix(id, haul) }
+        let items = (0..).zip(tiles).filter(|(_, tile)| matches!(*tile, Object::PENNY | Object::KEY));
+        let items_hash = items.fold(hash([pennies.into(), keys.into()]), |all, (index, _)| mix(all, index));
+        let words = tiles.chunks(8).map(|run| run.iter().fold(0, |bits, tile| bits << 8 | u64::from(tile.0)));
+        Self { tiles, pennies, keys, items_hash, id: mix(words.fold(0, mix), items_hash) }
     }
 }
