@@ -20,7 +20,7 @@ pub enum Reading {
     Interruption,
     Blink,
     /// A screen with a timeout begins, or checks whether its time is up.
-    Patience,
+    Timeout,
     Tune,
     Ending,
     BossScreen,
@@ -45,7 +45,7 @@ impl Reading {
             Self::Footstep => "footstep",
             Self::Interruption => "interruption",
             Self::Blink => "blink",
-            Self::Patience => "patience",
+            Self::Timeout => "patience",
             Self::Tune => "tune",
             Self::Ending => "ending",
             Self::BossScreen => "boss",

@@ -4,9 +4,6 @@ use bgi::{Driver, Image};
 
 use crate::Object;
 
-/// The fairy has the pictures below the first crab's.
-const FAIRY_PICTURES: usize = Object::CRAB.0 as usize;
-
 /// The game's pictures for one adapter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,37 +18,37 @@ pub struct Art {
 }
 
 impl Art {
-    /// The `CFC` option.
-    pub(crate) fn dress_fairy_as_crab(&mut self) {
-        for picture in 0..FAIRY_PICTURES {
-            let crab_frame = match picture {
-                12..=14 => 2, // falling and landing
-                16 => 1,      // so that turning with the wand raised shows
-                _ => picture % 2,
-            };
-            self.objects[picture] = self.objects[FAIRY_PICTURES + crab_frame].clone();
-        }
-    }
-
-    /// The `CF:n` option.
-    pub(crate) fn dress_fairy(&mut self, costume: u8) {
-        self.dress(0..FAIRY_PICTURES, costume);
-    }
-
-    /// The `CC:n` option.
-    pub(crate) fn dress_crabs(&mut self, costume: u8) {
-        self.dress((0..Object::COUNT).filter(|&picture| Object(picture as u8).is_crab()), costume);
-    }
-
-    fn dress(&mut self, pictures: impl Iterator<Item = usize>, costume: u8) {
-        let object = match costume {
-            1..=9 => Object::BRICK.0 + costume - 1,
-            10 => Object::LIFE_COIN.0,
-            11 => Object::FLASH.0,
-            _ => return,
+    /// A copy with the costumes that the options `CFC`, `CF:n` and `CC:n` ask for. `CF:n` wins over `CFC`.
+    pub(crate) fn in_costumes(&self, fairy_as_crab: bool, fairy: Option<u8>, crabs: Option<u8>) -> Self {
+        // The fairy has the pictures below the first crab's.
+        let shown_as = |picture: u8| match (picture < Object::CRAB.0, fairy, crabs) {
+            (true, Some(costume), _) => costume_picture(costume),
+            (true, None, _) if fairy_as_crab => Object::CRAB.0 + crab_frame(picture),
+            (false, _, Some(costume)) if Object(picture).is_crab() => costume_picture(costume),
+            _ => picture,
         };
-        for picture in pictures {
-            self.objects[picture] = self.objects[usize::from(object)].clone();
+        let pictures = (0..self.objects.len() as u8).map(shown_as);
+        Self {
+            objects: pictures.map(|picture| self.objects[usize::from(picture)].clone()).collect(),
+            ..self.clone()
         }
+    }
+}
+
+/// Which of a crab's three pictures replaces one of the fairy's.
+fn crab_frame(fairy_picture: u8) -> u8 {
+    match fairy_picture {
+        12..=14 => 2, // falling and landing
+        16 => 1,      // so that turning with the wand raised shows
+        _ => fairy_picture % 2,
+    }
+}
+
+/// `costume` is from 1 to 11.
+fn costume_picture(costume: u8) -> u8 {
+    match costume {
+        10 => Object::LIFE_COIN.0,
+        11 => Object::FLASH.0,
+        _ => Object::BRICK.0 + costume - 1,
     }
 }

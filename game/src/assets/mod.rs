@@ -205,9 +205,7 @@ mod tests {
     #[test]
     fn costumes_replace_only_their_wearers_pictures() {
         let plain = Assets::read(&made_up_image()).unwrap().ega;
-        let mut art = plain.clone();
-        art.dress_fairy(1);
-        art.dress_crabs(11);
+        let art = plain.in_costumes(false, Some(1), Some(11));
         for (picture, expected) in [(0, 22), (18, 22), (19, 34), (40, 34), (23, 23)] {
             assert_eq!(art.objects[picture], plain.objects[expected]);
         }

@@ -13,6 +13,10 @@ const FLASH_DELAY: Task = Stop(Checkpoint::Delay(150));
 const SHORT_DELAY: Task = Stop(Checkpoint::Delay(300));
 const DYING_DELAY: Task = Stop(Checkpoint::Delay(1500));
 
+pub(super) fn play(effect: Effect) -> Task {
+    Present(Event::Effect(effect))
+}
+
 impl Game {
     /// The tiles of a level, counted from 0, as they are designed.
     pub(super) fn level_tiles(&self, level: u8) -> Option<&Level> {
@@ -33,30 +37,24 @@ impl Game {
         self.display.clear_playfield();
         self.display.playfield().redraw(&self.world);
         self.display.top_bar(self.world.level + 1);
-        self.schedule([DrawItems]);
+        self.schedule((self.world.fairy.keys > 0).then_some(Present(Event::Key(true))));
+        self.schedule(self.world.wand.pattern.map(|pattern| Present(Event::Pattern(pattern))));
         self.draw_status(false);
     }
 
-    pub(super) fn draw_items(&mut self) {
-        self.world.wand.pattern.inspect(|&pattern| self.display.wand_pattern(pattern));
-        if self.world.fairy.keys > 0 {
-            self.display.key(true);
-        }
-    }
-
-    /// Draws the status boxes, and in the hall of doors plays the fairy's arrival before the warp key's box is
-    /// drawn. Unless she is `entering` the level, the arrival has its sounds and delays but no pictures.
+    /// Draws the status boxes. In the hall of doors it then plays the fairy's arrival, before the warp key's box.
+    /// When the level is only being redrawn, and she is not `entering` it, the arrival is heard but not seen.
     pub(super) fn draw_status(&mut self, entering: bool) {
         self.display.status_boxes();
         self.display.counter(StatusCounter::Lives, self.world.fairy.lives);
         self.display.counter(StatusCounter::Pennies, self.world.fairy.pennies);
-        self.schedule([DrawWarpKey]);
+        self.schedule([Present(Event::WarpKey(self.world.fairy.warp_keys > 0))]);
         if self.world.level == HALL_OF_DOORS {
-            let toggle = |object| Draw(Event::Picture { at: self.world.fairy.body.at, object });
-            let flash = [toggle(Object::FLASH), Play(Effect::Flash), FLASH_DELAY];
-            let arrive = [toggle(Object::FAIRY), Play(Effect::WarpArrival), SHORT_DELAY];
+            let toggle = |object| Present(Event::Picture { at: self.world.fairy.body.at, object });
+            let flash = [toggle(Object::FLASH), play(Effect::Flash), FLASH_DELAY];
+            let arrive = [toggle(Object::FAIRY), play(Effect::WarpArrival), SHORT_DELAY];
             let tasks = flash.into_iter().chain(arrive).chain([toggle(Object::FLASH)]);
-            self.schedule(tasks.filter(|task| entering || !matches!(task, Draw(_))));
+            self.schedule(tasks.filter(|task| entering || !matches!(task, Present(Event::Picture { .. }))));
         }
     }
 
@@ -91,10 +89,10 @@ impl Game {
         let fairy = &self.world.fairy;
         if fairy.action == Action::Warp {
             let (at, old) = (fairy.body.at, fairy.pose.picture());
-            let vanish = Draw(Event::Change { from: at, old, to: at, new: Object::EMPTY });
+            let vanish = Present(Event::Change { from: at, old, to: at, new: Object::EMPTY });
             self.speaker.play(Effect::Flash, clock);
             self.toggle_warp_flash();
-            self.schedule([FLASH_DELAY, vanish, Play(Effect::WarpDeparture), SHORT_DELAY, SHORT_DELAY]);
+            self.schedule([FLASH_DELAY, vanish, play(Effect::WarpDeparture), SHORT_DELAY, SHORT_DELAY]);
             return;
         }
         let collapses = fairy.dead && !fairy.imploded;

@@ -3,10 +3,10 @@
 use super::task::Task::*;
 use super::wait::KeyWait;
 use super::{Game, Wait};
+use crate::assets::JOKE_COUNT;
 use crate::clock::Clock;
 use crate::keyboard::{DOWN, ENTER, ESCAPE, PAGE_DOWN, PAGE_UP, SPACE, TAB, UP, letter};
 use crate::rules::Keys;
-use crate::assets::JOKE_COUNT;
 use crate::screens::{Book, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

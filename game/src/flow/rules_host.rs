@@ -4,8 +4,6 @@
 //! the rules are told is logged. If a phase reaches a freeze, the world is rolled back to the start of the phase.
 //! After the freeze the phase runs again: it is answered from the log, and goes on live where the log ends.
 
-use std::collections::VecDeque;
-
 use super::task::Task::*;
 use super::wait::KeyWait;
 use super::{Checkpoint, Game, Wait};
@@ -13,7 +11,7 @@ use crate::Options;
 use crate::clock::{Clock, Reading};
 use crate::keyboard::{ESCAPE, KeyState};
 use crate::rules::{Event, Host, Keys, Moment, Pose, Time};
-use crate::screens::{Notice, StatusCounter};
+use crate::screens::{Setting, StatusCounter};
 
 /// One call into the rules.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
@@ -35,8 +33,6 @@ pub(super) struct RulesLog {
     times: Vec<u32>,
     /// How many events have been accepted. A second run of the phase emits them again, and they are then skipped.
     events: usize,
-    /// The accepted events that have not yet been shown or played.
-    unshown: VecDeque<Event>,
 }
 
 /// The [`Host`] for one run of a phase. Once `frozen`, it reads no clock and accepts no event.
@@ -45,6 +41,8 @@ struct LoggingHost<'a> {
     keyboard: &'a mut KeyState,
     clock: &'a mut dyn Clock,
     options: &'a Options,
+    /// The events that no earlier run has emitted.
+    new_events: Vec<Event>,
     /// How many times this run has asked for, and how many events it has emitted.
     times: usize,
     events: usize,
@@ -81,7 +79,7 @@ impl Host for LoggingHost<'_> {
     fn emit(&mut self, event: Event) {
         if self.events == self.log.events && !self.frozen {
             self.log.events += 1;
-            self.log.unshown.push_back(event);
+            self.new_events.push(event);
             self.frozen = freezes(event, self.options);
         }
         self.events += 1;
@@ -93,50 +91,58 @@ impl Game {
         let Self { world, rules_log: log, keyboard, setup, .. } = self;
         let options = &setup.options;
         let before = (options.has("FIP") || options.has("FZAP")).then(|| world.clone());
-        let mut host = LoggingHost { log, keyboard, clock, options, times: 0, events: 0, frozen: false };
+        let mut host = LoggingHost {
+            log,
+            keyboard,
+            clock,
+            options,
+            new_events: Vec::new(),
+            times: 0,
+            events: 0,
+            frozen: false,
+        };
         match phase {
             RulesPhase::Figures => world.move_figures(&mut host),
             RulesPhase::Consequences => world.settle(&mut host),
             RulesPhase::Collapse => world.fairy.set_pose(Pose::DYING, &mut host),
             RulesPhase::WandOut => world.put_wand_out(&mut host),
         }
-        if let Some(before) = before.filter(|_| host.frozen) {
+        let LoggingHost { new_events, frozen, .. } = host;
+        if let Some(before) = before.filter(|_| frozen) {
             self.world = before;
             self.schedule([Rules(phase)]);
         } else {
             (log.keys, log.events) = (None, 0);
             log.times.clear();
         }
-        self.show_events(clock);
+        self.schedule(new_events.into_iter().map(Present));
     }
 
-    /// Shows and plays the pending events, up to the first that makes the game wait.
-    pub(super) fn show_events(&mut self, clock: &mut dyn Clock) {
-        while let Some(event) = self.rules_log.unshown.pop_front() {
-            match event {
-                Event::Delay(time) => return self.schedule([Stop(Checkpoint::RulesDelay(time)), ShowEvents]),
-                Event::ImplosionFrame if freezes(event, &self.setup.options) => {
-                    self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Freeze)), ForgetLastKey]);
-                }
-                Event::Zap if freezes(event, &self.setup.options) => {
-                    self.schedule([Await(KeyWait::held(Wait::Freeze, ESCAPE))])
-                }
-                Event::Effect(effect) => self.speaker.play(effect, clock),
-                Event::Footstep(effect) => self.speaker.play_if_idle(effect, clock),
-                Event::SwitchSound => {
-                    self.speaker.switch(clock);
-                    self.speaker.hush(clock);
-                    self.display.notice(Notice::Sound(self.speaker.is_on()));
-                }
-                Event::SlowCrabs(slow) => self.display.notice(Notice::SlowCrabs(slow)),
-                Event::Lives(count) => self.display.counter(StatusCounter::Lives, count),
-                Event::Pennies(count) => self.display.counter(StatusCounter::Pennies, count),
-                Event::Pattern(object) => self.display.wand_pattern(object),
-                Event::ScanEnds(object) => self.display.mend_wand_pattern(object),
-                Event::Key(held) => self.display.key(held),
-                Event::WarpKey(held) => self.display.warp_key(held),
-                _ => self.display.draw(event),
+    /// Shows or plays an event, or makes the game wait if the event asks for that.
+    pub(super) fn present(&mut self, event: Event, clock: &mut dyn Clock) {
+        match event {
+            Event::Delay(time) => self.schedule([Stop(Checkpoint::RulesDelay(time))]),
+            Event::ImplosionFrame if freezes(event, &self.setup.options) => {
+                self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Freeze)), ForgetLastKey]);
             }
+            Event::Zap if freezes(event, &self.setup.options) => {
+                self.schedule([Await(KeyWait::held(Wait::Freeze, ESCAPE))])
+            }
+            Event::Effect(effect) => self.speaker.play(effect, clock),
+            Event::Footstep(effect) => self.speaker.play_if_idle(effect, clock),
+            Event::SwitchSound => {
+                self.speaker.switch(clock);
+                self.speaker.hush(clock);
+                self.display.notice(Setting::Sound(self.speaker.is_on()));
+            }
+            Event::SlowCrabs(slow) => self.display.notice(Setting::SlowCrabs(slow)),
+            Event::Lives(count) => self.display.counter(StatusCounter::Lives, count),
+            Event::Pennies(count) => self.display.counter(StatusCounter::Pennies, count),
+            Event::Pattern(object) => self.display.wand_pattern(object),
+            Event::ScanEnds(object) => self.display.mend_wand_pattern(object),
+            Event::Key(held) => self.display.key(held),
+            Event::WarpKey(held) => self.display.warp_key(held),
+            _ => self.display.draw(event),
         }
     }
 }

@@ -10,7 +10,6 @@ use super::rules_host::RulesPhase;
 use super::step::Interruption;
 use super::wait::{FIRST_SLOT, KeyWait};
 use super::{Checkpoint, Game, Wait};
-use crate::Effect;
 use crate::clock::Clock;
 use crate::keyboard::ESCAPE;
 use crate::rules::Event;
@@ -29,13 +28,10 @@ pub(super) enum Task {
     ForgetLastKey,
 
     // Sound and drawing.
-    Play(Effect),
+    Present(Event),
     Hush,
-    Draw(Event),
     DrawBackdrop,
     DrawStatus,
-    DrawWarpKey,
-    DrawItems,
     Uncover,
 
     // The title screen.
@@ -48,7 +44,6 @@ pub(super) enum Task {
     BeginPlay,
     MoveFigures,
     Rules(RulesPhase),
-    ShowEvents,
     Serve(Interruption),
     Pause,
     PauseAfterPages,
@@ -112,13 +107,10 @@ impl Game {
             Task::ForgetTap => self.keyboard.forget_tap(),
             Task::ForgetLastKey => self.keyboard.forget_last(),
 
-            Task::Play(effect) => self.speaker.play(effect, clock),
+            Task::Present(event) => self.present(event, clock),
             Task::Hush => self.speaker.hush(clock),
-            Task::Draw(event) => self.display.draw(event),
             Task::DrawBackdrop => self.backdrop(false),
             Task::DrawStatus => self.draw_status(true),
-            Task::DrawWarpKey => self.display.warp_key(self.world.fairy.warp_keys > 0),
-            Task::DrawItems => self.draw_items(),
             Task::Uncover => self.display.uncover(),
 
             Task::LeaveTitle => self.leave_title(),
@@ -129,7 +121,6 @@ impl Game {
             Task::BeginPlay => self.begin_play(),
             Task::MoveFigures => self.move_figures(clock),
             Task::Rules(phase) => self.run_rules(phase, clock),
-            Task::ShowEvents => self.show_events(clock),
             Task::Serve(interruption) => self.serve(interruption, clock),
             Task::Pause => self.pause(clock),
             Task::PauseAfterPages => self.pause_after_pages(clock),

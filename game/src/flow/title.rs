@@ -3,6 +3,7 @@
 use bgi::Driver;
 
 use super::ending::FAREWELL_TIMEOUT;
+use super::level::play;
 use super::menu::MenuOrigin;
 use super::task::Task::*;
 use super::{Game, Wait};
@@ -86,7 +87,7 @@ impl Game {
         self.schedule((!self.leaving && self.title_key != ESCAPE).then_some(OpenLevel));
         if [F1, letter(b'h')].contains(&self.title_key) {
             let rules = OpenBook { book: Book::Rules, from_menu: false };
-            self.schedule([Play(Effect::Silence), rules, DrawBackdrop]);
+            self.schedule([play(Effect::Silence), rules, DrawBackdrop]);
         }
     }
 }

@@ -83,7 +83,7 @@ impl Game {
             Wanted::OneOf(keys) => self.keyboard.pressed().filter(|&key| keys.has(key)),
             Wanted::Held(key) => self.keyboard.is_down(key).then_some(key),
         };
-        let mut is_timed_out = |(since, limit)| elapsed(since, clock.hundredths(Reading::Patience)) > limit;
+        let mut is_timed_out = |(since, limit)| elapsed(since, clock.hundredths(Reading::Timeout)) > limit;
         if let Some(key) = key {
             self.answer = key;
         } else if !wait.timeout.is_some_and(&mut is_timed_out) {
@@ -104,7 +104,7 @@ impl Game {
 
     /// Waits for a new key, or for `limit` hundredths of a second.
     pub(super) fn await_with_timeout(&mut self, name: Wait, limit: i32, clock: &mut dyn Clock) {
-        let timeout = Some((clock.hundredths(Reading::Patience), limit));
+        let timeout = Some((clock.hundredths(Reading::Timeout), limit));
         self.schedule([AwaitRelease, Await(KeyWait { timeout, ..KeyWait::any(name) })]);
     }
 

@@ -131,10 +131,6 @@ impl LevelSet {
         &self.levels
     }
 
-    pub fn levels_mut(&mut self) -> &mut [Level] {
-        &mut self.levels
-    }
-
     /// One for each level.
     pub fn notes(&self) -> &[Notes] {
         &self.notes

@@ -78,13 +78,12 @@ const TITLE_SCENE: [(Object, &[Point]); 10] = [
 impl Display {
     /// Redraws the whole screen except the level. On CGA the wand's wood grain is random, and `coin` decides it.
     pub(crate) fn backdrop(&mut self, with_title: bool, coin: &mut dyn FnMut() -> bool) {
-        let program = self.program.clone();
-        let copyright = [program.text(COPYRIGHT), program.text(AUTHOR)].concat();
+        let copyright = [COPYRIGHT, AUTHOR].map(|part| self.program.text(part)).concat();
         match self.driver() {
             Driver::Ega => {
                 self.reset_lines();
                 self.chequers((0, 0), (639, 349));
-                self.outlined_text((319, 349), BOTTOM_CENTRE, &copyright, 7);
+                self.outlined((319, 349), 7, |it, at, colour| it.text(at, BOTTOM_CENTRE, &copyright, colour));
                 self.ega_wand();
                 if with_title {
                     self.ega_title();
@@ -152,13 +151,12 @@ impl Display {
     }
 
     fn ega_title(&mut self) {
-        let program = self.program.clone();
-        self.outlined_text((109, 26), TOP_LEFT, program.text(WELCOME), 15);
-        self.outlined_text((534, 105), TOP_RIGHT, program.text(VERSION), 15);
+        self.outlined_label((109, 26), TOP_LEFT, WELCOME, 15);
+        self.outlined_label((534, 105), TOP_RIGHT, VERSION, 15);
         self.outlined((538, 99), 15, Self::trade_mark);
         self.outlined_gothic(9, (319, 60), CENTRE, NAME, 15);
         for (y, colour, text) in CREDITS {
-            self.outlined_text((532, y), TOP_CENTRE, program.text(text), colour);
+            self.outlined_label((532, y), TOP_CENTRE, text, colour);
         }
     }
 
@@ -175,8 +173,7 @@ impl Display {
         for (left, y, colour) in [(234, 168, 14), (235, 167, 6), (234, 169, 6)] {
             self.surface.bar((left, y), (330, y), colour);
         }
-        let program = self.program.clone();
-        self.outlined_text((267, 277), CENTRE, program.text(ANY_KEY), 12);
+        self.outlined_label((267, 277), CENTRE, ANY_KEY, 12);
     }
 
     /// The letters TM, in lines.

@@ -4,7 +4,7 @@ use bgi::{Driver, Mix, Point, SmallFont};
 
 use super::backdrop::GREEN;
 use super::wrap::wrap;
-use super::{CENTRE, Display, TOP_CENTRE, TOP_LEFT};
+use super::{CENTRE, Display, Setting, TOP_CENTRE, TOP_LEFT};
 use crate::assets::ImageAddress;
 
 const GOTHIC_PAUSE: ImageAddress = (0x0993, 0x0000);
@@ -26,13 +26,6 @@ impl Question {
             Self::Quit => (0x07BE, 0x093D),
         }
     }
-}
-
-/// A setting that a function key has just changed.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Notice {
-    SlowCrabs(bool),
-    Sound(bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,12 +87,14 @@ impl Display {
         }
     }
 
-    pub(crate) fn notice(&mut self, notice: Notice) {
-        let offset = match notice {
-            Notice::SlowCrabs(true) => 0x050B,
-            Notice::SlowCrabs(false) => 0x0518,
-            Notice::Sound(true) => 0x0525,
-            Notice::Sound(false) => 0x052E,
+    /// Says in the top bar that a function key has changed a setting.
+    pub(crate) fn notice(&mut self, setting: Setting) {
+        let offset = match setting {
+            Setting::SlowCrabs(true) => 0x050B,
+            Setting::SlowCrabs(false) => 0x0518,
+            Setting::Sound(true) => 0x0525,
+            Setting::Sound(false) => 0x052E,
+            Setting::Joystick => return,
         };
         if self.driver() == Driver::Ega {
             self.clear_notice();

@@ -63,7 +63,7 @@ impl Book {
     }
 }
 
-/// A line of the menu that switches a setting. Its text says what choosing it would change.
+/// A setting that has a line in the menu, with its current value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Setting {
     SlowCrabs(bool),

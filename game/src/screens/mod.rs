@@ -14,7 +14,7 @@ use bgi::{Driver, FontError, Horizontal, Justify, Mix, Point, SmallFont, StrokeF
 use crate::assets::{Attached, ImageAddress, LoadImage};
 use crate::rules::Event;
 use crate::{Art, Assets, Object, Options, Playfield};
-pub(crate) use banner::{Farewell, Notice, Question};
+pub(crate) use banner::{Farewell, Question};
 pub(crate) use boss::{Boss, BossExit};
 pub(crate) use dialog::{Book, Setting};
 pub(crate) use ending::Dancer;
@@ -122,12 +122,8 @@ impl Display {
         let driver_file = program.bytes(if driver == Driver::Ega { EGA_DRIVER } else { CGA_DRIVER });
         let fonts =
             (SmallFont::read(driver, driver_file, font)?, StrokeFont::read(program.bytes(GOTHIC_FONT))?);
-        let mut art = assets.art(driver).clone();
-        if options.has("CFC") {
-            art.dress_fairy_as_crab();
-        }
-        options.fairy_costume.inspect(|&costume| art.dress_fairy(costume));
-        options.crab_costume.inspect(|&costume| art.dress_crabs(costume));
+        let art =
+            assets.art(driver).in_costumes(options.has("CFC"), options.fairy_costume, options.crab_costume);
         (self.art, self.program, self.fonts) = (Attached::new(art), program, Attached::new(fonts));
         Ok(())
     }
@@ -195,8 +191,8 @@ impl Display {
         draw(self, (x, y), colour);
     }
 
-    fn outlined_text(&mut self, at: Point, justify: Justify, text: &[u8], colour: u8) {
-        self.outlined(at, colour, |display, at, colour| display.text(at, justify, text, colour));
+    fn outlined_label(&mut self, at: Point, justify: Justify, text: ImageAddress, colour: u8) {
+        self.outlined(at, colour, |display, at, colour| display.label(at, justify, text, colour));
     }
 
     fn outlined_gothic(&mut self, size: usize, at: Point, justify: Justify, text: ImageAddress, colour: u8) {

@@ -60,9 +60,8 @@ impl Display {
     }
 
     fn ega_boxes(&mut self) {
-        let program = self.program.clone();
         for (x, label) in [(504, KEY_LABEL), (424, PATTERN_LABEL)] {
-            self.outlined_text((x, 305), (Horizontal::Right, Vertical::Centre), program.text(label), 14);
+            self.outlined_label((x, 305), (Horizontal::Right, Vertical::Centre), label, 14);
         }
         let items =
             [(505, 538), (425, 458), (201, 298), (85, 182)].map(|(left, right)| ((left, 303), (right, 336)));

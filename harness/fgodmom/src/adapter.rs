@@ -23,7 +23,7 @@ pub(crate) fn screen(game: &Game) -> Screen<'_> {
 
 /// The readings that idle loops take. If a turn still has some when the rewrite reaches a wait, the original made
 /// more passes of that loop without stopping at a point, and the rewrite must make them too.
-const IDLE_LOOP_READINGS: [Reading; 4] = [Reading::Blink, Reading::Patience, Reading::Tune, Reading::Ending];
+const IDLE_LOOP_READINGS: [Reading; 4] = [Reading::Blink, Reading::Timeout, Reading::Tune, Reading::Ending];
 
 #[derive(Clone)]
 struct GameRewrite {
