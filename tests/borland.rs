@@ -195,7 +195,7 @@ fn rectangles() {
 
 fn bars() {
     compare(|it| {
-        let ((a, b), colour, pattern) = (it.ends(), it.colour(), it.random.random::<bgi::Pattern>());
+        let ((a, b), colour, pattern) = (it.ends(), it.colour(), it.random.random::<bgi::FillPattern>());
         if colour <= it.ours.driver().max_colour() && it.random.random() {
             it.lend(pattern);
             it.call(SET_FILL_PATTERN, &[SCRATCH.into(), 0, colour.into()]);

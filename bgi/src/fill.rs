@@ -4,7 +4,7 @@ use crate::line::scale;
 use crate::{Driver, Mix, Point, Surface};
 
 /// A fill pattern of 8x8 pixels, aligned to the page. Set bits take the fill colour, the others colour 0.
-pub type Pattern = [u8; 8];
+pub type FillPattern = [u8; 8];
 
 impl Surface {
     /// `Bar` with a solid fill. Both corners are included.
@@ -13,7 +13,7 @@ impl Surface {
     }
 
     /// `Bar` after `SetFillPattern`. Graph draws it only if its diagonal from `a` to `b` touches the page.
-    pub fn patterned_bar(&mut self, a: Point, b: Point, colour: u8, pattern: &Pattern) {
+    pub fn patterned_bar(&mut self, a: Point, b: Point, colour: u8, pattern: &FillPattern) {
         if self.clip(a, b).is_none() {
             return;
         }

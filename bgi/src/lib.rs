@@ -21,7 +21,7 @@ mod surface;
 mod text;
 
 pub use driver::Driver;
-pub use fill::Pattern;
+pub use fill::FillPattern;
 pub use image::{Image, ImageError};
 pub use stroke::StrokeFont;
 pub use surface::{Mix, Point, Surface};

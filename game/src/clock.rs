@@ -9,7 +9,7 @@ pub(crate) const TICKS_PER_DAY: u32 = 0x18_00B0;
 /// comparison can give the rewrite each time that the original saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Reading {
+pub enum ClockSite {
     StepBegins,
     Rules(Moment),
     /// The rules read beyond the grid's edge, where the original's memory holds its count of timer ticks.
@@ -32,7 +32,7 @@ pub enum Reading {
     Speaker,
 }
 
-impl Reading {
+impl ClockSite {
     /// The name of the reading in the game's profile.
     pub fn name(self) -> &'static str {
         match self {
@@ -60,17 +60,17 @@ impl Reading {
 /// The source of every reading. Only differences between readings matter.
 pub trait Clock {
     /// The count of the PC's 18.2 Hz timer.
-    fn ticks(&mut self, reading: Reading) -> u32;
+    fn ticks(&mut self, site: ClockSite) -> u32;
 
     /// The time in hundredths of a second.
-    fn hundredths(&mut self, reading: Reading) -> u32 {
-        hundredths_at(self.ticks(reading))
+    fn hundredths(&mut self, site: ClockSite) -> u32 {
+        hundredths_at(self.ticks(site))
     }
 }
 
 /// A number is a clock that always shows this many ticks.
 impl Clock for u32 {
-    fn ticks(&mut self, _: Reading) -> u32 {
+    fn ticks(&mut self, _: ClockSite) -> u32 {
         *self
     }
 }

@@ -35,8 +35,8 @@ pub mod solver;
 mod speaker;
 
 pub use assets::{Art, AssetError, Assets, Beep, Effect, Note, Tune};
-pub use clock::{Clock, Reading, hundredths_at};
-pub use flow::{Checkpoint, Game, Setup, Texts, Wait};
+pub use clock::{Clock, ClockSite, hundredths_at};
+pub use flow::{Checkpoint, Game, GameSetup, Texts, Wait};
 pub use level::Level;
 pub use object::Object;
 pub use options::{OptionError, Options};

@@ -1,7 +1,7 @@
 //! The PC speaker: effects, which the timer's handler plays a tick at a time, and the notes of tunes.
 
 use crate::assets::Attached;
-use crate::clock::{Clock, Reading, TICKS_PER_DAY};
+use crate::clock::{Clock, ClockSite, TICKS_PER_DAY};
 use crate::{Assets, Effect};
 
 /// What Turbo Pascal's `Sound` divides by the pitch.
@@ -34,12 +34,12 @@ impl SoundPlayer {
 
     /// Switches sound on or off. That does not end a note that is sounding, so in the menu the note goes on.
     pub(crate) fn switch(&mut self, clock: &mut dyn Clock) {
-        self.catch_up(clock.ticks(Reading::Speaker));
+        self.catch_up(clock.ticks(ClockSite::Speaker));
         self.on = !self.on;
     }
 
     pub(crate) fn play_if_idle(&mut self, effect: Option<Effect>, clock: &mut dyn Clock) {
-        self.catch_up(clock.ticks(Reading::Footstep));
+        self.catch_up(clock.ticks(ClockSite::Footstep));
         if let Some(effect) = effect.filter(|_| !self.playing) {
             self.play(effect, clock);
         }
@@ -54,23 +54,23 @@ impl SoundPlayer {
     /// The original leaves interrupts enabled here. If the timer ticks after the position is reset but before the
     /// effect is changed, the old effect's first note is played in place of the new one's.
     pub(crate) fn play(&mut self, effect: Effect, clock: &mut dyn Clock) {
-        self.catch_up(clock.ticks(Reading::EffectRewinds));
+        self.catch_up(clock.ticks(ClockSite::EffectRewinds));
         (self.next_note, self.ticks_left) = (0, 1);
-        self.catch_up(clock.ticks(Reading::EffectChanges));
+        self.catch_up(clock.ticks(ClockSite::EffectChanges));
         self.effect = effect;
-        self.catch_up(clock.ticks(Reading::EffectStarts));
+        self.catch_up(clock.ticks(ClockSite::EffectStarts));
         self.playing = true;
     }
 
     /// Starts a note of a tune. Tunes play even with sound off.
     pub(crate) fn sound(&mut self, hertz: u16, clock: &mut dyn Clock) {
-        self.catch_up(clock.ticks(Reading::Speaker));
+        self.catch_up(clock.ticks(ClockSite::Speaker));
         self.start_tone(hertz);
     }
 
     /// Ends the note that is sounding. An effect goes on with its next one.
     pub(crate) fn hush(&mut self, clock: &mut dyn Clock) {
-        self.catch_up(clock.ticks(Reading::Speaker));
+        self.catch_up(clock.ticks(ClockSite::Speaker));
         self.stop_tone();
     }
 

@@ -1,6 +1,6 @@
 //! Writes a puzzle's hint from its solution.
 
-use crate::level_file::{Place, name_of};
+use crate::level_file::{TilePosition, name_of};
 use crate::rules::{Keys, TILE, Transformation, World};
 use crate::{Level, Object};
 
@@ -20,7 +20,7 @@ pub(super) fn write(level: &Level, seed: u32, solution: &[Keys]) -> Option<Strin
         }
     }
     let (spell, pennies) = opening?;
-    let place = Place { column: (spell.at.x / TILE) as usize, row: (spell.at.y / TILE) as usize };
+    let place = TilePosition { column: (spell.at.x / TILE) as usize, row: (spell.at.y / TILE) as usize };
     let when = match pennies {
         0 => "First of all".to_owned(),
         1 => "After one penny".to_owned(),

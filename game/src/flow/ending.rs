@@ -6,7 +6,7 @@ use super::task::Task::{self, *};
 use super::wait::{BlinkingText, KeyWait};
 use super::{Checkpoint, Game, Wait};
 use crate::Tune;
-use crate::clock::{Clock, Reading, elapsed};
+use crate::clock::{Clock, ClockSite, elapsed};
 use crate::keyboard::letter;
 use crate::screens::{Dancer, Farewell};
 
@@ -70,7 +70,7 @@ impl Game {
     fn begin_scene(&mut self, tune: Tune, clock: &mut dyn Clock) {
         self.ending = SceneState {
             tune: Some(tune),
-            note_began: clock.hundredths(Reading::Tune),
+            note_began: clock.hundredths(ClockSite::Tune),
             silent: self.answer == SILENCE,
             held: [Some(self.answer), None],
             ..SceneState::default()
@@ -83,7 +83,7 @@ impl Game {
 
     /// Starts the next note of the tune, if the current one has lasted long enough.
     pub(super) fn update_tune(&mut self, clock: &mut dyn Clock) {
-        let now = clock.hundredths(Reading::Tune);
+        let now = clock.hundredths(ClockSite::Tune);
         let Some(tune) = self.ending.tune.filter(|_| !self.tune_is_over()) else { return };
         let (notes, ending) = (self.assets.tune(tune), &mut self.ending);
         let milliseconds = ending.note.checked_sub(1).map_or(0, |note| notes[note].milliseconds);
@@ -96,7 +96,7 @@ impl Game {
             if !ending.silent {
                 self.speaker.sound(note.hz, clock);
             }
-            ending.note_began = clock.hundredths(Reading::Tune);
+            ending.note_began = clock.hundredths(ClockSite::Tune);
             self.schedule([Stop(Checkpoint::Note)]);
         }
     }
@@ -127,7 +127,7 @@ impl Game {
         if self.ending.freed == CAPTIVES {
             return self.schedule([UpdateTune, ContinueFreeing]);
         }
-        (self.ending.move_began, self.ending.place) = (clock.hundredths(Reading::Ending), None);
+        (self.ending.move_began, self.ending.place) = (clock.hundredths(ClockSite::Ending), None);
         self.schedule(SEEK_PLACE);
     }
 
@@ -139,7 +139,7 @@ impl Game {
 
     pub(super) fn free_captive_in_time(&mut self, clock: &mut dyn Clock) {
         self.check_scene_keys();
-        if elapsed(self.ending.move_began, clock.hundredths(Reading::Ending)) < FLASH_TIME {
+        if elapsed(self.ending.move_began, clock.hundredths(ClockSite::Ending)) < FLASH_TIME {
             return self.schedule(SEEK_PLACE);
         }
         if let Some(place) = self.ending.place {
@@ -169,7 +169,7 @@ impl Game {
         if self.tune_is_over() {
             self.ending.note = 0;
         }
-        self.ending.move_began = clock.hundredths(Reading::Ending);
+        self.ending.move_began = clock.hundredths(ClockSite::Ending);
         let phase = real(f64::from_bits(self.ending.phase_bits) + real(0.05));
         self.ending.phase_bits = phase.to_bits();
         let [a, b] = [0.0, QUARTER_TURN].map(|lead| sway(real(phase + real(lead)), self.display.driver()));
@@ -186,7 +186,7 @@ impl Game {
 
     pub(super) fn end_move_in_time(&mut self, clock: &mut dyn Clock) {
         self.check_scene_keys();
-        if elapsed(self.ending.move_began, clock.hundredths(Reading::Ending))
+        if elapsed(self.ending.move_began, clock.hundredths(ClockSite::Ending))
             < self.setup.options.pace().1 as i32
         {
             self.schedule(HOLD_MOVE);

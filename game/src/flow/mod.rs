@@ -84,7 +84,7 @@ pub enum Wait {
 /// What a game starts from.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Setup {
+pub struct GameSetup {
     pub driver: Driver,
     /// The machine's 256 glyphs of 8x8 pixels.
     #[serde(with = "serde_bytes")]
@@ -104,7 +104,7 @@ pub struct Setup {
     pub seed: u32,
 }
 
-impl Setup {
+impl GameSetup {
     pub fn new(driver: Driver, font: [u8; 2048]) -> Self {
         let options = Options::default();
         Self {
@@ -130,7 +130,7 @@ impl Setup {
 pub struct Game {
     #[serde(skip)]
     assets: Attached<Assets>,
-    setup: Arc<Setup>,
+    setup: Arc<GameSetup>,
     world: World,
     rules_log: rules_host::RulesLog,
     display: Display,
@@ -162,7 +162,7 @@ pub struct Game {
 
 impl Game {
     /// Starts a game. Fails if the fonts in `assets` are damaged.
-    pub fn new(assets: Arc<Assets>, setup: Setup) -> Result<Self, FontError> {
+    pub fn new(assets: Arc<Assets>, setup: GameSetup) -> Result<Self, FontError> {
         let options = &setup.options;
         let mut game = Self {
             assets: Attached::default(),

@@ -8,7 +8,7 @@ use super::task::Task::*;
 use super::wait::KeyWait;
 use super::{Checkpoint, Game, Wait};
 use crate::Options;
-use crate::clock::{Clock, Reading};
+use crate::clock::{Clock, ClockSite};
 use crate::keyboard::{ESCAPE, KeyState};
 use crate::rules::{Event, Host, Keys, Moment, Pose, Time};
 use crate::screens::{Setting, StatusCounter};
@@ -69,11 +69,11 @@ impl Host for LoggingHost<'_> {
     }
 
     fn now(&mut self, moment: Moment) -> Time {
-        self.time(|clock| clock.hundredths(Reading::Rules(moment))) as Time
+        self.time(|clock| clock.hundredths(ClockSite::Rules(moment))) as Time
     }
 
     fn ticks(&mut self) -> u16 {
-        self.time(|clock| clock.ticks(Reading::Edge)) as u16
+        self.time(|clock| clock.ticks(ClockSite::Edge)) as u16
     }
 
     fn emit(&mut self, event: Event) {

@@ -7,7 +7,7 @@ use super::rules_host::RulesPhase;
 use super::task::Task::{self, *};
 use super::wait::{KeyWait, YES};
 use super::{Checkpoint, Game, Wait};
-use crate::clock::{Clock, Reading, TICKS_PER_DAY, hundredths_at};
+use crate::clock::{Clock, ClockSite, TICKS_PER_DAY, hundredths_at};
 use crate::keyboard::KeyState;
 use crate::rules::{Action, HALL_OF_DOORS, Requests};
 use crate::screens::{Book, Boss, BossExit, Question};
@@ -17,7 +17,7 @@ const WARP_KEY_DELAY: Task = Stop(Checkpoint::Delay(500));
 
 /// Something that the player can ask for during a step, and that stops the game's timers while it is served.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
-pub(super) enum Interruption {
+pub(super) enum StepRequest {
     Pause,
     Menu,
     Pages,
@@ -31,20 +31,20 @@ impl Game {
         self.schedule([
             Stop(Checkpoint::StepBegins),
             MoveFigures,
-            Serve(Interruption::Pause),
-            Serve(Interruption::Menu),
-            Serve(Interruption::Pages),
-            Serve(Interruption::Save),
+            Serve(StepRequest::Pause),
+            Serve(StepRequest::Menu),
+            Serve(StepRequest::Pages),
+            Serve(StepRequest::Save),
             Rules(RulesPhase::Consequences),
             EndStep,
-            Serve(Interruption::Restore),
-            Serve(Interruption::Quit),
+            Serve(StepRequest::Restore),
+            Serve(StepRequest::Quit),
             NextStep,
         ]);
     }
 
     pub(super) fn move_figures(&mut self, clock: &mut dyn Clock) {
-        self.step_began = clock.hundredths(Reading::StepBegins);
+        self.step_began = clock.hundredths(ClockSite::StepBegins);
         self.run_rules(RulesPhase::Figures, clock);
     }
 
@@ -52,30 +52,30 @@ impl Game {
         Checkpoint::StepEnds { until: self.step_began.wrapping_add(self.setup.options.pace().0) }
     }
 
-    /// Serves `interruption`, if the player has asked for it.
-    pub(super) fn serve(&mut self, interruption: Interruption, clock: &mut dyn Clock) {
+    /// Serves `request`, if the player has asked for it.
+    pub(super) fn serve(&mut self, request: StepRequest, clock: &mut dyn Clock) {
         let (requests, action) = (&mut self.world.requests, self.world.fairy.action);
-        match interruption {
-            Interruption::Pause if std::mem::take(&mut requests.pause) => self.pause(clock),
-            Interruption::Menu if action == Action::Menu => {
+        match request {
+            StepRequest::Pause if std::mem::take(&mut requests.pause) => self.pause(clock),
+            StepRequest::Menu if action == Action::Menu => {
                 // The game pauses after the menu, but only in the next step: this step is past its pause.
                 requests.pause = true;
                 self.stop_timers(clock);
                 self.schedule([OpenDialog, OpenMenu(MenuOrigin::Level), CloseDialog]);
             }
-            Interruption::Pages => self.serve_pages(clock),
-            Interruption::Save if std::mem::take(&mut requests.save) => {
+            StepRequest::Pages => self.serve_pages(clock),
+            StepRequest::Save if std::mem::take(&mut requests.save) => {
                 self.stop_timers(clock);
                 self.choose_slot_and_save();
             }
-            Interruption::Restore if requests.restore => {
+            StepRequest::Restore if requests.restore => {
                 requests.restore = self.saves.exists();
                 self.stop_timers(clock);
                 if self.saves.exists() {
                     self.choose_slot(Question::RestoreSlot);
                 }
             }
-            Interruption::Quit if action == Action::Quit => {
+            StepRequest::Quit if action == Action::Quit => {
                 self.stop_timers(clock);
                 self.schedule([ConfirmQuit]);
                 self.ask(Question::Quit);
@@ -86,12 +86,12 @@ impl Game {
 
     /// Stops the game's timers until the tasks that are scheduled after this call have run.
     pub(super) fn stop_timers(&mut self, clock: &mut dyn Clock) {
-        self.schedule([Resume { since: clock.hundredths(Reading::Interruption) }]);
+        self.schedule([Resume { since: clock.hundredths(ClockSite::Interruption) }]);
     }
 
     /// Moves every timer on by the length of an interruption that began at `since`.
     pub(super) fn resume(&mut self, since: u32, clock: &mut dyn Clock) {
-        let lost = clock.hundredths(Reading::Interruption).wrapping_sub(since);
+        let lost = clock.hundredths(ClockSite::Interruption).wrapping_sub(since);
         self.world.delay_timers(lost as i32);
         self.step_began = self.step_began.wrapping_add(lost);
     }
@@ -159,7 +159,7 @@ impl Game {
 
     fn boss_screen(&mut self, clock: &mut dyn Clock) {
         self.speaker.stop_effect(clock);
-        let time = hundredths_at(clock.ticks(Reading::BossScreen) % TICKS_PER_DAY);
+        let time = hundredths_at(clock.ticks(ClockSite::BossScreen) % TICKS_PER_DAY);
         // The BIOS takes the keyboard over, and knows nothing of keys that are already down.
         self.keyboard = KeyState::default();
         self.boss = Some(Boss::new(&self.assets.program, &self.setup.font, time));

@@ -7,7 +7,7 @@ use bgi::Point;
 
 use super::menu::{Menu, MenuOrigin};
 use super::rules_host::RulesPhase;
-use super::step::Interruption;
+use super::step::StepRequest;
 use super::wait::{FIRST_SLOT, KeyWait};
 use super::{Checkpoint, Game, Wait};
 use crate::clock::Clock;
@@ -44,7 +44,7 @@ pub(super) enum Task {
     BeginPlay,
     MoveFigures,
     Rules(RulesPhase),
-    Serve(Interruption),
+    Serve(StepRequest),
     Pause,
     PauseAfterPages,
     Resume { since: u32 },
@@ -121,7 +121,7 @@ impl Game {
             Task::BeginPlay => self.begin_play(),
             Task::MoveFigures => self.move_figures(clock),
             Task::Rules(phase) => self.run_rules(phase, clock),
-            Task::Serve(interruption) => self.serve(interruption, clock),
+            Task::Serve(request) => self.serve(request, clock),
             Task::Pause => self.pause(clock),
             Task::PauseAfterPages => self.pause_after_pages(clock),
             Task::Resume { since } => self.resume(since, clock),

@@ -6,7 +6,7 @@ use bgi::Image;
 
 use super::*;
 use crate::assets::LoadImage;
-use crate::clock::Reading;
+use crate::clock::ClockSite;
 use crate::keyboard::{DOWN, ENTER, ESCAPE, SPACE, letter};
 use crate::rules::Transformation;
 use crate::{Art, Beep, Effect, Note, Object, Tune};
@@ -55,7 +55,7 @@ struct Player {
 
 impl Player {
     fn new(level: Option<u8>, options: &str) -> Self {
-        let (assets, mut setup) = (assets(), Setup::new(Driver::Cga, [0; 2048]));
+        let (assets, mut setup) = (assets(), GameSetup::new(Driver::Cga, [0; 2048]));
         (setup.level, setup.options) = (level, Options::parse(options.as_bytes(), &assets).unwrap());
         Self::of(Game::new(assets, setup).unwrap())
     }
@@ -203,7 +203,7 @@ fn the_last_level_leads_to_both_tunes_of_which_the_second_repeats() {
 
 /// An author's own game with these levels, counted from 0.
 fn own_game(designed: &[usize], start: u8) -> Player {
-    let (assets, mut setup) = (assets(), Setup::new(Driver::Cga, [0; 2048]));
+    let (assets, mut setup) = (assets(), GameSetup::new(Driver::Cga, [0; 2048]));
     let level = |index| if designed.contains(&index) { assets.levels[0].clone() } else { Level::empty() };
     setup.levels = Some((0..Level::COUNT).map(level).collect());
     (setup.texts, setup.level) = (Some(Vec::new()), Some(start));
@@ -228,7 +228,7 @@ fn play_with_reloads(
     prepare: impl FnOnce(&mut World),
     script: impl FnOnce(&mut Player),
 ) -> Vec<String> {
-    let (assets, mut setup) = (assets(), Setup::new(driver, [0x5A; 2048]));
+    let (assets, mut setup) = (assets(), GameSetup::new(driver, [0x5A; 2048]));
     (setup.level, setup.options) = (level, Options::parse(options.as_bytes(), &assets).unwrap());
     let mut player = Player::of(Game::new(assets, setup).unwrap());
     prepare(&mut player.game.world);
@@ -308,7 +308,7 @@ fn a_game_that_is_serialised_and_loaded_at_any_checkpoint_goes_on_the_same() {
 #[test]
 fn a_serialised_game_holds_no_assets() {
     let serialised = |assets| {
-        let setup = Setup::new(Driver::Cga, [0; 2048]);
+        let setup = GameSetup::new(Driver::Cga, [0; 2048]);
         serde_json::to_string(&Game::new(Arc::new(assets), setup).unwrap()).unwrap()
     };
     let mut bare = Assets::clone(&assets());
@@ -338,8 +338,8 @@ fn an_effect_plays_from_the_next_tick_until_another_replaces_it() {
 fn a_tick_in_the_middle_of_starting_an_effect_takes_its_first_note() {
     struct Interrupted;
     impl Clock for Interrupted {
-        fn ticks(&mut self, reading: Reading) -> u32 {
-            u32::from(reading != Reading::EffectRewinds)
+        fn ticks(&mut self, reading: ClockSite) -> u32 {
+            u32::from(reading != ClockSite::EffectRewinds)
         }
     }
     let mut speaker = speaker();

@@ -4,7 +4,7 @@ use bgi::Driver;
 
 use super::task::Task::*;
 use super::{Checkpoint, Game, Wait};
-use crate::clock::{Clock, Reading, elapsed};
+use crate::clock::{Clock, ClockSite, elapsed};
 use crate::keyboard::{ESCAPE, letter};
 use crate::rules::Keys;
 use crate::screens::Question;
@@ -83,7 +83,7 @@ impl Game {
             Wanted::OneOf(keys) => self.keyboard.pressed().filter(|&key| keys.has(key)),
             Wanted::Held(key) => self.keyboard.is_down(key).then_some(key),
         };
-        let mut is_timed_out = |(since, limit)| elapsed(since, clock.hundredths(Reading::Timeout)) > limit;
+        let mut is_timed_out = |(since, limit)| elapsed(since, clock.hundredths(ClockSite::Timeout)) > limit;
         if let Some(key) = key {
             self.answer = key;
         } else if !wait.timeout.is_some_and(&mut is_timed_out) {
@@ -93,18 +93,18 @@ impl Game {
 
     fn blink(&mut self, text: BlinkingText, clock: &mut dyn Clock) {
         let Blink { bright, changed } = self.blink;
-        if elapsed(changed, clock.hundredths(Reading::Blink)) > BLINK_TIME {
+        if elapsed(changed, clock.hundredths(ClockSite::Blink)) > BLINK_TIME {
             match text {
                 BlinkingText::Question(question) => self.display.blink_question(question, bright),
                 BlinkingText::Caption => self.display.caption_key_to_continue(bright),
             }
-            self.blink = Blink { bright: !bright, changed: clock.hundredths(Reading::Blink) };
+            self.blink = Blink { bright: !bright, changed: clock.hundredths(ClockSite::Blink) };
         }
     }
 
     /// Waits for a new key, or for `limit` hundredths of a second.
     pub(super) fn await_with_timeout(&mut self, name: Wait, limit: i32, clock: &mut dyn Clock) {
-        let timeout = Some((clock.hundredths(Reading::Timeout), limit));
+        let timeout = Some((clock.hundredths(ClockSite::Timeout), limit));
         self.schedule([AwaitRelease, Await(KeyWait { timeout, ..KeyWait::any(name) })]);
     }
 

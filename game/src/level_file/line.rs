@@ -1,6 +1,6 @@
 //! Splits level text into lines, and tells from a line alone whether it is a row, a heading, a field or prose.
 
-use super::notes::Field;
+use super::notes::NoteField;
 use super::{KINDS, code};
 use crate::{Level, Object};
 
@@ -88,7 +88,7 @@ impl<'a> TextLine<'a> {
     }
 
     /// A line such as `hint: Scan the door`.
-    pub fn field(&self) -> Option<(Field, &'a str)> {
+    pub fn field(&self) -> Option<(NoteField, &'a str)> {
         field(self.content)
     }
 }
@@ -97,14 +97,15 @@ pub(super) fn tile(sign: char) -> Option<Object> {
     KINDS.iter().find(|kind| kind.1.eq_ignore_ascii_case(&sign)).map(|kind| kind.0)
 }
 
-fn field(content: &str) -> Option<(Field, &str)> {
+fn field(content: &str) -> Option<(NoteField, &str)> {
     let content = content.trim_start_matches(|it| is_markup(it) || it == '-');
-    let names = Field::ALL.map(|field| (field, field.name())).into_iter();
-    let named = names.chain([(Field::Title, "name"), (Field::Author, "by")]).find_map(|(field, name)| {
-        let rest = strip_word(content, name)?.trim_start_matches(is_markup);
-        Some((field, rest.strip_prefix([':', '='])?.trim_start_matches(['*', '_'])))
-    });
-    let (field, text) = named.or_else(|| Some((Field::Author, strip_word(content, "by ")?)))?;
+    let names = NoteField::ALL.map(|field| (field, field.name())).into_iter();
+    let named =
+        names.chain([(NoteField::Title, "name"), (NoteField::Author, "by")]).find_map(|(field, name)| {
+            let rest = strip_word(content, name)?.trim_start_matches(is_markup);
+            Some((field, rest.strip_prefix([':', '='])?.trim_start_matches(['*', '_'])))
+        });
+    let (field, text) = named.or_else(|| Some((NoteField::Author, strip_word(content, "by ")?)))?;
     Some((field, unquoted(text.trim())))
 }
 

@@ -15,7 +15,7 @@ use crate::rules::HALL_OF_DOORS;
 use crate::{Level, Object};
 pub use check::{Problem, check};
 pub use code::is_code_or_link;
-pub use notes::{Field, Notes};
+pub use notes::{NoteField, Notes};
 pub use write::{Spelling, put_into_text};
 
 const TILES: usize = Level::COUNT * Level::TILES;
@@ -47,12 +47,12 @@ pub fn name_of(object: Object) -> Option<&'static str> {
 
 /// The position of a tile, counted from 0 at the top left. It is displayed counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct TilePosition {
     pub column: usize,
     pub row: usize,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for TilePosition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "row {}, column {}", self.row + 1, self.column + 1)
     }
@@ -69,7 +69,7 @@ pub enum LevelFileError {
     #[error("{}", list(.0))]
     Text(Vec<Mistake>),
     #[error("level {level}, {place}: there is no tile number {tile}")]
-    UnknownTile { level: usize, place: Place, tile: u8 },
+    UnknownTile { level: usize, place: TilePosition, tile: u8 },
 }
 
 /// One thing that is wrong in level text.
@@ -149,7 +149,7 @@ impl LevelSet {
         pairs.filter(|((_, level), unused)| *level != unused).map(|(numbered, _)| numbered)
     }
 
-    /// Reads FGSCREEN.DAT or EXTRASCR.FGM. The leading byte, which says at which level the editor opens, may be missing.
+    /// Reads FGSCREEN.DAT or EXTRASCR.FGM. The leading byte, the editor's current level, may be missing.
     pub fn from_binary(file: &[u8]) -> Result<Self, LevelFileError> {
         let start = first_tile(file)?;
         Ok(file[start..].as_chunks().0.iter().copied().map(Level::from_bytes).collect())
@@ -199,7 +199,7 @@ pub fn put_into_binary(mut file: Vec<u8>, number: usize, level: &Level) -> Resul
 }
 
 fn unknown_tile(level: usize, (column, row, tile): (usize, usize, Object)) -> LevelFileError {
-    LevelFileError::UnknownTile { level, place: Place { column, row }, tile: tile.0 }
+    LevelFileError::UnknownTile { level, place: TilePosition { column, row }, tile: tile.0 }
 }
 
 /// For each tile, row by row, its index in [`KINDS`].

@@ -2,7 +2,7 @@
 
 /// One of the texts that a level can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum NoteField {
     Title,
     Author,
     Hint,
@@ -10,7 +10,7 @@ pub enum Field {
     Ending,
 }
 
-impl Field {
+impl NoteField {
     pub const ALL: [Self; 4] = [Self::Title, Self::Author, Self::Hint, Self::Ending];
 
     /// The word before the colon in level text.
@@ -39,12 +39,12 @@ pub(super) struct Comment {
 /// A level's texts and comments.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Notes {
-    pub(super) fields: [Option<String>; Field::ALL.len()],
+    pub(super) fields: [Option<String>; NoteField::ALL.len()],
     pub(super) comments: Vec<Comment>,
 }
 
 impl Notes {
-    pub fn get(&self, field: Field) -> Option<&str> {
+    pub fn get(&self, field: NoteField) -> Option<&str> {
         self.fields[field as usize].as_deref()
     }
 
@@ -53,7 +53,7 @@ impl Notes {
     }
 
     /// The fields that have a text.
-    pub(super) fn given(&self) -> impl Iterator<Item = (Field, &str)> {
-        Field::ALL.into_iter().filter_map(|field| Some((field, self.get(field)?)))
+    pub(super) fn given(&self) -> impl Iterator<Item = (NoteField, &str)> {
+        NoteField::ALL.into_iter().filter_map(|field| Some((field, self.get(field)?)))
     }
 }

@@ -1,8 +1,8 @@
 //! Reads level text: grids that people can type, or share codes, with optional headings and notes.
 
 use super::line::{self, TextLine};
-use super::notes::{Comment, Field, Notes};
-use super::{KINDS, LevelFileError, LevelSet, Mistake, Place, code, level_of_rows, write};
+use super::notes::{Comment, NoteField, Notes};
+use super::{KINDS, LevelFileError, LevelSet, Mistake, TilePosition, code, level_of_rows, write};
 use crate::{Level, Object};
 
 /// How many lines a share code may be wrapped over, blank ones included.
@@ -19,7 +19,7 @@ impl LevelSet {
 pub(super) struct LevelSpan {
     pub number: usize,
     pub heading: Option<usize>,
-    pub fields: Vec<(usize, Field)>,
+    pub fields: Vec<(usize, NoteField)>,
     /// The lines of its rows, or of its code.
     pub body: Vec<usize>,
     pub is_code: bool,
@@ -38,7 +38,7 @@ pub(super) fn read(text: &str) -> Result<(LevelSet, Vec<LevelSpan>), LevelFileEr
 }
 
 /// A field as it was read: its line's index, its kind and its text.
-type FieldLine<'a> = (usize, Field, &'a str);
+type FieldLine<'a> = (usize, NoteField, &'a str);
 
 /// What comes after a run of fields that stand between two levels.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,7 +127,7 @@ impl<'a> LevelParser<'a> {
             }
         }
         self.entry.heading = Some(self.at);
-        self.read_field((self.at, Field::Title, title));
+        self.read_field((self.at, NoteField::Title, title));
     }
 
     fn read_field(&mut self, given: FieldLine<'a>) {
@@ -151,7 +151,7 @@ impl<'a> LevelParser<'a> {
             (has_gap(&self.lines[end_above..last]), has_gap(&self.lines[last..self.at]));
         let goes_on = match next {
             AfterFields::Heading => gap_above && !gap_below,
-            AfterFields::Tiles => gap_above || loose.iter().any(|given| given.1 == Field::Title),
+            AfterFields::Tiles => gap_above || loose.iter().any(|given| given.1 == NoteField::Title),
             AfterFields::End => false,
         };
         let mut unused = LevelSpan::default();
@@ -233,7 +233,8 @@ impl<'a> LevelParser<'a> {
             // Each wrong sign is reported once in a row, or a wrong sign for the gap would flood the list.
             if tile.is_none() && !strangers.contains(&sign) {
                 strangers.push(sign);
-                let (place, known) = (Place { column, row }, KINDS.map(|kind| kind.1.to_string()).join(" "));
+                let (place, known) =
+                    (TilePosition { column, row }, KINDS.map(|kind| kind.1.to_string()).join(" "));
                 self.mistake(self.at, format!("level {level}, {place}: {sign:?} is not a tile ({known})"));
             }
             self.tiles.extend(tile);
@@ -290,14 +291,14 @@ impl<'a> LevelParser<'a> {
         self.set.notes[last - 1].comments.append(&mut self.notes.comments);
         for (field, text) in self.preamble.given() {
             let is_meant = |number: &usize| match field {
-                Field::Author => true,
-                Field::Ending => *number == last,
+                NoteField::Author => true,
+                NoteField::Ending => *number == last,
                 _ => *number == first,
             };
             for number in numbers().filter(is_meant) {
                 let notes = &mut self.set.notes[number - 1];
                 if notes.fields[field as usize].get_or_insert(text.to_owned()) != text
-                    && field != Field::Author
+                    && field != NoteField::Author
                 {
                     notes.comments.push(Comment { row: None, text: format!("{}: {text}", field.name()) });
                 }

@@ -145,7 +145,7 @@ fn the_check_names_each_problem() {
 }
 
 fn texts(set: &LevelSet, number: usize) -> [&str; 4] {
-    Field::ALL.map(|field| set.notes[number - 1].get(field).unwrap_or_default())
+    NoteField::ALL.map(|field| set.notes[number - 1].get(field).unwrap_or_default())
 }
 
 #[test]

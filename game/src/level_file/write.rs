@@ -1,7 +1,7 @@
 //! Writes level text, and puts a level into a text that people have written.
 
 use super::line::{self, COMMENT, TextLine};
-use super::notes::{Field, Notes};
+use super::notes::{NoteField, Notes};
 use super::read::read;
 use super::{KINDS, LevelFileError, LevelSet, code, kinds_of};
 use crate::Level;
@@ -140,10 +140,10 @@ fn whole_entry(
         }
     }
     // A heading would lose markup at the ends of a title, and take a semicolon for a comment.
-    let headed = notes.get(Field::Title).map(|title| (title, format!("level {number}: {title}")));
+    let headed = notes.get(NoteField::Title).map(|title| (title, format!("level {number}: {title}")));
     let headed =
         headed.filter(|(title, line)| TextLine::new(line).heading().is_some_and(|read| read.1 == *title));
-    let fields = notes.given().filter(|given| given.0 != Field::Title || headed.is_none());
+    let fields = notes.given().filter(|given| given.0 != NoteField::Title || headed.is_none());
     let fields: Vec<String> = fields.map(|(field, text)| field_line(field, text)).collect();
     lines.push(headed.map_or_else(|| format!("level {number}"), |(_, line)| line));
     Ok([lines, fields, body].concat())
@@ -157,7 +157,7 @@ fn tile_lines(number: usize, level: &Level, spelling: Spelling) -> Result<Vec<St
     Ok(kinds.chunks(Level::COLUMNS).map(|row| row.iter().map(|kind| KINDS[*kind].1).collect()).collect())
 }
 
-fn field_line(field: Field, text: &str) -> String {
+fn field_line(field: NoteField, text: &str) -> String {
     format!("{}: {text}", field.name())
 }
 

@@ -31,7 +31,7 @@ pub use items::PENNIES_FOR_DOOR;
 pub use pose::{Pose, Side};
 pub use random::Random;
 pub use undo::Transformation;
-pub use wand::{Target, Wand};
+pub use wand::{BeamTarget, Wand};
 
 /// The level, counted from 0, that has a door to each of the others.
 pub const HALL_OF_DOORS: u8 = Level::COUNT as u8 - 1;

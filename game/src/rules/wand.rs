@@ -11,7 +11,7 @@ pub struct Wand {
     /// What was last scanned.
     pub pattern: Option<Object>,
     /// What the last beam hit.
-    pub target: Option<Target>,
+    pub target: Option<BeamTarget>,
     /// The last column that it reached.
     pub reach: i32,
     pub beam_shown: bool,
@@ -24,7 +24,7 @@ pub struct Wand {
 /// What a beam has hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Target {
+pub struct BeamTarget {
     pub object: Object,
     /// Which crab it is, if it is one that walks.
     pub crab: Option<usize>,
@@ -32,7 +32,7 @@ pub struct Target {
     pub transformed: bool,
 }
 
-impl Target {
+impl BeamTarget {
     fn is_immune(self) -> bool {
         self.object.is_iron() || self.transformed
     }
@@ -95,7 +95,7 @@ impl World {
         let (cell, hit) = self.trace_beam(side);
         let is_transformed = |object| self.transformation_at(cell, object).is_some();
         self.wand.target =
-            hit.map(|(object, crab)| Target { object, crab, transformed: is_transformed(object) });
+            hit.map(|(object, crab)| BeamTarget { object, crab, transformed: is_transformed(object) });
         self.wand.reach = cell.x;
     }
 
@@ -122,7 +122,7 @@ impl World {
         self.fairy.action = Action::Idle;
     }
 
-    fn project(&mut self, target: Target, pattern: Object, host: &mut impl Host) {
+    fn project(&mut self, target: BeamTarget, pattern: Object, host: &mut impl Host) {
         let at = self.target_corner();
         let clashes = match target.crab {
             Some(_) => !self.grid.is_free(at),
@@ -151,7 +151,7 @@ impl World {
                 self.grid.place(at, new);
             }
             None => {
-                self.wand.target = Some(Target { object: new, ..target });
+                self.wand.target = Some(BeamTarget { object: new, ..target });
                 self.grid.fill(at, new);
             }
         }

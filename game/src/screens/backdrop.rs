@@ -1,6 +1,6 @@
 //! The background around the playfield, with the large wand at its foot, and the title screen.
 
-use bgi::{Driver, Mix, Pattern, Point};
+use bgi::{Driver, FillPattern, Mix, Point};
 
 use super::{BOTTOM_CENTRE, CENTRE, Display, TOP_CENTRE, TOP_LEFT, TOP_RIGHT};
 use crate::Object;
@@ -29,7 +29,7 @@ const CREDITS: [(i32, u8, ImageAddress); 10] = [
     (256, 15, (TEXT, 0x0138)),
 ];
 
-const CHEQUERS: Pattern = [0xAA, 0x55, 0xAA, 0x55, 0xAA, 0x55, 0xAA, 0x55];
+const CHEQUERS: FillPattern = [0xAA, 0x55, 0xAA, 0x55, 0xAA, 0x55, 0xAA, 0x55];
 pub(super) const GREEN: u8 = 2;
 
 /// The corners of the polygons of the wand's star, one polygon after another.

@@ -27,7 +27,7 @@ mod tests;
 use crate::Level;
 use crate::rules::{Keys, World};
 use search::SolverRun;
-pub use seeds::Survey;
+pub use seeds::SeedCoverage;
 use simulation::Simulation;
 
 /// A search that is ready to run. The same search gives the same answer on every machine.
@@ -43,7 +43,7 @@ pub struct Solver {
 /// How far a search has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Progress {
+pub struct SearchStatus {
     /// The steps of play that have been tried.
     pub searched: u64,
     /// The most pennies that any attempt has collected, not counting temporary ones made with the wand.
@@ -73,7 +73,7 @@ pub struct Solution {
 #[error("no way through was found in {} steps of search", progress.searched)]
 #[non_exhaustive]
 pub struct GaveUp {
-    pub progress: Progress,
+    pub progress: SearchStatus,
 }
 
 impl Solver {
@@ -120,7 +120,7 @@ impl Solver {
     }
 
     /// Like [`Solver::solve`], and calls `report` every 50,000 steps of search and for each shorter solution.
-    pub fn solve_with(&self, mut report: impl FnMut(Progress)) -> Result<Solution, GaveUp> {
+    pub fn solve_with(&self, mut report: impl FnMut(SearchStatus)) -> Result<Solution, GaveUp> {
         let mut search = SolverRun::new(self, &mut report);
         let first = search.find(&self.start, self.budget).ok_or(GaveUp { progress: search.progress })?;
         let searched = search.progress.searched;

@@ -10,7 +10,7 @@ use super::round::{Round, Weights};
 use super::settled::SettledLevel;
 use super::shorten::shorten;
 use super::simulation::{InputPath, Simulation, StepInput};
-use super::{Progress, Solver};
+use super::{SearchStatus, Solver};
 use crate::rules::{PENNIES_FOR_DOOR, TILE};
 
 /// The longest solution that is looked for: about a quarter of an hour of play.
@@ -28,17 +28,17 @@ const GREEDY_PERCENTAGES: [usize; 4] = [0, 0, 60, 90];
 pub(super) struct SolverRun<'a> {
     uses_wand: bool,
     rng: SearchRng,
-    report: &'a mut dyn FnMut(Progress),
-    pub progress: Progress,
+    report: &'a mut dyn FnMut(SearchStatus),
+    pub progress: SearchStatus,
 }
 
 impl<'a> SolverRun<'a> {
-    pub fn new(solver: &Solver, report: &'a mut dyn FnMut(Progress)) -> Self {
+    pub fn new(solver: &Solver, report: &'a mut dyn FnMut(SearchStatus)) -> Self {
         Self {
             uses_wand: solver.uses_wand,
             rng: SearchRng(solver.variation),
             report,
-            progress: Progress::default(),
+            progress: SearchStatus::default(),
         }
     }
 

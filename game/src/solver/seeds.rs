@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::search::SolverRun;
 use super::simulation::Simulation;
-use super::{Progress, Solver};
+use super::{SearchStatus, Solver};
 use crate::rules::{Keys, Random};
 
 /// With another seed a crab often takes the same path, only later. So before a new search, each known solution is
@@ -23,7 +23,7 @@ const SAMPLE: usize = 20;
 /// What is known about a level over all seeds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Survey {
+pub struct SeedCoverage {
     /// For how many of the [`Random::FLIP_SEQUENCES`] a way is known.
     pub won: u32,
     /// How many seeds got a way of their own, since no earlier way won with them.
@@ -34,7 +34,7 @@ pub struct Survey {
     pub searched: u64,
 }
 
-impl Survey {
+impl SeedCoverage {
     /// Whether there is a way for every seed.
     pub fn is_proof(&self) -> bool {
         self.won == Random::FLIP_SEQUENCES
@@ -49,56 +49,57 @@ impl Survey {
 impl Solver {
     /// Looks for a way for every seed, starting from a `known` one. It stops at the first seed on which it has
     /// spent its whole budget, and begins no new seed once it has spent half of that in all.
-    pub fn survey(&self, known: &[Keys], mut report: impl FnMut(Survey)) -> Survey {
-        let mut survey = Survey::default();
+    pub fn check_seeds(&self, known: &[Keys], mut report: impl FnMut(SeedCoverage)) -> SeedCoverage {
+        let mut coverage = SeedCoverage::default();
         let mut open: Vec<u32> = (0..Random::FLIP_SEQUENCES).collect();
         let mut ways = vec![known.to_vec()];
         while let Some(way) = ways.last() {
             let mut is_won = vec![false; Random::FLIP_SEQUENCES as usize];
-            for seed in winning_seeds(&self.start, way, &open, &mut survey.searched) {
+            for seed in winning_seeds(&self.start, way, &open, &mut coverage.searched) {
                 is_won[seed as usize] = true;
             }
             open.retain(|&seed| !is_won[seed as usize]);
-            (survey.won, survey.ways) = (Random::FLIP_SEQUENCES - open.len() as u32, ways.len());
-            report(survey);
+            (coverage.won, coverage.ways) = (Random::FLIP_SEQUENCES - open.len() as u32, ways.len());
+            report(coverage);
 
-            let is_hopeless = ways.len() >= SAMPLE && survey.share() < 0.5 || ways.len() == MAX_WAYS;
-            if open.is_empty() || is_hopeless || survey.searched >= self.budget / 2 {
+            let is_hopeless = ways.len() >= SAMPLE && coverage.share() < 0.5 || ways.len() == MAX_WAYS;
+            if open.is_empty() || is_hopeless || coverage.searched >= self.budget / 2 {
                 break;
             }
             let seed = open[0];
-            let Some(way) = self.way_for(seed, &ways, &mut survey, &mut report) else {
-                survey.gave_up_on = Some(seed);
+            let Some(way) = self.way_for(seed, &ways, &mut coverage, &mut report) else {
+                coverage.gave_up_on = Some(seed);
                 break;
             };
             open.remove(0);
             ways.push(way);
         }
-        survey
+        coverage
     }
 
     fn way_for(
         &self,
         seed: u32,
         ways: &[Vec<Keys>],
-        survey: &mut Survey,
-        report: &mut impl FnMut(Survey),
+        coverage: &mut SeedCoverage,
+        report: &mut impl FnMut(SeedCoverage),
     ) -> Option<Vec<Keys>> {
         let mut start = self.start.clone();
         start.world.random.seed = seed;
         for (delay, way) in (1..=LONGEST_DELAY).flat_map(|delay| ways.iter().map(move |way| (delay, way))) {
             let (mut sim, keys) = (start.clone(), [&vec![Keys::NONE; delay][..], way].concat());
             let wins = sim.wins_with(&keys);
-            survey.searched += u64::from(sim.steps);
+            coverage.searched += u64::from(sim.steps);
             if wins {
                 return Some(keys);
             }
         }
-        let before = *survey;
-        let mut report = |it: Progress| report(Survey { searched: before.searched + it.searched, ..before });
+        let before = *coverage;
+        let mut report =
+            |it: SearchStatus| report(SeedCoverage { searched: before.searched + it.searched, ..before });
         let mut search = SolverRun::new(self, &mut report);
         let inputs = search.find(&start, self.budget);
-        survey.searched += search.progress.searched;
+        coverage.searched += search.progress.searched;
         Some(start.perform(&inputs?))
     }
 }

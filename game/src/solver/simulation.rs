@@ -137,7 +137,7 @@ impl Simulation {
 
     pub fn press(&mut self, keys: Keys) {
         self.world.step_unwatched(self.steps, keys);
-        // Every implosion that she survives takes a crab, so implosions can be counted by the crabs that have just gone.
+        // Every implosion that she survives takes a crab, so a crab that has just gone marks one.
         let now = Some(self.steps as Time * STEP_TIME);
         self.implosions += u32::from(self.world.crabs.iter().any(|crab| crab.imploded_at == now));
         self.steps += 1;

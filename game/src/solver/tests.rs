@@ -104,16 +104,16 @@ fn a_sacrifice_that_leads_to_a_race_is_found() {
 #[test]
 fn a_level_without_crabs_is_proven_by_one_way() {
     let solver = solver(TUNNEL);
-    let survey = solver.survey(&solved(&solver).keys, |_| {});
-    assert_eq!((survey.is_proof(), survey.ways, survey.gave_up_on), (true, 1, None));
+    let coverage = solver.check_seeds(&solved(&solver).keys, |_| {});
+    assert_eq!((coverage.is_proof(), coverage.ways, coverage.gave_up_on), (true, 1, None));
 }
 
 #[test]
 fn a_survey_names_a_seed_that_it_gave_up_on() {
     let solver = |seed| Solver::for_level(0, &level(VAULT), seed).budget(100_000);
-    let survey = solver(3).survey(&solved(&solver(3)).keys, |_| {});
-    assert!(survey.won > 0 && !survey.is_proof(), "{survey:?}");
-    assert!(solver(survey.gave_up_on.unwrap()).solve().is_err());
+    let coverage = solver(3).check_seeds(&solved(&solver(3)).keys, |_| {});
+    assert!(coverage.won > 0 && !coverage.is_proof(), "{coverage:?}");
+    assert!(solver(coverage.gave_up_on.unwrap()).solve().is_err());
 }
 
 #[test]

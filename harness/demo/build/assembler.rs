@@ -27,7 +27,7 @@ macro_rules! code {
 }
 pub(super) use code;
 
-pub(super) struct Source {
+pub(super) struct Assembler {
     pub iced: CodeAssembler,
     /// Each label by its scope and name. A local label's scope is the symbol before it; a symbol's is empty.
     labels: BTreeMap<(&'static str, &'static str), CodeLabel>,
@@ -35,11 +35,11 @@ pub(super) struct Source {
 }
 
 /// Machine code, and the address of each symbol.
-pub(super) type Object = (Vec<u8>, BTreeMap<&'static str, i32>);
+pub(super) type MachineCode = (Vec<u8>, BTreeMap<&'static str, i32>);
 
-impl Source {
-    pub fn new() -> Result<Source, IcedError> {
-        Ok(Source { iced: CodeAssembler::new(16)?, labels: BTreeMap::new(), scope: "" })
+impl Assembler {
+    pub fn new() -> Result<Assembler, IcedError> {
+        Ok(Assembler { iced: CodeAssembler::new(16)?, labels: BTreeMap::new(), scope: "" })
     }
 
     pub fn label(&mut self, written: &'static str) -> CodeLabel {
@@ -58,7 +58,7 @@ impl Source {
         self.iced.zero_bytes()
     }
 
-    pub fn assemble(mut self, origin: i32) -> Result<Object, IcedError> {
+    pub fn assemble(mut self, origin: i32) -> Result<MachineCode, IcedError> {
         let result =
             self.iced.assemble_options(origin as u64, BlockEncoderOptions::RETURN_NEW_INSTRUCTION_OFFSETS)?;
         let symbols = self.labels.iter().filter(|((scope, _), _)| scope.is_empty());

@@ -3,12 +3,12 @@
 
 use iced_x86::code_asm::*;
 
-use super::assembler::{Assembly, Source, code};
+use super::assembler::{Assembler, Assembly, code};
 use super::data::*;
 use crate::art::{sprite, tile};
 use crate::mazes::{FLOOR, SPARK, WALL};
 
-pub(super) const PARTS: &[fn(&mut Source) -> Assembly] = &[screen, status, cells, actors, planes];
+pub(super) const PARTS: &[fn(&mut Assembler) -> Assembly] = &[screen, status, cells, actors, planes];
 
 const SEQUENCER: i32 = 0x3C4;
 const MAP_MASK: i32 = 0x02;
@@ -32,7 +32,7 @@ const LIVES_COLUMN: i32 = 17;
 const GLOW_WARNING: i32 = 32;
 const BLINK_BIT: i32 = 4;
 
-fn screen(source: &mut Source) -> Assembly {
+fn screen(source: &mut Assembler) -> Assembly {
     code! { source;
     'draw:
         call 'update_status;
@@ -103,7 +103,7 @@ fn screen(source: &mut Source) -> Assembly {
     }
 }
 
-fn status(source: &mut Source) -> Assembly {
+fn status(source: &mut Assembler) -> Assembly {
     code! { source;
     'update_status:
         mov bx, SCORE_COLUMN;
@@ -165,7 +165,7 @@ fn status(source: &mut Source) -> Assembly {
 }
 
 /// The routines for one cell of the screen. Each takes the cell's index in BX and preserves it.
-fn cells(source: &mut Source) -> Assembly {
+fn cells(source: &mut Assembler) -> Assembly {
     code! { source;
     // A wall with no wall below it shows its bricks.
     'draw_cell:
@@ -228,7 +228,7 @@ fn cells(source: &mut Source) -> Assembly {
     }
 }
 
-fn actors(source: &mut Source) -> Assembly {
+fn actors(source: &mut Assembler) -> Assembly {
     code! { source;
     'draw_actors:
         mov si, BATS;
@@ -303,7 +303,7 @@ fn actors(source: &mut Source) -> Assembly {
     }
 }
 
-fn planes(source: &mut Source) -> Assembly {
+fn planes(source: &mut Assembler) -> Assembly {
     code! { source;
     // Reads and writes plane BL from now on. Returns the lines of a picture in CX.
     'select_plane:

@@ -2,17 +2,17 @@
 
 use iced_x86::code_asm::*;
 
-use super::assembler::{Assembly, Source, code};
+use super::assembler::{Assembler, Assembly, code};
 use super::data::*;
 use super::system::{BREAK_BIT, ESC};
 use crate::mazes;
 
-pub(super) const PARTS: &[fn(&mut Source) -> Assembly] = &[play, pause];
+pub(super) const PARTS: &[fn(&mut Assembler) -> Assembly] = &[play, pause];
 
 const SPACE: i32 = 0x39;
 
 /// Returns when Esc is pressed.
-fn play(source: &mut Source) -> Assembly {
+fn play(source: &mut Assembler) -> Assembly {
     code! { source;
     'play:
         push bp;
@@ -71,7 +71,7 @@ fn play(source: &mut Source) -> Assembly {
 }
 
 /// Waits until Space is released or Esc is pressed.
-fn pause(source: &mut Source) -> Assembly {
+fn pause(source: &mut Assembler) -> Assembly {
     code! { source;
     'pause:
         call 'draw_prompt;

@@ -22,7 +22,7 @@ use std::{env, fs};
 use iced_x86::IcedError;
 use sha2::{Digest, Sha256};
 
-use assembler::Source;
+use assembler::Assembler;
 
 /// Where DOS loads a .COM file.
 const ORIGIN: i32 = 0x100;
@@ -49,7 +49,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn assemble() -> Result<Assembled, IcedError> {
-    let mut source = Source::new()?;
+    let mut source = Assembler::new()?;
     for part in system::PARTS.iter().chain(flow::PARTS).chain(rules::PARTS).chain(drawing::PARTS) {
         part(&mut source)?;
     }

@@ -2,11 +2,11 @@
 
 use iced_x86::code_asm::*;
 
-use super::assembler::{Assembly, Source, code};
+use super::assembler::{Assembler, Assembly, code};
 use super::data::*;
 use crate::mazes::{BERRY, FLOOR, NEST, SPARK, START, WALL};
 
-pub(super) const PARTS: &[fn(&mut Source) -> Assembly] =
+pub(super) const PARTS: &[fn(&mut Assembler) -> Assembly] =
     &[set_up, inputs, step, firefly, bat, bat_turn, geometry];
 
 const GLOW_TICKS: i32 = 110;
@@ -22,7 +22,7 @@ const WANDER_BELOW: i32 = 64;
 const MULTIPLIER: i32 = 25173;
 const INCREMENT: i32 = 13849;
 
-fn set_up(source: &mut Source) -> Assembly {
+fn set_up(source: &mut Assembler) -> Assembly {
     code! { source;
     'load_maze:
         mov al, CELLS;
@@ -85,7 +85,7 @@ fn set_up(source: &mut Source) -> Assembly {
     }
 }
 
-fn inputs(source: &mut Source) -> Assembly {
+fn inputs(source: &mut Assembler) -> Assembly {
     code! { source;
     // DX is the timer count.
     'fade_glow:
@@ -112,7 +112,7 @@ fn inputs(source: &mut Source) -> Assembly {
     }
 }
 
-fn step(source: &mut Source) -> Assembly {
+fn step(source: &mut Assembler) -> Assembly {
     code! { source;
     'move_all:
         inc byte_ptr(bp - BEAT);
@@ -142,7 +142,7 @@ fn step(source: &mut Source) -> Assembly {
     }
 }
 
-fn firefly(source: &mut Source) -> Assembly {
+fn firefly(source: &mut Assembler) -> Assembly {
     code! { source;
     'move_fly:
         mov dl, byte_ptr(si + WANTED);
@@ -181,7 +181,7 @@ fn firefly(source: &mut Source) -> Assembly {
 }
 
 /// A bat rests on every fourth beat, and on every second while the firefly glows.
-fn bat(source: &mut Source) -> Assembly {
+fn bat(source: &mut Assembler) -> Assembly {
     code! { source;
     'move_bat:
         cmp byte_ptr(si + NAP), 0;
@@ -227,7 +227,7 @@ fn bat(source: &mut Source) -> Assembly {
 }
 
 /// Picks a direction, then goes round from it to the first that is open and not the way back.
-fn bat_turn(source: &mut Source) -> Assembly {
+fn bat_turn(source: &mut Assembler) -> Assembly {
     code! { source;
     'turn_bat:
         call 'random;
@@ -283,7 +283,7 @@ fn bat_turn(source: &mut Source) -> Assembly {
     }
 }
 
-fn geometry(source: &mut Source) -> Assembly {
+fn geometry(source: &mut Assembler) -> Assembly {
     code! { source;
     'advance:
         mov dl, byte_ptr(si + HEADING);

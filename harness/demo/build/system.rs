@@ -2,11 +2,11 @@
 
 use iced_x86::code_asm::*;
 
-use super::assembler::{Assembly, Source, code};
+use super::assembler::{Assembler, Assembly, code};
 use super::data::*;
 
 /// The keyboard handler comes first, which makes its address a constant.
-pub(super) const PARTS: &[fn(&mut Source) -> Assembly] =
+pub(super) const PARTS: &[fn(&mut Assembler) -> Assembly] =
     &[keyboard_handler, start, timer, speaker, best_score];
 const KEYBOARD_HANDLER: i32 = CODE;
 
@@ -28,7 +28,7 @@ const SPEAKER_BITS: i32 = 0x03;
 const KEYBOARD_CLEAR: i32 = 0x80;
 
 /// The keyboard's interrupt handler. It keeps the last make code and the last break code, but never overwrites Esc.
-fn keyboard_handler(source: &mut Source) -> Assembly {
+fn keyboard_handler(source: &mut Assembler) -> Assembly {
     code! { source;
     'keyboard_handler:
         push ax;
@@ -55,7 +55,7 @@ fn keyboard_handler(source: &mut Source) -> Assembly {
 }
 
 /// The entry point. Once it has set the video mode, ES always points at video memory.
-fn start(source: &mut Source) -> Assembly {
+fn start(source: &mut Assembler) -> Assembly {
     code! { source;
     'start:
         cld;
@@ -101,7 +101,7 @@ fn start(source: &mut Source) -> Assembly {
     }
 }
 
-fn timer(source: &mut Source) -> Assembly {
+fn timer(source: &mut Assembler) -> Assembly {
     code! { source;
     // Returns the count in CX:DX.
     'read_ticks:
@@ -121,7 +121,7 @@ fn timer(source: &mut Source) -> Assembly {
     }
 }
 
-fn speaker(source: &mut Source) -> Assembly {
+fn speaker(source: &mut Assembler) -> Assembly {
     code! { source;
     'play_note:
         mov si, word_ptr(TUNE);
@@ -158,7 +158,7 @@ fn speaker(source: &mut Source) -> Assembly {
     }
 }
 
-fn best_score(source: &mut Source) -> Assembly {
+fn best_score(source: &mut Assembler) -> Assembly {
     code! { source;
     'load_best:
         mov ax, 0x3D00;                 // open

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use game::{Assets, Checkpoint, Game, Reading, Wait};
+use game::{Assets, Checkpoint, ClockSite, Game, Wait};
 use godmom_core::media::Screen;
 use godmom_core::rewrite::{BEGIN, END, EXIT, Rewrite, Start, Turn};
 use serde_json::Value;
@@ -23,7 +23,8 @@ pub(crate) fn screen(game: &Game) -> Screen<'_> {
 
 /// The readings that idle loops take. If a turn still has some when the rewrite reaches a wait, the original made
 /// more passes of that loop without stopping at a point, and the rewrite must make them too.
-const IDLE_LOOP_READINGS: [Reading; 4] = [Reading::Blink, Reading::Timeout, Reading::Tune, Reading::Ending];
+const IDLE_LOOP_READINGS: [ClockSite; 4] =
+    [ClockSite::Blink, ClockSite::Timeout, ClockSite::Tune, ClockSite::Ending];
 
 #[derive(Clone)]
 struct GameRewrite {

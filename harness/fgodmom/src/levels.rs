@@ -1,7 +1,7 @@
 //! Parses level files in any of their forms: the game's binary files, text grids and share codes.
 
 use anyhow::{Context, Result, ensure};
-use game::level_file::{Field, LevelSet, Notes};
+use game::level_file::{LevelSet, NoteField, Notes};
 use game::{Level, Texts};
 use godmom_core::text::decode;
 
@@ -49,6 +49,6 @@ pub fn texts(notes: &Notes) -> Texts {
         None => deunicode::deunicode_char(character).unwrap_or("?").into(),
     };
     let [title, author, hint, ending] =
-        Field::ALL.map(|field| notes.get(field).unwrap_or_default().chars().flat_map(spell).collect());
+        NoteField::ALL.map(|field| notes.get(field).unwrap_or_default().chars().flat_map(spell).collect());
     Texts { title, author, hint, ending }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use game::{Clock, Reading as Site, hundredths_at};
+use game::{Clock, ClockSite, hundredths_at};
 use godmom_core::rewrite::Reading;
 
 /// The readings of one turn. The rewrite gets those of each name in the order in which they were taken.
@@ -21,12 +21,12 @@ impl<'a> ReplayClock<'a> {
         ReplayClock { all, cursors: BTreeMap::new(), ticks, used: Vec::new() }
     }
 
-    pub fn has(&mut self, site: Site) -> bool {
+    pub fn has(&mut self, site: ClockSite) -> bool {
         self.find(site).is_some()
     }
 
     /// Moves the cursor for `site` to its next reading and returns the cursor, unless no reading is left.
-    fn find(&mut self, site: Site) -> Option<&mut usize> {
+    fn find(&mut self, site: ClockSite) -> Option<&mut usize> {
         let next = self.cursors.entry(site.name()).or_default();
         *next += self.all[*next..].iter().take_while(|reading| reading.name != site.name()).count();
         (*next < self.all.len()).then_some(next)
@@ -34,7 +34,7 @@ impl<'a> ReplayClock<'a> {
 
     /// Takes the next reading for `site`. `None` means that the rewrite has asked for more than the original took,
     /// which the comparison reports as a difference.
-    fn next(&mut self, site: Site) -> Option<&Reading> {
+    fn next(&mut self, site: ClockSite) -> Option<&Reading> {
         self.used.push(site.name());
         let (all, cursor) = (self.all, self.find(site)?);
         *cursor += 1;
@@ -43,13 +43,14 @@ impl<'a> ReplayClock<'a> {
 }
 
 impl Clock for ReplayClock<'_> {
-    fn ticks(&mut self, site: Site) -> u32 {
+    fn ticks(&mut self, site: ClockSite) -> u32 {
         let latest = self.ticks;
-        self.next(site)
-            .map_or(latest, |reading| if site == Site::Edge { reading.value as u32 } else { reading.ticks })
+        self.next(site).map_or(latest, |reading| {
+            if site == ClockSite::Edge { reading.value as u32 } else { reading.ticks }
+        })
     }
 
-    fn hundredths(&mut self, site: Site) -> u32 {
+    fn hundredths(&mut self, site: ClockSite) -> u32 {
         let latest = hundredths_at(self.ticks);
         self.next(site).map_or(latest, |reading| reading.value as u32)
     }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use bgi::Driver;
 use dos::Adapter;
 use game::level_file::LevelSet;
-use game::{Assets, Level, Options, Setup};
+use game::{Assets, GameSetup, Level, Options};
 
 pub(crate) const SAVE_FILE: &str = "SAVEGAME.DAT";
 const EXTRA_LEVELS_FILE: &str = "EXTRASCR.FGM";
@@ -17,11 +17,11 @@ pub fn read(
     args: &[u8],
     tiles: Option<&[u8]>,
     file: impl Fn(&str) -> Option<Vec<u8>>,
-) -> Result<Setup> {
+) -> Result<GameSetup> {
     let options = Options::parse(args, assets)?;
     ensure!(!options.has("EDIT"), "the rewrite has no editor. The original's opens with: godmom run -- EDIT");
     let driver = if video == Adapter::Cga || options.has("CGA") { Driver::Cga } else { Driver::Ega };
-    let mut setup = Setup::new(driver, font);
+    let mut setup = GameSetup::new(driver, font);
     if options.has("LNS") && !options.has("JIG") {
         let extra =
             file(EXTRA_LEVELS_FILE).with_context(|| format!("LNS needs {EXTRA_LEVELS_FILE} on drive C:"))?;

@@ -156,7 +156,7 @@ impl Host for RecordedHost {
     }
 
     fn now(&mut self, moment: Moment) -> Time {
-        self.take(game::Reading::Rules(moment).name()) as Time
+        self.take(game::ClockSite::Rules(moment).name()) as Time
     }
 
     fn ticks(&mut self) -> u16 {

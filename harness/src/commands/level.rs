@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use fgodmom::assets::gallery;
 use fgodmom::levels;
-use game::level_file::{self, Field, LevelSet, Notes, Spelling};
+use game::level_file::{self, LevelSet, NoteField, Notes, Spelling};
 
 use crate::host::files;
 use crate::host::output::{self, OutputKind};
@@ -144,9 +144,9 @@ fn name_what_is_left_out(notes: &[Notes], form: LevelFormat) {
         LevelFormat::Code => "a share code",
         LevelFormat::Png => "a picture",
     };
-    let fields = Field::ALL.into_iter().filter(|&field| notes.iter().any(|it| it.get(field).is_some()));
+    let fields = NoteField::ALL.into_iter().filter(|&field| notes.iter().any(|it| it.get(field).is_some()));
     let comments = notes.iter().any(Notes::has_comments).then_some("comments");
-    let lost: Vec<&str> = fields.map(Field::name).chain(comments).collect();
+    let lost: Vec<&str> = fields.map(NoteField::name).chain(comments).collect();
     if !lost.is_empty() {
         say!("{holder} holds only tiles, so keep the text too. Left out: {}", lost.join(", "));
     }

@@ -197,11 +197,11 @@ impl Host for Recorded {
     }
 
     fn now(&mut self, moment: Moment) -> Time {
-        self.read(game::Reading::Rules(moment).name()) as Time
+        self.read(game::ClockSite::Rules(moment).name()) as Time
     }
 
     fn ticks(&mut self) -> u16 {
-        self.read(game::Reading::Edge.name()) as u16
+        self.read(game::ClockSite::Edge.name()) as u16
     }
 
     fn emit(&mut self, _: Event) {}

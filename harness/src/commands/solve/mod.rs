@@ -11,7 +11,7 @@ use fgodmom::verify::{Planner, Verifier};
 use fgodmom::{levels, playthrough};
 use game::level_file::{self, LevelSet};
 use game::rules::{HALL_OF_DOORS, Keys, PENNIES_FOR_DOOR, Settings, World};
-use game::solver::{GaveUp, Progress, Solution, Solver};
+use game::solver::{GaveUp, SearchStatus, Solution, Solver};
 use game::{Assets, Level};
 use godmom_core::program::StartConditions;
 use godmom_core::script::Script;
@@ -288,7 +288,7 @@ impl Args {
             let (mut bar, budget) =
                 (SearchProgress::new(format!("level {number}, seed {seed}")), self.budget / 10);
             let solver = self.limited(Solver::for_level(number - 1, level, seed), budget);
-            let show = |it: Progress| {
+            let show = |it: SearchStatus| {
                 bar.show(it.searched, (it.searched, budget), format!("at best {}", collected(it)))
             };
             solver.solve_with(show).is_ok()
@@ -301,7 +301,7 @@ impl Args {
         }
     }
 
-    fn give_up(&self, number: u8, progress: Progress, advice: &str, totals: SolveSummary) -> Result<u8> {
+    fn give_up(&self, number: u8, progress: SearchStatus, advice: &str, totals: SolveSummary) -> Result<u8> {
         say!(
             "gave up on level {number} after trying {} steps, and wrote no script. The best attempt \
              collected {}. There may still be a way: {advice}.",
@@ -316,7 +316,7 @@ impl Args {
     }
 }
 
-fn collected(Progress { pennies, key, .. }: Progress) -> String {
+fn collected(SearchStatus { pennies, key, .. }: SearchStatus) -> String {
     format!("{pennies} of {PENNIES_FOR_DOOR} pennies and {} key", if key { "the" } else { "no" })
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use game::rules::{Keys, Random};
-use game::solver::{Solver, Survey};
+use game::solver::{SeedCoverage, Solver};
 use serde::Serialize;
 
 use super::progress::SearchProgress;
@@ -25,15 +25,15 @@ impl SeedReport {
     /// Checks the level with other seeds. `known` is a solution for one seed.
     pub fn of(level: u8, solver: &Solver, known: &[Keys]) -> SeedReport {
         let mut bar = SearchProgress::new(format!("level {level}, other seeds"));
-        let survey = solver.survey(known, |survey: Survey| {
-            let won = (survey.won.into(), Random::FLIP_SEQUENCES.into());
-            bar.show(survey.searched, won, format!("won with {} of all seeds", percent(survey.share())));
+        let seeds = solver.check_seeds(known, |seeds| {
+            let won = (seeds.won.into(), Random::FLIP_SEQUENCES.into());
+            bar.show(seeds.searched, won, format!("won with {} of all seeds", percent(seeds.share())));
         });
-        let Survey { ways: solutions, gave_up_on, .. } = survey;
+        let SeedCoverage { ways: solutions, gave_up_on, .. } = seeds;
         SeedReport {
             level,
-            every_seed: survey.is_proof(),
-            share: survey.share(),
+            every_seed: seeds.is_proof(),
+            share: seeds.share(),
             solved: solutions,
             gave_up_on,
         }
