@@ -23,6 +23,7 @@ pub mod address;
 pub mod backend;
 pub mod built_in;
 pub mod compare;
+pub mod debug;
 pub mod formats;
 pub mod fuzz;
 pub mod input;

@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use godmom_core::debug::{DebugTarget, Debugger};
 use godmom_core::script::Script;
 use godmom_core::session::{Session, SessionState};
 use godmom_core::time;
 
-use crate::debugger::batch::Commands;
-use crate::debugger::{Debugger, Source, gdb, tui};
+use crate::debugger::batch::CommandFile;
+use crate::debugger::{gdb, tui};
 use crate::load::{self, HostProgram};
 use crate::options::{MachineOptions, ProgramOptions, StartOptions};
 use crate::states::StateFile;
 
 /// So that a command file whose breakpoint is never hit comes to an end.
-const BATCH_PATIENCE: Duration = Duration::from_secs(600);
+const BATCH_TIME_LIMIT: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -63,25 +64,25 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<()> {
     let has_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let piped = (!has_terminal && args.gdb.is_none()).then_some(Path::new("-"));
-    let commands = args.commands.as_deref().or(piped).map(Commands::load).transpose()?;
+    let commands = args.commands.as_deref().or(piped).map(CommandFile::load).transpose()?;
     let script = load::script(args.script.as_deref())?;
     let (program, source) = match (&args.trace, &args.load_state) {
         (Some(path), _) => args.recorded(path)?,
         (None, Some(path)) => args.saved(path, script)?,
         (None, None) => args.fresh(script)?,
     };
-    let patience = args.seconds.or((commands.is_some() && args.gdb.is_none()).then_some(BATCH_PATIENCE));
-    let mut debugger = Debugger::open(source, args.step, patience)?;
+    let time_limit = args.seconds.or((commands.is_some() && args.gdb.is_none()).then_some(BATCH_TIME_LIMIT));
+    let mut debugger = Debugger::open(source, args.step, time_limit)?;
     if commands.is_none() && args.gdb.is_none() {
         return tui::run(debugger, (!args.headless).then(|| program.title()), &args.first);
     }
-    Commands::of("--do", args.first.clone()).run(&mut debugger)?;
+    CommandFile::of("--do", args.first.clone()).run(&mut debugger)?;
     commands.map_or(Ok(()), |commands| commands.run(&mut debugger))?;
     args.gdb.map_or(Ok(()), |port| gdb::serve(debugger, port))
 }
 
 impl Args {
-    fn fresh(&self, script: Option<Script>) -> Result<(HostProgram, Source)> {
+    fn fresh(&self, script: Option<Script>) -> Result<(HostProgram, DebugTarget)> {
         let program = HostProgram::open(&self.program_options, &self.machine)?;
         let conditions = program.conditions_for(&self.start.or_from(script.as_ref()))?;
         let has_steps = program.profile.as_ref().is_some_and(|profile| profile.has_steps());
@@ -97,18 +98,18 @@ impl Args {
             conditions,
         )?;
         session.lengthen_delays(self.machine.has_full_pauses(!self.as_diff));
-        Ok((program, Source { script, from_first_step, ..Source::new(session) }))
+        Ok((program, DebugTarget { script, from_first_step, ..DebugTarget::new(session) }))
     }
 
-    fn saved(&self, path: &Path, script: Option<Script>) -> Result<(HostProgram, Source)> {
+    fn saved(&self, path: &Path, script: Option<Script>) -> Result<(HostProgram, DebugTarget)> {
         let state = StateFile::open(path)?;
         let program = state.program(&self.program_options, &self.machine)?;
         let mut session = state.resume(&program, None)?;
         session.lengthen_delays(self.machine.has_full_pauses(true));
-        Ok((program, Source { script, ..Source::new(session) }))
+        Ok((program, DebugTarget { script, ..DebugTarget::new(session) }))
     }
 
-    fn recorded(&self, path: &Path) -> Result<(HostProgram, Source)> {
+    fn recorded(&self, path: &Path) -> Result<(HostProgram, DebugTarget)> {
         let trace = load::trace(path)?;
         let program = HostProgram::of_trace(&trace, &self.program_options, &self.machine)?;
         // Inputs are given at their clocks, which fit only as long as the machine keeps the recording's time.
@@ -124,6 +125,6 @@ impl Args {
             end = record.clock;
         }
         let session = Session::resume(&program, trace.power_on(&program)?, SessionState::default());
-        Ok((program, Source { recording: Some((inputs, end)), ..Source::new(session) }))
+        Ok((program, DebugTarget { recording: Some((inputs, end)), ..DebugTarget::new(session) }))
     }
 }

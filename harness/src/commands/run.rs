@@ -8,7 +8,7 @@ use godmom_core::script::Script;
 use godmom_core::session::{Mode, Session};
 use godmom_core::standalone::Standalone;
 
-use crate::debugger::{LogOptions, Logbook};
+use crate::debugger::run_log::{LogOptions, RunLog};
 use crate::driver::{self, WindowOptions};
 use crate::host::output::{self, OutputFile, OutputKind};
 use crate::host::signals;
@@ -52,13 +52,13 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     signals::catch();
     save_state.iter().try_for_each(|path| output::check(path, OutputKind::State))?;
     let mut trace = OutputFile::create_if(record.as_deref(), OutputKind::Trace)?;
-    let (program, mut standalone, logbook) = match load_state {
+    let (program, mut standalone, run_log) = match load_state {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref(), trace.as_ref())?,
     };
     // The quick-save keys are off while a log is kept, because a log cannot represent the jump to a loaded state.
     let mut quick_save =
-        logbook.is_none().then(|| QuickSave { program: program.clone(), first: load_state.clone() });
+        run_log.is_none().then(|| QuickSave { program: program.clone(), first: load_state.clone() });
     let mut on_hotkey =
         |key, standalone: &mut _| quick_save.iter_mut().try_for_each(|it| it.handle(key, standalone));
     let window = WindowOptions { on_hotkey: Some(&mut on_hotkey), ..WindowOptions::new(program.title()) };
@@ -78,7 +78,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         }
         _ => Ok(()),
     };
-    let logged = logbook.filter(|_| has_run).map_or(Ok(()), |logbook| logbook.write(&mut standalone.session));
+    let logged = run_log.filter(|_| has_run).map_or(Ok(()), |run_log| run_log.write(&mut standalone.session));
     outcome.and(saved).and(recorded).and(logged)?;
     standalone.host.drive.iter().try_for_each(LiveDrive::finish)?;
     if *json {
@@ -93,7 +93,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
 }
 
 /// A program that is ready to run, with the log that the options ask for.
-type Started = (HostProgram, Standalone<StdioHost>, Option<Logbook>);
+type Started = (HostProgram, Standalone<StdioHost>, Option<RunLog>);
 
 fn power_on(args: &Args, script: Option<&Script>, trace: Option<&OutputFile>) -> Result<Started> {
     let Args { program_options, io, start, machine, json, .. } = args;
@@ -108,7 +108,7 @@ fn power_on(args: &Args, script: Option<&Script>, trace: Option<&OutputFile>) ->
     let (dos_args, drive) = (machine.dos_args(), program.live_drive(conditions.levels.as_deref()));
     let mut session = Session::power_on(&program, &config, &dos_args, conditions)?;
     session.lengthen_delays(machine.has_full_pauses(true));
-    let logbook = Logbook::open(&args.log, &mut session)?;
+    let run_log = RunLog::open(&args.log, &mut session)?;
     if let Some(trace) = trace {
         let started = session.record(Box::new(trace.writer()?), &program, &config, &dos_args);
         started.with_context(|| trace.cannot_write())?;
@@ -118,7 +118,7 @@ fn power_on(args: &Args, script: Option<&Script>, trace: Option<&OutputFile>) ->
     } else if script.is_none() && start.level.is_some() {
         session.start_up_for_player()?;
     }
-    Ok((program, Standalone::new(session, StdioHost::new(drive)), logbook))
+    Ok((program, Standalone::new(session, StdioHost::new(drive)), run_log))
 }
 
 fn resume(args: &Args, path: &Path, scripted: bool) -> Result<Started> {
@@ -127,10 +127,10 @@ fn resume(args: &Args, path: &Path, scripted: bool) -> Result<Started> {
     let mut drive = program.live_drive(None);
     let mut session = state.resume(&program, drive.as_mut())?;
     session.lengthen_delays(args.machine.has_full_pauses(true));
-    let logbook = Logbook::open(&args.log, &mut session)?;
+    let run_log = RunLog::open(&args.log, &mut session)?;
     if !args.io.headless && !scripted {
         session.set_mode(Mode::Free);
         session.release_keys();
     }
-    Ok((program, Standalone::new(session, StdioHost::new(drive)), logbook))
+    Ok((program, Standalone::new(session, StdioHost::new(drive)), run_log))
 }

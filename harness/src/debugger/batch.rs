@@ -1,30 +1,30 @@
-//! Commands from a file, with plain output.
+//! Runs debugger commands from a file, the command line or standard input, with plain text output.
 
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use godmom_core::debug::{Debugger, Frontend, without_comment};
 use godmom_core::text::printable;
 
-use super::{Console, Debugger};
 use crate::host::files;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
-pub(super) struct Plain<W: Write>(BufWriter<W>);
+pub(super) struct PlainOutput<W: Write>(BufWriter<W>);
 
-impl<W: Write> Plain<W> {
+impl<W: Write> PlainOutput<W> {
     pub fn new(output: W) -> Self {
-        Plain(BufWriter::new(output))
+        PlainOutput(BufWriter::new(output))
     }
 
     pub fn flush(&mut self) -> Result<()> {
         self.0.flush().context("cannot write the output")
     }
 
-    /// Shows the command, so that the output reads as a session.
-    fn obey(&mut self, debugger: &mut Debugger, line: &str) -> Result<()> {
-        let line = super::commands::without_comment(line);
+    /// Echoes the command and runs it, so that the output reads like an interactive session.
+    fn execute(&mut self, debugger: &mut Debugger, line: &str) -> Result<()> {
+        let line = without_comment(line);
         if line.is_empty() {
             return Ok(());
         }
@@ -35,7 +35,7 @@ impl<W: Write> Plain<W> {
     }
 }
 
-impl<W: Write> Console for Plain<W> {
+impl<W: Write> Frontend for PlainOutput<W> {
     fn print(&mut self, line: &str) -> Result<()> {
         writeln!(self.0, "{}", printable(line)).context("cannot write the output")
     }
@@ -45,42 +45,38 @@ impl<W: Write> Console for Plain<W> {
     }
 }
 
-/// Lines of commands, with what messages call them.
-pub(crate) struct Commands {
+/// Lines of commands, and the name of their source for error messages.
+pub(crate) struct CommandFile {
     name: String,
     lines: Box<dyn Iterator<Item = io::Result<String>>>,
 }
 
-impl Commands {
-    pub fn of(name: &str, lines: Vec<String>) -> Commands {
-        Commands { name: name.to_owned(), lines: Box::new(lines.into_iter().map(Ok)) }
+impl CommandFile {
+    pub fn of(name: &str, lines: Vec<String>) -> CommandFile {
+        CommandFile { name: name.to_owned(), lines: Box::new(lines.into_iter().map(Ok)) }
     }
 
     /// `-` is standard input, which is read only as commands are needed.
-    pub fn load(path: &Path) -> Result<Commands> {
+    pub fn load(path: &Path) -> Result<CommandFile> {
         if path == Path::new("-") {
-            return Ok(Commands {
-                name: "standard input".to_owned(),
-                lines: Box::new(io::stdin().lock().lines()),
-            });
+            let lines = Box::new(io::stdin().lock().lines());
+            return Ok(CommandFile { name: "standard input".to_owned(), lines });
         }
         let text = files::read_text(path, MAX_FILE_BYTES)?;
         let lines = text.lines().flat_map(|line| line.split('\r')).map(str::to_owned);
-        Ok(Commands::of(&path.display().to_string(), lines.collect()))
+        Ok(CommandFile::of(&path.display().to_string(), lines.collect()))
     }
 
-    /// Stops at the first error.
+    /// Runs the commands, and stops at the first error.
     pub fn run(self, debugger: &mut Debugger) -> Result<()> {
-        let mut console = Plain::new(io::stdout().lock());
-        for (number, line) in (1..).zip(self.lines) {
-            if debugger.has_quit {
-                break;
-            }
-            let outcome = line.map_err(Into::into).and_then(|line| console.obey(debugger, &line));
+        let mut ui = PlainOutput::new(io::stdout().lock());
+        let mut lines = (1..).zip(self.lines);
+        // No line is read after `quit`, since reading standard input could block.
+        while !debugger.has_quit
+            && let Some((number, line)) = lines.next()
+        {
+            let outcome = line.map_err(Into::into).and_then(|line| ui.execute(debugger, &line));
             outcome.with_context(|| format!("{}: line {number}", self.name))?;
-            if debugger.has_quit {
-                break;
-            }
         }
         Ok(())
     }

@@ -12,10 +12,11 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use fgodmom::assets::Files;
-use godmom_core::backend::Storage;
+use godmom_core::backend::{LogFile, Storage};
 use godmom_core::media::Picture;
 use tempfile::TempPath;
 
+use super::terminal::say;
 use super::{files, provenance};
 
 /// What a file was written as. Files of one kind may replace each other.
@@ -204,6 +205,43 @@ pub(crate) struct HostStorage;
 impl Storage for HostStorage {
     fn save_picture(&self, name: &str, picture: &Picture) -> Result<()> {
         write_picture(Path::new(name), picture)
+    }
+
+    fn save_drive_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        write(Path::new(name), OutputKind::DriveFile, bytes)
+    }
+
+    fn create_log(&self, name: &str) -> Result<Box<dyn LogFile>> {
+        create_log(Path::new(name))
+    }
+}
+
+pub(crate) fn create_log(path: &Path) -> Result<Box<dyn LogFile>> {
+    Ok(Box::new(HostLog { output: OutputFile::create(path, OutputKind::Log)?, has_run: false }))
+}
+
+/// A log file, which can be read while it grows.
+struct HostLog {
+    output: OutputFile,
+    has_run: bool,
+}
+
+impl LogFile for HostLog {
+    fn append(&mut self, text: &str) -> Result<()> {
+        self.has_run = true;
+        self.output.write_all(text.as_bytes()).with_context(|| self.output.cannot_write())?;
+        if text.is_empty() { Ok(()) } else { self.output.publish() }
+    }
+}
+
+/// A log during which the machine ran is kept, even if it is empty. Otherwise the earlier file is left alone.
+impl Drop for HostLog {
+    fn drop(&mut self) {
+        match self.has_run.then(|| self.output.publish()) {
+            Some(Ok(())) => provenance::note(&self.output.path, OutputKind::Log),
+            Some(Err(error)) => say!("{error:#}"),
+            None => {}
+        }
     }
 }
 

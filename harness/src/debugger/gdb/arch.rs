@@ -6,14 +6,14 @@ pub(super) enum I8086 {}
 
 /// eax, ecx, edx, ebx, esp, ebp, esi, edi, eip, eflags, cs, ss, ds, es, fs, gs.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Words(pub [u32; 16]);
+pub(super) struct GdbRegisters(pub [u32; 16]);
 
 pub(super) const EIP: usize = 8;
 pub(super) const GS: usize = 15;
 
 impl Arch for I8086 {
     type Usize = u32;
-    type Registers = Words;
+    type Registers = GdbRegisters;
     type BreakpointKind = usize;
     type RegId = ();
 
@@ -22,7 +22,7 @@ impl Arch for I8086 {
     }
 }
 
-impl gdbstub::arch::Registers for Words {
+impl gdbstub::arch::Registers for GdbRegisters {
     type ProgramCounter = u32;
 
     fn pc(&self) -> u32 {

@@ -13,7 +13,7 @@ use gdbstub::target::ext::host_io::{
 };
 
 use super::frames::{RECORD_BYTES, TABLE};
-use super::{MEMORY_END, Server, read_at};
+use super::{GdbServer, MEMORY_END, read_at};
 
 /// The only file that GDB can open. It is made in memory, and no file of the host is ever read.
 const PATH: &[u8] = b"/godmom-frames";
@@ -21,6 +21,7 @@ const PATH: &[u8] = b"/godmom-frames";
 /// GDB goes back over a call only in a function whose start it knows, so all of memory is one function that
 /// starts here. No instruction does: it is the middle of an interrupt vector.
 pub(super) const FUNCTION_START: u32 = 1;
+const FUNCTION_BYTES: u32 = MEMORY_END - FUNCTION_START;
 
 // DWARF's numbers for the i386's registers.
 const ESP: u8 = 4;
@@ -69,7 +70,7 @@ fn debug_frame() -> Vec<u8> {
     // Version 1, no augmentation, code and data aligned to 1, and the register with the return address.
     let mut common = [words(&[u32::MAX]), vec![1, 0, 1, 1, EIP], rules].concat();
     common.resize(common.len().next_multiple_of(4), 0);
-    [with_length(common), with_length(words(&[0, FUNCTION_START, MEMORY_END - FUNCTION_START]))].concat()
+    [with_length(common), with_length(words(&[0, FUNCTION_START, FUNCTION_BYTES]))].concat()
 }
 
 /// `.debug_abbrev` and `.debug_info`, for one compilation unit that covers memory. At a RET instruction GDB
@@ -128,30 +129,19 @@ fn elf() -> Vec<u8> {
     let mut offset = u32::from(HEADER_BYTES + SECTION_HEADER_BYTES * count);
     for (name, kind, contents) in &sections {
         let (name, size) = (string(name), contents.len() as u32);
-        // Name, type, flags, address, offset, size, link, info, alignment, and the size of an entry.
-        file.extend(words(&match *kind {
-            NOBITS => [
-                name,
-                NOBITS,
-                WRITABLE_MEMORY,
-                FUNCTION_START,
-                offset,
-                MEMORY_END - FUNCTION_START,
-                0,
-                0,
-                1,
-                0,
-            ],
-            SYMTAB => [name, SYMTAB, 0, 0, offset, size, STRINGS_SECTION.into(), 1, 1, 16],
-            kind => [name, kind, 0, 0, offset, size, 0, 0, 1, 0],
-        }));
+        let (flags, address, bytes) =
+            if *kind == NOBITS { (WRITABLE_MEMORY, FUNCTION_START, FUNCTION_BYTES) } else { (0, 0, size) };
+        let (link, info, entry_bytes) =
+            if *kind == SYMTAB { (STRINGS_SECTION.into(), 1, 16) } else { (0, 0, 0) };
+        // A section header, with an alignment of 1.
+        file.extend(words(&[name, *kind, flags, address, offset, bytes, link, info, 1, entry_bytes]));
         offset += size;
     }
     file.extend(sections.into_iter().flat_map(|(.., contents)| contents));
     file
 }
 
-impl ExecFile for Server {
+impl ExecFile for GdbServer {
     fn get_exec_file(
         &self,
         _: Option<Pid>,
@@ -163,33 +153,25 @@ impl ExecFile for Server {
     }
 }
 
-impl HostIo for Server {
-    fn support_open(&mut self) -> Option<HostIoOpenOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_pread(&mut self) -> Option<HostIoPreadOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_close(&mut self) -> Option<HostIoCloseOps<'_, Self>> {
-        Some(self)
-    }
+impl HostIo for GdbServer {
+    supports!(support_open: HostIoOpenOps<'_, Self>);
+    supports!(support_pread: HostIoPreadOps<'_, Self>);
+    supports!(support_close: HostIoCloseOps<'_, Self>);
 }
 
-impl HostIoOpen for Server {
+impl HostIoOpen for GdbServer {
     fn open(&mut self, path: &[u8], _: HostIoOpenFlags, _: HostIoOpenMode) -> HostIoResult<u32, Self> {
         if path == PATH { Ok(1) } else { Err(HostIoError::Errno(HostIoErrno::ENOENT)) }
     }
 }
 
-impl HostIoPread for Server {
+impl HostIoPread for GdbServer {
     fn pread(&mut self, _: u32, length: usize, offset: u64, buffer: &mut [u8]) -> HostIoResult<usize, Self> {
         Ok(read_at(&elf(), offset, buffer.iter_mut().take(length)))
     }
 }
 
-impl HostIoClose for Server {
+impl HostIoClose for GdbServer {
     fn close(&mut self, _: u32) -> HostIoResult<(), Self> {
         Ok(())
     }

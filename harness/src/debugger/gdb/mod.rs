@@ -1,10 +1,19 @@
 //! A server for GDB's remote protocol. GDB knows no segments, so all addresses are linear, `eip` too.
 
+/// Implements a method by which gdbstub asks for a protocol extension, all of which the server provides itself.
+macro_rules! supports {
+    ($method:ident: $ops:ty) => {
+        fn $method(&mut self) -> Option<$ops> {
+            Some(self)
+        }
+    };
+}
+
 mod arch;
+mod connection;
 mod executable;
 mod frames;
-mod link;
-mod motion;
+mod resume;
 
 use std::io::{self, BufWriter};
 use std::net::{Ipv4Addr, TcpListener};
@@ -33,17 +42,17 @@ use gdbstub::target::ext::exec_file::ExecFileOps;
 use gdbstub::target::ext::host_io::HostIoOps;
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, MonitorCmdOps};
 use gdbstub::target::{Target, TargetError, TargetResult};
+use godmom_core::debug::{
+    AccessFilter, AccessKind, AddressSet, Breakpoint, Debugger, Frontend, Hit, Interruption, StopReason,
+    Trigger,
+};
 
-use super::place::Region;
-use super::timeline::{Interruption, Kind};
-use super::traps::{Hit, Trap, Trigger};
-use super::{Console, Debugger, Stopped};
 use crate::host::terminal::{self, say};
-use arch::{EIP, GS, I8086, Words};
+use arch::{EIP, GS, GdbRegisters, I8086};
+use connection::GdbConnection;
 use executable::FUNCTION_START;
 use frames::{CallStack, RECORD_BYTES, TABLE};
-use link::Link;
-use motion::Motion;
+use resume::ResumeMode;
 
 /// How often a run looks for GDB's interrupt.
 const POLL: Duration = Duration::from_millis(20);
@@ -57,37 +66,41 @@ pub(crate) fn serve(debugger: Debugger, port: u16) -> Result<()> {
     let (stream, _) = listener.accept()?;
     drop(listener);
     stream.set_nodelay(true)?;
-    let mut server = Server {
+    let mut server = GdbServer {
         debugger,
-        motion: Motion::Continue,
+        mode: ResumeMode::Continue,
         owned: Vec::new(),
         stack: CallStack::default(),
-        is_at_function_start: false,
-        has_new_eip: false,
-        innermost_level: 0,
+        stop: StopState::default(),
     };
-    match GdbStub::new(Link(BufWriter::new(stream))).run_blocking::<Server>(&mut server) {
+    match GdbStub::new(GdbConnection(BufWriter::new(stream))).run_blocking::<GdbServer>(&mut server) {
         Ok(_) => Ok(()),
         Err(error) if error.is_connection_error() => Err(anyhow!("GDB has gone without detaching")),
         Err(error) => Err(anyhow!("GDB: {error}")),
     }
 }
 
-/// Fills `buffer` from `offset` in `source`, as far as that goes, and gives the count.
+/// Copies from `offset` in `source` into `buffer`, and returns how many bytes were copied.
 fn read_at<'a>(source: &[u8], offset: u64, buffer: impl IntoIterator<Item = &'a mut u8>) -> usize {
     let rest = source.iter().skip(offset.try_into().unwrap_or(usize::MAX));
     buffer.into_iter().zip(rest).map(|(byte, value)| *byte = *value).count()
 }
 
-/// The address and length of one of GDB's watchpoints, with its kind, or of a breakpoint.
-type Request = (u32, u32, Option<WatchKind>);
+/// A breakpoint or watchpoint as GDB describes it: an address, a length and, for a watchpoint, its kind.
+type GdbRequest = (u32, u32, Option<WatchKind>);
 
-struct Server {
+struct GdbServer {
     debugger: Debugger,
-    motion: Motion,
-    /// GDB's traps, with their numbers. The others were set with `monitor`.
-    owned: Vec<(Request, u64)>,
+    mode: ResumeMode,
+    /// The breakpoints that GDB has set, each with its number in the debugger. Any others were set with `monitor`.
+    owned: Vec<(GdbRequest, u64)>,
     stack: CallStack,
+    stop: StopState,
+}
+
+/// What GDB has been told or has changed since the machine last stopped.
+#[derive(Default)]
+struct StopState {
     /// Whether GDB has been told that the machine stands at [`FUNCTION_START`].
     is_at_function_start: bool,
     /// Whether GDB has set `eip` at this stop.
@@ -96,32 +109,37 @@ struct Server {
     innermost_level: u16,
 }
 
-impl Server {
-    fn add(&mut self, request @ (address, length, kind): Request) -> TargetResult<bool, Self> {
-        let Some(last) =
-            length.checked_sub(1).and_then(|more| address.checked_add(more)).filter(|it| *it < MEMORY_END)
-        else {
+impl GdbServer {
+    fn add(&mut self, request @ (address, length, kind): GdbRequest) -> TargetResult<bool, Self> {
+        if length == 0 || address.saturating_add(length) > MEMORY_END {
             return Ok(false);
+        }
+        let watch = |kinds| {
+            Trigger::Access(AccessFilter { kinds, region: AddressSet::of(address..=address + length - 1) })
         };
-        let region = Region { text: format!("{address:#X}"), extent: vec![address..=last], path: None };
         let trigger = match kind {
             None => Trigger::Address(address),
-            Some(WatchKind::Write) => Trigger::Memory(&[Kind::Write], region),
-            Some(WatchKind::Read) => Trigger::Memory(&[Kind::Read], region),
-            Some(WatchKind::ReadWrite) => Trigger::Memory(&[Kind::Read, Kind::Write], region),
+            Some(WatchKind::Write) => watch(&[AccessKind::Write]),
+            Some(WatchKind::Read) => watch(&[AccessKind::Read]),
+            Some(WatchKind::ReadWrite) => watch(&[AccessKind::Read, AccessKind::Write]),
         };
-        self.owned.push((request, self.debugger.traps.add(Trap::new("set by GDB".to_owned(), trigger))));
+        self.owned.push((
+            request,
+            self.debugger.breakpoints.add(Breakpoint::new("set by GDB".to_owned(), trigger)),
+        ));
         Ok(true)
     }
 
-    fn remove(&mut self, request: Request) -> TargetResult<bool, Self> {
+    fn remove(&mut self, request: GdbRequest) -> TargetResult<bool, Self> {
         let index = self.owned.iter().position(|(known, _)| *known == request);
-        Ok(index.map(|index| self.debugger.traps.all.remove(&self.owned.swap_remove(index).1)).is_some())
+        Ok(index
+            .map(|index| self.debugger.breakpoints.all.remove(&self.owned.swap_remove(index).1))
+            .is_some())
     }
 
-    fn reason(&self, stopped: &Stopped) -> Reason<u32> {
+    fn reason(&self, stopped: &StopReason) -> Reason<u32> {
         match stopped {
-            Stopped::Hits { hits, .. } => {
+            StopReason::Hits(hits) => {
                 let own = |hit: &Hit| Some((self.owned.iter().find(|it| it.1 == hit.number)?.0, hit.event));
                 match hits.iter().filter_map(own).max_by_key(|(_, event)| event.is_some()) {
                     Some(((.., Some(kind)), Some(event))) => {
@@ -131,27 +149,27 @@ impl Server {
                     None => Reason::Signal(Signal::SIGTRAP),
                 }
             }
-            Stopped::Done => Reason::DoneStep,
-            Stopped::Beginning => Reason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin },
-            Stopped::InputEnded => Reason::ReplayLog { tid: None, pos: ReplayLogPosition::End },
-            Stopped::Limit | Stopped::Interrupted => Reason::Signal(Signal::SIGINT),
-            Stopped::Exited(code) => Reason::Exited(*code),
+            StopReason::Done => Reason::DoneStep,
+            StopReason::Beginning => Reason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin },
+            StopReason::InputEnded => Reason::ReplayLog { tid: None, pos: ReplayLogPosition::End },
+            StopReason::Limit | StopReason::Interrupted => Reason::Signal(Signal::SIGINT),
+            StopReason::Exited(code) => Reason::Exited(*code),
         }
     }
 
-    fn start(&mut self, motion: Motion) -> Result<()> {
-        self.motion = motion;
+    fn start(&mut self, mode: ResumeMode) -> Result<()> {
+        self.mode = mode;
         Ok(())
     }
 }
 
-/// The console while the machine runs: logs go to standard output, and a byte from GDB interrupts.
+/// The front end while the machine runs. Logs go to standard output, and any byte from GDB interrupts the run.
 struct Running<'a> {
-    link: &'a mut Link,
+    connection: &'a mut GdbConnection,
     polled: Instant,
 }
 
-impl Console for Running<'_> {
+impl Frontend for Running<'_> {
     fn print(&mut self, line: &str) -> Result<()> {
         terminal::print(line)
     }
@@ -161,27 +179,27 @@ impl Console for Running<'_> {
         if is_due {
             self.polled = Instant::now();
         }
-        is_due && !matches!(self.link.peek(), Ok(None))
+        is_due && !matches!(self.connection.peek(), Ok(None))
     }
 }
 
-impl BlockingEventLoop for Server {
+impl BlockingEventLoop for GdbServer {
     type Target = Self;
-    type Connection = Link;
+    type Connection = GdbConnection;
     type StopReason = Reason<u32>;
 
     fn wait_for_stop_reason(
         server: &mut Self,
-        link: &mut Link,
+        connection: &mut GdbConnection,
     ) -> Result<Event<Reason<u32>>, WaitForStopReasonError<anyhow::Error, io::Error>> {
-        let console = &mut Running { link, polled: Instant::now() };
-        match server.travel(console) {
+        let ui = &mut Running { connection, polled: Instant::now() };
+        match server.navigate(ui) {
             Ok(Some(reason)) => return Ok(Event::TargetStopped(reason)),
             Ok(None) => {}
             Err(error) if error.is::<Interruption>() => {}
             Err(error) => return Err(WaitForStopReasonError::Target(error)),
         }
-        link.read().map(Event::IncomingData).map_err(WaitForStopReasonError::Connection)
+        connection.read().map(Event::IncomingData).map_err(WaitForStopReasonError::Connection)
     }
 
     fn on_interrupt(_: &mut Self) -> Result<Option<Reason<u32>>> {
@@ -189,7 +207,7 @@ impl BlockingEventLoop for Server {
     }
 }
 
-impl Target for Server {
+impl Target for GdbServer {
     type Arch = I8086;
     type Error = anyhow::Error;
 
@@ -197,41 +215,31 @@ impl Target for Server {
         BaseOps::SingleThread(self)
     }
 
-    fn support_breakpoints(&mut self) -> Option<BreakpointsOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_exec_file(&mut self) -> Option<ExecFileOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_host_io(&mut self) -> Option<HostIoOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_monitor_cmd(&mut self) -> Option<MonitorCmdOps<'_, Self>> {
-        Some(self)
-    }
+    supports!(support_breakpoints: BreakpointsOps<'_, Self>);
+    supports!(support_exec_file: ExecFileOps<'_, Self>);
+    supports!(support_host_io: HostIoOps<'_, Self>);
+    supports!(support_monitor_cmd: MonitorCmdOps<'_, Self>);
 }
 
-impl SingleThreadBase for Server {
-    fn read_registers(&mut self, words: &mut Words) -> TargetResult<(), Self> {
+impl SingleThreadBase for GdbServer {
+    fn read_registers(&mut self, words: &mut GdbRegisters) -> TargetResult<(), Self> {
         let Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags } =
-            self.debugger.timeline.machine().registers();
+            self.debugger.machine().registers();
         words.0 = [ax, cx, dx, bx, sp, bp, si, di, ip, flags, cs, ss, ds, es, 0, 0].map(u32::from);
-        words.0[EIP] = if self.is_at_function_start { FUNCTION_START } else { linear(cs, ip) };
-        words.0[GS] = self.innermost_level.into();
+        words.0[EIP] = if self.stop.is_at_function_start { FUNCTION_START } else { linear(cs, ip) };
+        words.0[GS] = self.stop.innermost_level.into();
         Ok(())
     }
 
-    /// A new `eip` keeps CS if it can. A new CS keeps IP, unless it follows a new `eip`, as in GDB's `return`.
-    fn write_registers(&mut self, words: &Words) -> TargetResult<(), Self> {
-        let (old, address) = (self.debugger.timeline.machine().registers(), words.0[EIP] % MEMORY_END);
+    /// Converts GDB's linear `eip` to CS:IP. A new `eip` keeps CS if the address is within that segment. A new CS
+    /// keeps IP, unless `eip` was set first, as GDB's `return` does.
+    fn write_registers(&mut self, words: &GdbRegisters) -> TargetResult<(), Self> {
+        let (old, address) = (self.debugger.machine().registers(), words.0[EIP] % MEMORY_END);
         let [ax, cx, dx, bx, sp, bp, si, di, _, flags, cs, ss, ds, es, ..] = words.0.map(|word| word as u16);
-        self.innermost_level = words.0[GS] as u16;
-        self.has_new_eip |= address != linear(old.cs, old.ip);
+        self.stop.innermost_level = words.0[GS] as u16;
+        self.stop.has_new_eip |= address != linear(old.cs, old.ip);
         let (cs, ip) = match u16::try_from(address.wrapping_sub(linear(cs, 0))) {
-            _ if !self.has_new_eip => (cs, old.ip),
+            _ if !self.stop.has_new_eip => (cs, old.ip),
             Ok(ip) => (cs, ip),
             Err(_) => ((address >> 4) as u16, address as u16 & 0xF),
         };
@@ -243,8 +251,8 @@ impl SingleThreadBase for Server {
     }
 
     fn read_addrs(&mut self, start: u32, data: &mut [u8]) -> TargetResult<usize, Self> {
-        let machine = self.debugger.timeline.machine();
-        let first_record = TABLE + u32::from(self.innermost_level) * u32::from(RECORD_BYTES);
+        let machine = self.debugger.machine();
+        let first_record = TABLE + u32::from(self.stop.innermost_level) * u32::from(RECORD_BYTES);
         let count = match start.checked_sub(first_record) {
             Some(offset) => read_at(&self.stack.table(machine), offset.into(), data),
             None => data.iter_mut().zip(start..MEMORY_END).map(|(byte, at)| *byte = machine.peek(at)).count(),
@@ -264,73 +272,53 @@ impl SingleThreadBase for Server {
         }
     }
 
-    fn support_resume(&mut self) -> Option<SingleThreadResumeOps<'_, Self>> {
-        Some(self)
-    }
+    supports!(support_resume: SingleThreadResumeOps<'_, Self>);
 }
 
-impl SingleThreadResume for Server {
+impl SingleThreadResume for GdbServer {
     fn resume(&mut self, _: Option<Signal>) -> Result<()> {
-        self.start(Motion::Continue)
+        self.start(ResumeMode::Continue)
     }
 
-    fn support_single_step(&mut self) -> Option<SingleThreadSingleStepOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_range_step(&mut self) -> Option<SingleThreadRangeSteppingOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_reverse_step(&mut self) -> Option<ReverseStepOps<'_, (), Self>> {
-        Some(self)
-    }
-
-    fn support_reverse_cont(&mut self) -> Option<ReverseContOps<'_, (), Self>> {
-        Some(self)
-    }
+    supports!(support_single_step: SingleThreadSingleStepOps<'_, Self>);
+    supports!(support_range_step: SingleThreadRangeSteppingOps<'_, Self>);
+    supports!(support_reverse_step: ReverseStepOps<'_, (), Self>);
+    supports!(support_reverse_cont: ReverseContOps<'_, (), Self>);
 }
 
-impl SingleThreadSingleStep for Server {
+impl SingleThreadSingleStep for GdbServer {
     fn step(&mut self, _: Option<Signal>) -> Result<()> {
-        self.start(Motion::Step)
+        self.start(ResumeMode::Step)
     }
 }
 
-impl SingleThreadRangeStepping for Server {
-    /// Another range is a line from the user's own symbols. A server may stop anywhere within one.
+impl SingleThreadRangeStepping for GdbServer {
+    /// A range that is not the whole-memory function is a source line from the user's own symbols. The protocol
+    /// lets the server stop anywhere within a range, so one instruction is enough.
     fn resume_range_step(&mut self, start: u32, end: u32) -> Result<()> {
-        self.start(if start == FUNCTION_START { Motion::StepUpTo(end) } else { Motion::Step })
+        self.start(if start == FUNCTION_START { ResumeMode::StepUpTo(end) } else { ResumeMode::Step })
     }
 }
 
-impl ReverseStep<()> for Server {
+impl ReverseStep<()> for GdbServer {
     fn reverse_step(&mut self, (): ()) -> Result<()> {
-        self.start(Motion::StepBack)
+        self.start(ResumeMode::StepBack)
     }
 }
 
-impl ReverseCont<()> for Server {
+impl ReverseCont<()> for GdbServer {
     fn reverse_cont(&mut self) -> Result<()> {
-        self.start(Motion::ContinueBack)
+        self.start(ResumeMode::ContinueBack)
     }
 }
 
-impl Breakpoints for Server {
-    fn support_sw_breakpoint(&mut self) -> Option<SwBreakpointOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_hw_breakpoint(&mut self) -> Option<HwBreakpointOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_hw_watchpoint(&mut self) -> Option<HwWatchpointOps<'_, Self>> {
-        Some(self)
-    }
+impl Breakpoints for GdbServer {
+    supports!(support_sw_breakpoint: SwBreakpointOps<'_, Self>);
+    supports!(support_hw_breakpoint: HwBreakpointOps<'_, Self>);
+    supports!(support_hw_watchpoint: HwWatchpointOps<'_, Self>);
 }
 
-impl SwBreakpoint for Server {
+impl SwBreakpoint for GdbServer {
     fn add_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
         self.add((address, 1, None))
     }
@@ -340,7 +328,7 @@ impl SwBreakpoint for Server {
     }
 }
 
-impl HwBreakpoint for Server {
+impl HwBreakpoint for GdbServer {
     fn add_hw_breakpoint(&mut self, address: u32, kind: usize) -> TargetResult<bool, Self> {
         self.add_sw_breakpoint(address, kind)
     }
@@ -350,7 +338,7 @@ impl HwBreakpoint for Server {
     }
 }
 
-impl HwWatchpoint for Server {
+impl HwWatchpoint for GdbServer {
     fn add_hw_watchpoint(&mut self, address: u32, length: u32, kind: WatchKind) -> TargetResult<bool, Self> {
         self.add((address, length, Some(kind)))
     }
@@ -365,7 +353,7 @@ impl HwWatchpoint for Server {
     }
 }
 
-impl Console for ConsoleOutput<'_> {
+impl Frontend for ConsoleOutput<'_> {
     fn print(&mut self, line: &str) -> Result<()> {
         gdbstub::outputln!(self, "{}", godmom_core::text::printable(line));
         // GDB takes a packet of limited size.
@@ -374,7 +362,7 @@ impl Console for ConsoleOutput<'_> {
     }
 }
 
-impl MonitorCmd for Server {
+impl MonitorCmd for GdbServer {
     fn handle_monitor_cmd(&mut self, line: &[u8], mut output: ConsoleOutput<'_>) -> Result<()> {
         match self.debugger.execute(&String::from_utf8_lossy(line), &mut output) {
             Ok(()) => Ok(()),

@@ -1,12 +1,13 @@
 //! The debugger in a terminal, with the program's window beside it.
 
 mod prompt;
-pub(super) mod screen;
+mod screen;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use godmom_core::debug::{DebugView, Debugger, FRAMES_A_SECOND, Frontend};
 use godmom_core::input::Input;
 use godmom_core::media::Picture;
 use godmom_core::text::printable;
@@ -16,18 +17,14 @@ use ratatui::crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifi
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::forward::FRAMES_A_SECOND;
-use super::timeline::Action;
-use super::views::View;
-use super::{Console, Debugger, commands};
 use crate::host::window::{self, Window};
-use screen::Screen;
+use screen::TuiScreen;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_A_SECOND);
 /// How often the terminal is drawn while the program runs.
 const REDRAW: Duration = Duration::from_millis(200);
 
-/// The commands of F1 and on. Terminals differ in what they send with Shift, so none needs it.
+/// The commands of the keys F1 to F10. None needs Shift, because terminals differ in what they send with it.
 const SHORTCUTS: [&str; 10] = [
     "help",
     "reverse-continue",
@@ -51,39 +48,29 @@ Keys
 
 struct Tui {
     terminal: DefaultTerminal,
-    screen: Screen,
+    screen: TuiScreen,
     window: Option<Window>,
     /// Keys typed while a command ran.
     typed: VecDeque<KeyEvent>,
-    /// Releases in the window that the program could not be given yet.
+    /// Releases of keys and buttons in the window that happened while the program could not take input.
     held_back: Vec<Input>,
-    /// What the terminal and the window show, for keeping them alive during a search.
+    /// The last contents of the terminal and the window, for redrawing them while a search runs.
     shown: (Buffer, Picture),
-    printed: usize,
+    /// When the terminal was last drawn, its keys were last read, and the last real-time frame was due.
     drawn: Instant,
     polled: Instant,
     paced: Instant,
 }
 
-/// Obeys `commands`, and then the user. `title` asks for a window.
+/// Runs `commands`, and then reads commands from the user. With a `title`, the program also gets a window.
 pub(crate) fn run(mut debugger: Debugger, title: Option<&str>, commands: &[String]) -> Result<()> {
     let window = title.filter(|_| window::has_display()).map(|title| Window::open(title, 1)).transpose()?;
     let terminal = ratatui::try_init().context("cannot use the terminal")?;
-    let (screen, now) = (Screen::new(&debugger, terminal.size().unwrap_or_default().width), Instant::now());
+    let screen = TuiScreen::new(&debugger, terminal.size().unwrap_or_default().width);
     let (typed, held_back, shown) = Default::default();
-    let mut tui = Tui {
-        terminal,
-        screen,
-        window,
-        typed,
-        held_back,
-        shown,
-        printed: 0,
-        drawn: now,
-        polled: now,
-        paced: now,
-    };
-    let outcome = tui.converse(&mut debugger, commands);
+    let [drawn, polled, paced] = [Instant::now(); 3];
+    let mut tui = Tui { terminal, screen, window, typed, held_back, shown, drawn, polled, paced };
+    let outcome = tui.event_loop(&mut debugger, commands);
     ratatui::restore();
     outcome
 }
@@ -92,7 +79,7 @@ fn is_control(key: &KeyEvent, letter: char) -> bool {
     key.code == KeyCode::Char(letter) && key.modifiers.contains(KeyModifiers::CONTROL)
 }
 
-/// Whether an input presses or releases something.
+/// `Some(true)` for a press, `Some(false)` for a release, and `None` for any other input.
 fn direction(input: &Input) -> Option<bool> {
     match input {
         Input::Key(event) => Some(event.pressed),
@@ -102,11 +89,11 @@ fn direction(input: &Input) -> Option<bool> {
 }
 
 impl Tui {
-    fn converse(&mut self, debugger: &mut Debugger, commands: &[String]) -> Result<()> {
+    fn event_loop(&mut self, debugger: &mut Debugger, commands: &[String]) -> Result<()> {
         self.print(&debugger.position())?;
         self.draw(debugger)?;
         self.update_picture(debugger);
-        commands.iter().try_for_each(|line| self.obey(debugger, line))?;
+        commands.iter().try_for_each(|line| self.execute(debugger, line))?;
         while !debugger.has_quit {
             if self.typed.is_empty() {
                 self.draw(debugger)?;
@@ -119,7 +106,7 @@ impl Tui {
         Ok(())
     }
 
-    /// Keeps the window alive meanwhile.
+    /// Waits for a terminal event, and handles the window's events meanwhile.
     fn await_event(&mut self, debugger: &Debugger) -> Result<()> {
         const IDLE: Duration = Duration::from_millis(50);
         self.update_picture(debugger);
@@ -132,16 +119,16 @@ impl Tui {
         }
     }
 
-    /// A key that was down when the program stopped must still come up.
+    /// Keeps the releases among `inputs` for later, so that a key that was down when the program stopped does not
+    /// stay down.
     fn hold_back_releases(&mut self, inputs: Vec<Input>) {
         self.held_back.extend(inputs.into_iter().filter(|input| direction(input) == Some(false)));
     }
 
     fn read_events(&mut self) -> Result<()> {
         while event::poll(Duration::ZERO)? {
-            match event::read()? {
-                event::Event::Key(key) if key.kind != KeyEventKind::Release => self.typed.push_back(key),
-                _ => {}
+            if let event::Event::Key(key) = event::read()? {
+                self.typed.extend(Some(key).filter(|key| key.kind != KeyEventKind::Release));
             }
         }
         Ok(())
@@ -152,37 +139,28 @@ impl Tui {
         let mut line = None;
         match key.code {
             KeyCode::Enter => line = screen.prompt.enter(),
-            KeyCode::F(number @ 1..) => {
-                line = SHORTCUTS.get(usize::from(number) - 1).map(|it| (*it).to_owned())
-            }
+            KeyCode::F(number @ 1..=10) => line = Some(SHORTCUTS[usize::from(number) - 1].to_owned()),
             _ if is_control(&key, 'd') => debugger.has_quit = true,
-            KeyCode::Tab if !screen.prompt.is_empty() => self.complete(debugger),
+            KeyCode::Tab if !screen.prompt.line.value().is_empty() => self.complete(debugger),
             KeyCode::Tab | KeyCode::BackTab => screen.turn(key.code == KeyCode::Tab),
             KeyCode::PageUp | KeyCode::PageDown => screen.page(key.code == KeyCode::PageDown, debugger),
             _ => screen.prompt.edit(key),
         }
-        line.map_or(Ok(()), |line| self.obey(debugger, &line))
+        line.map_or(Ok(()), |line| self.execute(debugger, &line))
     }
 
     fn complete(&mut self, debugger: &Debugger) {
         const MOST_SHOWN: usize = 20;
-        let (prompt, profile) = (&mut self.screen.prompt, &debugger.knowledge.profile);
-        let matches = if prompt.before.contains(' ') {
-            let fields = profile.state.iter().map(|field| &field.name);
-            prompt.complete(profile.symbols.keys().chain(fields).map(String::as_str))
-        } else {
-            prompt.complete(commands::all().flat_map(|command| command.names.iter().copied()))
-        };
+        let matches = self.screen.prompt.complete(|line| debugger.completions(line));
         if (2..=MOST_SHOWN).contains(&matches.len()) {
             self.screen.print(Line::from(matches.join("  ")).dim());
         }
     }
 
-    fn obey(&mut self, debugger: &mut Debugger, line: &str) -> Result<()> {
-        self.screen.uncover();
-        self.screen.print(Line::from(format!("> {line}")).dim());
-        let before = debugger.timeline.clock();
-        (self.printed, self.screen.is_running, self.drawn) = (0, true, Instant::now());
+    fn execute(&mut self, debugger: &mut Debugger, line: &str) -> Result<()> {
+        self.screen.begin_command(line);
+        let before = debugger.machine().clock();
+        self.drawn = Instant::now();
         if let Err(error) = debugger.execute(line, self) {
             self.screen.print(Line::from(format!("Error: {error:#}")).red());
         }
@@ -192,11 +170,7 @@ impl Tui {
                 .zip(SHORTCUTS)
                 .try_for_each(|(number, command)| self.print(&format!("  F{number:<14} {command}")))?;
         }
-        self.screen.is_running = false;
-        if debugger.timeline.clock() != before {
-            self.screen.code = None;
-        }
-        self.screen.reveal(self.printed);
+        self.screen.end_command(debugger.machine().clock() != before);
         Ok(())
     }
 
@@ -207,8 +181,9 @@ impl Tui {
         Ok(())
     }
 
-    /// A search or a jump has no machine to show on the way.
-    fn show_that_it_works(&mut self) -> Result<()> {
+    /// Shows that a long search or jump is under way. There is no machine to draw meanwhile, so the last contents
+    /// are reused.
+    fn show_busy(&mut self) -> Result<()> {
         if self.drawn.elapsed() < 2 * REDRAW {
             return Ok(());
         }
@@ -230,13 +205,14 @@ impl Tui {
 
     fn update_picture(&mut self, debugger: &Debugger) {
         if self.window.is_some() {
-            let machine = debugger.timeline.machine();
+            let machine = debugger.machine();
             let layer = self.screen.layer().and_then(|layer| layer.picture(machine).ok());
             self.shown.1 = layer.unwrap_or_else(|| (&machine.frame()).into());
         }
     }
 
-    /// Gives what the user did in the window. Closing it leaves the terminal.
+    /// Redraws the window and returns the user's input to it. If the window is closed, the debugger carries on
+    /// without it.
     fn show_window(&mut self) -> Result<Vec<Input>> {
         self.window.take_if(|window| !window.is_open());
         let Some(window) = &mut self.window else { return Ok(Vec::new()) };
@@ -246,9 +222,8 @@ impl Tui {
     }
 }
 
-impl Console for Tui {
+impl Frontend for Tui {
     fn print(&mut self, line: &str) -> Result<()> {
-        self.printed += 1;
         self.screen.print(printable(line).into());
         Ok(())
     }
@@ -258,13 +233,13 @@ impl Console for Tui {
             return false;
         }
         self.polled = Instant::now();
-        let has_gone = self.read_events().and_then(|()| self.show_that_it_works()).is_err();
+        let has_gone = self.read_events().and_then(|()| self.show_busy()).is_err();
         let stop = self.typed.iter().position(|key| key.code == KeyCode::Esc || is_control(key, 'c'));
         let stops = stop.map(|index| self.typed.drain(..=index)).is_some();
         has_gone || stops || self.typed.iter().any(|key| is_control(key, 'd'))
     }
 
-    fn show(&mut self, view: &View) -> bool {
+    fn show(&mut self, view: &DebugView) -> bool {
         self.screen.show(view);
         true
     }
@@ -285,7 +260,7 @@ impl Console for Tui {
         }
         if is_live {
             std::thread::sleep(FRAME.saturating_sub(self.paced.elapsed()));
-            // A late frame is made up for, but not a long stop.
+            // Catch up after a late frame, but not after a long pause.
             self.paced = if self.paced.elapsed() < REDRAW { self.paced + FRAME } else { Instant::now() };
         }
         if self.window.is_none() || !is_live && !is_due {
@@ -293,18 +268,12 @@ impl Console for Tui {
         }
         self.update_picture(debugger);
         let inputs = self.show_window()?;
-        // While the past is being run again, only a press starts a new future.
+        // While the past is being replayed, only a press discards the recorded future. Moving the mouse does not.
         let takes_over = inputs.iter().any(|input| direction(input) == Some(true));
-        let is_latest = debugger.timeline.is_at_latest();
-        if !is_live || debugger.timeline.exit_code().is_some() || !is_latest && !takes_over {
-            self.hold_back_releases(inputs);
-            return Ok(());
+        if is_live && debugger.accepts_input(takes_over) {
+            return debugger.give_input(self.held_back.drain(..).chain(inputs));
         }
-        let inputs = std::mem::take(&mut self.held_back).into_iter().chain(inputs);
-        if !is_latest {
-            return debugger.intervene(inputs.map(|input| (0, Action::Feed(input))).collect());
-        }
-        inputs.for_each(|input| debugger.timeline.feed_soon(input));
+        self.hold_back_releases(inputs);
         Ok(())
     }
 }

@@ -1,25 +1,22 @@
-//! The command line: editing, history and completion.
+//! The command line. `tui_input` does the editing; this adds history and completion.
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use std::collections::BTreeSet;
+
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use tui_input::backend::crossterm::EventHandler;
 
 #[derive(Default)]
 pub(super) struct Prompt {
-    /// The text on either side of the cursor.
-    pub before: String,
-    pub after: String,
+    pub line: tui_input::Input,
     history: Vec<String>,
-    /// How many lines back in the history the text is from.
+    /// How many entries back in the history the current line was recalled from, or 0.
     recalled: usize,
 }
 
 impl Prompt {
-    pub fn is_empty(&self) -> bool {
-        self.before.is_empty() && self.after.is_empty()
-    }
-
-    /// Takes the line. An empty one stands for the last.
+    /// Returns the line to run and clears the prompt. An empty line repeats the last command.
     pub fn enter(&mut self) -> Option<String> {
-        let line = std::mem::take(&mut self.before) + &std::mem::take(&mut self.after);
+        let line = self.line.value_and_reset();
         self.recalled = 0;
         if !line.trim().is_empty() && self.history.last() != Some(&line) {
             self.history.push(line);
@@ -28,44 +25,38 @@ impl Prompt {
     }
 
     pub fn edit(&mut self, key: KeyEvent) {
-        // Windows reports AltGr, which types `[` and `@` in many layouts, as Ctrl and Alt together.
-        let control = key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
-        match (key.code, control) {
-            (KeyCode::Char(character), false) => self.before.push(character),
-            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = self.before.pop(),
-            (KeyCode::Delete, _) => self.after = self.after.chars().skip(1).collect(),
-            (KeyCode::Left, _) => self.after.insert_str(0, &String::from_iter(self.before.pop())),
-            (KeyCode::Right, _) if !self.after.is_empty() => self.before.push(self.after.remove(0)),
-            (KeyCode::Home, _) | (KeyCode::Char('a'), true) => {
-                self.after.insert_str(0, &std::mem::take(&mut self.before));
-            }
-            (KeyCode::End, _) | (KeyCode::Char('e'), true) => self.before += &std::mem::take(&mut self.after),
-            (KeyCode::Esc, _) | (KeyCode::Char('u' | 'c'), true) => self.recall(0),
+        match (key.code, key.modifiers) {
+            (KeyCode::Esc, _) | (KeyCode::Char('c'), KeyModifiers::CONTROL) => self.recall(0),
             (KeyCode::Up, _) => self.recall(self.history.len().min(self.recalled + 1)),
             (KeyCode::Down, _) => self.recall(self.recalled.saturating_sub(1)),
-            _ => {}
+            // Windows reports AltGr, which types `[` and `@` in many layouts, as Ctrl and Alt together.
+            (KeyCode::Char(character), held) if held.contains(KeyModifiers::ALT) => self.insert(character),
+            _ => _ = self.line.handle_event(&Event::Key(key)),
         }
     }
 
-    /// Adds to the word at the cursor what all of `words` that begin with it have in common, and returns those.
-    pub fn complete<'a>(&mut self, words: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    /// Completes the word before the cursor as far as the candidates agree, and returns those candidates.
+    pub fn complete<'a>(&mut self, candidates: impl FnOnce(&str) -> Vec<&'a str>) -> Vec<&'a str> {
+        let before: String = self.line.value().chars().take(self.line.cursor()).collect();
         let ends_word = |character: char| !character.is_alphanumeric() && !"_-".contains(character);
-        let typed = self.before.rsplit(ends_word).next().unwrap_or_default();
-        let mut matches: Vec<&str> = words.filter(|word| word.starts_with(typed)).collect();
-        matches.sort_unstable();
-        matches.dedup();
+        let typed = before.rsplit(ends_word).next().unwrap_or_default();
+        let matches: BTreeSet<&str> =
+            candidates(&before).into_iter().filter(|it| it.starts_with(typed)).collect();
         if let Some((first, last)) = matches.first().zip(matches.last()) {
-            let common = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a);
-            let more: String = common.skip(typed.chars().count()).collect();
-            self.before += &more;
+            let common = first.chars().zip(last.chars()).take_while(|(a, b)| a == b);
+            common.skip(typed.chars().count()).for_each(|(character, _)| self.insert(character));
         }
-        matches
+        matches.into_iter().collect()
     }
 
+    fn insert(&mut self, character: char) {
+        self.line.handle(tui_input::InputRequest::InsertChar(character));
+    }
+
+    /// Replaces the line with the one `back` entries ago, or with an empty one for 0.
     fn recall(&mut self, back: usize) {
         self.recalled = back;
-        self.before = self.history.get(self.history.len() - back).cloned().unwrap_or_default();
-        self.after.clear();
+        self.line = self.history.get(self.history.len() - back).cloned().unwrap_or_default().into();
     }
 }
 
@@ -80,12 +71,12 @@ mod tests {
         for key in [Char('b'), Char('é'), Char('l'), Left, Backspace, Char(' '), End] {
             prompt.edit(key.into());
         }
-        assert_eq!(prompt.complete(["load_b", "main", "load_a"].into_iter()), ["load_a", "load_b"]);
+        assert_eq!(prompt.complete(|_| vec!["load_b", "main", "load_a"]), ["load_a", "load_b"]);
         assert_eq!(prompt.enter().unwrap(), "b load_");
         assert_eq!(prompt.enter().unwrap(), "b load_");
         [Up, Up].into_iter().for_each(|key| prompt.edit(key.into()));
-        assert_eq!(prompt.before, "b load_");
+        assert_eq!(prompt.line.value(), "b load_");
         prompt.edit(KeyEvent::new(Char('['), KeyModifiers::CONTROL | KeyModifiers::ALT));
-        assert_eq!(prompt.before, "b load_[");
+        assert_eq!(prompt.line.value(), "b load_[");
     }
 }

@@ -1,0 +1,126 @@
+//! Commands that search memory, for given contents or for bytes that have changed.
+
+use std::cmp::Ordering;
+
+use anyhow::{Context, Result, bail, ensure};
+use dos::Machine;
+
+use super::{DebugCommand, Invocation, command, motion};
+use crate::debug::address::{AddressSet, hex};
+use crate::debug::expression::{Expression, WIDTHS, fitted};
+use crate::debug::symbols::END_OF_RAM;
+
+const SHOWN: usize = 40;
+const FIND: &str = "bytes 8B ?? 06 | text \"...\" | byte|word|dword EXPR  [in REGION]";
+const CHANGED: &str = "[up|down|not] [since MOMENT] [in REGION]";
+
+pub const COMMANDS: &[DebugCommand] = &[
+    command(&["find"], FIND, "Search for contents", |call| search(call, &call.arguments()?, None)),
+    command(&["changed"], CHANGED, "Bytes that differ from the mark, or from then", |call| {
+        search(call, format!("changed {}", call.text).trim_end(), None)
+    }),
+    command(&["mark"], "", "Remember memory as it is. So does each search", |call| {
+        call.debugger.search.mark = Some(call.debugger.machine().clone());
+        Ok(())
+    }),
+    command(&["narrow"], "changed ... | byte EXPR | ...", "Search only what the last search found", |call| {
+        let found = call.debugger.search.found.clone().context("there has been no search to narrow")?;
+        search(call, &call.arguments()?, Some(found))
+    }),
+];
+
+#[derive(Default)]
+pub struct MemorySearch {
+    /// The machine at the last `mark` or search.
+    mark: Option<Machine>,
+    found: Option<Vec<u32>>,
+}
+
+enum SearchTest {
+    /// `None` matches any byte.
+    Pattern(Vec<Option<u8>>),
+    Change(Box<Machine>, fn(Ordering) -> bool),
+}
+
+fn search(call: &mut Invocation, text: &str, among: Option<Vec<u32>>) -> Result<()> {
+    let (text, region) = match text.rsplit_once(" in ").filter(|(_, region)| !region.contains('"')) {
+        Some((text, region)) => (text, Some(AddressSet::parse(region, &call.debugger.scope())?)),
+        None => (text, None),
+    };
+    let addresses = match (among, region) {
+        (Some(among), Some(region)) => {
+            region.addresses().filter(|at| among.binary_search(at).is_ok()).collect()
+        }
+        (Some(among), None) => among,
+        (None, Some(region)) => region.addresses().collect(),
+        (None, None) => (0..END_OF_RAM).collect(),
+    };
+    let (kind, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let test = match (kind, WIDTHS.iter().find(|(name, _)| *name == kind)) {
+        ("changed", _) => change_test(rest, call)?,
+        ("bytes", _) => {
+            let byte =
+                |word| if word == "??" { Ok(None) } else { hex(word, 0xFF).map(|byte| Some(byte as u8)) };
+            SearchTest::Pattern(rest.split(' ').map(byte).collect::<Result<_>>()?)
+        }
+        ("text", _) if rest.starts_with('"') && rest.ends_with('"') => {
+            let quoted = call.rest.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"'));
+            let text = quoted.map_or("", |(text, _)| text);
+            ensure!(text.is_ascii() && !text.is_empty(), "the text must be one or more ASCII characters");
+            SearchTest::Pattern(text.bytes().map(Some).collect())
+        }
+        (_, Some((_, size))) => {
+            let scope = call.debugger.scope();
+            let value =
+                fitted(Expression::parse(rest, &scope)?.evaluate(&scope, None)?, 8 * u32::from(*size))?;
+            SearchTest::Pattern(value.to_le_bytes().into_iter().take((*size).into()).map(Some).collect())
+        }
+        _ => return Err(call.misuse()),
+    };
+    report(call, addresses, &test)
+}
+
+fn change_test(text: &str, call: &mut Invocation) -> Result<SearchTest> {
+    let (direction, moment) = text.split_once("since ").map_or((text, None), |(a, b)| (a, Some(b)));
+    let wanted = match direction.trim() {
+        "" => Ordering::is_ne,
+        "up" => Ordering::is_gt,
+        "down" => Ordering::is_lt,
+        "not" => Ordering::is_eq,
+        _ => return Err(call.misuse()),
+    };
+    let then = match (moment.filter(|moment| *moment != "mark"), &call.debugger.search.mark) {
+        (None, Some(mark)) => mark.clone(),
+        (None, None) => bail!("there is no mark: use `mark` first, or say `since step N`"),
+        (Some(moment), _) => {
+            let clock = motion::moment(moment, call)?;
+            call.debugger.scope_at(clock, call.ui)?.machine.clone()
+        }
+    };
+    Ok(SearchTest::Change(Box::new(then), wanted))
+}
+
+fn report(call: &mut Invocation, mut addresses: Vec<u32>, test: &SearchTest) -> Result<()> {
+    let scope = call.debugger.scope();
+    let now = scope.machine;
+    addresses.retain(|address| match test {
+        SearchTest::Pattern(bytes) => {
+            (*address..).zip(bytes).all(|(at, byte)| byte.is_none_or(|it| it == now.peek(at)))
+        }
+        SearchTest::Change(then, wanted) => wanted(now.peek(*address).cmp(&then.peek(*address))),
+    });
+    let shown = &addresses[..addresses.len().min(SHOWN)];
+    for (address, name) in shown.iter().zip(scope.name_bytes(shown)) {
+        let old = match test {
+            SearchTest::Change(then, _) => format!("{:02X} -> ", then.peek(*address)),
+            SearchTest::Pattern(_) => String::new(),
+        };
+        let at = scope.address(*address);
+        let line = format!("{at:>10}  {old}{:02X}  {}", now.peek(*address), name.unwrap_or_default());
+        call.ui.print(line.trim_end())?;
+    }
+    let more = (addresses.len() > SHOWN).then(|| format!(", of which these are the first {SHOWN}"));
+    call.ui.print(&format!("Found {}{}.", addresses.len(), more.unwrap_or_default()))?;
+    call.debugger.search = MemorySearch { mark: Some(now.clone()), found: Some(addresses) };
+    Ok(())
+}
