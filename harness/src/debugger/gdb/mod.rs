@@ -353,20 +353,22 @@ impl HwWatchpoint for GdbServer {
     }
 }
 
-impl Frontend for ConsoleOutput<'_> {
+/// The front end for `monitor` commands, which print in GDB.
+struct MonitorOutput<'a>(ConsoleOutput<'a>);
+
+impl Frontend for MonitorOutput<'_> {
     fn print(&mut self, line: &str) -> Result<()> {
-        gdbstub::outputln!(self, "{}", godmom_core::text::printable(line));
+        gdbstub::outputln!(self.0, "{}", godmom_core::text::printable(line));
         // GDB takes a packet of limited size.
-        self.flush();
+        self.0.flush();
         Ok(())
     }
 }
 
 impl MonitorCmd for GdbServer {
-    fn handle_monitor_cmd(&mut self, line: &[u8], mut output: ConsoleOutput<'_>) -> Result<()> {
-        match self.debugger.execute(&String::from_utf8_lossy(line), &mut output) {
-            Ok(()) => Ok(()),
-            Err(error) => output.print(&format!("Error: {error:#}")),
-        }
+    fn handle_monitor_cmd(&mut self, line: &[u8], output: ConsoleOutput<'_>) -> Result<()> {
+        let ui = &mut MonitorOutput(output);
+        let outcome = self.debugger.execute(&String::from_utf8_lossy(line), ui);
+        outcome.or_else(|error| ui.print(&format!("Error: {error:#}")))
     }
 }
