@@ -26,7 +26,8 @@ impl Debugger {
     /// The clock of a step boundary. If it lies in the future, the program is run ahead to find it.
     pub(super) fn find_boundary(&mut self, boundary: StepBoundary, ui: &mut dyn Frontend) -> Result<u64> {
         self.scope().require_steps()?;
-        ensure!(boundary.step > 0, "steps are counted from 1");
+        let step = boundary.step;
+        ensure!(step > 0, "steps are counted from 1");
         // A program that makes no step for this long is assumed to be waiting for a key that will not come.
         const TIMEOUT_SECONDS: u64 = 120;
         let timeout = TIMEOUT_SECONDS * self.machine().clock_hz();
@@ -43,13 +44,9 @@ impl Debugger {
         let record = history.boundary_from(boundary).with_context(|| {
             let finished = history.boundaries.last().map_or(0, |record| record.boundary.steps_finished());
             let fate = if self.timeline.lookahead.exited { "ends" } else { "makes no more" };
-            format!("step {} is not reached: the program {fate} after {finished} steps", boundary.step)
+            format!("step {step} is not reached: the program {fate} after {finished} steps")
         })?;
-        ensure!(
-            record.boundary == boundary,
-            "step {} lies before the beginning of the history",
-            boundary.step
-        );
+        ensure!(record.boundary == boundary, "step {step} lies before the beginning of the history");
         Ok(record.clock)
     }
 
@@ -123,12 +120,8 @@ impl Debugger {
     pub(super) fn back_steps(&mut self, count: usize, ui: &mut dyn Frontend) -> Result<StopReason> {
         self.scope().require_steps()?;
         let (now, boundaries) = (self.timeline.clock(), &self.timeline.history.boundaries);
-        let found = boundaries
-            .iter()
-            .rev()
-            .filter(|record| record.boundary.is_end && record.clock < now)
-            .nth(count - 1);
-        self.jump_back(found.map(|record| record.clock), ui)
+        let ends = boundaries.iter().filter(|record| record.boundary.is_end && record.clock < now);
+        self.jump_back(ends.map(|record| record.clock).nth_back(count - 1), ui)
     }
 
     /// Goes back to the last breakpoint, or to just before the last access that a watchpoint matches.
@@ -157,9 +150,7 @@ impl Debugger {
             let (event, span) = (*report.events.last()?, [report.began, machine.clock()]);
             Some(Hit { number: 0, event: Some(event), error: None, span })
         };
-        Ok(self
-            .timeline
-            .search_back(1, &StopConditions { filters, ..StopConditions::default() }, write, ui)?
-            .pop())
+        let conditions = StopConditions { filters, ..StopConditions::default() };
+        Ok(self.timeline.search_back(1, &conditions, write, ui)?.pop())
     }
 }

@@ -1,6 +1,6 @@
 //! Messages that say where the machine is and why it has stopped.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::address::AddressSet;
 use super::breakpoints::{Hit, Trigger};
@@ -55,27 +55,22 @@ impl Debugger {
         format!("Log {}: {} [{}]{details}", hit.number, scope.location(), scope.time())
     }
 
-    fn describe_hit(&mut self, Hit { number, event, error, span }: &Hit) -> Result<String> {
-        let breakpoint = &self.breakpoints.all[number];
-        let line = match (breakpoint.trigger.clone(), event) {
-            (Trigger::Access(filter), Some(event)) if filter.is_for_memory() => {
-                format!("Watchpoint {number}: {}", self.explain_access(event, Some(&filter.region), *span)?)
+    fn describe_hit(&mut self, hit: &Hit) -> Result<String> {
+        let breakpoint = &self.breakpoints.all[&hit.number];
+        let (kind, what) = match breakpoint.trigger.clone() {
+            Trigger::Address(_) => ("Breakpoint", breakpoint.text.clone()),
+            Trigger::Access(filter) if filter.is_for_memory() => {
+                ("Watchpoint", self.explain_access(hit, Some(&filter.region))?)
             }
-            (_, Some(event)) => format!("Breakpoint {number}: {}", self.explain_access(event, None, *span)?),
-            (_, None) => format!("Breakpoint {number}: {}", breakpoint.text),
+            Trigger::Access(_) => ("Breakpoint", self.explain_access(hit, None)?),
         };
-        let error = error.as_ref().map(|error| format!(" (its condition failed: {error})"));
-        Ok(line + &error.unwrap_or_default())
+        let error = hit.error.as_ref().map(|error| format!(" (its condition failed: {error})"));
+        Ok(format!("{kind} {}: {what}{}", hit.number, error.unwrap_or_default()))
     }
 
-    /// Describes an access and what made it. `span` has the clocks before and after the instruction, at which the
-    /// old and new values are read.
-    pub(super) fn explain_access(
-        &mut self,
-        event: &AccessEvent,
-        region: Option<&AddressSet>,
-        span: [u64; 2],
-    ) -> Result<String> {
+    /// Describes the access of `hit` and what made it. With a `region`, it gives the old and the new value.
+    pub(super) fn explain_access(&mut self, hit: &Hit, region: Option<&AddressSet>) -> Result<String> {
+        let (event, span) = (hit.event.as_ref().context("this breakpoint saw no access")?, hit.span);
         let is_interrupted = self.timeline.inspect(span[0], &mut ())?.interrupt_due();
         let before = self.scope_at(span[0], &mut ())?;
         let origin = match event.origin {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::disassemble::Decoded;
 use super::symbols::Far;
-use super::timeline::{StepBoundary, StopConditions, StopReport};
+use super::timeline::{StepBoundary, StopReport};
 use super::{Debugger, Frontend, StopReason, unwind};
 
 pub const FRAMES_A_SECOND: u64 = 60;
@@ -39,11 +39,6 @@ impl Goal {
 impl Debugger {
     /// Runs forwards until the goal, a breakpoint, the time limit, the program's end or an interruption.
     pub fn run(&mut self, mut goal: Goal, ui: &mut dyn Frontend) -> Result<StopReason> {
-        let mut conditions = self.breakpoints.conditions();
-        conditions.single_step = matches!(goal, Goal::Instructions(_));
-        if let Goal::Arrival(at, _) = goal {
-            conditions.addresses.insert(at.linear());
-        }
         let start = self.timeline.clock();
         loop {
             let now = self.timeline.clock();
@@ -60,7 +55,8 @@ impl Debugger {
                 self.has_input && self.timeline.history.input_ends.is_none_or(|end| end > now);
             let is_live = goal == Goal::EndOfInput && ui.has_window() && !has_input_ahead;
             let frame = self.machine().clock_hz() / FRAMES_A_SECOND;
-            let slice = if is_live || conditions.single_step { frame } else { self.timeline.slice() };
+            let slice =
+                if is_live || matches!(goal, Goal::Instructions(_)) { frame } else { self.timeline.slice() };
             let horizon = if let Goal::Clock(clock) = goal { clock.min(now + slice) } else { now + slice };
             // Running ahead may reveal the clock of the goal.
             self.timeline.record_until(horizon);
@@ -68,7 +64,7 @@ impl Debugger {
             // A log may cover only some steps, so a slice must not cross a step boundary while any is open.
             let next = self.timeline.history.boundary_after(now).filter(|_| !self.logs.open.is_empty());
             let until = deadline.into_iter().chain(next.map(|record| record.clock)).fold(horizon, u64::min);
-            if let Some(stopped) = self.run_slice(until, &conditions, &mut goal, ui)? {
+            if let Some(stopped) = self.run_to(until, &mut goal, ui)? {
                 return Ok(stopped);
             }
             ui.running(self, is_live)?;
@@ -94,17 +90,17 @@ impl Debugger {
     }
 
     /// Runs to the clock `until`. Returns the reason if the whole run is to stop before then.
-    fn run_slice(
-        &mut self,
-        until: u64,
-        conditions: &StopConditions,
-        goal: &mut Goal,
-        ui: &mut dyn Frontend,
-    ) -> Result<Option<StopReason>> {
+    fn run_to(&mut self, until: u64, goal: &mut Goal, ui: &mut dyn Frontend) -> Result<Option<StopReason>> {
+        let mut conditions = self.breakpoints.conditions();
+        match goal {
+            Goal::Instructions(_) => conditions.single_step = true,
+            Goal::Arrival(at, _) => _ = conditions.addresses.insert(at.linear()),
+            _ => {}
+        }
         let boundary = self.scope().boundary;
         let is_logging = self.logs.activate(boundary);
         loop {
-            let report = self.timeline.advance(until, conditions, is_logging.then_some(&mut self.logs));
+            let report = self.timeline.advance(until, &conditions, is_logging.then_some(&mut self.logs));
             self.logs.flush(ui)?;
             let Some(report) = report else { return Ok(None) };
             let hits = self.breakpoints.hits(&self.scope(), &report);

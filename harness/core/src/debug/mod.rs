@@ -182,9 +182,9 @@ impl Debugger {
 
     /// Opens a debugger at the beginning of `step`, or else where the target starts. `time_limit` is the longest
     /// emulated time for which one command may run.
-    pub fn open(source: DebugTarget, step: Option<u64>, time_limit: Option<Duration>) -> Result<Debugger> {
-        let step = step.or(source.from_first_step.then_some(1));
-        let mut debugger = Debugger::new(source);
+    pub fn open(target: DebugTarget, step: Option<u64>, time_limit: Option<Duration>) -> Result<Debugger> {
+        let step = step.or(target.from_first_step.then_some(1));
+        let mut debugger = Debugger::new(target);
         let clock = step.map_or(Ok(0), |step| debugger.find_boundary(StepBoundary::beginning(step), &mut ()));
         let notices = debugger.timeline.notices.iter();
         let clock = notices.fold(clock, |clock, notice| clock.context(notice.clone()))?;

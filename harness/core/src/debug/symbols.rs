@@ -41,7 +41,7 @@ impl Far {
 
 pub struct SymbolTable {
     pub load_segment: u16,
-    by_address: BTreeMap<u32, (String, Far)>,
+    pub by_address: BTreeMap<u32, (String, Far)>,
 }
 
 impl SymbolTable {
@@ -62,11 +62,6 @@ impl SymbolTable {
     /// The address of the first symbol after `address`.
     pub fn next_label(&self, address: u32) -> Option<u32> {
         self.by_address.range(address + 1..).next().map(|(start, _)| *start)
-    }
-
-    /// The symbols that begin with `prefix`, in the order of their addresses.
-    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = &(String, Far)> {
-        self.by_address.values().filter(move |(name, _)| name.starts_with(prefix))
     }
 
     /// Formats `at` in the form that commands accept.

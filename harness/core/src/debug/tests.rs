@@ -105,9 +105,9 @@ impl Debugger {
         debugger
     }
 
-    /// The output of the last of the commands, which are parted by semicolons.
+    /// The output of the last of the commands, which are separated by semicolons.
     #[track_caller]
-    fn say(&mut self, commands: &str) -> String {
+    fn run_lines(&mut self, commands: &str) -> String {
         let mut output = String::new();
         for line in commands.split(';') {
             output.clear();
@@ -197,28 +197,28 @@ proptest! {
     })]
 
     #[test]
-    fn forwards_then_backwards_restores_the_whole_machine(start in 0..300_000_u64, moves in 1..1500) {
+    fn forwards_then_backwards_restores_the_whole_machine(start in 0..300_000_u64, count in 1..1500) {
         let mut debugger = Debugger::sample();
-        debugger.say(&format!("down a; goto clock {start}; step"));
+        debugger.run_lines(&format!("down a; goto clock {start}; step"));
         let (before, file) = (debugger.machine().clone(), debugger.guest_file());
-        debugger.say(&format!("step {moves}"));
+        debugger.run_lines(&format!("step {count}"));
         let after = debugger.machine().clone();
-        debugger.say(&format!("back {moves}"));
+        debugger.run_lines(&format!("back {count}"));
         prop_assert!(*debugger.machine() == before && before != after);
         prop_assert_eq!(debugger.guest_file(), file);
-        debugger.say(&format!("step {moves}"));
+        debugger.run_lines(&format!("step {count}"));
         prop_assert!(*debugger.machine() == after);
     }
 
     #[test]
     fn however_a_moment_is_reached_it_is_that_of_a_straight_run(commands in prop::collection::vec(any_command(), 1..12)) {
         let mut debugger = Debugger::sample();
-        debugger.say("watch 0xB8100");
+        debugger.run_lines("watch 0xB8100");
         for command in commands {
             if debugger.timeline.exit_code().is_some() {
-                debugger.say("back");
+                debugger.run_lines("back");
             }
-            debugger.say(&command);
+            debugger.run_lines(&command);
             prop_assert!(*debugger.machine() == debugger.straight_run(), "after {}", command);
         }
     }
@@ -226,13 +226,13 @@ proptest! {
     #[test]
     fn the_guests_file_rewinds(rounds in prop::collection::vec(1..ROUNDS, 1..4)) {
         let mut debugger = Debugger::sample();
-        debugger.say("continue");
+        debugger.run_lines("continue");
         prop_assert_eq!(debugger.guest_file().unwrap(), ROUNDS.to_le_bytes());
         for round in rounds {
-            debugger.say(&format!("delete all; continue; watch round if round == {}; rc", round + 1));
+            debugger.run_lines(&format!("delete all; continue; watch round if round == {}; rc", round + 1));
             prop_assert_eq!(debugger.guest_file().unwrap(), round.to_le_bytes());
         }
-        debugger.say("goto start");
+        debugger.run_lines("goto start");
         prop_assert_eq!(debugger.guest_file(), None);
     }
 
@@ -242,9 +242,9 @@ proptest! {
         place in prop::sample::select(&["round", "scratch", "buffer", "0xB8800", "@0040:006c"][..]),
     ) {
         let mut debugger = Debugger::sample();
-        debugger.say(&format!("goto clock {clock}"));
+        debugger.run_lines(&format!("goto clock {clock}"));
         let now = debugger.timeline.clock();
-        debugger.say(&format!("writer {place}"));
+        debugger.run_lines(&format!("writer {place}"));
         let expected = Writes::to(place, CLOCK_HZ).into_iter().rfind(|clock| *clock < now);
         prop_assert_eq!(debugger.timeline.clock(), expected.unwrap_or(now));
     }
@@ -255,7 +255,7 @@ fn a_watchpoint_sees_every_write_although_wait_loops_are_skipped() {
     const FAST: u64 = 5 * CLOCK_HZ;
     for (place, skips) in [("scratch", false), ("buffer", true), ("@0040:006c", true)] {
         let mut debugger = Debugger::open(DebugTarget::new(session(FAST)), None, None).unwrap();
-        let output = debugger.say(&format!("watch {place} log; continue"));
+        let output = debugger.run_lines(&format!("watch {place} log; continue"));
         assert_eq!(output.matches("Log 1").count(), Writes::to(place, FAST).len(), "{place}");
         assert_eq!(debugger.machine().clocks_skipped() > 0, skips, "{place}");
     }
@@ -277,7 +277,7 @@ fn the_call_stack_is_the_one_that_calls_and_returns_have_built() {
             false if decoded.return_bytes().is_some() => _ = stack.pop(),
             _ => {}
         }
-        debugger.say("step");
+        debugger.run_lines("step");
     }
     assert!(deepest >= 3, "an interrupt came within the inner routine");
 }
@@ -285,14 +285,14 @@ fn the_call_stack_is_the_one_that_calls_and_returns_have_built() {
 #[test]
 fn stepping_over_and_out_is_undone_in_reverse() {
     let mut debugger = Debugger::sample();
-    assert!(debugger.say("watch 0xB8000; continue; delete 1; finish").contains("mov sp, bp"));
-    assert!(debugger.say("finish").contains("hlt"));
+    assert!(debugger.run_lines("watch 0xB8000; continue; delete 1; finish").contains("mov sp, bp"));
+    assert!(debugger.run_lines("finish").contains("hlt"));
     let after = debugger.timeline.clock();
-    assert!(debugger.say("reverse-next").contains("call "));
+    assert!(debugger.run_lines("reverse-next").contains("call "));
     let before = debugger.timeline.clock();
-    debugger.say("next");
+    debugger.run_lines("next");
     assert_eq!(debugger.timeline.clock(), after);
-    debugger.say("back; reverse-finish");
+    debugger.run_lines("back; reverse-finish");
     assert_eq!(debugger.timeline.clock(), before);
 }
 
@@ -309,7 +309,7 @@ fn breakpoints_on_interrupts_ports_and_reads_say_what_happened() {
         ("watch round if 1 / (round - 1)", "its condition failed: 1 / 0 has no value"),
         ("watch round; disable 1", "The program has ended with code 0."),
     ] {
-        let output = Debugger::sample().say(&format!("{commands}; continue"));
+        let output = Debugger::sample().run_lines(&format!("{commands}; continue"));
         assert!(output.contains(expected), "{commands}: {output}");
     }
 }
@@ -317,21 +317,23 @@ fn breakpoints_on_interrupts_ports_and_reads_say_what_happened() {
 #[test]
 fn an_edit_is_part_of_the_history_until_an_earlier_one_replaces_it() {
     let mut debugger = Debugger::sample();
-    debugger.say("step 3; poke scratch 2A; step 3; back 4");
-    assert_eq!(debugger.say("p byte[scratch]"), "byte[scratch] = 0 (0x0)\n");
-    assert!(debugger.say("step; x scratch 2").contains(" 2A*00 "));
-    assert!(debugger.say("who scratch").contains("by a poke"));
-    assert!(debugger.say("back; set ch = -1; step 4; p cx >> 8 | byte[scratch] << 8").ends_with("(0xFF)\n"));
+    debugger.run_lines("step 3; poke scratch 2A; step 3; back 4");
+    assert_eq!(debugger.run_lines("p byte[scratch]"), "byte[scratch] = 0 (0x0)\n");
+    assert!(debugger.run_lines("step; x scratch 2").contains(" 2A*00 "));
+    assert!(debugger.run_lines("who scratch").contains("by a poke"));
+    assert!(
+        debugger.run_lines("back; set ch = -1; step 4; p cx >> 8 | byte[scratch] << 8").ends_with("(0xFF)\n")
+    );
 }
 
 #[test]
 fn searches_narrow_down_to_a_counter() {
     let mut debugger = Debugger::sample();
-    debugger.say("watch round; c; c; mark; c; changed up; step 5; narrow changed not");
-    assert!(debugger.say("c; narrow word 4").ends_with("04  round\nFound 1.\n"));
-    assert!(debugger.say("changed since start in round 2").contains("00 -> 04  round"));
-    assert!(debugger.say("find bytes cd ?? 89 c3 in cs:100 256").ends_with("Found 1.\n"));
-    assert!(debugger.say("find text \"F\" in ds:400..ds:40F").ends_with("Found 1.\n"));
+    debugger.run_lines("watch round; c; c; mark; c; changed up; step 5; narrow changed not");
+    assert!(debugger.run_lines("c; narrow word 4").ends_with("04  round\nFound 1.\n"));
+    assert!(debugger.run_lines("changed since start in round 2").contains("00 -> 04  round"));
+    assert!(debugger.run_lines("find bytes cd ?? 89 c3 in cs:100 256").ends_with("Found 1.\n"));
+    assert!(debugger.run_lines("find text \"F\" in ds:400..ds:40F").ends_with("Found 1.\n"));
 }
 
 #[test]
@@ -346,7 +348,7 @@ fn expressions_bind_as_in_rust() {
         ("word[CS:IP] % 256 ^ if", 0xC6),
     ] {
         assert!(
-            debugger.say(&format!("print {text}")).ends_with(&format!("= {value} ({value:#X})\n")),
+            debugger.run_lines(&format!("print {text}")).ends_with(&format!("= {value} ({value:#X})\n")),
             "{text}"
         );
     }
@@ -389,7 +391,8 @@ fn a_mistake_is_an_error_and_changes_nothing() {
 
 #[test]
 fn help_and_the_manual_name_every_command() {
-    let (help, manual) = (Debugger::sample().say("help"), include_str!("../../../../docs/guide/debugger.md"));
+    let (help, manual) =
+        (Debugger::sample().run_lines("help"), include_str!("../../../../docs/guide/debugger.md"));
     for name in commands::all().flat_map(|command| command.names) {
         assert!(help.contains(name), "{name}");
         assert!(["`", " "].iter().any(|end| manual.contains(&format!("`{name}{end}"))), "{name}");

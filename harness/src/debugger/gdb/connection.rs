@@ -1,6 +1,6 @@
 //! The connection to GDB.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::net::TcpStream;
 
 use gdbstub::conn::{Connection, ConnectionExt};
@@ -22,10 +22,8 @@ impl Connection for GdbConnection {
 
 impl ConnectionExt for GdbConnection {
     fn read(&mut self) -> io::Result<u8> {
-        let mut byte = [0];
         self.0.flush()?;
-        self.0.get_mut().set_nonblocking(false)?;
-        self.0.get_mut().read_exact(&mut byte).map(|()| byte[0])
+        ConnectionExt::read(self.0.get_mut())
     }
 
     fn peek(&mut self) -> io::Result<Option<u8>> {

@@ -343,13 +343,8 @@ impl HwWatchpoint for GdbServer {
         self.add((address, length, Some(kind)))
     }
 
-    fn remove_hw_watchpoint(
-        &mut self,
-        address: u32,
-        length: u32,
-        kind: WatchKind,
-    ) -> TargetResult<bool, Self> {
-        self.remove((address, length, Some(kind)))
+    fn remove_hw_watchpoint(&mut self, addr: u32, len: u32, kind: WatchKind) -> TargetResult<bool, Self> {
+        self.remove((addr, len, Some(kind)))
     }
 }
 

@@ -92,16 +92,15 @@ fn video(call: &mut Invocation) -> Result<()> {
         _ => return Err(call.misuse()),
     };
     let machine = call.debugger.machine();
-    match (file, layer) {
-        (Some(file), Some(layer)) => call.debugger.storage.save_picture(&file, &layer.picture(machine)?),
-        (Some(file), None) => call.debugger.storage.save_picture(&file, &Picture::from(&machine.frame())),
-        (None, _) => show(call, &DebugView::Video(layer)),
-    }
+    let Some(file) = file else { return show(call, &DebugView::Video(layer)) };
+    let picture =
+        layer.map_or_else(|| Ok(Picture::from(&machine.frame())), |layer| layer.picture(machine))?;
+    call.debugger.storage.save_picture(&file, &picture)
 }
 
 fn symbols(call: &mut Invocation) -> Result<()> {
     let symbols = &call.debugger.info.symbols;
-    let mut found = symbols.starting_with(&call.text).peekable();
+    let mut found = symbols.by_address.values().filter(|(name, _)| name.starts_with(&call.text)).peekable();
     if found.peek().is_none() {
         return call.ui.print("There are none.");
     }

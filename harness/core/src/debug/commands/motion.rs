@@ -8,7 +8,7 @@ use super::{DebugCommand, Invocation, command};
 use crate::debug::address::{AddressSet, number};
 use crate::debug::forward::{FRAMES_A_SECOND, Goal};
 use crate::debug::timeline::StepBoundary;
-use crate::debug::{Debugger, Frontend, Hit, StopReason};
+use crate::debug::{Debugger, Frontend, StopReason};
 use crate::time::{self, clock_at};
 
 pub const FORWARDS: &[DebugCommand] = &[
@@ -133,12 +133,11 @@ pub fn moment(text: &str, call: &mut Invocation) -> Result<u64> {
 /// Prints the last write to the command's REGION, and returns the clock of the instruction that made it.
 fn last_write(call: &mut Invocation) -> Result<Option<u64>> {
     let region = AddressSet::parse(&call.arguments()?, &call.debugger.scope())?;
-    let found = call.debugger.last_write(region.clone(), call.ui)?;
-    let Some(hit @ Hit { event: Some(event), .. }) = found else {
+    let Some(hit) = call.debugger.last_write(region.clone(), call.ui)? else {
         call.ui.print(&format!("Nothing has written {} since the history began.", call.text))?;
         return Ok(None);
     };
-    let account = call.debugger.explain_access(&event, Some(&region), hit.span)?;
+    let account = call.debugger.explain_access(&hit, Some(&region))?;
     let time = call.debugger.scope_at(hit.clock(), &mut ())?.time();
     call.ui.print(&format!("{account}  [{time}]"))?;
     Ok(Some(hit.clock()))

@@ -48,10 +48,9 @@ fn search(call: &mut Invocation, text: &str, among: Option<Vec<u32>>) -> Result<
         None => (text, None),
     };
     let addresses = match (among, region) {
-        (Some(among), Some(region)) => {
-            region.addresses().filter(|at| among.binary_search(at).is_ok()).collect()
+        (Some(among), region) => {
+            among.into_iter().filter(|at| region.iter().all(|it| it.contains(*at))).collect()
         }
-        (Some(among), None) => among,
         (None, Some(region)) => region.addresses().collect(),
         (None, None) => (0..END_OF_RAM).collect(),
     };

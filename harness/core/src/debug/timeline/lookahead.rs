@@ -7,14 +7,14 @@ use std::time::Duration;
 use anyhow::Result;
 use dos::Event;
 
-use super::Timeline;
-use super::history::{ExternalChange, History, StepBoundary, StepRecord};
 use crate::input::Input;
 use crate::profile::Role;
 use crate::runner::Runner;
 use crate::script::{Cursor, Script, Status};
 use crate::session::{Session, SessionRunner, SessionStop};
 use crate::time::time_at;
+use super::Timeline;
+use super::history::{ExternalChange, StepBoundary, StepRecord};
 
 /// An input that comes from the user or from a trace, and not from the script or the profile.
 #[derive(Clone)]
@@ -70,16 +70,16 @@ impl Lookahead {
     pub fn clock(&self) -> u64 {
         self.session.machine.clock()
     }
-
-    /// Removes from the history all that was recorded after this moment.
-    pub fn cut(&self, history: &mut History) {
-        history.changes.truncate(self.changes);
-        history.boundaries.truncate(self.boundaries);
-        history.input_ends = self.input_ends;
-    }
 }
 
 impl Timeline {
+    /// Returns the lookahead to its last checkpoint that is not after `clock`, and drops the history from there on.
+    pub(super) fn rewind_lookahead(&mut self, clock: u64) {
+        self.lookahead = self.checkpoints.before(clock).1.clone();
+        self.history.changes.truncate(self.lookahead.changes);
+        self.history.boundaries.truncate(self.lookahead.boundaries);
+    }
+
     /// Runs the lookahead to the end of the instruction that contains `clock`, performing the scheduled actions
     /// that fall due.
     pub(super) fn run_ahead(&mut self, mut clock: u64) {

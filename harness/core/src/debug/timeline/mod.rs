@@ -34,7 +34,8 @@ const SNAPSHOT_CLOCKS: u64 = 10_000_000;
 const MOST_SNAPSHOTS_A_SECOND: u64 = 4;
 /// The number of snapshots of the lookahead. It goes back only for an edit, so it needs fewer than the replayer.
 const CHECKPOINTS: usize = 16;
-const SNAPSHOTS_PER_CHECKPOINT: u64 = 4;
+/// How many times further apart those are than the replayer's.
+const CHECKPOINT_RATIO: u64 = 4;
 /// A search backwards first replays this many clocks, and then ever longer stretches before those.
 const FIRST_WINDOW: u64 = 1 << 10;
 const WINDOW_GROWTH: u64 = 16;
@@ -74,12 +75,7 @@ impl Timeline {
         let lookahead = Lookahead::new(session, script, is_starting);
         let snapshots = Snapshots::new(clock, replayer.clone(), SNAPSHOTS, spacing);
         Timeline {
-            checkpoints: Snapshots::new(
-                clock,
-                lookahead.clone(),
-                CHECKPOINTS,
-                spacing * SNAPSHOTS_PER_CHECKPOINT,
-            ),
+            checkpoints: Snapshots::new(clock, lookahead.clone(), CHECKPOINTS, spacing * CHECKPOINT_RATIO),
             lookahead,
             schedule: Vec::new(),
             history: History::default(),
@@ -128,12 +124,12 @@ impl Timeline {
 
     /// Whether the current moment is the end of the recorded history.
     pub fn is_at_latest(&self) -> bool {
-        self.recorded_until.is_none_or(|recorded_until| self.clock() >= recorded_until)
+        self.recorded_until.is_none_or(|end| self.clock() >= end)
     }
 
     /// Runs the lookahead until the history is complete up to `clock`.
     pub fn record_until(&mut self, clock: u64) {
-        if self.recorded_until.is_none_or(|recorded_until| recorded_until < clock) {
+        if self.recorded_until.is_none_or(|end| end < clock) {
             self.run_ahead(clock);
             self.recorded_until = Some(self.lookahead.clock());
             // The profile and the script give the inputs for a moment only when the lookahead runs on from it.
@@ -189,11 +185,8 @@ impl Timeline {
     pub fn calls_since(&mut self, start: u64) -> Result<Vec<ServiceCall>> {
         self.inspect(start, &mut ())?;
         let conditions = StopConditions { services: true, ..StopConditions::default() };
-        Ok(self
-            .inspector
-            .advance(&self.history, self.current.clock(), &conditions, None)
-            .unwrap_or_default()
-            .calls)
+        let report = self.inspector.advance(&self.history, self.current.clock(), &conditions, None);
+        Ok(report.unwrap_or_default().calls)
     }
 
     /// Replays the past in windows that go ever further back, and calls `select` wherever one of the `conditions`
@@ -212,8 +205,7 @@ impl Timeline {
             ensure!(!ui.interrupted(), Interruption);
             start = start.saturating_sub(window).max(floor);
             window = (window * WINDOW_GROWTH).min(self.snapshots.spacing);
-            self.inspector.seek(&self.history, &mut self.snapshots, start, ui)?;
-            let landing = self.inspector.clock();
+            let landing = self.inspect(start, ui)?.clock();
             let mut finds = std::collections::VecDeque::new();
             while let Some(report) = self.inspector.advance(&self.history, end, conditions, None) {
                 finds.extend(select(&self.inspector.machine, &self.history, &report));
@@ -228,11 +220,10 @@ impl Timeline {
     }
 
     /// Schedules each action at its delay in clocks from now. The history after the current moment is discarded.
-    pub fn inject(&mut self, actions: impl IntoIterator<Item = (u64, InputAction)>) -> Result<()> {
+    pub fn inject(&mut self, actions: Vec<(u64, InputAction)>) -> Result<()> {
         ensure!(self.exit_code().is_none(), "the program has ended; go back first");
         let now = self.clock();
-        self.lookahead = self.checkpoints.before(now).1.clone();
-        self.lookahead.cut(&mut self.history);
+        self.rewind_lookahead(now);
         self.schedule.retain(|scheduled| scheduled.made <= now);
         self.run_ahead(now);
         self.checkpoints.drop_from(now + 1);

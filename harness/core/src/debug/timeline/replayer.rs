@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use dos::{Machine, Stop};
 
 use super::history::{ExternalChange, History};
+use super::idle::IdleDetector;
 use super::snapshots::Snapshots;
 use super::watcher::{AccessKind, Origin, StopConditions, StopReport, Watcher};
 use crate::address::displaced;
@@ -78,7 +79,8 @@ impl Replayer {
         let observed =
             conditions.single_step || conditions.services || !conditions.filters.is_empty() || logs.is_some();
         let start = self.clock();
-        let mut watcher = Watcher::new(conditions, logs, start);
+        let report = StopReport { began: start, ..StopReport::default() };
+        let mut watcher = Watcher { conditions, logs, report, idle: IdleDetector::default(), is_idle: false };
         let mut moved = false;
         loop {
             self.apply_changes(history, &mut watcher);

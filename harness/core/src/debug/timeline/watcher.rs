@@ -80,17 +80,12 @@ pub struct Watcher<'a> {
     pub conditions: &'a StopConditions,
     pub logs: Option<&'a mut Logs>,
     pub report: StopReport,
-    idle: IdleDetector,
+    pub idle: IdleDetector,
     /// Whether the machine is in an idle loop that meets no condition, so that it may run unobserved.
     pub is_idle: bool,
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(conditions: &'a StopConditions, logs: Option<&'a mut Logs>, began: u64) -> Self {
-        let report = StopReport { began, ..StopReport::default() };
-        Watcher { conditions, logs, report, idle: IdleDetector::default(), is_idle: false }
-    }
-
     /// Restarts the idle loop detection, after the machine was changed from outside or has run unobserved.
     pub fn reset_idle(&mut self) {
         self.idle.reset();
