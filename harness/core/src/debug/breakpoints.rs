@@ -92,7 +92,7 @@ impl BreakpointTable {
         let mut conditions = StopConditions::default();
         for breakpoint in self.all.values().filter(|breakpoint| breakpoint.enabled) {
             match &breakpoint.trigger {
-                Trigger::Address(address) => _ = conditions.addresses.insert(*address),
+                Trigger::Address(address) => conditions.addresses.insert(*address),
                 Trigger::Access(filter) => conditions.filters.push(filter.clone()),
             }
         }

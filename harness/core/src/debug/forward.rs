@@ -94,7 +94,7 @@ impl Debugger {
         let mut conditions = self.breakpoints.conditions();
         match goal {
             Goal::Instructions(_) => conditions.single_step = true,
-            Goal::Arrival(at, _) => _ = conditions.addresses.insert(at.linear()),
+            Goal::Arrival(at, _) => conditions.addresses.insert(at.linear()),
             _ => {}
         }
         let boundary = self.scope().boundary;

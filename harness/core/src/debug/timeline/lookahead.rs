@@ -7,14 +7,14 @@ use std::time::Duration;
 use anyhow::Result;
 use dos::Event;
 
+use super::Timeline;
+use super::history::{ExternalChange, StepBoundary, StepRecord};
 use crate::input::Input;
 use crate::profile::Role;
 use crate::runner::Runner;
 use crate::script::{Cursor, Script, Status};
 use crate::session::{Session, SessionRunner, SessionStop};
 use crate::time::time_at;
-use super::Timeline;
-use super::history::{ExternalChange, StepBoundary, StepRecord};
 
 /// An input that comes from the user or from a trace, and not from the script or the profile.
 #[derive(Clone)]
