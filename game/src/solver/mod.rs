@@ -1,4 +1,5 @@
-//! Finds the keys that finish a level, by playing it on the real rules. `docs/guide/solver.md` explains the method.
+//! Finds the keys that finish a level, by playing it on the real rules.
+//! `docs/contributing/solver.md` explains the method.
 //!
 //! | Module | What it holds |
 //! |---|---|
