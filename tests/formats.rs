@@ -7,7 +7,7 @@ use crate::forge::{self, member};
 use crate::support::{Sandbox, game, project_file};
 use crate::trials;
 
-/// The script of `firefly-1` and of `firefly-own-1`.
+/// The script of `firefly-1`, `firefly-2` and `firefly-own-1`.
 pub const WALK: &str = "seed 5\ndown Left\nsteps 34\ndown Down\nsteps 12\n";
 
 /// Each with its program, and its steps.
@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
         they_replay_on_a_machine_that_keeps_other_time,
         an_altered_trace_of_format_1_still_differs,
         a_trace_of_format_1_serves_the_other_commands,
+        a_trace_of_format_2_replays_and_checks_a_rewrite,
         states_of_format_1_resume,
         a_header_names_the_machine_the_timing_and_the_profile,
         a_trace_replays_under_the_profile_that_it_holds,
@@ -150,6 +151,17 @@ fn a_trace_of_format_1_serves_the_other_commands() {
     sandbox.write("commands", "goto step 46 end\nshot debugged.png");
     sandbox.godmom("debug --trace firefly-1.trace --commands commands").exits(0);
     assert!(sandbox.read("debugged.png") == sandbox.read("last.png"));
+}
+
+fn a_trace_of_format_2_replays_and_checks_a_rewrite() {
+    let sandbox = with_samples(Sandbox::new());
+    for command in ["replay firefly-2.trace --json", "diff --trace firefly-2.trace --json"] {
+        let result = sandbox.godmom(command).exits(0).json();
+        assert_eq!(
+            json!([result["steps"], result["complete"], result["not_compared"]]),
+            json!([46, true, []])
+        );
+    }
 }
 
 fn states_of_format_1_resume() {

@@ -58,10 +58,12 @@ fn a_wait_in_the_bios_on_a_cga_goes_on() {
 
 fn a_half_typed_line_on_an_ega_goes_on() {
     assert_resumes("L-1", u16::from_le_bytes(*b"ab"), true);
+    assert_resumes("L-2", u16::from_le_bytes(*b"ab"), true);
 }
 
 fn a_child_process_on_a_vga_goes_on() {
     assert_resumes("C-1", b'b'.into(), true);
+    assert_resumes("C-2", b'b'.into(), true);
 }
 
 fn a_repeated_move_goes_on() {

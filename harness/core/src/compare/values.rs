@@ -34,10 +34,28 @@ pub fn fields(original: &Value, rewrite: &Value, before: &Value) -> Vec<Mismatch
     found
 }
 
+/// Whether [`descend`] would find nothing. It runs on the whole state in every step, so it builds no paths, and it
+/// looks at the numbers in an array without a call for each.
+fn agrees(original: &Value, rewrite: &Value) -> bool {
+    let items_agree = |pair: (&Value, &Value)| match pair {
+        (Value::Number(expected), Value::Number(actual)) => expected == actual,
+        (expected, actual) => agrees(expected, actual),
+    };
+    match (original, rewrite) {
+        (Value::Array(expected), Value::Array(actual)) => {
+            expected.len() == actual.len() && expected.iter().zip(actual).all(items_agree)
+        }
+        (Value::Object(expected), Value::Object(actual)) => {
+            expected.iter().all(|(name, value)| actual.get(name).is_some_and(|it| items_agree((value, it))))
+        }
+        _ => original == rewrite,
+    }
+}
+
 fn descend(path: &str, original: &Value, rewrite: Option<&Value>, before: &Value, found: &mut Vec<Mismatch>) {
     match (original, rewrite) {
         _ if found.len() >= MAX_MISMATCHES => {}
-        (_, Some(rewrite)) if original == rewrite => {}
+        (_, Some(rewrite)) if agrees(original, rewrite) => {}
         (Value::Object(members), Some(Value::Object(actual))) => {
             for (name, value) in members {
                 let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
