@@ -13,19 +13,19 @@ use crate::host::files;
 const FONT_BYTES: u64 = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Video {
+pub(crate) enum VideoOption {
     #[default]
     Ega,
     Cga,
     Vga,
 }
 
-impl From<Video> for dos::Adapter {
-    fn from(video: Video) -> Self {
+impl From<VideoOption> for dos::Adapter {
+    fn from(video: VideoOption) -> Self {
         match video {
-            Video::Ega => dos::Adapter::Ega,
-            Video::Cga => dos::Adapter::Cga,
-            Video::Vga => dos::Adapter::Vga,
+            VideoOption::Ega => dos::Adapter::Ega,
+            VideoOption::Cga => dos::Adapter::Cga,
+            VideoOption::Vga => dos::Adapter::Vga,
         }
     }
 }
@@ -60,7 +60,7 @@ impl ProgramOptions {
 pub(crate) struct MachineOptions {
     /// The video adapter
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    pub video: Video,
+    pub video: VideoOption,
     /// The CPU clock [default: the profile's, or 40]
     #[arg(long, value_name = "N", value_parser = megahertz)]
     pub mhz: Option<u64>,
@@ -101,7 +101,10 @@ impl MachineOptions {
             format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
         };
         let options = [
-            ("--video", (self.video != Video::default()).then(|| format!("{:?}", self.video).to_lowercase())),
+            (
+                "--video",
+                (self.video != VideoOption::default()).then(|| format!("{:?}", self.video).to_lowercase()),
+            ),
             ("--mhz", self.mhz.map(|hz| (hz as f64 / 1e6).to_string())),
             ("--dir", path(&self.dir)),
             ("--font", path(&self.font)),

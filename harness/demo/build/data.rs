@@ -1,6 +1,6 @@
 //! The program's variables and tables. They lie before the code, so their addresses are constants.
 
-use crate::art::{self, Picture, sprite, tile};
+use crate::art::{self, Bitmap, sprite, tile};
 use crate::{BEST_FILE, mazes, tunes};
 
 pub const COLUMNS: i32 = mazes::COLUMNS as i32;
@@ -116,7 +116,7 @@ fn bits(row: &[Option<u8>], is_set: impl Fn(u8) -> bool) -> u16 {
 }
 
 /// A tile as the EGA takes it: plane by plane, two bytes a row.
-fn planar_tile(picture: &Picture) -> Vec<u8> {
+fn planar_tile(picture: &Bitmap) -> Vec<u8> {
     let plane =
         |plane| picture.map(|row| bits(&row, |colour| colour >> plane & 1 == 1).to_be_bytes()).concat();
     (0..PLANES).flat_map(plane).collect()
@@ -124,7 +124,7 @@ fn planar_tile(picture: &Picture) -> Vec<u8> {
 
 /// A sprite as the program draws it. There are two copies, the second shifted four pixels to the right. Each goes
 /// plane by plane, and has three pairs of bytes a row: a mask of the bits to keep, and the bits to set.
-fn planar_sprite(picture: Picture) -> Vec<u8> {
+fn planar_sprite(picture: Bitmap) -> Vec<u8> {
     let mut bytes = Vec::new();
     for shift in [0, 4] {
         let spread = |bits: u16| (u32::from(bits) << 16 >> shift).to_be_bytes();

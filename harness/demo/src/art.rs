@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 pub(crate) const SIZE: usize = 16;
 
 /// EGA colours, row by row. `None` is transparent.
-pub(crate) type Picture = [[Option<u8>; SIZE]; SIZE];
+pub(crate) type Bitmap = [[Option<u8>; SIZE]; SIZE];
 
 /// Indices into [`TILES`], which begins with the tiles of a maze.
 pub(crate) mod tile {
@@ -43,12 +43,12 @@ const GLYPHS: [&str; 7] = [
 ];
 const GLYPH_ROW_COLOURS: [u8; 7] = [15, 15, 11, 11, 11, 9, 9];
 
-pub(crate) static TILES: LazyLock<Vec<Picture>> = LazyLock::new(|| {
+pub(crate) static TILES: LazyLock<Vec<Bitmap>> = LazyLock::new(|| {
     let drawn = ["floor", "wall", "spark", "berry", "start", "nest", "bricks", "heart", "crown", "star"];
     drawn.into_iter().map(picture).chain((0..tile::COUNT - drawn.len()).map(glyph)).collect()
 });
 
-pub(crate) static SPRITES: LazyLock<[Picture; sprite::COUNT]> = LazyLock::new(|| {
+pub(crate) static SPRITES: LazyLock<[Bitmap; sprite::COUNT]> = LazyLock::new(|| {
     let glowing = |name| recoloured(name, &[(9, 12), (11, 14), (6, 14), (14, 15)]);
     let dazzled = |name| recoloured(name, &[(13, 9), (5, 1), (14, 15)]);
     [
@@ -66,7 +66,7 @@ pub(crate) static SPRITES: LazyLock<[Picture; sprite::COUNT]> = LazyLock::new(||
 });
 
 /// The picture with this name in `pictures.txt`, which holds its left half. The right half is the mirror image.
-fn picture(name: &str) -> Picture {
+fn picture(name: &str) -> Bitmap {
     let lines: Vec<Vec<&str>> = include_str!("../assets/pictures.txt")
         .lines()
         .map(|line| line.split_whitespace().collect())
@@ -80,13 +80,13 @@ fn picture(name: &str) -> Picture {
     })
 }
 
-fn recoloured(name: &str, changes: &[(u8, u8)]) -> Picture {
+fn recoloured(name: &str, changes: &[(u8, u8)]) -> Bitmap {
     let change = |colour| changes.iter().find(|(from, _)| *from == colour).map_or(colour, |(_, to)| *to);
     picture(name).map(|row| row.map(|pixel| pixel.map(change)))
 }
 
 /// A glyph at twice its size.
-fn glyph(index: usize) -> Picture {
+fn glyph(index: usize) -> Bitmap {
     const LEFT: usize = 3;
     array::from_fn(|y| {
         array::from_fn(|x| {

@@ -12,7 +12,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::{Value, json};
 
-use crate::twin::{self, Bat, Point, Twin};
+use crate::twin::{self, Bat, Twin, TwinPoint};
 
 /// The length of the profile's `bats`.
 const BAT_SLOTS: usize = 3;
@@ -74,13 +74,13 @@ impl Rewrite for DemoRewrite {
             .iter()
             .find(|reading| reading.name == "step")
             .map_or(0, |reading| reading.value as u16);
-        self.has_stepped = self.twin.point() == Point::StepBegins;
+        self.has_stepped = self.twin.point() == TwinPoint::StepBegins;
         Ok(match self.twin.advance(tick) {
-            Point::StepBegins => BEGIN,
-            Point::StepEnds => END,
-            Point::PauseBegins => "pause",
-            Point::PausePoll => "poll",
-            Point::Exited => "exit",
+            TwinPoint::StepBegins => BEGIN,
+            TwinPoint::StepEnds => END,
+            TwinPoint::PauseBegins => "pause",
+            TwinPoint::PausePoll => "poll",
+            TwinPoint::Exited => "exit",
         })
     }
 

@@ -18,7 +18,7 @@ use crate::host::folder::Folder;
 use crate::host::terminal::say;
 use crate::host_drive::LiveDrive;
 use crate::load::{self, HostProgram};
-use crate::options::{IoOptions, MachineOptions, ProgramOptions, StartOptions, Video};
+use crate::options::{IoOptions, MachineOptions, ProgramOptions, StartOptions, VideoOption};
 use crate::stdio::StdioHost;
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub(super) struct Args {
     program: Option<PathBuf>,
     /// Which of the game's two sets of pictures to use. VGA has EGA's
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    video: Video,
+    video: VideoOption,
     /// Where SAVEGAME.DAT and EXTRASCR.FGM are [default: the game's folder]
     #[arg(long)]
     dir: Option<PathBuf>,

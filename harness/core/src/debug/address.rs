@@ -75,15 +75,15 @@ impl AddressExpr {
 /// A set of memory addresses, ports or interrupt vectors. As a REGION it is written as a field, an address with an
 /// optional length, a range, or the video memory of a pixel.
 #[derive(Clone)]
-pub struct AddressSet {
+pub struct MemoryRegion {
     extent: Extent,
     /// The path of the field, if the region was given as one.
     pub path: Option<String>,
 }
 
-impl AddressSet {
+impl MemoryRegion {
     /// Parses lower-case text.
-    pub fn parse(text: &str, scope: &Scope) -> Result<AddressSet> {
+    pub fn parse(text: &str, scope: &Scope) -> Result<MemoryRegion> {
         let start = |text: &str| scope.locate(text).map(Far::linear);
         let words: Vec<&str> = text.split_whitespace().collect();
         let range = match words[..] {
@@ -95,7 +95,7 @@ impl AddressSet {
             [one] => match (one.split_once(".."), AddressExpr::parse(one, scope)) {
                 (Some((first, last)), _) => start(first)?..=start(last)?,
                 (None, Ok(AddressExpr::Field { path, shift: 0 })) => {
-                    return Ok(AddressSet { extent: scope.extent(&path)?, path: Some(path) });
+                    return Ok(MemoryRegion { extent: scope.extent(&path)?, path: Some(path) });
                 }
                 (None, _) => start(one)?..=start(one)?,
             },
@@ -108,11 +108,11 @@ impl AddressSet {
             _ => bail!("expected a field, PLACE [LENGTH], FIRST..LAST or `pixel X Y`"),
         };
         ensure!(!range.is_empty(), "`{text}` ends before it begins");
-        Ok(AddressSet::of(range))
+        Ok(MemoryRegion::of(range))
     }
 
-    pub fn of(range: RangeInclusive<u32>) -> AddressSet {
-        AddressSet { extent: vec![range], path: None }
+    pub fn of(range: RangeInclusive<u32>) -> MemoryRegion {
+        MemoryRegion { extent: vec![range], path: None }
     }
 
     pub fn contains(&self, address: u32) -> bool {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use dos::Machine;
 
 use super::timeline::{History, StepBoundary, StopConditions, StopReport, Timeline};
-use super::{AccessFilter, AccessKind, AddressSet, Debugger, Decoded, Frontend, Hit, StopReason, unwind};
+use super::{AccessFilter, AccessKind, Debugger, Decoded, Frontend, Hit, MemoryRegion, StopReason, unwind};
 
 impl Debugger {
     /// Goes to the first moment that is not before `clock`, ignoring breakpoints and logs.
@@ -144,7 +144,7 @@ impl Debugger {
     }
 
     /// Finds the last write to any byte of `region`, as a hit of a watchpoint that has no number.
-    pub(super) fn last_write(&mut self, region: AddressSet, ui: &mut dyn Frontend) -> Result<Option<Hit>> {
+    pub(super) fn last_write(&mut self, region: MemoryRegion, ui: &mut dyn Frontend) -> Result<Option<Hit>> {
         let filters = vec![AccessFilter { kinds: &[AccessKind::Write], region }];
         let write = |machine: &Machine, _: &History, report: &StopReport| {
             let (event, span) = (*report.events.last()?, [report.began, machine.clock()]);

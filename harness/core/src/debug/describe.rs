@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::address::AddressSet;
+use super::address::MemoryRegion;
 use super::breakpoints::{Hit, Trigger};
 use super::disassemble::Decoded;
 use super::scope::Scope;
@@ -69,7 +69,7 @@ impl Debugger {
     }
 
     /// Describes the access of `hit` and what made it. With a `region`, it gives the old and the new value.
-    pub(super) fn explain_access(&mut self, hit: &Hit, region: Option<&AddressSet>) -> Result<String> {
+    pub(super) fn explain_access(&mut self, hit: &Hit, region: Option<&MemoryRegion>) -> Result<String> {
         let (event, span) = (hit.event.as_ref().context("this breakpoint saw no access")?, hit.span);
         let is_interrupted = self.timeline.inspect(span[0], &mut ())?.interrupt_due();
         let before = self.scope_at(span[0], &mut ())?;
@@ -100,7 +100,7 @@ impl Debugger {
 }
 
 /// The name and current value of the numeric field, or else of the byte, that `event` touched.
-fn touched_value(region: &AddressSet, event: &AccessEvent, scope: &Scope) -> Option<(String, String)> {
+fn touched_value(region: &MemoryRegion, event: &AccessEvent, scope: &Scope) -> Option<(String, String)> {
     let is_number = |path: &String| matches!(scope.field_type(path), Ok(Type::Integer { .. } | Type::Bool));
     let leaf = || scope.name_bytes(&[event.address]).pop().flatten();
     if let Some(path) = region.path.clone().filter(is_number).or_else(|| leaf().filter(is_number)) {

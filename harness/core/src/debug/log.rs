@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use dos::{BusCycle, CycleKind, Machine, Registers, ServiceCall};
 
-use super::address::{AddressSet, number};
+use super::address::{MemoryRegion, number};
 use super::disassemble::Decoded;
 use super::scope::{DebugInfo, Scope};
 use super::symbols::Far;
@@ -38,7 +38,7 @@ pub struct Log {
     topics: Vec<Topic>,
     steps: Option<Range<StepBoundary>>,
     /// Limits the log by address: that of an instruction, of a memory cycle, or of a service's caller.
-    addresses: Option<AddressSet>,
+    addresses: Option<MemoryRegion>,
     /// Without a file, the front end prints the lines.
     pub file: Option<Box<dyn LogFile>>,
     is_active: bool,
@@ -54,7 +54,7 @@ impl Log {
     }
 
     fn wants(&self, topic: Topic, address: Option<u32>) -> bool {
-        let covers = |region: &AddressSet| address.is_some_and(|at| region.contains(at));
+        let covers = |region: &MemoryRegion| address.is_some_and(|at| region.contains(at));
         self.is_active && self.topics.contains(&topic) && self.addresses.as_ref().is_none_or(covers)
     }
 }
@@ -68,12 +68,12 @@ fn step_range(text: &str, scope: &Scope) -> Result<Range<StepBoundary>> {
 }
 
 /// Parses a log's REGION. A bare symbol covers everything up to the next symbol, which is usually one routine.
-fn logged_region(text: &str, scope: &Scope) -> Result<AddressSet> {
-    let region = AddressSet::parse(text, scope)?;
+fn logged_region(text: &str, scope: &Scope) -> Result<MemoryRegion> {
+    let region = MemoryRegion::parse(text, scope)?;
     let start = region.addresses().next().filter(|_| region.path.is_none());
     let symbol = start.filter(|_| scope.profile.symbols.contains_key(text));
     let routine = symbol.and_then(|start| Some(start..=scope.symbols.next_label(start)? - 1));
-    Ok(routine.map_or(region, AddressSet::of))
+    Ok(routine.map_or(region, MemoryRegion::of))
 }
 
 pub struct Logs {

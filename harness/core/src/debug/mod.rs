@@ -45,7 +45,7 @@ use crate::input::InputLog;
 use crate::script::Script;
 use crate::session::{Session, SessionState};
 use crate::time::clock_at;
-pub use address::AddressSet;
+pub use address::MemoryRegion;
 pub use breakpoints::{Breakpoint, BreakpointTable, Hit, Trigger};
 use commands::MemorySearch;
 pub use commands::without_comment;

@@ -141,7 +141,7 @@ struct Writes {
 
 impl Writes {
     fn to(place: &str, clock_hz: u64) -> Vec<u64> {
-        let address = address::AddressSet::parse(place, &Debugger::sample().scope())
+        let address = address::MemoryRegion::parse(place, &Debugger::sample().scope())
             .unwrap()
             .addresses()
             .next()

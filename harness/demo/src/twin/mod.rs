@@ -4,7 +4,7 @@ mod view;
 mod world;
 
 pub use view::{HEIGHT, PALETTE, WIDTH};
-pub use world::{Bat, Direction, Firefly, Outcome, Position, World};
+pub use world::{Bat, Direction, Firefly, Position, StepResult, World};
 
 use crate::mazes;
 
@@ -15,7 +15,7 @@ const ARROWS: [(u8, Direction); 4] =
 
 /// Where the twin stops. Each matches a synchronisation point of the DOS program's profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Point {
+pub enum TwinPoint {
     StepBegins,
     StepEnds,
     PauseBegins,
@@ -29,7 +29,7 @@ pub struct Twin {
     world: World,
     best: u16,
     best_is_saved: bool,
-    point: Point,
+    point: TwinPoint,
     pressed: Option<u8>,
     released: Option<u8>,
     tones: Vec<Option<u16>>,
@@ -45,7 +45,7 @@ impl Twin {
             world: World::new(mazes, level, seed),
             best: u16::from_le_bytes([0, 1].map(|at| best_file.get(at).copied().unwrap_or(0))),
             best_is_saved: true,
-            point: Point::StepBegins,
+            point: TwinPoint::StepBegins,
             pressed: None,
             released: None,
             tones: Vec::new(),
@@ -56,7 +56,7 @@ impl Twin {
         &self.world
     }
 
-    pub fn point(&self) -> Point {
+    pub fn point(&self) -> TwinPoint {
         self.point
     }
 
@@ -73,25 +73,25 @@ impl Twin {
     }
 
     /// Runs to the next point. A step looks at `tick`, the low word of the timer count.
-    pub fn advance(&mut self, tick: u16) -> Point {
+    pub fn advance(&mut self, tick: u16) -> TwinPoint {
         self.point = match self.point {
-            Point::StepBegins | Point::PausePoll if self.pressed == Some(ESC) => {
+            TwinPoint::StepBegins | TwinPoint::PausePoll if self.pressed == Some(ESC) => {
                 self.keep_best();
-                Point::Exited
+                TwinPoint::Exited
             }
-            Point::StepBegins => self.step(tick),
-            Point::StepEnds if self.world.outcome == Outcome::Playing => Point::StepBegins,
-            Point::StepEnds => self.end_round(),
-            Point::PausePoll if self.released == Some(SPACE) => self.carry_on(),
-            Point::PauseBegins | Point::PausePoll => Point::PausePoll,
-            Point::Exited => Point::Exited,
+            TwinPoint::StepBegins => self.step(tick),
+            TwinPoint::StepEnds if self.world.outcome == StepResult::Playing => TwinPoint::StepBegins,
+            TwinPoint::StepEnds => self.end_round(),
+            TwinPoint::PausePoll if self.released == Some(SPACE) => self.carry_on(),
+            TwinPoint::PauseBegins | TwinPoint::PausePoll => TwinPoint::PausePoll,
+            TwinPoint::Exited => TwinPoint::Exited,
         };
         self.point
     }
 
     /// Indices into [`PALETTE`], row by row.
     pub fn paint(&self) -> Vec<u8> {
-        let paused = matches!(self.point, Point::PauseBegins | Point::PausePoll);
+        let paused = matches!(self.point, TwinPoint::PauseBegins | TwinPoint::PausePoll);
         view::paint(&self.world, (!paused).then_some(self.best))
     }
 
@@ -111,14 +111,14 @@ impl Twin {
         }
     }
 
-    fn step(&mut self, tick: u16) -> Point {
+    fn step(&mut self, tick: u16) -> TwinPoint {
         let key = self.pressed.take();
         if let Some((_, direction)) = ARROWS.iter().find(|(arrow, _)| key == Some(*arrow)) {
             self.world.fly.wanted = *direction;
         }
         self.world.step(tick);
         self.play_note();
-        Point::StepEnds
+        TwinPoint::StepEnds
     }
 
     fn play_note(&mut self) {
@@ -128,20 +128,20 @@ impl Twin {
         }
     }
 
-    fn end_round(&mut self) -> Point {
+    fn end_round(&mut self) -> TwinPoint {
         while self.world.tune.is_some() {
             self.play_note();
         }
         self.keep_best();
-        if self.world.outcome == Outcome::Cleared {
+        if self.world.outcome == StepResult::Cleared {
             return self.carry_on();
         }
         self.released = None;
-        Point::PauseBegins
+        TwinPoint::PauseBegins
     }
 
-    fn carry_on(&mut self) -> Point {
+    fn carry_on(&mut self) -> TwinPoint {
         self.world.carry_on();
-        Point::StepBegins
+        TwinPoint::StepBegins
     }
 }

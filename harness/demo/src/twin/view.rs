@@ -1,7 +1,7 @@
 //! Paints the whole screen from the state, where the DOS program redraws only what changed.
 
-use super::world::{Outcome, Position, QUARTERS, World};
-use crate::art::{Picture, SIZE, SPRITES, TILES, sprite, tile};
+use super::world::{Position, QUARTERS, StepResult, World};
+use crate::art::{Bitmap, SIZE, SPRITES, TILES, sprite, tile};
 use crate::mazes::{COLUMNS, FLOOR, SPARK, WALL};
 
 pub const WIDTH: usize = 320;
@@ -67,7 +67,7 @@ fn sprites(world: &World) -> impl Iterator<Item = (u8, Position)> {
     let looks_dazzled = world.glow >= GLOW_WARNING || world.glow % 8 >= 4;
     let awake = wings + if looks_dazzled { sprite::DAZZLED_BAT } else { sprite::BAT };
     let fly = match world.outcome {
-        Outcome::Caught => sprite::CAUGHT_FLY,
+        StepResult::Caught => sprite::CAUGHT_FLY,
         _ if world.glow > 0 => sprite::GLOWING_FLY + wings,
         _ => sprite::FLY + wings,
     };
@@ -76,7 +76,7 @@ fn sprites(world: &World) -> impl Iterator<Item = (u8, Position)> {
     bats.chain([(fly, world.fly.at)])
 }
 
-fn stamp(pixels: &mut [u8], picture: &Picture, left: usize, top: usize) {
+fn stamp(pixels: &mut [u8], picture: &Bitmap, left: usize, top: usize) {
     for (line, row) in pixels.chunks_mut(WIDTH).skip(TOP + top).zip(picture) {
         for (pixel, colour) in line[left..].iter_mut().zip(row) {
             *pixel = colour.unwrap_or(*pixel);

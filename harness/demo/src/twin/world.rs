@@ -92,7 +92,7 @@ pub struct Bat {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Outcome {
+pub enum StepResult {
     #[default]
     Playing,
     Cleared,
@@ -114,7 +114,7 @@ pub struct World {
     pub bats: Vec<Bat>,
     /// A count of steps that wraps. It times the wings and the steps on which bats rest.
     pub beat: u8,
-    pub outcome: Outcome,
+    pub outcome: StepResult,
     pub(super) grid: Vec<u8>,
     /// The notes still to be played.
     pub(super) tune: Option<&'static [u16]>,
@@ -147,9 +147,9 @@ impl World {
             self.bats[index] = self.moved_bat(self.bats[index]);
         }
         if self.sparks() == 0 {
-            self.outcome = Outcome::Cleared;
+            self.outcome = StepResult::Cleared;
             self.tune = Some(tunes::CLEARED);
-        } else if self.outcome == Outcome::Caught {
+        } else if self.outcome == StepResult::Caught {
             self.lives -= 1;
             self.tune = Some(tunes::CAUGHT);
         }
@@ -157,7 +157,7 @@ impl World {
 
     /// Goes on to the next maze, the next life or a new game.
     pub(super) fn carry_on(&mut self) {
-        if self.outcome == Outcome::Cleared {
+        if self.outcome == StepResult::Cleared {
             self.enter(self.level % mazes::COUNT as u8 + 1);
         } else if self.lives == 0 {
             (self.lives, self.score) = (FULL_LIVES, 0);
@@ -174,7 +174,7 @@ impl World {
     }
 
     fn place_actors(&mut self) {
-        (self.outcome, self.glow) = (Outcome::Playing, 0);
+        (self.outcome, self.glow) = (StepResult::Playing, 0);
         let at = self.cells_of(START).next().unwrap_or_default();
         self.fly = Firefly { at, ..Firefly::default() };
         let bat = |(nest, turn)| Bat { at: nest, heading: Direction::Up, nap: turn * FIRST_NAP, nest };
@@ -235,7 +235,7 @@ impl World {
                 self.award(BAT_POINTS, tunes::DAZZLE);
                 return Bat { at: bat.nest, nap: DAZZLED_NAP, ..bat };
             }
-            self.outcome = Outcome::Caught;
+            self.outcome = StepResult::Caught;
         }
         bat
     }

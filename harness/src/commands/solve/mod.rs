@@ -24,7 +24,7 @@ use crate::host::library;
 use crate::host::output::{self, OutputKind};
 use crate::host::terminal::{eprint, print, say};
 use crate::load::{self, HostProgram};
-use crate::options::{self, MachineOptions, ProgramOptions, Video};
+use crate::options::{self, MachineOptions, ProgramOptions, VideoOption};
 use progress::SearchProgress;
 use seeds::SeedReport;
 
@@ -71,7 +71,7 @@ pub(super) struct Args {
     steady: bool,
     /// The video adapter with which the original is to play the script
     #[arg(long, value_enum, ignore_case = true, default_value_t, conflicts_with = "steady")]
-    video: Video,
+    video: VideoOption,
     /// The CPU clock with which the original is to play the script [default: the profile's]
     #[arg(long, value_name = "N", value_parser = options::megahertz, conflicts_with = "steady")]
     mhz: Option<u64>,

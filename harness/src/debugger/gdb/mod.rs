@@ -43,7 +43,7 @@ use gdbstub::target::ext::host_io::HostIoOps;
 use gdbstub::target::ext::monitor_cmd::{ConsoleOutput, MonitorCmd, MonitorCmdOps};
 use gdbstub::target::{Target, TargetError, TargetResult};
 use godmom_core::debug::{
-    AccessFilter, AccessKind, AddressSet, Breakpoint, Debugger, Frontend, Hit, Interruption, StopReason,
+    AccessFilter, AccessKind, Breakpoint, Debugger, Frontend, Hit, Interruption, MemoryRegion, StopReason,
     Trigger,
 };
 
@@ -115,7 +115,7 @@ impl GdbServer {
             return Ok(false);
         }
         let watch = |kinds| {
-            Trigger::Access(AccessFilter { kinds, region: AddressSet::of(address..=address + length - 1) })
+            Trigger::Access(AccessFilter { kinds, region: MemoryRegion::of(address..=address + length - 1) })
         };
         let trigger = match kind {
             None => Trigger::Address(address),

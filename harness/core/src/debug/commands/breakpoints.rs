@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 
 use super::{DebugCommand, Invocation, command};
-use crate::debug::address::{AddressSet, hex, number};
+use crate::debug::address::{MemoryRegion, hex, number};
 use crate::debug::breakpoints::{Breakpoint, Trigger};
 use crate::debug::expression::Expression;
 use crate::debug::log::{Log, Topic};
@@ -55,7 +55,7 @@ fn add(call: &mut Invocation, trigger: impl Fn(&str, &Scope) -> Result<Trigger>)
 
 fn watch(call: &mut Invocation, kinds: &'static [AccessKind]) -> Result<()> {
     add(call, |text, scope| {
-        Ok(Trigger::Access(AccessFilter { kinds, region: AddressSet::parse(text, scope)? }))
+        Ok(Trigger::Access(AccessFilter { kinds, region: MemoryRegion::parse(text, scope)? }))
     })
 }
 
@@ -71,7 +71,7 @@ fn breakpoint(text: &str, scope: &Scope) -> Result<Trigger> {
     let (first, last) = numbers.split_once("..").unwrap_or((numbers, numbers));
     let range = hex(first, most.into())?..=hex(last, most.into())?;
     ensure!(!range.is_empty(), "`{numbers}` ends before it begins");
-    Ok(Trigger::Access(AccessFilter { kinds, region: AddressSet::of(range) }))
+    Ok(Trigger::Access(AccessFilter { kinds, region: MemoryRegion::of(range) }))
 }
 
 fn describe(number: u64, breakpoint: &Breakpoint, scope: &Scope) -> String {

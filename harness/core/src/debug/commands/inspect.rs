@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{DebugCommand, Invocation, command, file_name};
-use crate::debug::address::{AddressSet, number};
+use crate::debug::address::{MemoryRegion, number};
 use crate::debug::expression::Expression;
 use crate::debug::views::{self, DebugView, VideoLayer, Viewport};
 use crate::media::Picture;
@@ -70,7 +70,7 @@ fn code(call: &mut Invocation) -> Result<()> {
 
 fn memory(call: &mut Invocation) -> Result<()> {
     let (text, scope) = (call.arguments()?, call.debugger.scope());
-    let region = AddressSet::parse(&text, &scope)?;
+    let region = MemoryRegion::parse(&text, &scope)?;
     let (first, last) =
         region.addresses().next().zip(region.addresses().last()).ok_or_else(|| call.misuse())?;
     // Show the addresses in the segment that the user typed, if there is one.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::{DebugCommand, Invocation, command};
-use crate::debug::address::{AddressSet, number};
+use crate::debug::address::{MemoryRegion, number};
 use crate::debug::forward::{FRAMES_A_SECOND, Goal};
 use crate::debug::timeline::StepBoundary;
 use crate::debug::{Debugger, Frontend, StopReason};
@@ -132,7 +132,7 @@ pub fn moment(text: &str, call: &mut Invocation) -> Result<u64> {
 
 /// Prints the last write to the command's REGION, and returns the clock of the instruction that made it.
 fn last_write(call: &mut Invocation) -> Result<Option<u64>> {
-    let region = AddressSet::parse(&call.arguments()?, &call.debugger.scope())?;
+    let region = MemoryRegion::parse(&call.arguments()?, &call.debugger.scope())?;
     let Some(hit) = call.debugger.last_write(region.clone(), call.ui)? else {
         call.ui.print(&format!("Nothing has written {} since the history began.", call.text))?;
         return Ok(None);

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use dos::Machine;
 
 use super::{DebugCommand, Invocation, command, motion};
-use crate::debug::address::{AddressSet, hex};
+use crate::debug::address::{MemoryRegion, hex};
 use crate::debug::expression::{Expression, WIDTHS, fitted};
 use crate::debug::symbols::END_OF_RAM;
 
@@ -44,7 +44,7 @@ enum SearchTest {
 
 fn search(call: &mut Invocation, text: &str, among: Option<Vec<u32>>) -> Result<()> {
     let (text, region) = match text.rsplit_once(" in ").filter(|(_, region)| !region.contains('"')) {
-        Some((text, region)) => (text, Some(AddressSet::parse(region, &call.debugger.scope())?)),
+        Some((text, region)) => (text, Some(MemoryRegion::parse(region, &call.debugger.scope())?)),
         None => (text, None),
     };
     let addresses = match (among, region) {

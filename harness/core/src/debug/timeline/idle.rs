@@ -16,7 +16,7 @@ const WINDOW: [u32; 2] = [1 << 5, 1 << 12];
 const MOST_WRITES: usize = 1 << 13;
 
 #[derive(Default)]
-pub struct IdleDetector {
+pub struct QuietLoopDetector {
     /// The sampled start of an iteration: its address, its registers, and the clock of the next device event.
     anchor: Option<(u32, Registers, u64)>,
     writes: Vec<(u32, u8)>,
@@ -25,7 +25,7 @@ pub struct IdleDetector {
     window: u32,
 }
 
-impl IdleDetector {
+impl QuietLoopDetector {
     pub fn write(&mut self, address: u32, value: u8) {
         if self.writes.len() < MOST_WRITES {
             self.writes.push((address, value));

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use dos::{Machine, Stop};
 
 use super::history::{ExternalChange, History};
-use super::idle::IdleDetector;
+use super::idle::QuietLoopDetector;
 use super::snapshots::Snapshots;
 use super::watcher::{AccessKind, Origin, StopConditions, StopReport, Watcher};
 use crate::address::displaced;
@@ -80,7 +80,8 @@ impl Replayer {
             conditions.single_step || conditions.services || !conditions.filters.is_empty() || logs.is_some();
         let start = self.clock();
         let report = StopReport { began: start, ..StopReport::default() };
-        let mut watcher = Watcher { conditions, logs, report, idle: IdleDetector::default(), is_idle: false };
+        let mut watcher =
+            Watcher { conditions, logs, report, idle: QuietLoopDetector::default(), is_idle: false };
         let mut moved = false;
         loop {
             self.apply_changes(history, &mut watcher);

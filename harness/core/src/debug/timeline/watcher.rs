@@ -2,10 +2,10 @@
 
 use dos::{Breakpoints, BusCycle, CycleKind, Machine, Observer, Registers, ServiceCall};
 
-use super::idle::IdleDetector;
+use super::idle::QuietLoopDetector;
 use crate::debug::log::Logs;
 use crate::debug::symbols::{END_OF_RAM, Far};
-use crate::debug::{AddressSet, services};
+use crate::debug::{MemoryRegion, services};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessKind {
@@ -20,7 +20,7 @@ pub enum AccessKind {
 #[derive(Clone)]
 pub struct AccessFilter {
     pub kinds: &'static [AccessKind],
-    pub region: AddressSet,
+    pub region: MemoryRegion,
 }
 
 impl AccessFilter {
@@ -80,7 +80,7 @@ pub struct Watcher<'a> {
     pub conditions: &'a StopConditions,
     pub logs: Option<&'a mut Logs>,
     pub report: StopReport,
-    pub idle: IdleDetector,
+    pub idle: QuietLoopDetector,
     /// Whether the machine is in an idle loop that meets no condition, so that it may run unobserved.
     pub is_idle: bool,
 }
