@@ -26,7 +26,9 @@ impl Driver {
         }
     }
 
-    /// The colour that `SetColor` and `SetFillStyle` use when the mode lacks `colour`. `PutPixel` always masks it.
+    /// The colour that is drawn after `colour` is given to `SetColor` or `SetFillStyle`. If it is too high for the
+    /// mode, the EGA driver keeps its low bits, and the CGA driver uses its highest colour. `PutPixel` does not follow
+    /// this rule: it keeps the low bits with both drivers.
     pub(crate) fn ink(self, colour: u8) -> u8 {
         match self {
             Self::Ega => colour & self.max_colour(),

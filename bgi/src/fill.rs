@@ -18,7 +18,8 @@ impl Surface {
             return;
         }
         let colour = self.driver().ink(colour);
-        // The CGA driver swaps the two bytes of a pattern's row.
+        // On CGA a row of the pattern fills two bytes of video memory, four pixels each. The driver swaps them, which
+        // shifts the pattern by four pixels.
         let shift = match self.driver() {
             Driver::Ega => 0,
             Driver::Cga => 4,
@@ -33,7 +34,8 @@ impl Surface {
         }
     }
 
-    /// `FillPoly` with a solid fill, by the even-odd rule. `mix` is for the outline, which is left out in colour 0.
+    /// `FillPoly` with a solid fill, by the even-odd rule. `mix` applies only to the outline. If `outline` is colour 0,
+    /// no outline is drawn.
     ///
     /// The last corner may repeat the first; no other may.
     pub fn fill_polygon(&mut self, corners: &[Point], fill: u8, outline: u8, mix: Mix) {

@@ -2,7 +2,8 @@
 //!
 //! Each primitive sets the pixels that the Graph unit of Turbo Pascal 5 sets with version 2.00 of the EGAVGA and
 //! CGA drivers. Where Graph keeps a current colour, style or position, a primitive here takes an argument.
-//! Coordinates are those of Graph, and so fit 16 bits.
+//! Coordinates are those of Graph, and so fit 16 bits. In this crate's comments, "Graph" is that unit, and names such
+//! as `Bar` and `PutPixel` are its procedures.
 //!
 //! | Module | What it holds |
 //! |---|---|

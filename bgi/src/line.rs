@@ -2,14 +2,16 @@
 
 use crate::{Driver, Mix, Point, Surface};
 
-/// Near a corner, rounding can move a line's end back and forth between two edges. After this many cuts it is dropped.
+/// When a line is clipped near a corner of the page, rounding can move its end back and forth between two edges. If it
+/// is still not inside after this many cuts, the line is not drawn.
 const MOST_CUTS: usize = 16;
 
 impl Surface {
     /// `Line`. Both ends are included.
     pub fn line(&mut self, from: Point, to: Point, colour: u8, mix: Mix) {
         let Some((from, to)) = self.clip(from, to) else { return };
-        // Bresenham's ties fall differently from each end: EGAVGA starts at the top, CGA at the left.
+        // Where two pixels are equally near the line, the one that Bresenham's algorithm picks depends on the end that
+        // it starts from. The EGAVGA driver starts at the top, and the CGA driver at the left.
         let in_order = match self.driver() {
             Driver::Ega => from.1 <= to.1,
             Driver::Cga => from.0 < to.0,

@@ -55,7 +55,8 @@ impl StrokeFont {
     }
 }
 
-/// Reads a glyph's strokes. Each is two 7-bit signed coordinates, whose top bits mean: end, (unused), move or draw.
+/// Reads a glyph's strokes. Each is two bytes, x and y, with a signed coordinate in the low 7 bits. The top bits of x
+/// and y together say what to do: 00 ends the glyph, 01 is ignored, 10 moves the pen and 11 draws.
 fn read_strokes(bytes: &[u8]) -> Result<Vec<Stroke>, FontError> {
     let signed = |byte: u8| i32::from((byte << 1) as i8 >> 1);
     let mut strokes = Vec::new();
@@ -70,7 +71,8 @@ fn read_strokes(bytes: &[u8]) -> Result<Vec<Stroke>, FontError> {
 }
 
 impl Surface {
-    /// `OutTextXY` in a stroke font at a size from 1 to 10. Where strokes meet, XOR cancels.
+    /// `OutTextXY` in a stroke font at a size from 1 to 10. With XOR, a pixel that two strokes share is drawn twice and
+    /// so disappears.
     pub fn stroke_text(
         &mut self,
         (font, size): (&StrokeFont, usize),

@@ -3,12 +3,13 @@
 //!
 //! The unit is not stepped clock by clock. It keeps a few timestamps, and *settles*, which is to say works
 //! out the fetches that have happened by now, only when the execution unit next takes a byte or wants the
-//! bus. The rules all come from the hardware traces:
+//! bus. The rules all come from traces of a real chip, which `docs/contributing/cpu.md` describes:
 //!
 //! - A fetch is decided in T2 or in an idle clock, if the queue has room for a word and no other
-//!   cycle is scheduled. The execution unit wins a tie.
-//! - Any cycle starts three clocks after it is decided, so a decision in T2 leaves no gap. A request
-//!   in T3 counts from T4.
+//!   cycle is scheduled. If the execution unit asks for the bus in that same clock, it gets the bus and no fetch is
+//!   decided.
+//! - Any cycle starts three clocks after it is decided, so a decision in T2 leaves no gap. If the execution unit asks
+//!   for the bus in T3, the three clocks are counted from T4.
 //! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
 //!   than the fetch would have.
 
@@ -50,7 +51,7 @@ pub struct BusUnit {
     pub suspended: bool,
     /// Queued bytes, those arriving included.
     pub length: u8,
-    /// The queue, next byte lowest.
+    /// The queue's bytes. The least significant is the next to be taken.
     pub bytes: u64,
     /// Where the next fetch reads.
     pub segment: u16,
@@ -122,7 +123,7 @@ impl BusUnit {
         }
     }
 
-    /// The unit must be settled and not suspended.
+    /// The unit's [`BusPhase`]. The unit must be settled and not suspended.
     pub(crate) fn phase(&self) -> BusPhase {
         let ahead = |clock: u64| (clock - self.clock) as u16;
         let scheduled = self.scheduled.map_or(0, ahead);
@@ -210,7 +211,8 @@ impl BusUnit {
     pub(crate) fn flush<O: Observer + ?Sized>(&mut self, segment: u16, offset: u16, observer: &mut O) {
         observer.queue(self.clock, QueueOp::Flush);
         self.restart(segment, offset);
-        // A flush leads to a fetch even in T4, when room in the queue would not (traces).
+        // The hardware traces show that a flush decides a fetch even in T4. Mere room in the queue does so only in T2
+        // or an idle clock.
         self.scheduled = Some(self.clock + LEAD);
         self.clock += 1;
     }

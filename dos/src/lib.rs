@@ -5,7 +5,7 @@
 //!
 //! # Modules
 //!
-//! Each module imports only modules that are above it in this table.
+//! A module imports only from its own row and the rows above it.
 //!
 //! | Module | What it holds |
 //! |---|---|
@@ -55,6 +55,6 @@ pub use service::ServiceAccess;
 pub use time::PIT_HZ;
 pub use video::{Frame, Monitor};
 
-/// Names the machine's behaviour in recordings. Raise it whenever a change can move a clock, or
-/// alter what a program finds in memory or registers.
+/// The version of the machine's behaviour, which every trace and save state stores. Raise it whenever a change can
+/// alter how many clocks something takes, or what a program finds in memory or registers.
 pub const TIMING_REVISION: u32 = 2;

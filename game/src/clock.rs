@@ -24,7 +24,9 @@ pub enum ClockSite {
     Tune,
     Ending,
     BossScreen,
-    /// Starting an effect takes three writes, and the timer may tick between any two. This is before the first.
+    /// The original starts a sound effect with three writes, and the timer may tick between any two. This site and the
+    /// next two come before those writes, which in turn go back to the first note, choose the effect, and mark it as
+    /// playing.
     EffectRewinds,
     EffectChanges,
     EffectStarts,
@@ -80,7 +82,8 @@ pub fn hundredths_at(ticks: u32) -> u32 {
     (u64::from(ticks) * 6_553_600 / 1_193_180) as u32
 }
 
-/// The time from one reading to a later one. It is negative where the original's clock has wrapped.
+/// The time from one reading to a later one. It is negative if the original's clock has jumped back between the two, as
+/// it does at midnight.
 pub(crate) fn elapsed(since: u32, now: u32) -> i32 {
     now.wrapping_sub(since) as i32
 }

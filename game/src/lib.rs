@@ -3,7 +3,7 @@
 //! The crate uses no files, clock, threads or devices. A front end reads [`Assets`], makes a [`Game`], passes it
 //! keys and a [`Clock`], and takes frames and tones from it.
 //!
-//! Each module below imports only from those above it.
+//! A module imports only from its own row of this table and the rows above it.
 //!
 //! | Module | What it holds |
 //! |---|---|

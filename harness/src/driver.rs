@@ -98,7 +98,7 @@ struct RunDriver<'a, R> {
     player: Player,
     wav: Option<(Wav<File>, OutputFile)>,
     speaker: Option<LiveSpeaker>,
-    /// The trace's file and the time at which to publish it. `None` once that is done.
+    /// The trace's file, and the emulated time at which to give it its final name. `None` once that is done.
     trace: Option<(&'a mut OutputFile, Duration)>,
 }
 
@@ -148,8 +148,8 @@ impl<R: Runner> RunDriver<'_, R> {
         Ok(())
     }
 
-    /// Adjusts to a state that was just loaded. The runner's time has jumped, and it must be asked again to keep
-    /// its sound.
+    /// Adjusts to a state that was just loaded. The runner's time has jumped, and the loaded machine does not report
+    /// its speaker until [`Runner::listen`] is called again.
     fn resync(&mut self) {
         let now = self.runner.now();
         self.player.resync(self.runner);

@@ -58,7 +58,8 @@ impl StateFile {
         Ok(StateFile { state: SaveState::read(&bytes, CATALOG).context(name.clone())?, name, bytes })
     }
 
-    /// The program that the state was made with. Unlike a trace, a state goes on under today's built-in profile.
+    /// The program that the state was made with. A trace is replayed with the copy of the built-in profile that it
+    /// stores, but a state is resumed with the built-in profile of the running release.
     pub fn program(&self, options: &ProgramOptions, machine: &MachineOptions) -> Result<HostProgram> {
         let id = &self.state.header.program;
         let find = |profile| HostProgram::find_again(id, profile, options, machine);

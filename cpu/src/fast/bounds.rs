@@ -27,7 +27,8 @@ const BYTES_MOVED_WITH_INTERRUPT: u64 = 12;
 const SHIFT_BY_255: u64 = WITH_TWO_ACCESSES + 4 * 255;
 const PER_ITERATION: u64 = 30;
 
-/// For a repeated string instruction, this includes the last iteration but not the others.
+/// The most clocks that an instruction can take. For a repeated string instruction, this includes the last iteration
+/// but not the others.
 pub(super) fn max_clocks(instruction: &Instruction, waits: WaitStates) -> u64 {
     use OpcodeClass::*;
     let properties = OpcodeProperties::of(instruction.form);
@@ -43,14 +44,15 @@ pub(super) fn max_clocks(instruction: &Instruction, waits: WaitStates) -> u64 {
     clocks + PER_PREFIX * u64::from(instruction.prefixes) + bytes_moved * u64::from(waits.slowest())
 }
 
-/// For one iteration of a repeated string instruction.
+/// The most clocks that one iteration of a repeated string instruction can take.
 #[inline(always)]
 pub(super) fn max_clocks_per_iteration(waits: WaitStates) -> u64 {
     PER_ITERATION + 4 * u64::from(waits.device)
 }
 
-/// For the first iterations of the repeated string instructions in `ops`, during which the queue is filling.
-/// Unlike later iterations, these go through the timing pass, and so count in a boundary's clocks.
+/// The most clocks for the first iterations of the repeated string instructions in `ops`, during which the queue is
+/// filling. Unlike later iterations, these go through the timing pass, and so are included in the recorded clocks of
+/// the superblock's later [boundaries](super::superblock::Boundary).
 pub(super) fn max_clocks_filling_queue<B>(ops: &[Op<B>], waits: WaitStates) -> u64 {
     let repeats = ops.iter().filter(|op| op.instruction.repeat != Repeat::Never).count() as u64;
     repeats * u64::from(ITERATIONS_TO_FILL_QUEUE) * max_clocks_per_iteration(waits)

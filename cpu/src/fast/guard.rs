@@ -6,8 +6,8 @@
 
 /// The data-dependent facts that decided an instruction's timing, in the order in which they arose.
 ///
-/// It is a stream of bits, oldest highest, below a leading 1 that marks the length. The longest, for a
-/// repeated compare of words in device memory, has 25 bits.
+/// It is a string of bits. Each new one is shifted in at the low end, and a 1 above the oldest marks where the string
+/// begins. The longest, for a repeated compare of words in device memory, has 25 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct TimingInputs(u32);
 
@@ -16,7 +16,8 @@ pub(super) struct TimingInputs(u32);
 pub(super) struct GuardValue(u64);
 
 impl GuardValue {
-    /// Stands for an op that was not executed. It lacks the leading 1, so no real value equals it.
+    /// Stands for an op that was not executed. It lacks the 1 that begins all [`TimingInputs`], so no real value equals
+    /// it.
     pub const NOT_RUN: Self = Self(0);
     /// The value of an instruction that has no timing inputs and no computed target.
     pub const EMPTY: Self = Self::new(TimingInputs::EMPTY, None);
@@ -36,7 +37,8 @@ impl GuardValue {
 
 /// After this many clocks inside the execution unit, the queue is full and the bus is idle, so further clocks
 /// do not change the bus unit's phase. A multiplication, division or shift therefore records its clocks only
-/// up to this number, and adds the rest straight to the clock. Its guard then holds for any operands.
+/// up to this number, and adds the rest straight to the clock. So its guard passes for all operands that take at least
+/// this long.
 pub(super) const SETTLING_CLOCKS: u32 = (1 << WORK_BITS) - 1;
 /// The bits that those clocks take in the timing inputs.
 pub(super) const WORK_BITS: u32 = 5;

@@ -1,12 +1,12 @@
 //! Skips the iterations of idle loops, by adding their clocks. It changes only the clock, CX and the write
-//! barrier's undo log. There are two kinds of loop, and neither method can find the other's.
+//! barrier's undo log. There are two kinds of idle loop, and each needs its own method of detection.
 //!
 //! **A loop whose state repeats.** If the registers, the bus phase and memory come back to what they were,
 //! and no device was used on the way, then every further iteration is the same until an interrupt or the
-//! deadline. The loop's code does not matter: it may call subroutines and repeatable services, and may write
-//! to memory if it ends up with the same values there. Such a loop is found by Brent's cycle detection: take
-//! a sample of the state, watch for it to recur during a window of clocks, and if it does not, take a new
-//! sample and double the window.
+//! deadline. The loop's code does not matter: it may call subroutines, and services that the board has declared
+//! [repeatable](super::Cache::service_was_repeatable), and may write to memory if it ends up with the same values
+//! there. Such a loop is found by Brent's cycle detection: take a sample of the state, watch for it to recur during a
+//! window of clocks, and if it does not, take a new sample and double the window.
 //!
 //! **A countdown.** A delay loop counts CX down, so its state never repeats. It is recognised by its
 //! instructions instead: see [`is_countdown`].
@@ -23,15 +23,16 @@ use crate::register_file::{Reg, RegisterFile};
 /// The shortest window, in clocks. Sampling more often would slow down programs that are never idle.
 const MIN_WINDOW: u64 = 1 << 13;
 const MAX_WINDOW: u64 = 1 << 32;
-/// Wait states make clocks pass with little work done, so a window is lengthened by those of this many
-/// accesses.
+/// Wait states make clocks pass with little work done, so each window is lengthened by the wait states of this many
+/// accesses to the slowest device.
 const ACCESSES_PER_WINDOW: u64 = 512;
 /// The factor by which the window grows when the program writes too much for the undo log.
 const OVERFLOW_BACK_OFF: u64 = 8;
 /// While the program keeps using a device, the time between samples doubles, up to this many times.
 const MAX_DEVICE_BACK_OFF: u32 = 2;
 
-/// The state at the entry of a superblock. Memory's part is in the write barrier's undo log.
+/// The state at the entry of a superblock. Memory is not copied: the write barrier's undo log keeps the old value of
+/// each byte that is written afterwards.
 struct LoopSample {
     registers: RegisterFile,
     phase: BusPhase,
@@ -143,7 +144,7 @@ impl IdleDetector {
     }
 
     /// After an iteration of a countdown that took `period` clocks: skips all that fit, except the last, in
-    /// which LOOP falls through and so takes another time.
+    /// which LOOP falls through and so takes a different number of clocks.
     pub fn skip_countdown<B: Bus>(&mut self, period: u32, run: &mut RunContext<B>) {
         if self.enabled {
             let iterations = self.skip(u64::from(run.registers.word(Reg::Cx)) - 1, period.into(), run);

@@ -39,7 +39,8 @@
 //!
 //! - [`specialised`] handlers serve the usual case of common instructions, and make no function calls.
 //! - [`idle_loops`] are skipped by adding their clocks.
-//! - [`memoisation`] replays a whole subroutine call from its read and write sets.
+//! - [`memoisation`] replays a whole subroutine call without executing it: if the registers and the memory that it
+//!   reads are as in an earlier call, that call's writes are repeated.
 //!
 //! No instruction is implemented here: the [`handler_core`] and the [`timing_pass`] both
 //! instantiate [`crate::execute`]. What must be known of an instruction *without* executing it is in one

@@ -13,7 +13,7 @@ use crate::decode::Instruction;
 /// The effect of a sequence of instructions on taint, whatever was tainted before it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TaintSummary {
-    /// Read before being overwritten.
+    /// The registers whose earlier values the sequence uses: it reads them before it overwrites them.
     live_in: u8,
     overwritten: u8,
     /// Tainted by the sequence itself, and still so at its end.

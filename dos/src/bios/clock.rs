@@ -9,7 +9,8 @@ use crate::service::CallContext;
 use crate::time::PIT_HZ;
 
 const TICKS_A_DAY: u32 = 0x18_00B0;
-/// What the ROM's PUSH DS takes, so that a tick costs the same whether the ROM or the service pushes DS.
+/// The clocks of the PUSH DS that begins `rom::TIMER_TAIL`. When [`tick`] pushes DS itself and skips that instruction,
+/// it charges these, so that a tick costs the same either way.
 const PUSH_DS_CLOCKS: u64 = 11;
 const PIT_CLOCKS_A_TICK: u64 = 0x1_0000;
 

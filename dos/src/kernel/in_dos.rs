@@ -1,9 +1,9 @@
 //! The InDOS flag, which counts the INT 21h calls that are unfinished. Resident programs read it before they
 //! call DOS.
 //!
-//! A program can read the flag only while a call lets other code run: when it waits, spends a long cost, or
-//! calls a hook. So the flag is raised only then. The caller's SS:SP is recorded in DOS's data, to tell the
-//! unfinished call from one that an interrupt handler makes meanwhile.
+//! A program can read the flag only while a call lets other code run: when it waits, calls a hook, or costs so many
+//! clocks that interrupts are let in meanwhile. So the flag is raised only then. The caller's SS:SP is recorded in
+//! DOS's data, to tell the unfinished call from one that an interrupt handler makes meanwhile.
 
 use cpu::Registers;
 

@@ -78,7 +78,8 @@ impl Machine {
         }
         let (registers, stop) = match outcome {
             Completion::Done => {
-                // The IRET at the entry takes the CPU to wherever the service has sent it.
+                // The next instruction is the IRET at the service's entry point. Pushing the CS:IP and flags that the
+                // service wants makes that IRET continue there.
                 call.push_frame();
                 let Registers { cs, ip, flags, .. } = on_arrival;
                 (Registers { cs, ip, flags, ..call.regs }, None)

@@ -53,8 +53,8 @@ impl Machine {
         !self.cpu.instruction_is_next(&mut self.board)
     }
 
-    /// Takes on a snapshot's state, but keeps this machine's code cache, coverage, queued events and speaker
-    /// reporting.
+    /// Makes this machine's state that of `snapshot`. It keeps its own code cache, record of coverage and queued
+    /// events, and its setting of whether the speaker is reported.
     pub fn restore(&mut self, snapshot: &Machine) {
         let (cache, event_queue) =
             (std::mem::take(&mut self.cache), std::mem::take(&mut self.board.event_queue));

@@ -101,7 +101,8 @@ impl CallContext<'_> {
 pub(crate) fn begin(call: &mut CallContext) {
     let pending = &mut call.callouts.pending;
     if pending.len() + call.new_callouts.len() > v2::MOST_CALLOUTS {
-        // Only hooks that never return can leave so many pending, so none of them will be made.
+        // So many can be pending only if hooks have failed to return. Nothing will ever come back to make those
+        // callouts, so they are dropped.
         pending.clear();
     }
     let others = pending.len() as u32;
@@ -115,8 +116,8 @@ pub(crate) fn begin(call: &mut CallContext) {
     call.jump(rom::entry(rom::CALLOUT_ENTRY));
 }
 
-/// Makes the service's next callout, which returns here. When none is left, restores the registers that
-/// [`begin`] saved and returns `true`.
+/// Makes the service's next callout. Its handler returns to `rom::CALLOUT_ENTRY`, so that this function runs again.
+/// When none is left, restores the registers that [`begin`] saved and returns `true`.
 pub(crate) fn resume(call: &mut CallContext) -> bool {
     let others = call.read32(call.ss_sp()) as usize;
     let pending = &mut call.callouts.pending;

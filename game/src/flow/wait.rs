@@ -108,7 +108,7 @@ impl Game {
         self.schedule([AwaitRelease, Await(KeyWait { timeout, ..KeyWait::any(name) })]);
     }
 
-    /// The key that ends a pause is still down in the next step, so tapping P plays one step at a time.
+    /// Pauses until a key is pressed. That key is still down in the next step, so tapping P plays one step at a time.
     pub(super) fn pause(&mut self, clock: &mut dyn Clock) {
         self.speaker.stop_effect(clock);
         self.stop_timers(clock);

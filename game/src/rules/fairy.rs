@@ -5,7 +5,8 @@ use super::grid::{GROUND, TILE};
 use super::{Body, Cell, Event, Host, Pose, Side, Spell, World};
 use crate::{Effect, Object};
 
-/// What the fairy does in a step. After a step with the wand, it is what she will do in the next.
+/// What the fairy does in a step. A spell takes several steps, so raising or firing the wand also sets this to the
+/// spell's next stage, which she performs in the next step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Action {
@@ -29,7 +30,7 @@ pub struct Fairy {
     pub pose: Pose,
     pub action: Action,
     pub previous_action: Action,
-    /// Where she last headed sideways, if only by a nudge. It lasts from level to level.
+    /// The side to which she last headed. Being nudged off a ledge counts too. It is kept from level to level.
     pub last_side: Side,
     /// Her last `dy` that was not 0. No rule reads it.
     pub last_dy: i32,

@@ -25,7 +25,8 @@ impl World {
 
     /// The oldest transformation into `object` that was made on `cell`.
     ///
-    /// Quirk, *mistaken identity*: one that was picked up or cancelled still counts.
+    /// Quirk, *mistaken identity*: a transformation whose object has been picked up or has imploded still matches, so
+    /// it can be found in place of a later one on the same cell.
     pub(super) fn transformation_at(&self, cell: Cell, object: Object) -> Option<usize> {
         self.queue.iter().position(|it| it.new == object && it.at.covers(cell))
     }

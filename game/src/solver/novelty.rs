@@ -27,8 +27,10 @@ pub(super) struct NoveltySearch {
     uses_wand: bool,
     /// The open set, oldest first. Each node comes with its [`settled_summary`].
     open: VecDeque<(SearchNode, u64)>,
-    /// The novelty table. For each combination of features that has been seen, it holds the fewest steps for which
-    /// she had by then been carrying a temporary item.
+    /// The novelty table. For each combination of features that has been seen, it holds the age, in steps, of the
+    /// temporary item that the fairy was carrying then, or 0 if she had none. If it was seen several times, the least
+    /// age is kept. A temporary item is one that the wand has made, and that she loses when the transformation is
+    /// undone.
     seen: FxHashMap<u64, i32>,
 }
 
@@ -69,8 +71,8 @@ impl NoveltySearch {
         None
     }
 
-    /// Enters the position in the novelty table: once for the fairy alone, and once for her with each crab. It is
-    /// novel if any entry is new, or if her temporary item has more time left than it had there before.
+    /// Enters the position in the novelty table: once for the fairy alone, and once for her with each crab. It is novel
+    /// if any entry is new, or if her temporary item has more time left than in every earlier position with that entry.
     fn is_novel(&mut self, sim: &Simulation, summary: u64) -> bool {
         let (world, at) = (&sim.world, sim.world.fairy.body.at);
         let carried_for = world.pending().find(|it| it.picked_up).map(|it| sim.steps_since(it.since));

@@ -14,7 +14,7 @@ pub(super) type Tiles = [Object; Level::TILES];
 #[derive(Clone)]
 pub(super) struct SettledLevel {
     pub tiles: Tiles,
-    /// The pennies and keys that she will still have then.
+    /// The pennies and keys that the fairy will still have once every transformation is undone.
     pub pennies: u8,
     pub keys: u8,
     /// A hash of the pennies and keys: how many she has, and where the others lie.

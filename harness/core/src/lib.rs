@@ -1,11 +1,11 @@
-//! The harness without a host: bytes in, events out.
+//! Runs, records, compares and debugs DOS programs, without touching the host computer.
 //!
 //! Nothing here opens a file, reads a clock, starts a thread or prints, so the same code serves the command line, a
 //! test and a browser. A front end supplies the few things that it needs through the traits in [`backend`], and owns
 //! the loop that calls [`player::Player::tick`]. Nothing here knows a particular game either: those come in through
 //! [`built_in::BuiltIn`].
 //!
-//! Each module uses only those above it in this table.
+//! A module imports only from its own row and the rows above it.
 //!
 //! | Layer | Modules |
 //! |---|---|

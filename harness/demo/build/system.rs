@@ -175,7 +175,8 @@ fn best_score(source: &mut Assembler) -> Assembly {
         mov ah, 0x3C;                   // create
         mov si, 0x4000;                 // write
 
-    // Opens the file with the DOS function in AH, and moves the score with the one in SI.
+    // Opens the file with the DOS function in AH, and then reads or writes the best score with the DOS function in the
+    // high byte of SI.
     'transfer_best:
         xor cx, cx;
         mov dx, BEST_NAME;

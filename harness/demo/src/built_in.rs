@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::twin::{self, Bat, Twin, TwinPoint};
 
-/// The length of the profile's `bats`.
+/// The length of the array `bats` in the profile's state. A maze with fewer bats leaves slots empty.
 const BAT_SLOTS: usize = 3;
 
 pub struct Demo;
@@ -59,7 +59,7 @@ struct DemoRewrite {
     twin: Twin,
     /// Painted when first asked for at a point.
     pixels: OnceCell<Vec<u8>>,
-    /// Whether the last turn began with a step, which is when the game looks at the time.
+    /// Whether the last turn started at the beginning of a step. Only such a turn uses a clock reading.
     has_stepped: bool,
 }
 

@@ -31,7 +31,7 @@ struct GameRewrite {
     game: Game,
     /// The timer count at the last point.
     ticks: u32,
-    /// The clock readings that the last turn asked for.
+    /// The names of the clock readings that the game asked for during the last turn.
     readings_used: Vec<&'static str>,
 }
 
@@ -87,8 +87,8 @@ impl Rewrite for GameRewrite {
         fields::fields(self.game.world())
     }
 
-    /// There is no frame while a stand-in for the registration pages is shown, so a comparison that visits them
-    /// reports that it did not compare all pixels.
+    /// The rewrite lacks the original's registration pages, and shows a stand-in for them. It gives no frame meanwhile,
+    /// so a comparison that visits those pages reports that it did not compare all pixels.
     fn frame(&self) -> Option<Screen<'_>> {
         (!self.game.shows_stand_in()).then(|| screen(&self.game))
     }

@@ -1,7 +1,7 @@
 //! All that the harness knows of F.Godmom. Like the core it touches no host: files come and go as bytes.
 //!
 //! This is the only crate that sees both the emulator and the rewrite. The `game` crate cannot look at the original
-//! while it runs, which is what makes comparing the two worth something.
+//! while it runs, so the rewrite cannot pass a comparison by copying the original's answers.
 //!
 //! | Module | Job |
 //! |---|---|

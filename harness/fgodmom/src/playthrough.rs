@@ -9,8 +9,9 @@ use godmom_core::script::{Command, Script};
 
 const SPACE: Keys = Keys::PROJECT;
 
-/// The seconds before each press of Space that leads from the last door to the Dance of Joy: past the
-/// congratulations, into the freeing of the fairies, and, when that is over, into the dance.
+/// After the last level, three presses of Space lead to the Dance of Joy. These are the seconds to wait before each.
+/// The first dismisses the congratulations, the second starts the scene in which the fairies are freed, and the third
+/// starts the dance once that scene is over.
 const ENDING: [u64; 3] = [3, 3, 40];
 const DANCE: Duration = Duration::from_secs(10);
 const PRESS: Duration = Duration::from_millis(200);

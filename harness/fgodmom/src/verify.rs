@@ -39,7 +39,8 @@ pub struct Verifier {
     held: Keys,
 }
 
-/// Finds a plan. The second argument tells whether it starts in the middle of a level.
+/// Finds a plan. The second argument is true if the plan is to start in the middle of a level, in place of one that
+/// would no longer win.
 pub type Planner<'a> = dyn FnMut(Solver, bool) -> Result<Solution, GaveUp> + 'a;
 
 impl Verifier {

@@ -1,4 +1,4 @@
-//! Lets Ctrl-C, `kill` and a closed terminal end a run in order, so that its files are finished.
+//! Lets Ctrl-C, `kill` and a closed terminal end a run cleanly, so that its files are finished.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -39,14 +39,16 @@ pub(crate) fn received() -> bool {
     RECEIVED.load(Ordering::Relaxed) != 0
 }
 
-/// If a signal has come, ends the process as that signal would have. A shell then stops its loop or script too.
+/// If a signal has come, ends the process as that signal would have. A shell that started godmom from a loop or a
+/// script then sees the signal, and stops too.
 pub(crate) fn pass_on() {
     if received() {
         low_level::emulate_default_handler(RECEIVED.load(Ordering::Relaxed) as c_int).ok();
     }
 }
 
-/// Whether the process was started with `signal` turned off, as `nohup` does. That choice must stand.
+/// Whether the process was started with `signal` turned off, as `nohup` does. Such a signal must stay ignored, so it
+/// gets no handler.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_ignored(signal: c_int) -> bool {

@@ -33,8 +33,8 @@ pub struct Outcome {
 /// The original at one point, and what it has done since the point before.
 pub(crate) struct Observation<'a> {
     pub point: &'a str,
-    /// Present where a step ends: the state now, and a function that gives the state after the previous step. That
-    /// is only called to report a difference.
+    /// `Some` only where a step ends. It holds the state now, and a function that gives the state after the previous
+    /// step. The function is called only to report a difference.
     pub state: Option<(&'a Value, &'a dyn Fn() -> Value)>,
     pub frame: Option<OriginalFrame<'a>>,
     pub tones: Vec<Option<u16>>,

@@ -143,7 +143,8 @@ impl Debugger {
         Ok(hits.map_or(stopped, StopReason::Hits))
     }
 
-    /// Finds the last write to any byte of `region`, as a hit of a watchpoint that has no number.
+    /// Finds the last write to any byte of `region`, and returns it as a [`Hit`] with the number 0, since no watchpoint
+    /// of the user's caused it.
     pub(super) fn last_write(&mut self, region: MemoryRegion, ui: &mut dyn Frontend) -> Result<Option<Hit>> {
         let filters = vec![AccessFilter { kinds: &[AccessKind::Write], region }];
         let write = |machine: &Machine, _: &History, report: &StopReport| {

@@ -18,7 +18,8 @@ const MOST_VISITS: usize = 4;
 const CALL_DEPTH: u8 = 1;
 /// The lengths of call instructions, from `call bx` to `call far [es:bx+1234h]`.
 const CALL_LENGTHS: std::ops::RangeInclusive<u16> = 2..=5;
-/// The bits of FLAGS that no instruction changes. They identify the word that an interrupt has pushed.
+/// The bits of FLAGS that no instruction changes. A word on the stack is taken for the FLAGS that an interrupt pushed
+/// only if these bits match.
 const FIXED_FLAGS: u16 = 0xF02A;
 
 /// A caller on the call stack.

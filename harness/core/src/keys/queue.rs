@@ -1,7 +1,7 @@
 //! Key events on their way to a game that takes them only where a step begins, or where it polls the keyboard.
 //!
-//! The original and a rewrite that plays by itself both get their keys through this, so a script means the same to
-//! either.
+//! The emulated original, and a rewrite that runs without it as under `godmom play`, both get their keys through this,
+//! so a script means the same to either.
 
 use std::collections::{BTreeSet, VecDeque};
 

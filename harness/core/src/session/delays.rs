@@ -1,7 +1,8 @@
 //! Gives a program's delays their real length on a clock that is too fast for it.
 //!
-//! Turbo Pascal's `Delay` counts a loop that it has calibrated in 16 bits, so above about 45 MHz it is over too soon.
-//! The harness makes up for that by raising the argument as the routine is entered. The code is not touched.
+//! Turbo Pascal's `Delay` waits by running a loop, and keeps the number of iterations per millisecond in 16 bits. Above
+//! about 45 MHz that is too few, so the delay is over too soon. The harness makes up for that by raising the argument
+//! as the routine is entered. The code is not touched.
 
 use anyhow::Result;
 use dos::PIT_HZ;
@@ -15,8 +16,8 @@ use crate::profile::DelayHook;
 const TICK: u64 = 1 << 16;
 
 impl Session {
-    /// Turns the lengthening of delays on or off. It starts off, which is how scripts are compared without a
-    /// window.
+    /// Turns the lengthening of delays on or off. It is off in a new session, and comparisons without a window leave it
+    /// off by default.
     pub fn lengthen_delays(&mut self, on: bool) {
         self.lengthens_delays = on;
         self.set_breakpoints();

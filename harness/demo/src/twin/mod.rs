@@ -13,7 +13,7 @@ const SPACE: u8 = 0x39;
 const ARROWS: [(u8, Direction); 4] =
     [(0x48, Direction::Up), (0x4B, Direction::Left), (0x50, Direction::Down), (0x4D, Direction::Right)];
 
-/// Where the twin stops. Each matches a synchronisation point of the DOS program's profile.
+/// Where the twin stops. Each corresponds to a point in the DOS program's profile, at which the two are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TwinPoint {
     StepBegins,
@@ -89,13 +89,13 @@ impl Twin {
         self.point
     }
 
-    /// Indices into [`PALETTE`], row by row.
+    /// Draws the frame, and returns its pixels row by row as indices into [`PALETTE`].
     pub fn paint(&self) -> Vec<u8> {
         let paused = matches!(self.point, TwinPoint::PauseBegins | TwinPoint::PausePoll);
         view::paint(&self.world, (!paused).then_some(self.best))
     }
 
-    /// The timer divisors since the last call, and `None` for silence.
+    /// The tones sent to the speaker since the last call, each as a timer divisor or `None` for silence.
     pub fn take_tones(&mut self) -> Vec<Option<u16>> {
         std::mem::take(&mut self.tones)
     }

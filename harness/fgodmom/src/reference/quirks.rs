@@ -1,5 +1,6 @@
-//! The quirks, by the names that `docs/guide/rules.md` gives them. The game crate tests those that show
-//! only on screen.
+//! The quirks, by the names that `docs/guide/rules.md` gives them. The game crate tests those that show only on screen.
+//! In each test, `scene` takes the level's bottom rows, separated by `/`, and `play` takes keys with the number of
+//! steps for which each is held; `-` is no key.
 
 use game::Object;
 use game::rules::{Pose, Side};
@@ -37,7 +38,8 @@ fn wrapping_columns() {
 fn the_wall_that_comes_and_goes() {
     let column = "..................";
     let rows = format!("{column}F/{column}H/{column}H/{column}H/{column}H");
-    // A step takes three ticks at this speed, so the counter's low byte comes to every value.
+    // A step takes three ticks at this speed, so in 256 steps the low byte of the tick counter takes every value,
+    // including the two that are walls.
     let steps = scene(&rows).at_mhz("2.5").play("Down2 Right256");
     assert!(steps.count(|world| world.fairy.body.dy != 0) > 2);
 }

@@ -1,8 +1,9 @@
-//! The call stack, as a table that GDB reads from beyond the end of memory.
+//! The call stack, as a table at an address beyond the 8086's memory. GDB reads it there, following the unwinding rules
+//! that [`super::executable`] gives it.
 //!
 //! GDB steps over a call by comparing the frames before and after it, so they must agree from one stop to the
-//! next. Single steps therefore keep the stack up to date exactly, and it is worked out from the code only
-//! after a longer run.
+//! next. So each single step updates the list of frames from the call or return that it executed, which is exact. Only
+//! after a longer run are the frames worked out again by following the program's code.
 
 use dos::{Machine, Registers, linear};
 use godmom_core::debug::{Decoded, Far, StackFrame, callers, calls_before};

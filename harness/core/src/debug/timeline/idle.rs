@@ -3,9 +3,9 @@
 //! If two iterations in a row begin with the same registers, make the same writes and use no device, then memory is
 //! the same after both. Every later iteration is then the same too, until a device acts.
 //!
-//! The CPU has its own detector, which is a different job. That one works in unobserved runs and skips a loop
-//! whatever it accesses. This one establishes that a whole iteration triggers no watchpoint and logs nothing. Only
-//! then may the replayer run unobserved and let the CPU skip the loop.
+//! The CPU has its own idle detector, for a different purpose. That one works in unobserved runs and skips a loop
+//! whatever it accesses. This one establishes that a whole iteration triggers no watchpoint and logs nothing. Only then
+//! may the replayer run unobserved and let the CPU skip the loop.
 
 use dos::{Machine, Registers};
 

@@ -44,7 +44,8 @@ pub struct Lookahead {
     script: Option<(Arc<Script>, Cursor)>,
     /// How many of the timeline's scheduled actions have been performed, and so the index of the next one.
     performed: usize,
-    /// The lengths of the history's lists at this moment, for truncating it when this snapshot is restored.
+    /// The lengths of the history's lists at this moment, so that they can be cut back when this checkpoint is
+    /// restored.
     changes: usize,
     boundaries: usize,
     input_ends: Option<u64>,
@@ -86,8 +87,8 @@ impl Timeline {
         loop {
             let next = self.schedule.get(self.lookahead.performed).cloned();
             self.run_to(next.as_ref().map_or(clock, |next| next.due.min(clock)));
-            // The last instruction may have run past its deadline. The script's inputs for those clocks come before
-            // the action.
+            // The last instruction may have ended after the clock that was asked for. Running again, to the clock
+            // actually reached, gives the script's inputs that fell due meanwhile before the scheduled action.
             self.run_to(self.lookahead.clock());
             match next {
                 _ if self.lookahead.exited => break,
