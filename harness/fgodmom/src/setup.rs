@@ -1,4 +1,4 @@
-//! Builds the rewrite's [`Setup`] from a DOS command line and the files of drive C:, interpreting them as the
+//! Builds the rewrite's [`GameSetup`] from a DOS command line and the files of drive C:, interpreting them as the
 //! original does.
 
 use anyhow::{Context, Result, ensure};
