@@ -41,4 +41,5 @@ pub use level::Level;
 pub use object::Object;
 pub use options::{OptionError, Options};
 pub use playfield::Playfield;
-pub use screens::{Frame, palette};
+pub use saves::SavedProgress;
+pub use screens::{Frame, Question, palette};

@@ -39,13 +39,13 @@ pub struct Options {
 impl Options {
     /// Reads a DOS command line as the original does.
     pub fn parse(line: &[u8], assets: &Assets) -> Result<Self, OptionError> {
-        Self::parse_with(line, &assets.program)
+        Self::parse_with(line, &assets.program, false)
     }
 
-    fn parse_with(line: &[u8], program: &LoadImage) -> Result<Self, OptionError> {
+    fn parse_with(line: &[u8], program: &LoadImage, registered: bool) -> Result<Self, OptionError> {
         let significant = |word: &[u8]| word[..word.len().min(SIGNIFICANT_LETTERS)].to_ascii_uppercase();
         let registration = significant(&KEYWORD_PIECES.map(|piece| program.text(piece)).concat());
-        let mut options = Self::default();
+        let mut options = Self { registered, ..Self::default() };
         for word in line.split(|&code| code <= b' ').filter(|word| !word.is_empty()) {
             let (text, short) = (String::from_utf8_lossy(word), significant(word));
             // A prefix may be all upper case or all lower case, but not mixed.
@@ -76,6 +76,24 @@ impl Options {
         }
     }
 
+    /// The options as a command line, without the registration keyword or the words that were ignored.
+    pub fn to_line(&self) -> String {
+        let slot = self.slot.map(|slot| slot as u8 + 1);
+        let numbers = [("SAVE", slot), ("CF", self.fairy_costume), ("CC", self.crab_costume)];
+        let numbers = numbers.into_iter().filter_map(|(name, number)| Some(format!("{name}:{}", number?)));
+        self.keywords.iter().cloned().chain(numbers).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether the options for registered players are allowed.
+    pub fn is_registered(&self) -> bool {
+        self.registered
+    }
+
+    /// The options of which [`Options::to_line`] and [`Options::is_registered`] gave these.
+    pub fn from_line(line: &str, registered: bool) -> Result<Self, OptionError> {
+        Self::parse_with(line.as_bytes(), &LoadImage::default(), registered)
+    }
+
     /// Whether an upper-case keyword was given.
     pub fn has(&self, keyword: &str) -> bool {
         self.keywords.iter().any(|given| given == keyword)
@@ -87,7 +105,7 @@ impl Options {
     }
 
     /// In hundredths of a second: the least time for a step, and for a move of the dance.
-    pub(crate) fn pace(&self) -> (u32, u32) {
+    pub fn pace(&self) -> (u32, u32) {
         let paces = [("SLO", (14, 13)), ("FST", (1, 0)), ("MAX", (0, 0))];
         paces.into_iter().find(|(keyword, _)| self.has(keyword)).map_or((9, 1), |(_, pace)| pace)
     }
@@ -109,7 +127,7 @@ mod tests {
         {
             image[usize::from(segment) * 16 + usize::from(offset)..][..piece.len()].copy_from_slice(piece);
         }
-        Options::parse_with(line.as_bytes(), &LoadImage::from_bytes(&image))
+        Options::parse_with(line.as_bytes(), &LoadImage::from_bytes(&image), false)
     }
 
     #[test]

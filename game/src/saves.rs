@@ -16,18 +16,26 @@ const EXTRA_LEVELS: BitField = &[(78, 1)];
 
 /// What a slot holds. Nothing inside a level is saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SavedProgress {
+#[non_exhaustive]
+pub struct SavedProgress {
     /// Counted from 0.
-    pub(crate) level: u8,
-    pub(crate) lives: u8,
-    pub(crate) warp_key: bool,
+    pub level: u8,
+    pub lives: u8,
+    pub warp_key: bool,
     /// A bit for each level.
-    pub(crate) finished: u64,
-    pub(crate) extra_levels: bool,
+    pub finished: u64,
+    pub extra_levels: bool,
 }
 
 impl SavedProgress {
-    const UNUSED: Self = Self { level: 0, lives: 20, warp_key: false, finished: 0, extra_levels: false };
+    /// What the game writes into the slots that nobody has saved in.
+    pub const UNUSED: Self = Self { level: 0, lives: 20, warp_key: false, finished: 0, extra_levels: false };
+
+    /// The slots of a SAVEGAME.DAT, as a game with these assets reads them.
+    pub fn read_all(assets: &crate::Assets, file: &[u8]) -> Vec<Self> {
+        let file = SaveFile::new(&assets.program, Some(file.to_vec()));
+        (0..file.slots().len()).filter_map(|slot| file.read(slot)).collect()
+    }
 
     fn pack(self) -> u128 {
         let fields = [

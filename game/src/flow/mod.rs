@@ -4,6 +4,7 @@
 //! `task`), so a [`Game`] is plain data, and can stop wherever time has to pass or a key is awaited. Each of the
 //! other modules holds the methods of `Game` for one part of the game.
 
+mod control;
 mod ending;
 mod level;
 mod menu;

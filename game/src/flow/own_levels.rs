@@ -31,7 +31,7 @@ impl Game {
         Some(self.setup.texts.as_ref()?.get(usize::from(self.world.level)).cloned().unwrap_or_default())
     }
 
-    fn is_blank(&self, level: u8) -> bool {
+    pub(super) fn is_blank(&self, level: u8) -> bool {
         self.setup.texts.is_some() && self.level_tiles(level).is_none_or(|tiles| *tiles == Level::empty())
     }
 

@@ -22,6 +22,11 @@ impl Keys {
     /// Z.
     pub const SCAN: Self = Self::of(&[0x2C]);
 
+    /// Every key that casts a spell.
+    pub const SPELLS: Self = Self(ALT_OR_SPACE.0 | CTRL_OR_BOTTOM_ROW.0);
+    /// Every key that moves her.
+    pub const MOVES: Self = KEYPAD;
+
     /// Codes count modulo 128.
     pub const fn of(scan_codes: &[u8]) -> Self {
         match scan_codes {
@@ -34,7 +39,7 @@ impl Keys {
         (0..128).filter(move |&code| self.has(code))
     }
 
-    pub(crate) fn has(self, scan_code: u8) -> bool {
+    pub fn has(self, scan_code: u8) -> bool {
         self.0 >> (scan_code % 128) & 1 == 1
     }
 

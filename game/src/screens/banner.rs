@@ -12,7 +12,7 @@ const PLAIN_PAUSE: ImageAddress = (0x07BE, 0x0438);
 
 /// A question that waits for a key: in the top bar on EGA, in a box on CGA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Question {
+pub enum Question {
     SaveSlot,
     RestoreSlot,
     Quit,

@@ -14,7 +14,8 @@ use bgi::{Driver, FontError, Horizontal, Justify, Mix, Point, SmallFont, StrokeF
 use crate::assets::{Attached, ImageAddress, LoadImage};
 use crate::rules::Event;
 use crate::{Art, Assets, Object, Options, Playfield};
-pub(crate) use banner::{Farewell, Question};
+pub(crate) use banner::Farewell;
+pub use banner::Question;
 pub(crate) use boss::{Boss, BossExit};
 pub(crate) use dialog::{Book, Setting};
 pub(crate) use ending::Dancer;

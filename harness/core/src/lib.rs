@@ -11,7 +11,7 @@
 //! |---|---|
 //! | Small values | [`limits`], [`text`], [`time`], [`register`], [`address`], [`keys`], [`input`], [`media`] |
 //! | What others implement | [`rewrite`], [`backend`], [`built_in`], [`runner`] |
-//! | What goes in | [`script`], [`profile`], [`program`] |
+//! | What goes in | [`controls`], [`script`], [`profile`], [`program`] |
 //! | What is stored | [`formats`], `recorder` |
 //! | Running | [`session`], [`standalone`], [`state`], [`player`] |
 //! | Comparing | [`compare`], [`lockstep`], [`trace`], [`fuzz`] |
@@ -23,6 +23,7 @@ pub mod address;
 pub mod backend;
 pub mod built_in;
 pub mod compare;
+pub mod controls;
 pub mod debug;
 pub mod formats;
 pub mod fuzz;

@@ -4,6 +4,7 @@
 //! under its profile shares the one in [`session`](crate::session). A [replay](crate::trace::Replay) is led by its
 //! trace and not by the profile's points. A rewrite that is played by itself has no machine at all.
 
+use std::any::Any;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -34,6 +35,16 @@ pub enum StepStatus {
     Over,
 }
 
+/// What the program is known to be waiting for the user to type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Typing {
+    #[default]
+    Nothing,
+    /// A digit, Y, N or Esc.
+    Answer,
+    Text,
+}
+
 pub trait Runner {
     /// Emulated time since power-on.
     fn now(&self) -> Duration;
@@ -42,6 +53,19 @@ pub trait Runner {
     fn advance(&mut self, until: Duration) -> Result<Progress>;
 
     fn input(&mut self, input: &Input) -> Result<()>;
+
+    /// Input from a person, whose timing is not exact as a script's is.
+    fn live_input(&mut self, input: &Input) -> Result<()> {
+        self.input(input)
+    }
+
+    fn typing(&self) -> Typing {
+        Typing::Nothing
+    }
+
+    fn rewindable(&mut self) -> Option<&mut dyn Rewindable> {
+        None
+    }
 
     fn picture(&self) -> Picture;
 
@@ -79,5 +103,27 @@ pub trait Runner {
                 over => return Ok(over),
             }
         }
+    }
+}
+
+/// A runner's state at one time. Only the runner that made it knows what is inside.
+pub type Snapshot = Box<dyn Any>;
+
+/// A runner that can be taken back in time. [`Player`](crate::player::Player) keeps the snapshots.
+pub trait Rewindable {
+    fn snapshot(&self) -> Snapshot;
+
+    /// Goes back to `snapshot`, repeats what happened from there until `time`, and forgets what happened later. It
+    /// then releases every key and button. The repeated part makes no sound and changes no file.
+    fn restore(&mut self, snapshot: &Snapshot, time: Duration) -> Result<()>;
+
+    /// Whether it only waits for a key. Rewinding skips such time.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
+    /// The time of the oldest snapshot that may be restored, if something has happened that must not be undone.
+    fn earliest(&self) -> Duration {
+        Duration::ZERO
     }
 }

@@ -3,11 +3,13 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use dos::{Event, Frame};
 
 use crate::backend::Host;
+use crate::input::Input;
 use crate::media::Picture;
+use crate::runner::{Rewindable, Runner, Snapshot};
 use crate::session::{Mode, Session, SessionRunner, SessionStop};
 
 pub struct Standalone<H> {
@@ -16,11 +18,26 @@ pub struct Standalone<H> {
     /// The frame that was last given to a window.
     shown: Frame,
     pub exit_code: Option<u8>,
+    /// The keys and mouse events so far, each with its time, for rewinding.
+    inputs: Vec<(Duration, Input)>,
+    /// When the host was last changed. What has reached the host cannot be undone, so rewinding stops there.
+    earliest: Duration,
 }
 
 impl<H: Host> Standalone<H> {
     pub fn new(session: Session, host: H) -> Self {
-        Standalone { session, host, shown: Frame::default(), exit_code: None }
+        Standalone {
+            session,
+            host,
+            shown: Frame::default(),
+            exit_code: None,
+            inputs: Vec::new(),
+            earliest: Duration::ZERO,
+        }
+    }
+
+    pub fn forbid_rewinding_past_now(&mut self) {
+        self.earliest = self.session.now();
     }
 }
 
@@ -47,7 +64,10 @@ impl<H: Host> SessionRunner for Standalone<H> {
             match event {
                 Event::Output(bytes) => output.extend(bytes),
                 Event::Notice(text) => self.host.notice(&text),
-                Event::Drive(change) => self.host.change_drive(&change, self.session.machine.drive()),
+                Event::Drive(change) => {
+                    self.host.change_drive(&change, self.session.machine.drive());
+                    self.forbid_rewinding_past_now();
+                }
                 _ => {}
             }
         }
@@ -58,6 +78,19 @@ impl<H: Host> SessionRunner for Standalone<H> {
         self.host.read_input()
     }
 
+    fn on_input(&mut self, input: &Input) {
+        match input {
+            Input::Stdin(_) => self.forbid_rewinding_past_now(),
+            _ => self.inputs.push((self.session.now(), input.clone())),
+        }
+        self.session.give(input);
+    }
+
+    /// A trace cannot represent a jump back in time.
+    fn as_rewindable(&mut self) -> Option<&mut dyn Rewindable> {
+        if self.session.is_recording() { None } else { Some(self) }
+    }
+
     fn on_hand_over(&mut self) {
         self.session.set_mode(Mode::Free);
     }
@@ -65,5 +98,35 @@ impl<H: Host> SessionRunner for Standalone<H> {
     fn changed_panels(&mut self) -> Option<Vec<Picture>> {
         let before = std::mem::replace(&mut self.shown, self.session.machine.frame());
         (before != self.shown).then(|| vec![(&self.shown).into()])
+    }
+}
+
+impl<H: Host> Rewindable for Standalone<H> {
+    fn snapshot(&self) -> Snapshot {
+        Box::new((self.session.clone(), self.inputs.len()))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot, time: Duration) -> Result<()> {
+        let (session, given) =
+            snapshot.downcast_ref::<(Session, usize)>().context("the snapshot is not of this program")?;
+        self.inputs.truncate(given + self.inputs[*given..].partition_point(|(at, _)| *at < time));
+        // The bare session runs, so that the host hears nothing twice.
+        self.session = session.clone();
+        for (at, input) in &self.inputs[*given..] {
+            self.session.pass_time(*at)?;
+            self.session.give(input);
+        }
+        self.session.pass_time(time)?;
+        self.session.take_events();
+        self.session.take_sound();
+
+        let keys = self.session.keys().releases().map(Input::Key);
+        let buttons = (0..3).map(|button| Input::MouseButton { button, pressed: false });
+        keys.chain(buttons).collect::<Vec<_>>().iter().for_each(|release| self.on_input(release));
+        Ok(())
+    }
+
+    fn earliest(&self) -> Duration {
+        self.earliest
     }
 }

@@ -8,6 +8,7 @@
 //! | [`FGodmom`] | The profile, and the adapter through which the rewrite is compared with the original |
 //! | [`play`] | The rewrite by itself, on a clock of its own |
 //! | [`levels`], [`assets`] | Level files, and pictures and sounds as files that people can edit |
+//! | [`saves`] | What a file of saved games holds, and merging two of them |
 //! | [`import`] | Finding the game in a folder or an archive |
 //! | [`playthrough`], [`verify`] | The solver's keys as a script, and trying them on the original |
 
@@ -24,7 +25,7 @@ pub mod playthrough;
 #[cfg(test)]
 mod reference;
 mod replay_clock;
-mod saves;
+pub mod saves;
 pub mod setup;
 pub mod verify;
 

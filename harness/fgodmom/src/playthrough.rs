@@ -47,7 +47,7 @@ pub(super) fn key_events(old: Keys, new: Keys) -> impl Iterator<Item = KeyEvent>
     })
 }
 
-fn change_keys(script: &mut Script, old: Keys, new: Keys) {
+pub(super) fn change_keys(script: &mut Script, old: Keys, new: Keys) {
     key_events(old, new).for_each(|event| script.push(Command::Input(Input::Key(event))));
 }
 

@@ -1,9 +1,52 @@
-//! Merges two versions of SAVEGAME.DAT, slot by slot.
+//! Describes the slots of a SAVEGAME.DAT, and merges two versions of one, slot by slot.
 
+use anyhow::{Result, ensure};
+use game::{Assets, Level, SavedProgress};
 use godmom_core::built_in::Merged;
+use serde::Serialize;
 
 const SLOTS: usize = 9;
 type Slot = [u8; 10];
+
+/// What a slot holds. Levels are counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SavedGame {
+    /// False if it holds what the game fills new slots with, which is the start of a new game.
+    pub used: bool,
+    pub level: u8,
+    pub lives: u8,
+    pub warp_key: bool,
+    pub finished: Vec<u8>,
+    /// Whether it is a game of EXTRASCR.FGM.
+    pub extra_levels: bool,
+}
+
+/// The slots of `file`, as a game with these assets reads them. Fails if it is not a SAVEGAME.DAT.
+pub fn describe(file: &[u8], assets: &Assets) -> Result<Vec<SavedGame>> {
+    let (length, full) = (file.len(), SLOTS * size_of::<Slot>());
+    ensure!(
+        length == full || length == size_of::<Slot>(),
+        "this is not a SAVEGAME.DAT: it has {length} bytes, and such a file has {full}"
+    );
+    let describe = |(number, slot): (usize, SavedProgress)| {
+        ensure!(
+            usize::from(slot.level) < Level::COUNT,
+            "this is not a SAVEGAME.DAT of this game: slot {number} holds a level that does not exist"
+        );
+        let finished =
+            (1..Level::COUNT as u8).filter(|level| slot.finished >> (level - 1) & 1 == 1).collect();
+        let SavedProgress { level, lives, warp_key, extra_levels, .. } = slot;
+        Ok(SavedGame {
+            used: slot != SavedProgress::UNUSED,
+            level: level + 1,
+            lives,
+            warp_key,
+            finished,
+            extra_levels,
+        })
+    };
+    (1..).zip(SavedProgress::read_all(assets, file)).map(describe).collect()
+}
 
 /// The slots in a file. One that is too short for nine is from an older version of the game, which had a single
 /// slot.
@@ -13,8 +56,8 @@ fn slots(file: &[u8]) -> &[Slot] {
 }
 
 /// The game made `ours` from `base`, and meanwhile the host's file has become `theirs`. A slot that the game has
-/// changed is taken from `ours`, and every other from `theirs`.
-pub(super) fn merge(base: Option<&[u8]>, ours: &[u8], theirs: &[u8]) -> Option<Merged> {
+/// changed is taken from `ours`, and every other from `theirs`. It returns `None` if one of the two lacks nine slots.
+pub fn merge(base: Option<&[u8]>, ours: &[u8], theirs: &[u8]) -> Option<Merged> {
     let (base, our_slots, their_slots) = (slots(base.unwrap_or_default()), slots(ours), slots(theirs));
     if our_slots.len() != SLOTS || their_slots.len() != SLOTS {
         return None;

@@ -34,6 +34,6 @@ pub fn read(
     Ok(setup)
 }
 
-fn levels(tiles: &[u8]) -> Vec<Level> {
+pub(crate) fn levels(tiles: &[u8]) -> Vec<Level> {
     tiles.as_chunks().0.iter().copied().map(Level::from_bytes).collect()
 }

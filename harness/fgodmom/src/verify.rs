@@ -21,7 +21,7 @@ use super::playthrough::key_events;
 
 const TICKS_IN_A_STEP: u32 = 2;
 /// The length of a step on the solver's clock, in hundredths of a second.
-const STEP_TIME: Time = 11;
+pub(super) const STEP_TIME: Time = 11;
 /// How long to wait for one step. It is far more than the pause between two levels takes.
 const STEP_TIMEOUT: Duration = Duration::from_secs(120);
 /// How many times a level is started afresh before giving up.

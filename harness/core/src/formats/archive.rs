@@ -173,6 +173,20 @@ impl<'a> ChecksumReader<'a> {
 /// Decompresses and decodes an archive's entries in order.
 pub struct Entries<'a>(BufReader<DeflateDecoder<&'a [u8]>>);
 
+/// The bytes of an archive that has just one entry.
+pub fn write_single(format: ArchiveFormat, entry: &impl Serialize) -> Result<Vec<u8>> {
+    // Such an archive may be written every second, so speed matters more than size.
+    let deflate = DeflateEncoder::new(Vec::new(), Compression::fast());
+    let mut writer = ArchiveWriter { deflate, ..ArchiveWriter::new(Vec::new(), format)? };
+    writer.push(entry)?;
+    writer.finish()
+}
+
+/// The entry of an archive that [`write_single`] wrote.
+pub fn read_single<T: DeserializeOwned>(file: &[u8], format: ArchiveFormat) -> Result<T> {
+    Archive::read(file, format)?.entries().next()?.context("the file is cut off")
+}
+
 impl Entries<'_> {
     pub(crate) fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
         if self.0.fill_buf().context("the file is damaged")?.is_empty() {

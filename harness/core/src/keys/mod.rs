@@ -1,5 +1,6 @@
 //! Keys by name and by scan code (set 1, from the IBM PC XT Technical Reference).
 
+mod physical;
 mod queue;
 
 use std::fmt;
@@ -8,6 +9,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use physical::positions;
 pub use queue::KeyQueue;
 
 /// The keys' names in scan code order from 01h, roughly a line for each row of the keyboard. Two codes have no key.

@@ -11,7 +11,7 @@ use crate::backend::Storage;
 use crate::input::Input;
 use crate::media::Picture;
 use crate::profile::Role;
-use crate::runner::{Progress, Runner, StepStatus};
+use crate::runner::{Progress, Rewindable, Runner, StepStatus};
 
 /// The owner of a session. Implementing this makes it a [`Runner`].
 pub trait SessionRunner {
@@ -42,6 +42,11 @@ pub trait SessionRunner {
     }
 
     fn on_hand_over(&mut self) {}
+
+    /// As [`Runner::rewindable`].
+    fn as_rewindable(&mut self) -> Option<&mut dyn Rewindable> {
+        None
+    }
 
     /// As [`Runner::new_panels`].
     fn changed_panels(&mut self) -> Option<Vec<Picture>> {
@@ -91,6 +96,10 @@ impl<Owner: SessionRunner> Runner for Owner {
     fn input(&mut self, input: &Input) -> Result<()> {
         self.on_input(input);
         Ok(())
+    }
+
+    fn rewindable(&mut self) -> Option<&mut dyn Rewindable> {
+        self.as_rewindable()
     }
 
     fn picture(&self) -> Picture {
