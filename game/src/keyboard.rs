@@ -15,6 +15,8 @@ pub(crate) const F1: u8 = 0x3B;
 pub(crate) const HOME: u8 = 0x47;
 pub(crate) const UP: u8 = 0x48;
 pub(crate) const PAGE_UP: u8 = 0x49;
+pub(crate) const LEFT: u8 = 0x4B;
+pub(crate) const RIGHT: u8 = 0x4D;
 pub(crate) const DOWN: u8 = 0x50;
 pub(crate) const PAGE_DOWN: u8 = 0x51;
 

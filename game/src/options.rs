@@ -37,9 +37,10 @@ pub struct Options {
 }
 
 impl Options {
-    /// Reads a DOS command line as the original does.
+    /// Reads a DOS command line as the original does. With the game's own assets, no option needs the keyword
+    /// that registered players of the original were sent.
     pub fn parse(line: &[u8], assets: &Assets) -> Result<Self, OptionError> {
-        Self::parse_with(line, &assets.program, false)
+        Self::parse_with(line, &assets.program, assets.is_own())
     }
 
     fn parse_with(line: &[u8], program: &LoadImage, registered: bool) -> Result<Self, OptionError> {

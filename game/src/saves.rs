@@ -3,7 +3,7 @@
 use crate::assets::{DATA, ImageAddress, LoadImage};
 
 const SLOT_BYTES: usize = 10;
-const SLOTS: usize = 9;
+pub(crate) const SLOTS: usize = 9;
 const MASK: ImageAddress = (DATA, 0x03D6);
 
 /// Where a field's bits lie in a slot: the first bit and the length of each run, from the field's lowest bit up.

@@ -2,6 +2,7 @@
 
 use bgi::{Driver, Image};
 
+use super::{Ink, palette};
 use crate::Object;
 
 /// The game's pictures for one adapter.
@@ -11,13 +12,28 @@ pub struct Art {
     pub driver: Driver,
     /// By object number.
     pub objects: Vec<Image>,
-    /// The projection's halo, the scan's, and the wand's spark facing right and left. CGA has none.
+    /// The projection's halo, the scan's, and the wand's spark facing right and left. The original has none for CGA.
     pub wand: Vec<Image>,
-    /// From 0 to 9. CGA has none.
+    /// From 0 to 9. Only the original has them, and only for EGA.
     pub digits: Vec<Image>,
+    /// Whether the pictures are in the game's own colours, and not in the original's.
+    pub(crate) is_own: bool,
 }
 
 impl Art {
+    /// The red, green and blue of each colour number in the pictures. Colour 0 is the background.
+    pub fn palette(&self) -> &'static [[u8; 3]] {
+        if self.is_own { Ink::palette(self.driver) } else { palette(self.driver) }
+    }
+
+    /// The side of a tile, in pixels.
+    pub fn tile_size(&self) -> usize {
+        match self.driver {
+            Driver::Ega => 32,
+            Driver::Cga => 16,
+        }
+    }
+
     /// A copy with the costumes that the options `CFC`, `CF:n` and `CC:n` ask for. `CF:n` wins over `CFC`.
     pub(crate) fn in_costumes(&self, fairy_as_crab: bool, fairy: Option<u8>, crabs: Option<u8>) -> Self {
         // The fairy has the pictures below the first crab's.

@@ -3,7 +3,10 @@
 mod art;
 mod code;
 mod effect;
+mod ink;
 mod load_image;
+mod palette;
+mod texts;
 mod tune;
 
 use std::ops::Deref;
@@ -14,7 +17,10 @@ use bgi::{Driver, Image, ImageError};
 use crate::{Level, Object};
 pub use art::Art;
 pub use effect::{Beep, Effect};
+pub(crate) use ink::Ink;
 pub(crate) use load_image::{DATA, ImageAddress, JOKE_COUNT, LoadImage};
+pub use palette::palette;
+pub use texts::Texts;
 pub use tune::{Note, Tune};
 
 const WAND_PICTURES: usize = 4;
@@ -29,7 +35,7 @@ pub enum AssetError {
     Picture { offset: usize, cause: ImageError },
 }
 
-/// Everything that the rewrite takes from the original. It never changes during a game.
+/// Everything that the rewrite takes from the original, or [has of its own](Assets::own) in its place. It never changes during a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assets {
@@ -42,6 +48,8 @@ pub struct Assets {
     /// In the order of [`Tune::ALL`].
     pub tunes: Vec<Vec<Note>>,
     pub(crate) program: LoadImage,
+    /// One for each level of the game's own assets. The original's has none.
+    pub(crate) texts: Vec<Texts>,
 }
 
 impl Assets {
@@ -58,12 +66,14 @@ impl Assets {
             objects: data.pictures(Driver::Ega, objects.iter().step_by(2))?,
             wand: data.pictures(Driver::Ega, table(WAND_PICTURES, "pictures of the wand")?.iter())?,
             digits: data.pictures(Driver::Ega, table(DIGITS, "digits")?.iter())?,
+            is_own: false,
         };
         let cga = Art {
             driver: Driver::Cga,
             objects: data.pictures(Driver::Cga, objects.iter().skip(1).step_by(2))?,
             wand: Vec::new(),
             digits: Vec::new(),
+            is_own: false,
         };
         let levels = code::packed_levels(image).and_then(|(packed, codes)| data.levels(packed, codes));
         let effects: Vec<_> = code::effects(image).into_iter().map(|at| effect::beeps(data.at(at))).collect();
@@ -72,7 +82,19 @@ impl Assets {
         }
         let program = LoadImage::from_bytes(image);
         let tunes = Tune::ALL.iter().map(|tune| tune.read(&program)).collect();
-        Ok(Self { levels: levels.ok_or(AssetError::Missing("levels"))?, ega, cga, effects, tunes, program })
+        let levels = levels.ok_or(AssetError::Missing("levels"))?;
+        Ok(Self { levels, ega, cga, effects, tunes, program, texts: Vec::new() })
+    }
+
+    /// Whether these are [`Assets::own`], edited or not, and not the original's.
+    pub fn is_own(&self) -> bool {
+        self.ega.is_own
+    }
+
+    /// The title, hint and ending of each of [`Assets::levels`]. It is empty for the original's, which have
+    /// only a [`hint`](Assets::hint).
+    pub fn level_texts(&self) -> &[Texts] {
+        &self.texts
     }
 
     pub fn art(&self, driver: Driver) -> &Art {
@@ -92,7 +114,9 @@ impl Assets {
 
     /// The hint for a level, counted from 1, in code page 437. `^` breaks its lines.
     pub fn hint(&self, level: u8, extra_levels: bool) -> Option<&[u8]> {
-        self.program.hint(level, extra_levels)
+        let own = self.texts.get(usize::from(level).wrapping_sub(1)).filter(|_| !extra_levels);
+        let own = own.map(|texts| &texts.hint[..]).filter(|hint| !hint.is_empty());
+        own.or_else(|| self.program.hint(level, extra_levels))
     }
 }
 

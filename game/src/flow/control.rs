@@ -39,7 +39,7 @@ impl Game {
     /// The question that is being asked, or is about to be.
     pub fn question(&self) -> Option<Question> {
         self.tasks.iter().rev().find_map(|task| match task {
-            Task::EraseQuestion(question) => Some(*question),
+            Task::EraseQuestion(question) | Task::ListKey(question, _) => Some(*question),
             _ => None,
         })
     }

@@ -1,14 +1,17 @@
-//! The end of a game: the farewell, the freeing of the fairies and their dance.
+//! The end of a game: the farewell, the freeing of the fairies and their dance. In the storybook, the fairy lights a
+//! star where the original frees a fairy, and the dance is a party that needs no moves from here.
 
 use bgi::{Driver, Point};
 
+use super::screen::Screen;
 use super::task::Task::{self, *};
 use super::wait::{BlinkingText, KeyWait};
 use super::{Checkpoint, Game, Wait};
 use crate::Tune;
 use crate::clock::{Clock, ClockSite, elapsed};
 use crate::keyboard::letter;
-use crate::screens::{Dancer, Farewell};
+use crate::screens::{Dancer, Display, Farewell};
+use crate::storybook::{Panel, STARS_TO_LIGHT, Scene};
 
 /// Times are in hundredths of a second.
 pub(super) const FAREWELL_TIMEOUT: i32 = 1500;
@@ -41,27 +44,37 @@ impl Game {
         if self.keyboard.pressed().is_some() {
             return self.schedule([Stop(Checkpoint::Wait(Wait::Release)), SayFarewell]);
         }
-        self.display.farewell(match (self.world.fairy.lives, self.won) {
+        let farewell = match (self.world.fairy.lives, self.won) {
             (0, _) => Farewell::GameOver,
             (_, true) => Farewell::Congratulations,
             (_, false) => Farewell::Goodbye,
+        };
+        let ending = self.own_texts().filter(|_| self.won).unwrap_or_default().ending;
+        self.screen.original(|display| {
+            display.farewell(farewell);
+            display.text_box(&ending);
         });
-        if self.won {
-            self.show_ending();
-        }
-        self.schedule((self.won && !self.is_short_game()).then_some(BeginEnding));
+        self.screen.show(Panel::farewell(farewell, &ending));
+        let has_ending = !self.is_short_game() || self.plays_teaching_levels();
+        self.schedule((self.won && has_ending).then_some(BeginEnding));
         self.schedule([AwaitWithTimeout(Wait::Farewell, FAREWELL_TIMEOUT)]);
     }
 
     pub(super) fn freeing_and_dance(&mut self) {
-        self.display.announce_freeing();
+        self.screen.original(Display::announce_freeing);
+        self.show_scene(Scene::Stars(0));
+        self.screen.show(Panel::last_door());
         self.schedule([AwaitScene, BeginFreeing, AwaitScene, BeginDance, Hush]);
     }
 
+    fn show_scene(&mut self, scene: Scene) {
+        self.screen.storybook(|storybook| (storybook.scene, storybook.panel) = (scene, None));
+    }
+
     pub(super) fn await_scene(&mut self) {
-        self.display.clear_caption();
+        self.screen.original(Display::clear_caption);
         let wait = KeyWait::any(Wait::Caption);
-        match self.display.driver() {
+        match self.setup.driver {
             Driver::Ega => self.schedule([AwaitRelease, Await(wait.blinking(BlinkingText::Caption))]),
             Driver::Cga => self.schedule([AwaitRelease, ShowCaption, Await(wait)]),
         }
@@ -71,7 +84,8 @@ impl Game {
         self.ending = SceneState {
             tune: Some(tune),
             note_began: clock.hundredths(ClockSite::Tune),
-            silent: self.answer == SILENCE,
+            // The original plays its tunes even with sound off.
+            silent: self.answer == SILENCE || self.screen.is_storybook() && !self.speaker.is_on(),
             held: [Some(self.answer), None],
             ..SceneState::default()
         };
@@ -116,9 +130,12 @@ impl Game {
     }
 
     pub(super) fn begin_freeing(&mut self, clock: &mut dyn Clock) {
-        self.display.empty_stage();
-        self.display.toggle_freedom();
-        self.display.caption_key_to_end();
+        self.screen.original(|display| {
+            display.empty_stage();
+            display.toggle_freedom();
+            display.caption_key_to_end();
+        });
+        self.show_scene(Scene::Stars(0));
         self.begin_scene(Tune::Freeing, clock);
         self.schedule(NEXT_CAPTIVE);
     }
@@ -133,7 +150,9 @@ impl Game {
 
     pub(super) fn seek_place(&mut self) {
         if self.ending.place.is_none() {
-            self.ending.place = self.display.try_place(&mut |below| self.world.random.below(below));
+            self.screen.original(|display| {
+                self.ending.place = display.try_place(&mut |below| self.world.random.below(below));
+            });
         }
     }
 
@@ -142,16 +161,25 @@ impl Game {
         if elapsed(self.ending.move_began, clock.hundredths(ClockSite::Ending)) < FLASH_TIME {
             return self.schedule(SEEK_PLACE);
         }
-        if let Some(place) = self.ending.place {
-            self.display.free_fairy(place, self.world.random.below(4) as u8);
-            self.ending.freed += 1;
+        match (&mut self.screen, self.ending.place) {
+            (Screen::Original(_), None) => {}
+            (Screen::Original(display), Some(place)) => {
+                display.free_fairy(place, self.world.random.below(4) as u8);
+                self.ending.freed += 1;
+            }
+            (Screen::Storybook(storybook), _) => {
+                // The last star is lit as the tune ends.
+                self.ending.freed = (self.ending.freed + 1).min(STARS_TO_LIGHT - 1);
+                storybook.scene = Scene::Stars(self.ending.freed);
+            }
         }
         self.schedule([UpdateTune, UpdateTune, ContinueFreeing]);
     }
 
     pub(super) fn continue_freeing(&mut self, clock: &mut dyn Clock) {
         if self.tune_is_over() || self.ending.over {
-            self.display.toggle_freedom();
+            self.screen.original(Display::toggle_freedom);
+            self.show_scene(Scene::Stars(STARS_TO_LIGHT));
             self.speaker.hush(clock);
         } else {
             self.schedule(NEXT_CAPTIVE);
@@ -159,9 +187,10 @@ impl Game {
     }
 
     pub(super) fn begin_dance(&mut self, clock: &mut dyn Clock) {
-        let dancers = self.display.begin_dance();
         self.begin_scene(Tune::Dance, clock);
-        (self.ending.dancers, self.ending.phase_bits) = (dancers.into(), real(0.000_501).to_bits());
+        self.screen.original(|display| self.ending.dancers = display.begin_dance().into());
+        self.show_scene(Scene::Party);
+        self.ending.phase_bits = real(0.000_501).to_bits();
         self.next_move(clock);
     }
 
@@ -172,7 +201,7 @@ impl Game {
         self.ending.move_began = clock.hundredths(ClockSite::Ending);
         let phase = real(f64::from_bits(self.ending.phase_bits) + real(0.05));
         self.ending.phase_bits = phase.to_bits();
-        let [a, b] = [0.0, QUARTER_TURN].map(|lead| sway(real(phase + real(lead)), self.display.driver()));
+        let [a, b] = [0.0, QUARTER_TURN].map(|lead| sway(real(phase + real(lead)), self.setup.driver));
         self.schedule(HOLD_MOVE);
         // The original checks the tune between each dancer and the next.
         let moves = [(a, -b), (b, a), (-a, b), (-b, -a)].into_iter().enumerate();
@@ -181,7 +210,7 @@ impl Game {
     }
 
     pub(super) fn move_dancer(&mut self, dancer: usize, to: Point) {
-        self.display.move_dancer(&mut self.ending.dancers[dancer], to);
+        self.screen.original(|display| display.move_dancer(&mut self.ending.dancers[dancer], to));
     }
 
     pub(super) fn end_move_in_time(&mut self, clock: &mut dyn Clock) {

@@ -1,6 +1,7 @@
 //! Entering a level, and each way of leaving it.
 
 use super::rules_host::RulesPhase;
+use super::screen::Screen;
 use super::task::Task::{self, *};
 use super::{Checkpoint, Game, Wait};
 use crate::clock::Clock;
@@ -26,17 +27,24 @@ impl Game {
     pub(super) fn open_level(&mut self) {
         let tiles = self.level_tiles(self.world.level).cloned().unwrap_or_else(Level::empty);
         self.world.start_level(self.world.level, &tiles);
-        self.display.top_bar(self.world.level + 1);
-        self.display.playfield().draw_level(&tiles, &self.world);
+        match &mut self.screen {
+            Screen::Original(display) => {
+                display.top_bar(self.world.level + 1);
+                display.playfield().draw_level(&tiles, &self.world);
+            }
+            Screen::Storybook(storybook) => storybook.open_level(),
+        }
         self.schedule([DrawStatus, BeginPlay]);
     }
 
     /// Draws the level again after the screen was used for something else.
     pub(super) fn redraw_level(&mut self) {
         self.backdrop(false);
-        self.display.clear_playfield();
-        self.display.playfield().redraw(&self.world);
-        self.display.top_bar(self.world.level + 1);
+        self.screen.original(|display| {
+            display.clear_playfield();
+            display.playfield().redraw(&self.world);
+            display.top_bar(self.world.level + 1);
+        });
         self.schedule((self.world.fairy.keys > 0).then_some(Present(Event::Key(true))));
         self.schedule(self.world.wand.pattern.map(|pattern| Present(Event::Pattern(pattern))));
         self.draw_status(false);
@@ -45,9 +53,11 @@ impl Game {
     /// Draws the status boxes. In the hall of doors it then plays the fairy's arrival, before the warp key's box.
     /// When the level is only being redrawn, and she is not `entering` it, the arrival is heard but not seen.
     pub(super) fn draw_status(&mut self, entering: bool) {
-        self.display.status_boxes();
-        self.display.counter(StatusCounter::Lives, self.world.fairy.lives);
-        self.display.counter(StatusCounter::Pennies, self.world.fairy.pennies);
+        self.screen.original(|display| {
+            display.status_boxes();
+            display.counter(StatusCounter::Lives, self.world.fairy.lives);
+            display.counter(StatusCounter::Pennies, self.world.fairy.pennies);
+        });
         self.schedule([Present(Event::WarpKey(self.world.fairy.warp_keys > 0))]);
         if self.world.level == HALL_OF_DOORS {
             let toggle = |object| Present(Event::Picture { at: self.world.fairy.body.at, object });
@@ -60,14 +70,14 @@ impl Game {
 
     fn toggle_warp_flash(&mut self) {
         let body = self.world.fairy.body;
-        self.display.draw(Event::Picture { at: body.at + (0, body.dy), object: Object::FLASH });
+        self.draw(Event::Picture { at: body.at + (0, body.dy), object: Object::FLASH });
     }
 
     pub(super) fn begin_play(&mut self) {
         self.keyboard.forget_tap();
         self.begin_step();
         if self.world.level != HALL_OF_DOORS && !self.world.requests.boss {
-            self.schedule([Stop(Checkpoint::LevelOpens), Pause]);
+            self.schedule([Stop(Checkpoint::LevelOpens), PauseBeforeLevel]);
         }
     }
 
@@ -123,7 +133,7 @@ impl Game {
 
     pub(super) fn grant_life(&mut self) {
         self.world.fairy.lives = self.world.fairy.lives.wrapping_add(1);
-        self.display.counter(StatusCounter::Lives, self.world.fairy.lives);
+        self.screen.original(|display| display.counter(StatusCounter::Lives, self.world.fairy.lives));
     }
 
     pub(super) fn next_level_or_farewell(&mut self) {

@@ -6,26 +6,11 @@ use super::{Game, Wait};
 use crate::assets::JOKE_COUNT;
 use crate::clock::Clock;
 use crate::keyboard::{DOWN, ENTER, ESCAPE, PAGE_DOWN, PAGE_UP, SPACE, TAB, UP, letter};
-use crate::rules::Keys;
-use crate::screens::{Book, Setting};
+use crate::rules::{Action, HALL_OF_DOORS, Keys};
+use crate::screens::{Book, Display, MenuItem, Setting};
+use crate::storybook::Panel;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum MenuItem {
-    Play,
-    Restore,
-    Save,
-    Restart,
-    Boss,
-    Registration,
-    Read(Book),
-    Hint,
-    CrabSpeed,
-    Sound,
-    Joystick,
-    Exit,
-}
-
-/// The menu's lines from the top, each with its shortcut key.
+/// The lines of the original's menu from the top, each with its shortcut key.
 const LINES: [(MenuItem, u8); 14] = [
     (MenuItem::Play, letter(b'p')),
     (MenuItem::Restore, letter(b'r')),
@@ -40,6 +25,20 @@ const LINES: [(MenuItem, u8); 14] = [
     (MenuItem::CrabSpeed, letter(b'm')),
     (MenuItem::Sound, letter(b't')),
     (MenuItem::Joystick, letter(b'w')),
+    (MenuItem::Exit, letter(b'x')),
+];
+
+const STORYBOOK_LINES: [(MenuItem, u8); 11] = [
+    (MenuItem::Play, letter(b'p')),
+    (MenuItem::Hint, letter(b'i')),
+    (MenuItem::Restart, letter(b'e')),
+    (MenuItem::Warp, letter(b'w')),
+    (MenuItem::Read(Book::Rules), letter(b'u')),
+    (MenuItem::Read(Book::Controls), letter(b'a')),
+    (MenuItem::Save, letter(b's')),
+    (MenuItem::Restore, letter(b'r')),
+    (MenuItem::CrabSpeed, letter(b'm')),
+    (MenuItem::Sound, letter(b't')),
     (MenuItem::Exit, letter(b'x')),
 ];
 
@@ -62,6 +61,23 @@ pub(super) struct Menu {
 }
 
 impl Game {
+    /// The lines of the menu, each with its shortcut key. The storybook leaves out those that would do nothing.
+    fn menu_lines(&self, origin: MenuOrigin) -> Vec<(MenuItem, u8)> {
+        if !self.screen.is_storybook() {
+            return LINES.to_vec();
+        }
+        let is_in_level = origin != MenuOrigin::Title;
+        let is_useful = |&(item, _): &(MenuItem, u8)| match item {
+            MenuItem::Hint | MenuItem::Restart | MenuItem::Save => is_in_level,
+            MenuItem::Warp => {
+                is_in_level && self.world.fairy.warp_keys > 0 && self.world.level != HALL_OF_DOORS
+            }
+            MenuItem::Restore => self.saves.exists(),
+            _ => true,
+        };
+        STORYBOOK_LINES.into_iter().filter(is_useful).collect()
+    }
+
     pub(super) fn open_menu(&mut self, origin: MenuOrigin) {
         self.show_menu(Menu { origin, line: 0 });
     }
@@ -72,31 +88,43 @@ impl Game {
             Setting::Sound(self.speaker.is_on()),
             Setting::Joystick,
         ];
-        self.display.menu(settings, menu.origin != MenuOrigin::Title, menu.origin == MenuOrigin::Help);
-        self.display.menu_cursor(menu.line, true);
+        self.screen.original(|display| {
+            display.menu(settings, menu.origin != MenuOrigin::Title, menu.origin == MenuOrigin::Help);
+            display.menu_cursor(menu.line, true);
+        });
         self.await_menu_key(menu);
     }
 
     fn await_menu_key(&mut self, menu: Menu) {
+        let items: Vec<_> = self.menu_lines(menu.origin).into_iter().map(|(item, _)| item).collect();
+        self.screen.show(Panel::menu(
+            &items,
+            menu.line,
+            self.world.settings.slow_crabs,
+            self.speaker.is_on(),
+        ));
         self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Menu)), MenuKey(menu)]);
     }
 
     pub(super) fn menu_key(&mut self, mut menu: Menu, clock: &mut dyn Clock) {
-        let shortcut = LINES.iter().position(|&(_, key)| key == self.answer);
+        let lines = self.menu_lines(menu.origin);
+        let shortcut = lines.iter().position(|&(_, key)| key == self.answer);
         let line = match self.answer {
-            UP => Some((menu.line + LINES.len() - 1) % LINES.len()),
-            DOWN | TAB => Some((menu.line + 1) % LINES.len()),
+            UP => Some((menu.line + lines.len() - 1) % lines.len()),
+            DOWN | TAB => Some((menu.line + 1) % lines.len()),
             _ => shortcut,
         };
         if let Some(line) = line {
-            self.display.menu_cursor(menu.line, false);
-            self.display.menu_cursor(line, true);
+            self.screen.original(|display| {
+                display.menu_cursor(menu.line, false);
+                display.menu_cursor(line, true);
+            });
             menu.line = line;
         }
         match self.answer {
             ESCAPE => self.choose(MenuItem::Play, menu, clock),
             key if shortcut.is_some() || key == ENTER || key == SPACE => {
-                self.choose(LINES[menu.line].0, menu, clock)
+                self.choose(lines[menu.line].0, menu, clock)
             }
             _ => self.await_menu_key(menu),
         }
@@ -122,8 +150,10 @@ impl Game {
     }
 
     fn show_setting(&mut self, setting: Setting, menu: Menu) {
-        self.display.erase_menu_setting(setting);
-        self.display.menu_setting(setting);
+        self.screen.original(|display| {
+            display.erase_menu_setting(setting);
+            display.menu_setting(setting);
+        });
         self.await_menu_key(menu);
     }
 
@@ -133,13 +163,26 @@ impl Game {
         requests.save |= choice == MenuItem::Save;
         requests.restart |= choice == MenuItem::Restart;
         requests.boss |= choice == MenuItem::Boss;
+        if choice == MenuItem::Warp {
+            self.world.fairy.action = Action::Warp;
+        }
         self.leaving = choice == MenuItem::Exit;
         self.schedule([AwaitRelease, ForgetTap]);
     }
 
     pub(super) fn open_book(&mut self, book: Book, from_menu: bool) {
-        self.display.book_footer(from_menu);
-        self.display.book_page(book, 0);
+        if self.screen.is_storybook() {
+            // Its help for the first level is the hint, whichever the level.
+            return if book == Book::FirstLevel {
+                self.show_hint()
+            } else {
+                self.show_storybook_page(book, 0)
+            };
+        }
+        self.screen.original(|display| {
+            display.book_footer(from_menu);
+            display.book_page(book, 0);
+        });
         self.await_page_key(book, 0);
     }
 
@@ -155,7 +198,7 @@ impl Game {
             _ => book.last_page().min(page + 1),
         };
         if turned != page {
-            self.display.book_page(book, turned);
+            self.screen.original(|display| display.book_page(book, turned));
         }
         self.await_page_key(book, turned);
     }
@@ -165,13 +208,14 @@ impl Game {
         if !self.show_own_hint() {
             let (program, level) = (&self.assets.program, self.world.level + 1);
             let joke = || program.joke(self.world.random.below(JOKE_COUNT) as u8);
-            self.display.hint_page(level, program.hint(level, self.setup.extra_levels).unwrap_or_else(joke));
+            let hint = program.hint(level, self.setup.extra_levels).unwrap_or_else(joke);
+            self.screen.original(|display| display.hint_page(level, hint));
         }
         self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
     }
 
     pub(super) fn show_registration(&mut self) {
-        self.display.registration_page();
+        self.screen.original(Display::registration_page);
         self.await_registration_key(true);
     }
 
@@ -186,8 +230,12 @@ impl Game {
     }
 
     /// As on a PC with no joystick, the calibration never gets past its first prompt, and only Esc leaves it.
+    /// The storybook shows the controls.
     pub(super) fn calibrate_joystick(&mut self) {
-        self.display.joystick_page();
+        if self.screen.is_storybook() {
+            return self.show_storybook_page(Book::Controls, 0);
+        }
+        self.screen.original(Display::joystick_page);
         self.schedule([Await(KeyWait::held(Wait::Joystick, ESCAPE))]);
     }
 }

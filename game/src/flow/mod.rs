@@ -9,8 +9,10 @@ mod ending;
 mod level;
 mod menu;
 mod own_levels;
+mod panels;
 mod progress;
 mod rules_host;
+mod screen;
 mod step;
 mod task;
 #[cfg(test)]
@@ -23,14 +25,14 @@ use std::sync::Arc;
 use bgi::{Driver, FontError};
 
 use crate::assets::Attached;
-use crate::clock::Clock;
+use crate::clock::{Clock, ClockSite};
 use crate::keyboard::KeyState;
 use crate::rules::World;
 use crate::saves::SaveFile;
-use crate::screens::{Boss, Display, Frame};
+use crate::screens::Boss;
 use crate::speaker::SoundPlayer;
-use crate::{Assets, Level, Options};
-pub use own_levels::Texts;
+use crate::{Assets, Level, Options, Texts};
+use screen::Screen;
 use task::Task;
 
 /// Where [`Game::advance`] stops.
@@ -97,6 +99,7 @@ pub struct GameSetup {
     pub extra_levels: bool,
     /// One for each of `levels`. With them the levels are played as their author's own game: built-in hints are
     /// not shown and blank levels are skipped. Without them they are played as the original would play them.
+    /// The levels of [`Assets::own`] bring their texts with them.
     pub texts: Option<Vec<Texts>>,
     /// SAVEGAME.DAT, if there is one.
     pub save_file: Option<Vec<u8>>,
@@ -134,7 +137,7 @@ pub struct Game {
     setup: Arc<GameSetup>,
     world: World,
     rules_log: rules_host::RulesLog,
-    display: Display,
+    screen: Screen,
     speaker: SoundPlayer,
     keyboard: KeyState,
     saves: SaveFile,
@@ -169,7 +172,7 @@ impl Game {
             assets: Attached::default(),
             world: title::new_world(options, setup.seed),
             rules_log: Default::default(),
-            display: Display::new(setup.driver, options),
+            screen: Screen::new(&assets, setup.driver, options),
             speaker: SoundPlayer::new(!options.has("SND-")),
             keyboard: KeyState::default(),
             saves: SaveFile::new(&assets.program, setup.save_file.clone()),
@@ -196,7 +199,7 @@ impl Game {
 
     /// Gives a deserialised game the assets that it was played with. Until then, playing it panics.
     pub fn attach(&mut self, assets: Arc<Assets>) -> Result<(), FontError> {
-        self.display.attach(&assets, &self.setup.font, &self.setup.options)?;
+        self.screen.attach(&assets, &self.setup)?;
         self.assets = Attached::new(assets);
         self.speaker.assets = self.assets.clone();
         Ok(())
@@ -212,6 +215,7 @@ impl Game {
 
     /// Runs to the next checkpoint.
     pub fn advance(&mut self, clock: &mut dyn Clock) -> Checkpoint {
+        self.screen.storybook(|storybook| storybook.set_time(clock.ticks(ClockSite::Blink)));
         while let Some(task) = self.tasks.pop() {
             if let Some(checkpoint) = self.run(task, clock) {
                 return checkpoint;
@@ -242,10 +246,6 @@ impl Game {
     /// Whether the frame holds the note that stands in for the original's registration pages.
     pub fn shows_stand_in(&self) -> bool {
         self.stand_in
-    }
-
-    pub fn frame(&self) -> Frame<'_> {
-        self.boss.as_ref().map_or_else(|| self.display.frame(), Boss::frame)
     }
 
     /// The changes of the speaker's tone since the last call, up to the timer count `ticks`. Each is a divisor of

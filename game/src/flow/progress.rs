@@ -5,6 +5,7 @@ use super::task::Task::{Save, TakeSlot};
 use crate::rules::HALL_OF_DOORS;
 use crate::saves::SavedProgress;
 use crate::screens::Question;
+use crate::storybook::Notice;
 
 impl Game {
     /// Asks which slot to use, unless the command line has fixed it. Esc chooses none.
@@ -32,6 +33,7 @@ impl Game {
             extra_levels: self.setup.extra_levels,
         };
         self.saves.write(slot, progress);
+        self.screen.storybook(|storybook| storybook.notice(Notice::Saved));
     }
 
     /// A slot from the other set of levels is ignored, and so is one whose level does not exist.

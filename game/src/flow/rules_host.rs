@@ -12,6 +12,7 @@ use crate::clock::{Clock, ClockSite};
 use crate::keyboard::{ESCAPE, KeyState};
 use crate::rules::{Event, Host, Keys, Moment, Pose, Time};
 use crate::screens::{Setting, StatusCounter};
+use crate::storybook::{Notice, Storybook};
 
 /// One call into the rules.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
@@ -123,6 +124,7 @@ impl Game {
         match event {
             Event::Delay(time) => self.schedule([Stop(Checkpoint::RulesDelay(time))]),
             Event::ImplosionFrame if freezes(event, &self.setup.options) => {
+                self.screen.storybook(Storybook::next_picture);
                 self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Freeze)), ForgetLastKey]);
             }
             Event::Zap if freezes(event, &self.setup.options) => {
@@ -133,16 +135,29 @@ impl Game {
             Event::SwitchSound => {
                 self.speaker.switch(clock);
                 self.speaker.hush(clock);
-                self.display.notice(Setting::Sound(self.speaker.is_on()));
+                let is_on = self.speaker.is_on();
+                self.screen.original(|display| display.notice(Setting::Sound(is_on)));
+                self.screen.storybook(|storybook| storybook.notice(Notice::Sound(is_on)));
             }
-            Event::SlowCrabs(slow) => self.display.notice(Setting::SlowCrabs(slow)),
-            Event::Lives(count) => self.display.counter(StatusCounter::Lives, count),
-            Event::Pennies(count) => self.display.counter(StatusCounter::Pennies, count),
-            Event::Pattern(object) => self.display.wand_pattern(object),
-            Event::ScanEnds(object) => self.display.mend_wand_pattern(object),
-            Event::Key(held) => self.display.key(held),
-            Event::WarpKey(held) => self.display.warp_key(held),
-            _ => self.display.draw(event),
+            _ => self.draw(event),
         }
+    }
+
+    /// Shows an event, on the level or in the status bar.
+    pub(super) fn draw(&mut self, event: Event) {
+        self.screen.original(|display| match event {
+            Event::SlowCrabs(slow) => display.notice(Setting::SlowCrabs(slow)),
+            Event::Lives(count) => display.counter(StatusCounter::Lives, count),
+            Event::Pennies(count) => display.counter(StatusCounter::Pennies, count),
+            Event::Pattern(object) => display.wand_pattern(object),
+            Event::ScanEnds(object) => display.mend_wand_pattern(object),
+            Event::Key(held) => display.key(held),
+            Event::WarpKey(held) => display.warp_key(held),
+            _ => display.draw(event),
+        });
+        self.screen.storybook(|storybook| match event {
+            Event::SlowCrabs(slow) => storybook.notice(Notice::SlowCrabs(slow)),
+            _ => storybook.observe(event, &self.world),
+        });
     }
 }

@@ -10,7 +10,8 @@ use super::{Checkpoint, Game, Wait};
 use crate::clock::{Clock, ClockSite, TICKS_PER_DAY, hundredths_at};
 use crate::keyboard::KeyState;
 use crate::rules::{Action, HALL_OF_DOORS, Requests};
-use crate::screens::{Book, Boss, BossExit, Question};
+use crate::screens::{Book, Boss, BossExit, Display, Question};
+use crate::storybook::{Notice, Panel, Storybook};
 
 /// The delay, in milliseconds, between finding the first warp key and the page that explains it.
 const WARP_KEY_DELAY: Task = Stop(Checkpoint::Delay(500));
@@ -45,6 +46,7 @@ impl Game {
 
     pub(super) fn move_figures(&mut self, clock: &mut dyn Clock) {
         self.step_began = clock.hundredths(ClockSite::StepBegins);
+        self.screen.storybook(Storybook::next_picture);
         self.run_rules(RulesPhase::Figures, clock);
     }
 
@@ -56,7 +58,7 @@ impl Game {
     pub(super) fn serve(&mut self, request: StepRequest, clock: &mut dyn Clock) {
         let (requests, action) = (&mut self.world.requests, self.world.fairy.action);
         match request {
-            StepRequest::Pause if std::mem::take(&mut requests.pause) => self.pause(clock),
+            StepRequest::Pause if std::mem::take(&mut requests.pause) => self.pause(false, clock),
             StepRequest::Menu if action == Action::Menu => {
                 // The game pauses after the menu, but only in the next step: this step is past its pause.
                 requests.pause = true;
@@ -73,6 +75,8 @@ impl Game {
                 self.stop_timers(clock);
                 if self.saves.exists() {
                     self.choose_slot(Question::RestoreSlot);
+                } else {
+                    self.screen.storybook(|storybook| storybook.notice(Notice::NothingSaved));
                 }
             }
             StepRequest::Quit if action == Action::Quit => {
@@ -97,10 +101,7 @@ impl Game {
     }
 
     pub(super) fn close_dialog(&mut self) {
-        match self.display.driver() {
-            Driver::Ega => self.display.uncover(),
-            Driver::Cga => self.redraw_level(),
-        }
+        if self.screen.is_original_on(Driver::Cga) { self.redraw_level() } else { self.screen.uncover() }
     }
 
     /// Opens the boss screen or the dialog box, if a page was asked for. While the beam shows, the request waits.
@@ -118,7 +119,7 @@ impl Game {
             return self.boss_screen(clock);
         }
         self.schedule([OpenDialog, ShowRequestedPage, CloseDialog]);
-        self.schedule((warp_message && self.display.driver() == Driver::Cga).then_some(WARP_KEY_DELAY));
+        self.schedule((warp_message && self.screen.is_original_on(Driver::Cga)).then_some(WARP_KEY_DELAY));
     }
 
     /// Shows the first of the requested pages and drops the other requests. The help menu is the exception: it
@@ -145,7 +146,8 @@ impl Game {
     }
 
     pub(super) fn explain_warp_key(&mut self) {
-        self.display.warp_key_page();
+        self.screen.original(Display::warp_key_page);
+        self.screen.show(Panel::WarpKey);
         self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Page))]);
     }
 
@@ -153,12 +155,15 @@ impl Game {
         let Requests { restore, save, restart, boss, .. } = self.world.requests;
         self.world.requests.pause = false;
         if self.world.level != HALL_OF_DOORS && !(restore || save || restart || boss || self.leaving) {
-            self.pause(clock);
+            self.pause(false, clock);
         }
     }
 
     fn boss_screen(&mut self, clock: &mut dyn Clock) {
         self.speaker.stop_effect(clock);
+        if self.screen.is_storybook() {
+            return self.show_homework();
+        }
         let time = hundredths_at(clock.ticks(ClockSite::BossScreen) % TICKS_PER_DAY);
         // The BIOS takes the keyboard over, and knows nothing of keys that are already down.
         self.keyboard = KeyState::default();
@@ -173,7 +178,7 @@ impl Game {
             Some(BossExit::ToGame) => {
                 (self.boss, self.keyboard) = (None, KeyState::default());
                 (self.world.requests.boss, self.world.fairy.action) = (false, Action::Idle);
-                self.display.reset_lines();
+                self.screen.original(Display::reset_lines);
                 self.redraw_level();
             }
         }

@@ -13,7 +13,7 @@ use super::{Checkpoint, Game, Wait};
 use crate::clock::Clock;
 use crate::keyboard::ESCAPE;
 use crate::rules::Event;
-use crate::screens::{Book, Question};
+use crate::screens::{Book, Display, Question};
 
 /// Most tasks call one method of [`Game`], which [`Game::run`] names.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
@@ -45,7 +45,7 @@ pub(super) enum Task {
     MoveFigures,
     Rules(RulesPhase),
     Serve(StepRequest),
-    Pause,
+    PauseBeforeLevel,
     PauseAfterPages,
     Resume { since: u32 },
     EndStep,
@@ -63,6 +63,7 @@ pub(super) enum Task {
     ShowRequestedPage,
     OpenBook { book: Book, from_menu: bool },
     PageKey(Book, usize),
+    StorybookPageKey(Book, usize),
     ShowHint,
     ShowRegistration,
     RegistrationKey,
@@ -73,6 +74,7 @@ pub(super) enum Task {
     // Questions, saving and restoring.
     ShowQuestion(Question),
     EraseQuestion(Question),
+    ListKey(Question, usize),
     ConfirmQuit,
     ChooseSlotAndSave,
     TakeSlot,
@@ -111,7 +113,7 @@ impl Game {
             Task::Hush => self.speaker.hush(clock),
             Task::DrawBackdrop => self.backdrop(false),
             Task::DrawStatus => self.draw_status(true),
-            Task::Uncover => self.display.uncover(),
+            Task::Uncover => self.screen.uncover(),
 
             Task::LeaveTitle => self.leave_title(),
             Task::RestoreAtStart => self.restore_at_start(),
@@ -122,7 +124,7 @@ impl Game {
             Task::MoveFigures => self.move_figures(clock),
             Task::Rules(phase) => self.run_rules(phase, clock),
             Task::Serve(request) => self.serve(request, clock),
-            Task::Pause => self.pause(clock),
+            Task::PauseBeforeLevel => self.pause(true, clock),
             Task::PauseAfterPages => self.pause_after_pages(clock),
             Task::Resume { since } => self.resume(since, clock),
             Task::EndStep => return Some(self.step_end()),
@@ -132,7 +134,7 @@ impl Game {
             Task::GrantLife => self.grant_life(),
             Task::OpenNextLevel => self.next_level_or_farewell(),
 
-            Task::OpenDialog => self.display.open_dialog(),
+            Task::OpenDialog => self.screen.original(Display::open_dialog),
             Task::CloseDialog => self.close_dialog(),
             Task::OpenMenu(origin) => self.open_menu(origin),
             Task::ShowMenu(menu) => self.show_menu(menu),
@@ -140,6 +142,7 @@ impl Game {
             Task::ShowRequestedPage => self.show_requested_page(clock),
             Task::OpenBook { book, from_menu } => self.open_book(book, from_menu),
             Task::PageKey(book, page) => self.page_key(book, page),
+            Task::StorybookPageKey(book, page) => self.storybook_page_key(book, page),
             Task::ShowHint => self.show_hint(),
             Task::ShowRegistration => self.show_registration(),
             Task::RegistrationKey => self.await_registration_key(self.answer != ESCAPE),
@@ -147,8 +150,9 @@ impl Game {
             Task::CalibrateJoystick => self.calibrate_joystick(),
             Task::PollBoss => self.poll_boss(),
 
-            Task::ShowQuestion(question) => self.display.ask(question),
-            Task::EraseQuestion(question) => self.display.erase_question(question),
+            Task::ShowQuestion(question) => self.screen.original(|display| display.ask(question)),
+            Task::EraseQuestion(question) => self.screen.original(|display| display.erase_question(question)),
+            Task::ListKey(question, line) => self.list_key(question, line),
             Task::ConfirmQuit => self.confirm_quit(),
             Task::ChooseSlotAndSave => self.choose_slot_and_save(),
             Task::TakeSlot => self.slot = self.answer.checked_sub(FIRST_SLOT).map(usize::from),
@@ -158,7 +162,7 @@ impl Game {
             Task::SayFarewell => self.farewell(),
             Task::BeginEnding => self.freeing_and_dance(),
             Task::AwaitScene => self.await_scene(),
-            Task::ShowCaption => self.display.caption_key_to_continue(false),
+            Task::ShowCaption => self.screen.original(|display| display.caption_key_to_continue(false)),
             Task::UpdateTune => self.update_tune(clock),
             Task::BeginFreeing => self.begin_freeing(clock),
             Task::NextCaptive => self.next_captive(clock),

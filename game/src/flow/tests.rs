@@ -7,11 +7,10 @@ use bgi::Image;
 use super::*;
 use crate::assets::LoadImage;
 use crate::clock::ClockSite;
-use crate::keyboard::{DOWN, ENTER, ESCAPE, SPACE, letter};
+use crate::keyboard::{DOWN, ENTER, ESCAPE, RIGHT, SPACE, letter};
 use crate::rules::Transformation;
 use crate::{Art, Beep, Effect, Note, Object, Tune};
 
-const RIGHT: u8 = 0x4D;
 const F6: u8 = 0x40;
 const SLOT_3: u8 = 4;
 const BOSS_KEY: u8 = 2;
@@ -26,7 +25,13 @@ fn assets() -> Arc<Assets> {
     row.enumerate().for_each(|(column, object)| level.set_tile(column, Level::ROWS - 1, object));
     let picture = |number| Image::from_fn(16, 16, |x, y| ((x * y + number * (x + 1)) / 7 % 4) as u8);
     let objects: Vec<_> = (0..Object::COUNT).map(picture).collect();
-    let art = |driver| Art { driver, objects: objects.clone(), wand: Vec::new(), digits: Vec::new() };
+    let art = |driver| Art {
+        driver,
+        objects: objects.clone(),
+        wand: Vec::new(),
+        digits: Vec::new(),
+        is_own: false,
+    };
     let beeps = |&effect: &Effect| match effect {
         Effect::Key => vec![Beep { ticks: 1, hz: 1000 }, Beep { ticks: 2, hz: 2000 }],
         Effect::Penny => vec![Beep { ticks: 1, hz: 500 }, Beep { ticks: 1, hz: 100 }],
@@ -39,6 +44,7 @@ fn assets() -> Arc<Assets> {
         effects: Effect::ALL.iter().map(beeps).collect(),
         tunes: vec![vec![Note { hz: 440, milliseconds: 500 }; 3]; Tune::ALL.len()],
         program: LoadImage::blank(),
+        texts: Vec::new(),
     })
 }
 

@@ -9,7 +9,7 @@ use super::task::Task::*;
 use super::{Game, Wait};
 use crate::keyboard::{ESCAPE, F1, letter};
 use crate::rules::{HALL_OF_DOORS, Settings, World};
-use crate::screens::{Book, Question};
+use crate::screens::{Book, Display, Question};
 use crate::{Effect, Options};
 
 /// In hundredths of a second.
@@ -53,7 +53,8 @@ impl Game {
     }
 
     pub(super) fn backdrop(&mut self, with_title: bool) {
-        self.display.backdrop(with_title, &mut || self.world.random.below(2) == 1);
+        self.screen.original(|display| display.backdrop(with_title, &mut || self.world.random.below(2) == 1));
+        self.screen.storybook(|storybook| storybook.panel = None);
     }
 
     /// The key that ends the title screen is a command too, which is obeyed only after the menu.
@@ -64,8 +65,8 @@ impl Game {
         }
         self.schedule([RestoreAtStart, ObeyTitleKey]);
         if !self.setup.options.has("AR") {
-            self.display.empty_title_dialog();
-            self.schedule((self.display.driver() == Driver::Cga).then_some(DrawBackdrop));
+            self.screen.original(Display::empty_title_dialog);
+            self.schedule((self.screen.is_original_on(Driver::Cga)).then_some(DrawBackdrop));
             self.schedule([OpenMenu(MenuOrigin::Title)]);
             self.schedule(
                 (self.setup.options.has("JOY") || self.setup.options.has("JOYST"))
@@ -84,7 +85,9 @@ impl Game {
     }
 
     pub(super) fn obey_title_key(&mut self) {
-        self.schedule((!self.leaving && self.title_key != ESCAPE).then_some(OpenLevel));
+        // The storybook's title says that any key or button starts the game, so there Esc is no command.
+        let is_leaving = self.leaving || self.title_key == ESCAPE && !self.screen.is_storybook();
+        self.schedule((!is_leaving).then_some(OpenLevel));
         if [F1, letter(b'h')].contains(&self.title_key) {
             let rules = OpenBook { book: Book::Rules, from_menu: false };
             self.schedule([play(Effect::Silence), rules, DrawBackdrop]);

@@ -5,9 +5,9 @@ use bgi::Driver;
 use super::task::Task::*;
 use super::{Checkpoint, Game, Wait};
 use crate::clock::{Clock, ClockSite, elapsed};
-use crate::keyboard::{ESCAPE, letter};
+use crate::keyboard::letter;
 use crate::rules::Keys;
-use crate::screens::Question;
+use crate::screens::{Display, Question};
 
 /// In hundredths of a second.
 const BLINK_TIME: i32 = 50;
@@ -94,10 +94,10 @@ impl Game {
     fn blink(&mut self, text: BlinkingText, clock: &mut dyn Clock) {
         let Blink { bright, changed } = self.blink;
         if elapsed(changed, clock.hundredths(ClockSite::Blink)) > BLINK_TIME {
-            match text {
-                BlinkingText::Question(question) => self.display.blink_question(question, bright),
-                BlinkingText::Caption => self.display.caption_key_to_continue(bright),
-            }
+            self.screen.original(|display| match text {
+                BlinkingText::Question(question) => display.blink_question(question, bright),
+                BlinkingText::Caption => display.caption_key_to_continue(bright),
+            });
             self.blink = Blink { bright: !bright, changed: clock.hundredths(ClockSite::Blink) };
         }
     }
@@ -109,28 +109,27 @@ impl Game {
     }
 
     /// Pauses until a key is pressed. That key is still down in the next step, so tapping P plays one step at a time.
-    pub(super) fn pause(&mut self, clock: &mut dyn Clock) {
+    pub(super) fn pause(&mut self, is_before_level: bool, clock: &mut dyn Clock) {
         self.speaker.stop_effect(clock);
         self.stop_timers(clock);
-        self.display.reset_lines();
+        self.screen.original(Display::reset_lines);
         if !self.setup.options.has("IP") {
-            self.display.pause_banner();
-            self.show_title();
+            self.show_pause(is_before_level);
         }
         self.schedule([AwaitRelease, Await(KeyWait::any(Wait::Pause)), Uncover]);
     }
 
     pub(super) fn ask(&mut self, question: Question) {
-        const SLOT_KEYS: Keys = Keys::of(&[ESCAPE, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
-        const QUIT_KEYS: Keys = Keys::of(&[ESCAPE, YES, letter(b'n')]);
-        let wait =
-            KeyWait::one_of(Wait::Question, if question == Question::Quit { QUIT_KEYS } else { SLOT_KEYS });
-        let wait = match self.display.driver() {
+        if self.screen.is_storybook() {
+            return self.ask_with_list(question);
+        }
+        let wait = KeyWait::one_of(Wait::Question, question.keys());
+        let wait = match self.setup.driver {
             Driver::Ega => wait.blinking(BlinkingText::Question(question)),
             Driver::Cga => wait,
         };
         let (show, erase) = (ShowQuestion(question), EraseQuestion(question));
-        self.display.clear_notice();
+        self.screen.original(Display::clear_notice);
         match question {
             Question::Quit => {
                 self.schedule([AwaitRelease, show, Await(wait), ForgetTap, AwaitRelease, erase])

@@ -56,7 +56,7 @@ impl Table {
             Image::from_fn(16, 16, |x, y| if blank { 0 } else { ((x * y + number * (x + 1)) / 7 % 4) as u8 })
         };
         let objects = (0..Object::COUNT).map(picture).collect();
-        let art = Art { driver: Driver::Cga, objects, wand: Vec::new(), digits: Vec::new() };
+        let art = Art { driver: Driver::Cga, objects, wand: Vec::new(), digits: Vec::new(), is_own: false };
         let mut surface = Surface::new(Driver::Cga);
         Playfield::new(&mut surface, &art, false).draw_level(&level, &world);
         Self { world, host: Recorder::default(), art, surface }

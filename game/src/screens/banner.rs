@@ -6,6 +6,8 @@ use super::backdrop::GREEN;
 use super::wrap::wrap;
 use super::{CENTRE, Display, Setting, TOP_CENTRE, TOP_LEFT};
 use crate::assets::ImageAddress;
+use crate::keyboard::{ESCAPE, letter};
+use crate::rules::Keys;
 
 const GOTHIC_PAUSE: ImageAddress = (0x0993, 0x0000);
 const PLAIN_PAUSE: ImageAddress = (0x07BE, 0x0438);
@@ -19,6 +21,14 @@ pub enum Question {
 }
 
 impl Question {
+    /// The keys that answer it: Esc, and Y and N or the digits from 1 to 9.
+    pub(crate) fn keys(self) -> Keys {
+        match self {
+            Self::Quit => Keys::of(&[ESCAPE, letter(b'y'), letter(b'n')]),
+            _ => Keys::of(&[ESCAPE, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
+        }
+    }
+
     fn text(self) -> ImageAddress {
         match self {
             Self::SaveSlot => (0x07BE, 0x0000),

@@ -63,6 +63,25 @@ impl Book {
     }
 }
 
+/// What a line of the menu does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MenuItem {
+    Play,
+    Restore,
+    Save,
+    Restart,
+    Boss,
+    Registration,
+    Read(Book),
+    Hint,
+    CrabSpeed,
+    Sound,
+    Joystick,
+    Exit,
+    /// Does what the warp key's W does. Only the storybook's menu has it.
+    Warp,
+}
+
 /// A setting that has a line in the menu, with its current value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Setting {

@@ -13,11 +13,11 @@ use bgi::{Driver, FontError, Horizontal, Justify, Mix, Point, SmallFont, StrokeF
 
 use crate::assets::{Attached, ImageAddress, LoadImage};
 use crate::rules::Event;
-use crate::{Art, Assets, Object, Options, Playfield};
+use crate::{Art, Object, Options, Playfield, palette};
 pub(crate) use banner::Farewell;
 pub use banner::Question;
 pub(crate) use boss::{Boss, BossExit};
-pub(crate) use dialog::{Book, Setting};
+pub(crate) use dialog::{Book, MenuItem, Setting};
 pub(crate) use ending::Dancer;
 pub(crate) use status::StatusCounter;
 
@@ -36,33 +36,6 @@ const GOTHIC_FONT: ImageAddress = (0x0149, 0x0000);
 const BLOCK: Point = (33, 29);
 /// On CGA the dialog box has no frame and never moves.
 const CGA_DIALOG: Point = (7, 17);
-
-/// The EGA's default palette, but for a brighter blue, a brighter cyan and the fairy's face.
-const EGA_PALETTE: [[u8; 3]; 16] = ega_colours([
-    0x00, 0x09, 0x02, 0x0B, 0x04, 0x05, 0x14, 0x07, 0x38, 0x27, 0x3A, 0x3B, 0x3C, 0x3D, 0x3E, 0x3F,
-]);
-/// Black, and light green, red and yellow.
-const CGA_PALETTE: [[u8; 3]; 4] = ega_colours([0x00, 0x3A, 0x3C, 0x3E]);
-
-/// An EGA colour's bits are rgbRGB, of which the capitals count twice (IBM's EGA Technical Reference).
-const fn ega_colours<const N: usize>(codes: [u8; N]) -> [[u8; 3]; N] {
-    let mut colours = [[0; 3]; N];
-    let mut index = 0;
-    while index < 3 * N {
-        let bits = codes[index / 3] >> (2 - index % 3);
-        colours[index / 3][index % 3] = (bits & 1) * 0xAA + (bits >> 3 & 1) * 0x55;
-        index += 1;
-    }
-    colours
-}
-
-/// The red, green and blue of each colour number in the game's pictures.
-pub fn palette(driver: Driver) -> &'static [[u8; 3]] {
-    match driver {
-        Driver::Ega => &EGA_PALETTE,
-        Driver::Cga => &CGA_PALETTE,
-    }
-}
 
 /// The screen, in its mode's own pixels.
 #[derive(Clone, Copy, Debug)]
@@ -112,20 +85,18 @@ impl Display {
         }
     }
 
-    /// Takes the pictures, texts and fonts from `assets`, with the costumes that `options` asks for.
+    /// Takes the pictures, and the texts and fonts from `program`.
     pub(crate) fn attach(
         &mut self,
-        assets: &Assets,
+        art: Art,
+        program: &LoadImage,
         font: &[u8; 2048],
-        options: &Options,
     ) -> Result<(), FontError> {
-        let (program, driver) = (assets.program.clone(), self.driver());
+        let driver = self.driver();
         let driver_file = program.bytes(if driver == Driver::Ega { EGA_DRIVER } else { CGA_DRIVER });
         let fonts =
             (SmallFont::read(driver, driver_file, font)?, StrokeFont::read(program.bytes(GOTHIC_FONT))?);
-        let art =
-            assets.art(driver).in_costumes(options.has("CFC"), options.fairy_costume, options.crab_costume);
-        (self.art, self.program, self.fonts) = (Attached::new(art), program, Attached::new(fonts));
+        (self.art, self.program, self.fonts) = (Attached::new(art), program.clone(), Attached::new(fonts));
         Ok(())
     }
 

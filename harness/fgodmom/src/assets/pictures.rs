@@ -40,8 +40,8 @@ pub(super) fn add_files(art: &Art, files: &mut Files) -> Result<()> {
     let folder = folder_of(art);
     let mut cells = Vec::new();
     for (name, image) in named(&mut art.clone()) {
-        files.push((folder.join(&name).with_extension("png"), encode(image, art.driver)?));
-        cells.push((name, gallery::picture(image, art.driver)));
+        files.push((folder.join(&name).with_extension("png"), encode(image, art.palette())?));
+        cells.push((name, gallery::picture(image, art.palette())));
     }
     files.push((folder.with_extension("png"), gallery::sheet(&cells, SHEET_COLUMNS).to_png()?));
     Ok(())
@@ -49,10 +49,10 @@ pub(super) fn add_files(art: &Art, files: &mut Files) -> Result<()> {
 
 /// Replaces the pictures that have a file.
 pub(super) fn read(art: &mut Art, edits: &mut Edits) -> Result<()> {
-    let (folder, driver) = (folder_of(art), art.driver);
+    let (folder, palette) = (folder_of(art), art.palette());
     let notice = edits.notice;
     let read = |path: &Path, file: &[u8], old: &Image| {
-        let (edited, inexact) = decode(file, old, driver)?;
+        let (edited, inexact) = decode(file, old, palette)?;
         if inexact > 0 {
             notice(format!("{}: {inexact} pixels get the nearest of the game's colours", path.display()));
         }
@@ -78,12 +78,12 @@ pub(super) fn look_alike(a: &[u8], b: &[u8]) -> bool {
     compare().unwrap_or(false)
 }
 
-fn encode(image: &Image, driver: Driver) -> Result<Vec<u8>> {
-    encode_png((image.width(), image.height()), Some(game::palette(driver)), image.pixels())
+fn encode(image: &Image, palette: &[[u8; 3]]) -> Result<Vec<u8>> {
+    encode_png((image.width(), image.height()), Some(palette), image.pixels())
 }
 
 /// The picture that replaces `old`, and how many of its pixels had a colour that the palette lacks.
-fn decode(file: &[u8], old: &Image, driver: Driver) -> Result<(Image, usize)> {
+fn decode(file: &[u8], old: &Image, palette: &[[u8; 3]]) -> Result<(Image, usize)> {
     let mut decoder = png::Decoder::new(Cursor::new(file));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     let mut reader = decoder.read_info()?;
@@ -96,15 +96,15 @@ fn decode(file: &[u8], old: &Image, driver: Driver) -> Result<(Image, usize)> {
     let mut inexact = 0;
     let image = Image::from_fn(width, height, |x, y| {
         let colour = match samples[(y * width + x) * channels..][..channels] {
-            // Transparent pixels become black. Figures are drawn by XOR, so black leaves the background unchanged.
-            [_, ..0x80] | [_, _, _, ..0x80] => [0; 3],
+            // Transparent pixels get colour 0, which leaves the background unchanged.
+            [_, ..0x80] | [_, _, _, ..0x80] => palette[0],
             [red, green, blue, ..] => [red, green, blue],
             ref grey => [grey[0]; 3],
         };
         let distance = |known: &[u8; 3]| {
             known.iter().zip(colour).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
         };
-        let (error, index) = game::palette(driver).iter().map(distance).zip(0..).min().unwrap_or_default();
+        let (error, index) = palette.iter().map(distance).zip(0..).min().unwrap_or_default();
         inexact += usize::from(error > 0);
         index
     });
@@ -117,11 +117,15 @@ mod tests {
 
     #[test]
     fn every_colour_survives_as_written_and_as_true_colour() {
-        for driver in [Driver::Ega, Driver::Cga] {
-            let image = Image::from_fn(5, 4, |x, y| ((y * 5 + x) % game::palette(driver).len()) as u8);
-            for file in [encode(&image, driver).unwrap(), gallery::picture(&image, driver).to_png().unwrap()]
+        let own = game::Assets::own();
+        for palette in
+            [game::palette(Driver::Ega), game::palette(Driver::Cga), own.ega.palette(), own.cga.palette()]
+        {
+            let image = Image::from_fn(9, 8, |x, y| ((y * 9 + x) % palette.len()) as u8);
+            for file in
+                [encode(&image, palette).unwrap(), gallery::picture(&image, palette).to_png().unwrap()]
             {
-                assert_eq!(decode(&file, &image, driver).unwrap(), (image.clone(), 0));
+                assert_eq!(decode(&file, &image, palette).unwrap(), (image.clone(), 0));
             }
         }
     }
@@ -130,9 +134,9 @@ mod tests {
     fn a_foreign_colour_is_counted_and_another_size_is_refused() {
         let file = godmom_core::media::Picture::filled(2, 1, 0xF0_F8_FF).to_png().unwrap();
         let white = |width| Image::from_fn(width, 1, |_, _| 15);
-        assert_eq!(decode(&file, &white(2), Driver::Ega).unwrap(), (white(2), 2));
+        assert_eq!(decode(&file, &white(2), game::palette(Driver::Ega)).unwrap(), (white(2), 2));
         assert_eq!(
-            decode(&file, &white(3), Driver::Ega).unwrap_err().to_string(),
+            decode(&file, &white(3), game::palette(Driver::Ega)).unwrap_err().to_string(),
             "it is 2x1, and must stay 3x1"
         );
     }

@@ -1,0 +1,1 @@
+//! Tests of the game on its own assets.
