@@ -28,6 +28,28 @@ install_packages() {
         apt-get update -qq; apt-get install -qq --no-install-recommends "$@"' sh "$@"
 }
 
+# Installs packages from conda-forge into the folder that is the first argument.
+conda_forge() {
+    prefix=$1
+    shift
+    has micromamba && micromamba create -q -y -p "$prefix" -c conda-forge "$@" </dev/null >&2
+}
+
+has_std() {
+    ls "$("$1" --print target-libdir --target "$2")"/libstd-*.rlib >/dev/null 2>&1
+}
+
+# Prints the folder of a cargo and rustc that have a target: the usual ones, or else conda-forge's.
+toolchain_for() {
+    if has_std rustc "$1" || { has rustup && rustup target add "$1" >&2 && has_std rustc "$1"; }; then
+        dirname "$(command -v cargo)"
+        return
+    fi
+    prefix="${XDG_CACHE_HOME:-$HOME/.cache}/godmom/rust-$1"
+    has_std "$prefix/bin/rustc" "$1" 2>/dev/null || conda_forge "$prefix" rust "rust-std-$1" || return 1
+    echo "$prefix/bin"
+}
+
 has_alsa() {
     has pkg-config && pkg-config --exists alsa
 }

@@ -1,0 +1,46 @@
+# shellcheck shell=sh
+# Sourced after setup.sh. Installs what building the browser edition needs, and defines `build_engine`.
+
+root=$(dirname "$manifest")
+app=$root/web/app
+target=${CARGO_TARGET_DIR:-$root/target}
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/godmom
+
+has_node() {
+    needed=$(sed -n 's/.*"node": ">=\(.*\)".*/\1/p' "$app/package.json")
+    has npm && has node &&
+        [ "$(printf '%s\n' "$needed" "$(node --version | cut -c 2-)" | sort -V | head -n 1)" = "$needed" ]
+}
+
+if ! has_node; then
+    PATH="$tools/node/bin:$PATH"
+    has_node || conda_forge "$tools/node" nodejs || install_packages nodejs npm || true
+    if ! has_node; then
+        say "Node.js $needed or later is needed. Install it from https://nodejs.org and run this again."
+        exit 2
+    fi
+fi
+
+if ! cmp -s "$app/package-lock.json" "$app/node_modules/.installed"; then
+    (cd "$app" && npm ci --no-audit --no-fund >&2)
+    cp "$app/package-lock.json" "$app/node_modules/.installed"
+fi
+
+# Builds web/engine, and writes it into the app with its JavaScript and TypeScript bindings.
+# GODMOM_WEB_PROFILE=dev gives an engine that is quick to build, but large and slow.
+build_engine() {
+    if ! bin=$(toolchain_for wasm32-unknown-unknown); then
+        say "Rust's WebAssembly target is needed. Run: rustup target add wasm32-unknown-unknown"
+        exit 2
+    fi
+    profile=${GODMOM_WEB_PROFILE:-web}
+    PATH="$bin:$PATH" cargo build --manifest-path "$manifest" --locked --package godmom-engine \
+        --target wasm32-unknown-unknown --profile "$profile"
+    built=$target/wasm32-unknown-unknown/$(echo "$profile" | sed 's/^dev$/debug/')
+    generated=$app/src/engine/generated
+    stamp=$(cksum <"$built/godmom_engine.wasm")
+    [ "$(cat "$generated/stamp" 2>/dev/null)" != "$stamp" ] || return 0
+    cargo run --quiet --locked --manifest-path "$root/web/bindgen/Cargo.toml" --target-dir "$target/bindgen" \
+        -- "$built/godmom_engine.wasm" "$generated"
+    echo "$stamp" >"$generated/stamp"
+}

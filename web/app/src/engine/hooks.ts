@@ -1,0 +1,52 @@
+import { type Inputs, useEffect, useRef, useState } from "preact/hooks";
+import { messageOf, report } from "../ui/notices";
+import { type Engine, withEngineUntil } from "./client";
+
+/** Neither is set while the work goes on. */
+export interface Loaded<T> {
+  value?: T;
+  error?: string;
+}
+
+/** Gives what `start` makes with a new engine. The engine lives until the component goes or `inputs` change. */
+export function useEngine<T>(start: (engine: Engine) => Promise<T>, inputs: Inputs): Loaded<T> {
+  const [loaded, setLoaded] = useState<Loaded<T>>({});
+  useEffect(() => {
+    const life = new AbortController();
+    withEngineUntil(life.signal, start).then(
+      (value) => life.signal.aborted || setLoaded({ value }),
+      (cause: unknown) => life.signal.aborted || setLoaded({ error: messageOf(cause) }),
+    );
+    return () => {
+      life.abort();
+      setLoaded({});
+    };
+  }, inputs);
+  return loaded;
+}
+
+/** A device that falls further behind than this many milliseconds slows the game down, and does not rush to catch up. */
+const MAX_LAG = 100;
+
+/**
+ * Calls `tick` with the milliseconds that have passed, once for each frame of the display but never while the last call
+ * is unfinished. It runs for as long as there is a `subject` and the tab shows. An error is reported and ends the loop.
+ */
+export function useFrameLoop<T>(subject: T | undefined, tick: (subject: T, elapsed: number) => Promise<void>): void {
+  const latest = useRef(tick);
+  latest.current = tick;
+  useEffect(() => {
+    if (subject === undefined) return;
+    let running = true;
+    const nextFrame = (): Promise<number> => new Promise(requestAnimationFrame);
+    const loop = async (): Promise<void> => {
+      for (let before = await nextFrame(), now = before; running; before = now, now = await nextFrame()) {
+        await latest.current(subject, Math.min(now - before, MAX_LAG));
+      }
+    };
+    loop().catch(report);
+    return () => {
+      running = false;
+    };
+  }, [subject]);
+}

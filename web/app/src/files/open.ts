@@ -1,0 +1,59 @@
+/** Takes files from a drop or a picker to the page that opens their kind. */
+
+import { withEngine } from "../engine/client";
+import type { FileKind } from "../engine/generated/engine";
+import { messageOf, report } from "../ui/notices";
+import { type NamedBytes, readFile } from "./bytes";
+
+export type Identified = NamedBytes & FileKind;
+
+/** Files are opened in this order, so that a trace or a state finds the program that was dropped with it. */
+const ORDER: FileKind["kind"][] = ["game", "zip", "program", "saves", "levels", "state", "trace", "script"];
+
+async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
+  switch (file.kind) {
+    case "game":
+      return (await import("../pages/home/open")).openGame(file);
+    case "saves":
+      return (await import("../pages/play/open")).openSaves(file);
+    case "script":
+      return (await import("../pages/play/open")).openScript(file);
+    case "levels":
+      return (await import("../pages/editor/open")).openLevels(file);
+    case "program":
+    case "zip":
+      return (await import("../pages/original/open")).openProgram(file, beside);
+    case "state":
+      return (await import("../pages/original/open")).openState(file);
+    case "trace":
+      return (await import("../pages/original/open")).openTrace(file);
+  }
+}
+
+function named(name: string, cause: unknown): Error {
+  const message = messageOf(cause);
+  return new Error(message.startsWith(name) ? message : `${name}: ${message}`);
+}
+
+/** Opens each file. One that fails is reported, and does not stop the others. */
+export async function openFiles(dropped: File[]): Promise<void> {
+  const files = await Promise.all(dropped.map(readFile));
+  const results = await withEngine((engine) =>
+    Promise.allSettled(files.map(async (file) => ({ ...file, ...(await engine.identify(file.name, file.bytes)) }))),
+  );
+  const known = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  // Beside a DOS program, a file of no known kind is one of the program's own, and so are further programs.
+  const program = known.find((file) => file.kind === "program");
+  const isProgramsOwn = (file: Identified): boolean =>
+    program !== undefined && file !== program && ["program", "levels", "saves"].includes(file.kind);
+  for (const [index, result] of results.entries()) {
+    if (result.status === "rejected" && !program) report(named(files[index]?.name ?? "", result.reason));
+  }
+  const toOpen = known
+    .filter((file) => !isProgramsOwn(file))
+    .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+  const beside = files.filter(({ bytes }) => !toOpen.some((file) => file.bytes === bytes));
+  for (const file of toOpen) {
+    await open(file, beside).catch((cause: unknown) => report(named(file.name, cause)));
+  }
+}

@@ -1,0 +1,22 @@
+import { signal } from "@preact/signals";
+
+/** For `#/level/CODE` the page is "level" and the rest is "CODE". */
+export interface Route {
+  page: string;
+  rest: string;
+}
+
+function current(): Route {
+  const [page = "", ...rest] = location.hash.replace(/^#\/?/, "").split("/");
+  return { page, rest: rest.join("/") };
+}
+
+export const route = signal(current());
+
+addEventListener("hashchange", () => {
+  route.value = current();
+});
+
+export function go(path: string): void {
+  location.hash = `#/${path}`;
+}

@@ -1,0 +1,152 @@
+/**
+ * Values that outlast the page. Each is one versioned record in IndexedDB, and every tab sees the others' changes.
+ * `docs/guide/formats.md` lists the records.
+ */
+
+import { signal } from "@preact/signals";
+import { type IDBPDatabase, openDB } from "idb";
+import { messageOf, warn } from "../ui/notices";
+
+const STORE = "records";
+
+interface Envelope {
+  version: number;
+  value: unknown;
+}
+
+type Change<T> = (value: T) => T;
+
+export interface Definition<T> {
+  key: string;
+  /** What messages call it, such as "your levels". */
+  name: string;
+  /** The value before anything is stored. */
+  empty: T;
+  /** The first turns version 1 into version 2, and so on. To store a new shape, add one. Never change or remove one. */
+  migrations?: ((old: never) => unknown)[];
+}
+
+let database: Promise<IDBPDatabase> | undefined;
+const changes = new BroadcastChannel("godmom-storage");
+
+async function open(): Promise<IDBPDatabase> {
+  const forget = (): void => {
+    database = undefined;
+  };
+  database ??= openDB("godmom", 1, { upgrade: (fresh) => fresh.createObjectStore(STORE), terminated: forget });
+  database.catch(forget);
+  return database;
+}
+
+function causeOf(error: unknown): string {
+  const name = error instanceof DOMException ? error.name : "";
+  if (name === "QuotaExceededError") return "the browser's storage is full";
+  if (name === "SecurityError" || name === "InvalidStateError") return "the browser has denied this site storage";
+  return messageOf(error);
+}
+
+export class Stored<T> {
+  readonly #definition: Definition<T>;
+  readonly #value = signal<{ is: T } | undefined>(undefined);
+  /** Changes that could not be written. They are tried again with the next one. */
+  #unwritten: Change<T>[] = [];
+  /** Reads and writes run one after another, in the order of their calls. */
+  #queue: Promise<unknown> = Promise.resolve();
+  #firstRead?: Promise<T>;
+
+  constructor(definition: Definition<T>) {
+    this.#definition = definition;
+    changes.addEventListener("message", ({ data }) => data === definition.key && this.#firstRead && this.read());
+  }
+
+  /** Whether the first read is over. A component that asks is drawn again when it is. */
+  get isLoaded(): boolean {
+    this.#firstRead ??= this.read();
+    return this.#value.value !== undefined;
+  }
+
+  /** The value, which is `empty` until it has been read. A component that asks is drawn again when it changes. */
+  get value(): T {
+    this.#firstRead ??= this.read();
+    return this.#current();
+  }
+
+  /** Whether the browser holds every change that was made. */
+  get isWritten(): boolean {
+    return this.#unwritten.length === 0;
+  }
+
+  read(): Promise<T> {
+    return this.#enqueue(async () => {
+      try {
+        return this.#applyUnwritten(this.#migrate(await (await open()).get(STORE, this.#definition.key)));
+      } catch (error) {
+        warn(`Could not read ${this.#definition.name}: ${causeOf(error)}.`);
+        return this.#current();
+      }
+    });
+  }
+
+  /**
+   * Changes the value as it is stored now, in one transaction, so that no other tab's change is lost. If that fails the
+   * user is told, and the change holds in this tab. `change` may be called more than once.
+   */
+  update(change: Change<T>): Promise<T> {
+    return this.#enqueue(() => this.#write(change));
+  }
+
+  /** Replaces the value, whatever another tab has made of it. */
+  set(value: T): Promise<T> {
+    return this.#enqueue(() => {
+      this.#unwritten = [];
+      return this.#write(() => value);
+    });
+  }
+
+  async #write(change: Change<T>): Promise<T> {
+    const { key, name, migrations = [] } = this.#definition;
+    this.#unwritten.push(change);
+    try {
+      const transaction = (await open()).transaction(STORE, "readwrite");
+      // A failure is reported once, below, whichever of the transaction's promises brings it first.
+      transaction.done.catch(() => {});
+      const value = this.#applyUnwritten(this.#migrate(await transaction.store.get(key)));
+      await transaction.store.put({ version: migrations.length + 1, value } satisfies Envelope, key);
+      await transaction.done;
+      this.#unwritten = [];
+      changes.postMessage(key);
+      return value;
+    } catch (error) {
+      warn(`Could not keep ${name}: ${causeOf(error)}. Nothing is lost while this tab stays open.`);
+      return change(this.#current());
+    }
+  }
+
+  #enqueue(work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(work).then((value) => {
+      this.#value.value = { is: value };
+      return value;
+    });
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  #current(): T {
+    const loaded = this.#value.value;
+    return loaded ? loaded.is : this.#definition.empty;
+  }
+
+  #applyUnwritten(value: T): T {
+    return this.#unwritten.reduce((changed, change) => change(changed), value);
+  }
+
+  /** A record of a newer release is refused, so that it is never written over. */
+  #migrate(envelope: Envelope | undefined): T {
+    const { empty, migrations = [] } = this.#definition;
+    if (!envelope) return empty;
+    if (envelope.version > migrations.length + 1) {
+      throw new Error("a newer release of Godmom stored it; close all its tabs and open it again");
+    }
+    return migrations.slice(envelope.version - 1).reduce((old, migrate) => migrate(old as never), envelope.value) as T;
+  }
+}

@@ -1,0 +1,11 @@
+//! Turns the engine's .wasm file into a JavaScript module with TypeScript types. `scripts/setup-web.sh` runs it.
+
+use anyhow::{Result, bail};
+
+fn main() -> Result<()> {
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let [wasm, folder] = &args[..] else { bail!("usage: godmom-bindgen WASM FOLDER") };
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(wasm).out_name("engine").web(true)?.typescript(true).omit_default_module_path(true);
+    bindgen.generate(folder)
+}
