@@ -16,8 +16,9 @@ pub fn original(copy: &[u8]) -> Result<Program> {
     Program::parse("F.Godmom", fgodmom::import::GAME_FILE, copy, CATALOG)
 }
 
-/// The pictures, sounds and levels of the user's copy.
-pub fn assets(copy: &[u8]) -> Result<Assets> {
+/// The pictures, sounds and levels of the user's copy, or without one our own.
+pub fn assets(copy: Option<&[u8]>) -> Result<Assets> {
+    let Some(copy) = copy else { return Ok(Assets::own()) };
     let program = original(copy)?;
     ensure!(
         fgodmom::is_known_build(&program),
