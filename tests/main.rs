@@ -14,6 +14,7 @@ mod imports;
 mod library;
 mod original;
 mod outputs;
+mod own_game;
 mod own_levels;
 mod pauses;
 mod peer;
@@ -46,6 +47,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(imports::trials());
     trials.extend(library::trials());
     trials.extend(original::trials());
+    trials.extend(own_game::trials());
     trials.extend(own_levels::trials());
     trials.extend(peer::trials());
     trials.extend(play::trials());

@@ -42,7 +42,8 @@ fn looks_the_same(options: &str, words: &str, left_out: &[Range<usize>]) {
 }
 
 fn without_the_game_it_says_how_to_get_it() {
-    Sandbox::new().godmom("play --headless").fails(2, &["godmom import"]);
+    let ran = Sandbox::new().godmom("play --headless --seconds 1").exits(0);
+    assert!(ran.stderr.contains("godmom import"), "{}", ran.stderr);
 }
 
 fn the_title_is_the_originals() {

@@ -22,7 +22,7 @@ const INKS: [(u8, u32, u8); 44] = [
     (b's', 0xFFD9B8, 3), (b'S', 0xEDA98A, 3), (b'r', 0xFF6B57, 2), (b'R', 0xC23B46, 2),
     (b'u', 0xB58CFF, 2), (b'U', 0x7A55C9, 2), (b'g', 0x8FE06A, 1), (b'G', 0x4A9E58, 1),
     // The moon behind a level.
-    (b'L', 0x5A4E96, 0),
+    (b'L', 0x453B7E, 0),
 ];
 
 /// EGA's colours, followed by a darker copy of each for a screen that lies behind a panel.

@@ -32,7 +32,7 @@ impl Game {
                 display.top_bar(self.world.level + 1);
                 display.playfield().draw_level(&tiles, &self.world);
             }
-            Screen::Storybook(storybook) => storybook.open_level(),
+            Screen::Storybook(storybook) => storybook.open_level(self.world.level),
         }
         self.schedule([DrawStatus, BeginPlay]);
     }

@@ -12,7 +12,7 @@ use crate::storybook::{self, Panel};
 
 impl Game {
     /// What each slot holds, if a game was saved there that this one can restore.
-    fn saved_games(&self) -> [Option<SavedProgress>; SLOTS] {
+    pub(super) fn saved_games(&self) -> [Option<SavedProgress>; SLOTS] {
         std::array::from_fn(|slot| {
             let saved = self.saves.read(slot).filter(|saved| saved.level <= HALL_OF_DOORS);
             saved.filter(|saved| {

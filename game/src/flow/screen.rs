@@ -4,7 +4,7 @@ use bgi::{Driver, FontError};
 
 use super::{Game, GameSetup};
 use crate::screens::{Boss, Display, Frame};
-use crate::storybook::{Panel, Storybook, View};
+use crate::storybook::{Panel, Scene, Storybook, View};
 use crate::{Assets, Options};
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -34,7 +34,7 @@ impl Screen {
         );
         match self {
             Self::Original(display) => display.attach(art, &assets.program, &setup.font)?,
-            Self::Storybook(storybook) => storybook.attach(art),
+            Self::Storybook(storybook) => storybook.attach(art, &setup.font),
         }
         Ok(())
     }
@@ -81,13 +81,16 @@ impl Game {
     pub fn frame(&self) -> Frame<'_> {
         match &self.screen {
             Screen::Original(display) => self.boss.as_ref().map_or_else(|| display.frame(), Boss::frame),
-            Screen::Storybook(storybook) => storybook.frame(&View {
-                world: &self.world,
-                tiles: self.level_tiles(self.world.level),
-                title: self.texts_of(self.world.level).map_or(&[], |texts| &texts.title),
-                font: &self.setup.font,
-                now: self.step_began as i32,
-            }),
+            Screen::Storybook(storybook) => {
+                let level = if let Scene::Level(level) = storybook.scene { level } else { self.world.level };
+                storybook.frame(&View {
+                    world: &self.world,
+                    level,
+                    tiles: self.level_tiles(level),
+                    title: self.texts_of(level).map_or(&[], |texts| &texts.title),
+                    now: self.step_began as i32,
+                })
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Tests of the whole game, on made-up assets that have no words.
 
+mod storybook;
+
 use std::collections::{BTreeSet, HashSet};
 
 use bgi::Image;
@@ -86,7 +88,7 @@ impl Player {
             let saved = serde_json::to_string(copy).unwrap();
             assert!(saved == serde_json::to_string(&self.game).unwrap(), "the state at {checkpoint:?}");
             *copy = serde_json::from_str(&saved).unwrap();
-            copy.attach(assets()).unwrap();
+            copy.attach(Arc::new(Assets::clone(&self.game.assets))).unwrap();
         }
         assert_eq!(copy.world(), self.game.world());
         assert!(copy.frame().pixels == self.game.frame().pixels, "the frame at {checkpoint:?}");

@@ -30,7 +30,7 @@ pub(super) fn draw(canvas: &mut Canvas, view: &View, magic: &Magic) {
     let world = view.world;
     designed_marks(canvas, view);
     objects(canvas, world);
-    if world.level == HALL_OF_DOORS {
+    if view.level == HALL_OF_DOORS {
         door_numbers(canvas, world);
     }
     timers(canvas, view);
@@ -54,18 +54,18 @@ pub(super) fn draw(canvas: &mut Canvas, view: &View, magic: &Magic) {
     }
     if fairy.dead {
         speech(canvas, fairy.body.at, b"Oops!", Ink::PINK);
-    } else if fairy.level_done && world.level != HALL_OF_DOORS {
+    } else if fairy.level_done && view.level != HALL_OF_DOORS {
         speech(canvas, fairy.body.at, b"Hooray!", Ink::GOLD);
     }
 }
 
 /// What only the level's design tells: where the door will be, and any crabs beyond the three that walk.
-fn designed_marks(canvas: &mut Canvas, View { world, tiles, .. }: &View) {
+fn designed_marks(canvas: &mut Canvas, View { world, level, tiles, .. }: &View) {
     let places_of = |wanted| {
         let tiles = tiles.iter().flat_map(|level| level.tiles());
         tiles.filter(move |&(.., tile)| tile == wanted).map(|(column, row, _)| Cell::of_tile(column, row))
     };
-    let is_hidden = world.level != HALL_OF_DOORS && world.fairy.pennies < PENNIES_FOR_DOOR;
+    let is_hidden = *level != HALL_OF_DOORS && world.fairy.pennies < PENNIES_FOR_DOOR;
     if is_hidden && places_of(Object::DOOR).any(|at| at == world.door) {
         canvas.object(HIDDEN_DOOR, place(world.door));
     }

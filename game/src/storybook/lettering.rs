@@ -1,4 +1,4 @@
-//! Text in the machine's 8x8 glyphs, set proportionally and enlarged with rounded corners.
+//! Text in glyphs of 8x8 pixels, set proportionally and enlarged with rounded corners.
 
 use bgi::Point;
 
@@ -9,6 +9,22 @@ use crate::assets::Ink;
 pub(super) const LINE: i32 = 10;
 const SPACE_WIDTH: i32 = 4;
 const ELLIPSIS: &[u8] = b"...";
+
+/// The machine's font, with the game's own letters and digits in place of its.
+pub(super) fn with_own_letters(font: &[u8; 2048]) -> [u8; 2048] {
+    let mut font = *font;
+    for section in include_str!("../../assets/letters.txt").split("\n= ").skip(1) {
+        let mut lines = section.lines();
+        let characters = lines.next().unwrap_or_default();
+        for (y, line) in lines.enumerate() {
+            for (code, row) in characters.bytes().zip(line.split_whitespace()) {
+                font[usize::from(code) * 8 + y] =
+                    row.bytes().fold(0, |bits, sign| bits << 1 | u8::from(sign == b'#'));
+            }
+        }
+    }
+    font
+}
 
 /// A glyph of up to 32 by 32 pixels. The leftmost pixel of a row is its lowest bit.
 type Bitmap = [u32; 32];

@@ -37,7 +37,8 @@ const NOTICE_STEPS: u8 = 18;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Scene {
     Title,
-    Level,
+    /// Counted from 0. The world's number moves on to the next level while this one is still on show.
+    Level(u8),
     /// The first scene of the ending, with the number of stars that are lit.
     Stars(u8),
     Party,
@@ -46,10 +47,11 @@ pub(crate) enum Scene {
 /// The parts of a game that are shown, but that the storybook does not keep.
 pub(crate) struct View<'a> {
     pub(crate) world: &'a World,
-    /// The level as it is designed.
+    /// The level on show, counted from 0.
+    pub(crate) level: u8,
+    /// That level as it is designed.
     pub(crate) tiles: Option<&'a Level>,
     pub(crate) title: &'a [u8],
-    pub(crate) font: &'a [u8; 2048],
     /// When the step began, on the clock of the world's timers.
     pub(crate) now: Time,
 }
@@ -71,6 +73,8 @@ pub(crate) struct Storybook {
     #[serde(skip)]
     art: Attached<Art>,
     #[serde(skip)]
+    font: Attached<[u8; 2048]>,
+    #[serde(skip)]
     frame: FrameCache,
     pub(crate) scene: Scene,
     pub(crate) panel: Option<Panel>,
@@ -87,6 +91,7 @@ impl Storybook {
         Self {
             driver,
             art: Attached::default(),
+            font: Attached::default(),
             frame: FrameCache::default(),
             scene: Scene::Title,
             panel: None,
@@ -96,7 +101,8 @@ impl Storybook {
         }
     }
 
-    pub(crate) fn attach(&mut self, art: Art) {
+    pub(crate) fn attach(&mut self, art: Art, font: &[u8; 2048]) {
+        self.font = Attached::new(lettering::with_own_letters(font));
         (self.art, self.frame) = (Attached::new(art), FrameCache::default());
     }
 
@@ -105,8 +111,8 @@ impl Storybook {
         (self.ticks, self.frame) = (ticks, FrameCache::default());
     }
 
-    pub(crate) fn open_level(&mut self) {
-        (self.scene, self.panel) = (Scene::Level, None);
+    pub(crate) fn open_level(&mut self, level: u8) {
+        (self.scene, self.panel) = (Scene::Level(level), None);
         self.magic.clear();
     }
 
@@ -132,11 +138,11 @@ impl Storybook {
     }
 
     fn paint(&self, view: &View) -> Vec<u8> {
-        let mut canvas = Canvas::new(sky::night(self.driver).to_vec(), &self.art, view.font);
+        let mut canvas = Canvas::new(sky::night(self.driver).to_vec(), &self.art, &self.font);
         sky::twinkle(&mut canvas, self.ticks);
         match self.scene {
             Scene::Title => scenes::title(&mut canvas, self.ticks, self.panel.is_none()),
-            Scene::Level => {
+            Scene::Level(_) => {
                 status::draw(&mut canvas, view, self.notice.map(|(notice, _)| notice));
                 field::draw(&mut canvas, view, &self.magic);
             }

@@ -140,14 +140,14 @@ fn frame(canvas: &mut Canvas, top: i32, width: i32, height: i32) {
 impl Card {
     fn draw(&self, canvas: &mut Canvas, world: &World, ticks: u32) {
         let wrapped =
-            |text, ink| canvas.wrap(text, WIDEST - 3 * PADDING).into_iter().map(move |line| (line, ink));
+            |text, ink| canvas.wrap(text, WIDEST - 4 * PADDING).into_iter().map(move |line| (line, ink));
         let (heading, body) = (wrapped(&self.heading, Ink::GOLD), wrapped(&self.body, Ink::CREAM));
         let gap = if heading.len() > 0 && body.len() > 0 { 3 } else { 0 };
         let (heading_lines, lines) = (heading.len(), heading.chain(body).collect::<Vec<_>>());
         let prompt = if self.waits_for_key { words::ANY_KEY.as_bytes() } else { b"" };
 
         let widths = lines.iter().map(|(line, _)| line).chain([&prompt]).map(|line| canvas.text_width(line));
-        let width = widths.fold(2 * canvas.text_width(&self.headline), i32::max) + 3 * PADDING;
+        let width = widths.fold(2 * canvas.text_width(&self.headline), i32::max) + 4 * PADDING;
         let headline_height = if self.headline.is_empty() { 0 } else { HEADLINE_HEIGHT };
         let prompt_height = if self.waits_for_key { PROMPT_HEIGHT } else { 0 };
         let height = headline_height + LINE * lines.len() as i32 + gap + prompt_height + 10;

@@ -108,7 +108,7 @@ fn heart(canvas: &mut Canvas, ticks: u32, lit: u8) {
             let bob = wave(cycle(ticks, 2, 20) + 3 * index, 20, 1);
             canvas.object(STAR, (x - TILE / 2, y - TILE / 2 + bob));
         } else {
-            canvas.sparkle((x, y), 2, canvas.pick(Ink::of(b'L'), Ink::TEAL));
+            canvas.sparkle((x, y), 2, Ink::FAINT);
         }
     }
 }

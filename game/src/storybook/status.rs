@@ -28,7 +28,7 @@ pub(super) fn draw(canvas: &mut Canvas, view: &View, notice: Option<Notice>) {
 
 fn heading(canvas: &mut Canvas, view: &View, notice: Option<Notice>) {
     let (y, right) = (canvas.pick(2, 0), PAGE_WIDTH - FIELD.0);
-    let name = words::level_name(view.world.level);
+    let name = words::level_name(view.level);
     canvas.text((FIELD.0, y), name.as_bytes(), Ink::GOLD);
     let left = FIELD.0 + canvas.text_width(name.as_bytes()) + 7;
     let (aside, ink) = notice.map_or((words::MENU_KEY, Ink::FAINT), |notice| (notice.text(), Ink::TEAL));

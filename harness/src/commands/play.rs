@@ -1,32 +1,37 @@
-//! `godmom play`: plays the rewrite of F.Godmom, with the assets of the user's copy of the game.
+//! `godmom play`: plays the rewrite of F.Godmom, with the assets of the user's copy of the game or with its own.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use dos::drive::{Drive, Path};
 use fgodmom::levels;
 use fgodmom::play::StandaloneGame;
 use game::daily::Puzzle;
-use game::{Assets, Game, Level, Texts};
+use game::{Game, Level, Options, Texts};
+use godmom_core::program::StartConditions;
 use godmom_core::script::Script;
 
 use crate::driver::{self, WindowOptions};
 use crate::host::folder::Folder;
+use crate::host::output::HostStorage;
 use crate::host::terminal::say;
 use crate::host_drive::LiveDrive;
-use crate::load::{self, HostProgram};
-use crate::options::{IoOptions, MachineOptions, ProgramOptions, StartOptions, VideoOption};
+use crate::load::{self, Edition};
+use crate::options::{IoOptions, MachineOptions, StartOptions, VideoOption};
 use crate::stdio::StdioHost;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A level file, share code or link to play at once. Or the copy of the game to take pictures, words and
-    /// sounds from [default: $GODMOM_EXE, else the imported game]
+    /// sounds from [default: $GODMOM_EXE, else the imported game, else as with --own]
     #[arg(value_name = "LEVELS|PROGRAM")]
     program: Option<PathBuf>,
+    /// Play with godmom's own pictures, sounds and twelve teaching levels, even if F.Godmom is there
+    #[arg(long)]
+    own: bool,
     /// Which of the game's two sets of pictures to use. VGA has EGA's
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     video: VideoOption,
@@ -55,24 +60,22 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<u8> {
-    let Args { program, video, dir, font, assets: edited, daily, date, io, start, options } = args;
+    let Args { program, own, video, dir, font, assets: edited, daily, date, io, start, options } = args;
     let [program, at_once] = load::program_or_levels(program, start.levels.as_deref())?;
     ensure!(!(daily && at_once.is_some()), "--daily plays the daily puzzle, and takes no other levels");
-    let own = load::playable_levels(at_once.as_deref().or(start.levels.as_deref()))?;
-    let machine = MachineOptions { video, dir, font, args: options, ..MachineOptions::default() };
-    let program = HostProgram::open(&ProgramOptions { program, demo: false }, &machine)?;
-    ensure!(
-        fgodmom::is_known_build(&program),
-        "{}: this is not the build of F.Godmom 4.0 whose words the rewrite can find",
-        program.name
-    );
+    let level_set = load::playable_levels(at_once.as_deref().or(start.levels.as_deref()))?;
+    let mut edition = Edition::open(program, own, dir.as_deref())?;
+    let machine = MachineOptions { video, font, args: options, ..MachineOptions::default() };
     let script = load::script(io.script.as_deref())?;
     let ends = !io.headless || script.is_some() || io.seconds.is_some();
     ensure!(ends, "with --headless nobody can press a key: give --script or --seconds");
     let stepping = script.as_ref().is_some_and(Script::starts_with_steps);
-    let mut conditions =
-        program.conditions_for(&StartOptions { levels: None, ..start.or_from(script.as_ref()) })?;
-    if let Some(set) = &own {
+    let StartOptions { level, seed, .. } = start.or_from(script.as_ref());
+    let is_built_in =
+        level_set.is_none() && !daily && !Options::parse(&machine.dos_args(), &edition.assets)?.has("LNS");
+    level.into_iter().try_for_each(|level| edition.check_level(level, is_built_in))?;
+    let mut conditions = StartConditions { level, seed, levels: None };
+    if let Some(set) = &level_set {
         let first = levels::starting_level(set, conditions.level)?;
         conditions.level = conditions.level.or((at_once.is_some() || stepping).then_some(first));
         conditions.levels = Some(set.tiles());
@@ -84,38 +87,41 @@ pub(super) fn run(args: Args) -> Result<u8> {
     }
     let conditions = if stepping { conditions.with_defaults() } else { conditions };
 
-    let mut assets = Assets::read(program.executable.image()).context(program.name.clone())?;
     if let Some(root) = &edited {
         let mut folder = Folder::open(root)?;
         folder.problems.iter().for_each(|problem| say!("{problem}"));
-        fgodmom::assets::read_back(&mut assets, &mut folder, root, &|notice| say!("{notice}"))?;
+        fgodmom::assets::read_back(&mut edition.assets, &mut folder, root, &|notice| say!("{notice}"))?;
     }
-    let mut live = program.live_drive(conditions.levels.as_deref());
-    if let Some((live, date)) = live.as_mut().zip(date) {
-        live.keep_saved_games_apart(&date.to_string());
-    }
-    let drive = program.drive.clone().map_or_else(Drive::empty, Drive::new);
+    let live = edition.live_drive(conditions.levels.as_deref(), date.map(|date| date.to_string()))?;
+    let drive = Drive::new(live.host().clone());
+    let (title, assets) = (edition.title(), edition.assets);
     let file = |name: &str| Some(drive.file(&Path::new(name)?)?.to_vec());
     let adapter = (video.into(), machine.load_font()?.unwrap_or_else(dos::builtin_font));
     let mut setup =
         fgodmom::setup::read(&assets, adapter, &machine.dos_args(), conditions.levels.as_deref(), file)?;
+    if assets.is_own() && !own {
+        say!(
+            "playing with godmom's own pictures and sounds; `godmom import` adds F.Godmom and its 50 levels"
+        );
+    }
     for word in setup.options.ignored() {
         say!("the game has no option {word}");
     }
     let time_of_day = if io.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
     let daily_texts =
         |puzzle: Puzzle| vec![Texts { hint: puzzle.hint.into_bytes(), ..Texts::default() }; Level::COUNT];
-    setup.texts = own.map(|set| set.notes().iter().map(levels::texts).collect()).or(puzzle.map(daily_texts));
+    setup.texts =
+        level_set.map(|set| set.notes().iter().map(levels::texts).collect()).or(puzzle.map(daily_texts));
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
-    let files = (StdioHost::new(live), drive, program.storage.clone());
+    let files = (StdioHost::new(Some(live)), drive, Arc::new(HostStorage) as _);
     let mut play =
         StandaloneGame::new(Game::new(Arc::new(assets), setup)?, files, time_of_day, conditions.seed);
     if stepping {
         play.start_stepping();
     }
-    driver::drive(&mut play, script, &io, WindowOptions::new("F.Godmom"), None)?;
+    driver::drive(&mut play, script, &io, WindowOptions::new(title), None)?;
     play.host.drive.iter().try_for_each(LiveDrive::finish)?;
     Ok(0)
 }

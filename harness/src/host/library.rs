@@ -16,6 +16,11 @@ pub(crate) fn folder() -> Result<PathBuf> {
     Ok(folders()?.data_dir().to_owned())
 }
 
+/// Where games that are played with the game's own assets are saved.
+pub(crate) fn own_game_folder() -> Result<PathBuf> {
+    Ok(folder()?.join("own"))
+}
+
 /// The folder for godmom's own bookkeeping, such as receipts for outputs. Losing it loses none of the user's work.
 pub(crate) fn state_folder() -> Result<PathBuf> {
     let folders = folders()?;
@@ -29,7 +34,7 @@ pub fn find_game() -> Result<PathBuf> {
         None => folder().ok().map(|folder| folder.join(GAME_FILE)).filter(|path| path.exists()).context(
             "F.Godmom is not imported. It is shareware by John Blackwell, kept by DOS game archives: get \
              version 4.0, then run `godmom import` on its EXE, folder or ZIP, or set GODMOM_EXE. \
-             `godmom demo` needs no game",
+             `godmom play` and `godmom demo` need no game",
         ),
     }
 }

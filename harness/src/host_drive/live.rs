@@ -62,9 +62,14 @@ impl LiveDrive {
 
     /// Keeps this run's saved games apart from all others, in a file that has `tag` in its name.
     pub fn keep_saved_games_apart(&mut self, tag: &str) {
+        self.tag_saved_games(tag);
+        self.has_own_levels = false;
+    }
+
+    /// Saves games to a file that has `tag` in its name, which runs with other levels may use too.
+    pub fn tag_saved_games(&mut self, tag: &str) {
         if let Some(SavedGames { file, .. }) = self.saved_games {
             self.host.redirect(file, file.replacen('.', &format!("-{tag}."), 1));
-            self.has_own_levels = false;
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! It only reads: nothing here changes a file.
 
+mod edition;
 mod levels;
 mod program;
 
@@ -17,6 +18,7 @@ use godmom_core::trace::Trace;
 use crate::host::terminal::say;
 use crate::host::{files, library};
 use crate::options::{MachineOptions, ProgramOptions};
+pub(crate) use edition::Edition;
 pub(crate) use levels::{LevelSource, playable_levels, program_or_levels};
 pub(crate) use program::HostProgram;
 

@@ -20,13 +20,13 @@ pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
 /// The files that `extract` writes.
 pub fn extract(assets: &Assets, is_known_build: bool) -> Result<Files> {
-    let set: LevelSet = assets.levels.iter().cloned().collect();
+    let set = if assets.is_own() { LevelSet::own() } else { assets.levels.iter().cloned().collect() };
     let mut files: Files = vec![
         (levels::EDITOR_FILE.into(), set.to_editor_file()),
         ("levels.txt".into(), set.to_grids()?.into_bytes()),
         ("atlas.png".into(), gallery::atlas(&set, Some(&assets.ega)).to_png()?),
     ];
-    for (number, level) in (1..).zip(set.levels()) {
+    for (number, level) in (1..).zip(set.levels()).filter(|(_, level)| **level != Level::empty()) {
         let picture = gallery::level(level, Some(&assets.ega)).to_png()?;
         files.push((format!("levels/{number:02}.png").into(), picture));
     }
