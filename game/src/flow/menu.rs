@@ -144,7 +144,7 @@ impl Game {
                 self.speaker.switch(clock);
                 return self.show_setting(Setting::Sound(self.speaker.is_on()), menu);
             }
-            _ => return self.leave_menu(choice),
+            _ => return self.leave_menu(choice, menu.origin),
         };
         self.schedule([page, ShowMenu(menu)]);
     }
@@ -157,17 +157,27 @@ impl Game {
         self.await_menu_key(menu);
     }
 
-    fn leave_menu(&mut self, choice: MenuItem) {
+    fn leave_menu(&mut self, choice: MenuItem, origin: MenuOrigin) {
         let requests = &mut self.world.requests;
         requests.restore |= choice == MenuItem::Restore;
         requests.save |= choice == MenuItem::Save;
         requests.restart |= choice == MenuItem::Restart;
         requests.boss |= choice == MenuItem::Boss;
-        if choice == MenuItem::Warp {
-            self.world.fairy.action = Action::Warp;
+        match choice {
+            MenuItem::Warp => self.world.fairy.action = Action::Warp,
+            // In a level the storybook asks first, as the key for quitting does.
+            MenuItem::Exit if self.screen.is_storybook() && origin != MenuOrigin::Title => {
+                self.world.fairy.action = Action::Quit;
+            }
+            _ => {}
         }
-        self.leaving = choice == MenuItem::Exit;
+        self.leaving = choice == MenuItem::Exit && !self.menu_ends_level();
         self.schedule([AwaitRelease, ForgetTap]);
+    }
+
+    /// Whether the storybook's menu has set the fairy on quitting or warping, which the rest of the step sees to.
+    pub(super) fn menu_ends_level(&self) -> bool {
+        self.screen.is_storybook() && matches!(self.world.fairy.action, Action::Quit | Action::Warp)
     }
 
     pub(super) fn open_book(&mut self, book: Book, from_menu: bool) {

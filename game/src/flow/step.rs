@@ -154,7 +154,8 @@ impl Game {
     pub(super) fn pause_after_pages(&mut self, clock: &mut dyn Clock) {
         let Requests { restore, save, restart, boss, .. } = self.world.requests;
         self.world.requests.pause = false;
-        if self.world.level != HALL_OF_DOORS && !(restore || save || restart || boss || self.leaving) {
+        let is_busy = restore || save || restart || boss || self.leaving || self.menu_ends_level();
+        if self.world.level != HALL_OF_DOORS && !is_busy {
             self.pause(false, clock);
         }
     }

@@ -131,9 +131,15 @@ fn arrows_space_and_escape_reach_everything_and_a_reloaded_copy_shows_the_same()
         player.reach(Checkpoint::StepBegins);
         assert_eq!(player.game.world.fairy.lives, 20);
 
+        // The menu's last line quits, but only after a yes.
         for answer in [0, 1] {
-            player.tap(letter(b'q'));
+            player.tap(ESCAPE);
+            player.answer(Wait::Menu, UP);
+            player.choose(Wait::Menu, 0);
             player.choose(Wait::Question, answer);
+            if answer == 0 {
+                player.answer(Wait::Pause, DOWN);
+            }
         }
         player.answer(Wait::Farewell, SPACE);
         player.reach(Checkpoint::Exit);
