@@ -143,9 +143,8 @@ pub(super) fn party(canvas: &mut Canvas, ticks: u32) {
     let hop = |delay| wave(cycle(ticks, 1, 18) + delay, 18, 5).abs();
     let sway = wave(cycle(ticks, 1, 144), 144, 14);
     for (index, x) in [28, 84, 204, 260].into_iter().enumerate() {
-        let height = hop(4 * index as i32);
-        let picture = if height > 3 { 2 } else { cycle(ticks, 3, 2) };
-        canvas.large_object(crab(index % 3, picture), (x + sway, STANDING - height), 2);
+        let at = (x + sway, STANDING - hop(4 * index as i32));
+        canvas.large_object(crab(index % 3, cycle(ticks, 3, 2)), at, 2);
     }
     let poses = [Pose::Wand(Side::Right), Pose::Falling(true), Pose::Wand(Side::Left), Pose::Climbing(true)];
     let pose = poses[cycle(ticks, 9, 4) as usize];

@@ -88,19 +88,19 @@ const RULES: &[Page] = &[
     (
         "Getting about",
         &[
-            (Pictures(&[Object::FAIRY]), "Godmom walks and climbs. She cannot jump."),
+            (Pictures(&[Object::FAIRY]), "Godmom can walk and climb, but she cannot jump."),
             (
                 Pictures(&[Object::LADDER, Object::IRON_LADDER]),
                 "Ladders go up and down, and can be walked on.",
             ),
-            (Pictures(&[Object(12)]), "Falling never hurts her, however far it is."),
+            (Pictures(&[Object(12)]), "Falling never hurts her."),
             (Pictures(&[Object(32)]), "Stuck? The menu can start the level again, for free."),
         ],
     ),
     (
         "The wand",
         &[
-            (Pictures(&[CASTING, Object::PENNY]), "Scan a thing, and the wand remembers it."),
+            (Pictures(&[CASTING, Object::PENNY]), "Face a thing and Scan it. The wand remembers what it is."),
             (Pictures(&[CASTING, Object::BRICK]), "Zap another thing, and it becomes what was scanned."),
             (Pictures(&[Object::BRICK]), "In five seconds it changes back. Do not be inside it!"),
             (Pictures(&[Object::IRON_WALL, Object::IRON_LADDER]), "Iron cannot be scanned or zapped."),
@@ -139,7 +139,7 @@ const CONTROLS: &[Page] = &[
             (Label("Move"), "The arrows"),
             (Label("Scan"), "The Scan button, or Z, or Ctrl"),
             (Label("Zap"), "The Zap button, or Space"),
-            (Label("Menu"), "Esc"),
+            (Label("Menu"), "Esc. It has a hint, and can start the level again."),
         ],
     ),
     (
@@ -172,7 +172,7 @@ pub(super) const HOMEWORK: Page = (
     "Homework",
     &[
         (Label("1."), "Ann needs 7 pennies and has 3. How many must she find?"),
-        (Label("2."), "A crab has 2 claws. How many have 3 crabs?"),
+        (Label("2."), "A crab has 2 claws. How many claws do 3 crabs have?"),
         (Label("3."), "A wall is 19 bricks long and 9 high. How many bricks is that?"),
     ],
 );
