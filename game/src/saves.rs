@@ -15,7 +15,7 @@ const FINISHED: BitField = &[(57, 21), (14, 14), (29, 16)];
 const EXTRA_LEVELS: BitField = &[(78, 1)];
 
 /// What a slot holds. Nothing inside a level is saved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct SavedProgress {
     /// Counted from 0.

@@ -28,7 +28,7 @@ use crate::assets::Attached;
 use crate::clock::{Clock, ClockSite};
 use crate::keyboard::KeyState;
 use crate::rules::World;
-use crate::saves::SaveFile;
+use crate::saves::{SaveFile, SavedProgress};
 use crate::screens::Boss;
 use crate::speaker::SoundPlayer;
 use crate::{Assets, Level, Options, Texts};
@@ -105,6 +105,8 @@ pub struct GameSetup {
     pub save_file: Option<Vec<u8>>,
     /// Go straight to this level, counted from 1, without title or menu.
     pub level: Option<u8>,
+    /// Start as if this had just been restored. `level` wins over its level.
+    pub progress: Option<SavedProgress>,
     pub seed: u32,
 }
 
@@ -120,6 +122,7 @@ impl GameSetup {
             texts: None,
             save_file: None,
             level: None,
+            progress: None,
             seed: 0,
         }
     }
@@ -193,6 +196,7 @@ impl Game {
         };
         game.attach(assets)?;
         game.skip_blank_levels();
+        game.take_up(game.setup.progress);
         game.start();
         Ok(game)
     }

@@ -21,17 +21,22 @@ impl Game {
         self.choose_slot(Question::SaveSlot);
     }
 
-    pub(super) fn save(&mut self) {
-        let Some(slot) = self.slot else { return };
+    /// What a slot would hold if the game were saved now.
+    pub fn progress(&self) -> SavedProgress {
         let world = &self.world;
-        self.saved_warp_key = world.fairy.warp_keys > 0;
-        let progress = SavedProgress {
+        SavedProgress {
             level: world.level,
             lives: world.fairy.lives,
-            warp_key: self.saved_warp_key,
+            warp_key: world.fairy.warp_keys > 0,
             finished: world.finished.iter().rev().fold(0, |bits, &finished| bits << 1 | u64::from(finished)),
             extra_levels: self.setup.extra_levels,
-        };
+        }
+    }
+
+    pub(super) fn save(&mut self) {
+        let Some(slot) = self.slot else { return };
+        let progress = self.progress();
+        self.saved_warp_key = progress.warp_key;
         self.saves.write(slot, progress);
         self.screen.storybook(|storybook| storybook.notice(Notice::Saved));
     }
@@ -42,14 +47,19 @@ impl Game {
         let usable = |saved: &SavedProgress| {
             saved.extra_levels == self.setup.extra_levels && saved.level <= HALL_OF_DOORS
         };
-        if let Some(saved) = self.saves.read(slot).filter(usable) {
+        self.take_up(self.saves.read(slot).filter(usable));
+    }
+
+    /// Goes on from `saved`, if there is one. Either way she has the warp key of the last save or restore.
+    pub(super) fn take_up(&mut self, saved: Option<SavedProgress>) {
+        if let Some(saved) = saved {
             if !self.setup.options.has("AW") {
                 self.saved_warp_key = saved.warp_key;
             }
             if !self.setup.options.has("ML") {
                 self.world.fairy.lives = saved.lives;
             }
-            self.world.level = saved.level;
+            self.world.level = saved.level.min(HALL_OF_DOORS);
             self.world.finished = std::array::from_fn(|level| saved.finished >> level & 1 == 1);
             self.skip_blank_levels();
         }

@@ -48,6 +48,19 @@ pub fn describe(file: &[u8], assets: &Assets) -> Result<Vec<SavedGame>> {
     (1..).zip(SavedProgress::read_all(assets, file)).map(describe).collect()
 }
 
+/// Puts the used slots of `file` into `stored`. If one of them replaces another game, all of `stored` is displaced.
+pub fn import(file: &[u8], stored: &[u8], assets: &Assets) -> Result<Merged> {
+    let (new, old) = (describe(file, assets)?, describe(stored, assets)?);
+    // A file of a single slot cannot take nine.
+    let mut merged = slots(if old.len() == SLOTS { stored } else { file }).to_vec();
+    let mut clashes = old.len() != SLOTS;
+    for (index, slot) in new.iter().enumerate().filter(|(_, slot)| slot.used) {
+        clashes |= old.get(index).is_some_and(|old| old.used && old != slot);
+        merged[index] = slots(file)[index];
+    }
+    Ok(Merged { file: merged.concat(), displaced: clashes.then(|| stored.to_vec()) })
+}
+
 /// The slots in a file. One that is too short for nine is from an older version of the game, which had a single
 /// slot.
 fn slots(file: &[u8]) -> &[Slot] {

@@ -11,9 +11,17 @@ mod error;
 
 mod files;
 
+mod key_map;
+
+mod levels;
+
 mod library;
 
 mod output;
+
+mod play;
+
+mod saves;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

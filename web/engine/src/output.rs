@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use godmom_core::media::{Picture, Synth, pit_clocks};
+use godmom_core::media::{Picture, Screen, Synth, pit_clocks};
 use godmom_core::runner::Runner;
 use js_sys::Float32Array;
 use serde::Serialize;
@@ -28,6 +28,16 @@ impl From<&Picture> for Frame {
     }
 }
 
+impl From<game::Frame<'_>> for Frame {
+    fn from(frame: game::Frame) -> Self {
+        Frame::from(&picture(frame))
+    }
+}
+
+pub fn picture(game::Frame { width, height, pixels, palette, .. }: game::Frame) -> Picture {
+    Screen { width, height, pixels, palette }.into()
+}
+
 /// What there is to see and hear after some time has passed.
 #[derive(Serialize, Tsify)]
 pub struct Output {
@@ -41,19 +51,36 @@ pub struct Output {
 /// Takes a runner's pictures and sound. Make a new one when the runner's time jumps, as it does when a state is loaded.
 pub struct Capture {
     synth: Synth,
+    speed: f64,
 }
 
 impl Capture {
     pub fn new(runner: &mut dyn Runner) -> Self {
+        Self::at_speed(runner, 1.0)
+    }
+
+    /// For a runner whose time passes `speed` times as fast as the listener's. Notes keep their pitch.
+    pub fn at_speed(runner: &mut dyn Runner, speed: f64) -> Self {
         runner.listen();
-        Capture { synth: Synth::new(SAMPLE_RATE, pit_clocks(runner.now())) }
+        Capture { synth: Synth::new(SAMPLE_RATE, heard_at(pit_clocks(runner.now()), speed)), speed }
     }
 
     pub fn take(&mut self, runner: &mut dyn Runner) -> Output {
-        let samples = self.synth.render(&runner.take_sound(), pit_clocks(runner.now()));
-        let panels = runner.new_panels().iter().flatten().map(Frame::from).collect();
-        Output { panels, sound: samples[..].into() }
+        let panels = runner.new_panels().unwrap_or_default();
+        self.take_with(runner, &panels)
     }
+
+    /// The runner's sound, with these pictures.
+    pub fn take_with(&mut self, runner: &mut dyn Runner, panels: &[Picture]) -> Output {
+        let mut waves = runner.take_sound();
+        waves.iter_mut().for_each(|(start, _)| *start = heard_at(*start, self.speed));
+        let samples = self.synth.render(&waves, heard_at(pit_clocks(runner.now()), self.speed));
+        Output { panels: panels.iter().map(Frame::from).collect(), sound: samples[..].into() }
+    }
+}
+
+fn heard_at(clock: u64, speed: f64) -> u64 {
+    (clock as f64 / speed) as u64
 }
 
 /// A length of time as JavaScript gives it.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use bgi::Driver;
 use dos::PIT_HZ;
-use game::{Assets, Game, GameSetup, Level, Options, Texts};
+use game::{Assets, Game, GameSetup, Level, Options, SavedProgress, Texts};
 use godmom_core::formats::archive::{self, ArchiveFormat};
 use godmom_core::keys::{Key, KeyEvent};
 use godmom_core::limits::{MAX_ITEMS, list};
@@ -63,6 +63,8 @@ struct StoredSetup {
     texts: Option<Vec<[ByteBuf; 4]>>,
     save_file: Option<ByteBuf>,
     level: Option<u8>,
+    /// The level, lives, warp key and finished levels that were taken over from an earlier game.
+    progress: Option<(u8, u8, bool, u64)>,
     seed: u32,
 }
 
@@ -193,6 +195,7 @@ impl StoredSetup {
             texts: setup.texts.as_ref().map(|all| all.iter().map(texts).collect()),
             save_file: setup.save_file.clone().map(ByteBuf::from),
             level: setup.level,
+            progress: setup.progress.map(|it| (it.level, it.lives, it.warp_key, it.finished)),
             seed: setup.seed,
         }
     }
@@ -210,6 +213,11 @@ impl StoredSetup {
         setup.texts = self.texts.as_ref().map(|all| all.iter().map(texts).collect());
         setup.save_file = self.save_file.clone().map(ByteBuf::into_vec);
         (setup.level, setup.seed) = (self.level, self.seed);
+        setup.progress = self.progress.map(|stored| {
+            let mut progress = SavedProgress::UNUSED;
+            (progress.level, progress.lives, progress.warp_key, progress.finished) = stored;
+            progress
+        });
         Ok(setup)
     }
 }

@@ -8,12 +8,15 @@ export interface Loaded<T> {
   error?: string;
 }
 
-/** Gives what `start` makes with a new engine. The engine lives until the component goes or `inputs` change. */
-export function useEngine<T>(start: (engine: Engine) => Promise<T>, inputs: Inputs): Loaded<T> {
+/**
+ * Gives what `start` makes with a new engine. The engine lives until the component goes or `inputs` change,
+ * and `life` aborts then.
+ */
+export function useEngine<T>(start: (engine: Engine, life: AbortSignal) => Promise<T>, inputs: Inputs): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   useEffect(() => {
     const life = new AbortController();
-    withEngineUntil(life.signal, start).then(
+    withEngineUntil(life.signal, (engine) => start(engine, life.signal)).then(
       (value) => life.signal.aborted || setLoaded({ value }),
       (cause: unknown) => life.signal.aborted || setLoaded({ error: messageOf(cause) }),
     );

@@ -17,7 +17,7 @@ export function Choice<T>({ label, options, value, onChange }: Props<T>): JSX.El
       <legend>{label}</legend>
       <div class="row">
         {options.map(([option, text]) => (
-          <label key={text} class="button">
+          <label key={String(option)} class="button">
             <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
             {text}
           </label>

@@ -1,7 +1,26 @@
-import type { NamedBytes } from "../../files/bytes";
+import { type Engine, withEngine } from "../../engine/client";
+import type { Bytes, NamedBytes } from "../../files/bytes";
+import { ORIGINAL, OWN, storeSaves } from "../../game/saves";
+import { gameCopy, knownExe } from "../../storage/library";
+import { notify } from "../../ui/notices";
 
+/** Adds the games in `file` to the saved games called `name`. `exe` is the copy whose file it is, if it is F.Godmom's. */
+export async function importSaves(engine: Engine, file: NamedBytes, name: string, exe?: Bytes): Promise<void> {
+  const count = (await engine.describe_saves(exe, file.bytes)).filter((slot) => slot.used).length;
+  const clashed = await storeSaves(name, file.bytes, (stored) => engine.import_saves(exe, file.bytes, stored));
+  const earlier = clashed ? " What was in those slots is kept, under Saves in the play menu." : "";
+  notify(`${file.name} is added, with ${count} saved ${count === 1 ? "game" : "games"}.${earlier}`);
+}
+
+/** The two games scramble their files differently, so a file reads as only one of them. */
 export async function openSaves(file: NamedBytes): Promise<void> {
-  throw new Error(`${file.name} cannot be opened yet`);
+  const exe = knownExe(await gameCopy.read());
+  await withEngine(async (engine) => {
+    const isOwn = await engine.describe_saves(undefined, file.bytes).then(Boolean, () => false);
+    if (isOwn) return importSaves(engine, file, OWN);
+    if (!exe) throw new Error("these are not saved games of Godmom. If they are F.Godmom's, add that game first.");
+    return importSaves(engine, file, ORIGINAL, exe);
+  });
 }
 
 export async function openScript(file: NamedBytes): Promise<void> {

@@ -1,0 +1,171 @@
+/** A game that runs in an engine, with its picture, sound, saved games and progress connected to the page. */
+
+import { effect, signal } from "@preact/signals";
+import type { Remote } from "comlink";
+import type { Engine } from "../engine/client";
+import type { Frame, LevelEntry, NewGame, Play, PlayView } from "../engine/generated/engine";
+import type { Bytes } from "../files/bytes";
+import { queueSound } from "../sound/speaker";
+import { gameCopy, knownExe } from "../storage/library";
+import { messageOf, notify, report } from "../ui/notices";
+import { type GameInProgress, GameKeeper } from "./inProgress";
+import { mergeSaves, ORIGINAL, OWN, savedGames } from "./saves";
+import { settings } from "./settings";
+
+export interface GameStart {
+  /** A level file or a share code. Without one the levels are those that come with the art. */
+  levels?: string | Bytes;
+  /** Whether `levels` is the publisher's EXTRASCR.FGM. */
+  isExtra?: boolean;
+  /** By default it is the one in the settings. */
+  art?: "original" | "own";
+  /** The default is 1. */
+  level?: number | "title";
+  seed?: number;
+  cga?: boolean;
+  options?: string;
+  /** Where the game in progress and its saved games are kept. Without a place, nothing outlasts the page. */
+  place?: string;
+  /** Whether the page shows a result of its own when the game is over. */
+  isSingle?: boolean;
+}
+
+export class LiveGame {
+  readonly frame = signal<Frame | undefined>(undefined);
+  readonly view = signal<PlayView | undefined>(undefined);
+  levels: LevelEntry[] = [];
+  usedRewind = false;
+  usedHint = false;
+  /** The name of its SAVEGAME.DAT among `savedGames`. */
+  readonly savesName: string;
+  /** Whether the engine's record is of the game as it was stored. Writing that again could undo another tab's play. */
+  #isUntouched = false;
+  #answer?: string;
+
+  private constructor(
+    readonly engine: Engine,
+    readonly play: Remote<Play>,
+    public start: GameStart,
+    /** The user's copy, if the art is the original's. */
+    readonly exe: Bytes | undefined,
+    private readonly keeper: GameKeeper | undefined,
+  ) {
+    const game = exe ? ORIGINAL : OWN;
+    this.savesName = start.levels === undefined || start.isExtra ? game : `${game}/${start.place ?? "test"}`;
+  }
+
+  /** Resumes the game that is kept at the start's place, or else begins a new one. It lives until `life` aborts. */
+  static async open(engine: Engine, start: GameStart, life: AbortSignal): Promise<LiveGame> {
+    const keeper = start.place === undefined ? undefined : new GameKeeper(start.place, life);
+    const [copy, chosen, found] = await Promise.all([
+      gameCopy.read(),
+      settings.read(),
+      keeper?.read(),
+      savedGames.read(),
+    ]);
+    const fits = found?.identity === identityOf(start) && (!found.isOriginalArt || knownExe(copy));
+    const kept = fits ? found : undefined;
+    const exe = (kept?.isOriginalArt ?? (start.art ?? chosen.art) === "original") ? knownExe(copy) : undefined;
+    const file = typeof start.levels === "string" ? new TextEncoder().encode(start.levels) : start.levels;
+    const play = await new engine.Play({ copy: exe, file, isExtra: start.isExtra ?? false, sounds: "" });
+    const game = new LiveGame(engine, play, start, exe, keeper);
+    game.levels = await play.level_entries();
+    if (!(kept && (await game.#resume(kept)))) await game.begin();
+    game.#followSettings(life);
+    return game;
+  }
+
+  get level(): LevelEntry | undefined {
+    return this.levels.find(({ number }) => number === this.view.value?.status.level);
+  }
+
+  /** Begins a new game from the start, with these changes to it. */
+  async begin(changes: Partial<NewGame> = {}): Promise<void> {
+    const { level = 1, seed = Math.floor(Math.random() * 2 ** 32), cga = false, options = "" } = this.start;
+    const game = { level: level === "title" ? undefined : level, seed, cga, options, keepsProgress: false, ...changes };
+    for (const word of await this.play.start(game)) notify(`The game has no option ${word}.`);
+    [this.usedRewind, this.usedHint, this.#isUntouched] = [false, false, false];
+    await this.#giveSaves();
+  }
+
+  /** Starts a level with the lives and finished levels that she has now. By default it is the level that she is on. */
+  startLevel(changes: Partial<NewGame>): Promise<void> {
+    const view = this.view.peek();
+    const level = view?.status.phase === "title" ? undefined : view?.status.level;
+    return this.begin({ level, cga: view?.cga ?? false, keepsProgress: true, ...changes });
+  }
+
+  async tick(elapsed: number): Promise<void> {
+    const { output, view, saved, record } = await this.play.tick(elapsed);
+    this.frame.value = output.panels[0] ?? this.frame.peek();
+    queueSound(output.sound);
+    if (JSON.stringify(view) !== JSON.stringify(this.view.peek())) this.view.value = view;
+    this.usedRewind ||= view.isRewinding;
+    if (this.#answer && view.status.phase.endsWith("_slot")) {
+      this.tap(this.#answer);
+      this.#answer = undefined;
+    }
+    if (saved) mergeSaves(this.engine, this.savesName, ...saved);
+    if (!record) return;
+    const { usedRewind, usedHint } = this;
+    const game = { identity: identityOf(this.start), isOriginalArt: !!this.exe, usedRewind, usedHint, record };
+    // A set's ending can be resumed. A single level that is over begins again.
+    const isDone = view.status.over && this.start.isSingle;
+    this.keeper?.keep(isDone ? null : game, !this.#isUntouched);
+    this.#isUntouched = false;
+  }
+
+  input = (source: string, pressed: boolean): void => {
+    this.play.input(source, pressed);
+  };
+
+  /** Presses and releases an action of the key map, or a key of the PC. */
+  tap(action: string): void {
+    this.input(`Touch:${action}`, true);
+    this.input(`Touch:${action}`, false);
+  }
+
+  /** Gives this key when the game next asks for a slot. */
+  answerWith(key: string): void {
+    this.#answer = key;
+  }
+
+  /** A game that is waiting for a key anyway is left as it is. */
+  pause(): void {
+    const phase = this.view.peek()?.status.phase;
+    if (phase === "playing" || phase === "ending") this.play.set_paused(true);
+  }
+
+  async #resume(kept: GameInProgress): Promise<boolean> {
+    try {
+      await this.play.resume(kept.record);
+    } catch (cause) {
+      report(`The game in progress could not be resumed, so a new one begins: ${messageOf(cause)}.`);
+      return false;
+    }
+    [this.usedRewind, this.usedHint, this.#isUntouched] = [kept.usedRewind, kept.usedHint, true];
+    await this.tick(0);
+    this.pause();
+    return true;
+  }
+
+  async #giveSaves(): Promise<void> {
+    const file = savedGames.value[this.savesName]?.file;
+    if (file) await this.play.set_save_file(file);
+  }
+
+  #followSettings(life: AbortSignal): void {
+    const stops = [
+      effect(() => void this.play.set_speed(settings.value.speed)),
+      effect(() => void this.play.set_key_map(settings.value.keyMap)),
+      effect(() => void this.#giveSaves()),
+    ];
+    for (const stop of stops) life.addEventListener("abort", stop);
+    document.addEventListener("visibilitychange", () => document.hidden && this.pause(), { signal: life });
+  }
+}
+
+/** Equal for two starts if a game of the one may be resumed as a game of the other. */
+export function identityOf({ levels = "", art, seed }: GameStart): string {
+  return `${art ?? ""} ${seed ?? ""} ${typeof levels === "string" ? levels : levels.join()}`;
+}

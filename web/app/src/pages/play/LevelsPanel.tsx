@@ -1,0 +1,72 @@
+import { useSignal } from "@preact/signals";
+import { Star } from "lucide-preact";
+import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { Frame, LevelEntry } from "../../engine/generated/engine";
+import type { MenuContext } from "../../game/GameMenu";
+import { Choice } from "../../ui/Choice";
+import { Screen } from "../../ui/Screen";
+import type { LevelSet } from "./sets";
+
+function LevelCard({ game, close, level }: MenuContext & { level: LevelEntry }): JSX.Element {
+  const card = useRef<HTMLButtonElement>(null);
+  const frame = useSignal<Frame | undefined>(undefined);
+  // Fifty pictures at once would hold the page up, so each is drawn when it scrolls into view.
+  useEffect(() => {
+    const observer = new IntersectionObserver(async (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      frame.value = await game.play.level_picture(level.number);
+    });
+    if (card.current) observer.observe(card.current);
+    return () => observer.disconnect();
+  }, [game, level]);
+  const status = game.view.value?.status;
+  const start = (): Promise<void> => game.startLevel({ level: level.number }).then(close);
+  return (
+    <button ref={card} type="button" class="level-card" aria-current={status?.level === level.number} onClick={start}>
+      <div aria-hidden="true">
+        <Screen label="" frame={frame} aspect={19 / 9} />
+      </div>
+      <span>
+        <b>{level.number}</b> {level.title}
+        {status?.finished.includes(level.number) && <Star role="img" aria-label="finished" aria-hidden="false" />}
+      </span>
+    </button>
+  );
+}
+
+interface Props extends MenuContext {
+  sets: LevelSet[];
+  chosen: LevelSet;
+  onChoose: (id: string) => void;
+}
+
+const HALL_OF_DOORS = 51;
+
+export function LevelsPanel({ sets, chosen, onChoose, ...context }: Props): JSX.Element {
+  const { game, close } = context;
+  const options = sets.map(({ id, name }): [string, string] => [id, name]);
+  return (
+    <>
+      {sets.length > 1 && <Choice label="Level set" options={options} value={chosen.id} onChange={onChoose} />}
+      <div class="level-cards">
+        {game.levels
+          .filter(({ number }) => number !== HALL_OF_DOORS)
+          .map((level) => (
+            <LevelCard key={level.number} level={level} {...context} />
+          ))}
+      </div>
+      <div class="row">
+        <button type="button" class="button" onClick={() => game.begin({ level: undefined }).then(close)}>
+          New game, with no stars
+        </button>
+      </div>
+      {sets.length === 1 && (
+        <p class="muted">
+          For more levels, <a href="#/editor">draw your own</a> or <a href="#/">add your copy of F.Godmom</a>.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,92 @@
+import { Download, Upload } from "lucide-preact";
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { SaveSlots } from "../../engine/generated/engine";
+import { download, readFile } from "../../files/bytes";
+import type { MenuContext } from "../../game/GameMenu";
+import { savedGames } from "../../game/saves";
+import { FileButton } from "../../ui/FileButton";
+import { importSaves } from "./open";
+
+const SLOT_NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+
+export function SavesPanel({ game, close }: MenuContext): JSX.Element {
+  const stored = savedGames.value[game.savesName];
+  const [slots, setSlots] = useState<SaveSlots>([]);
+  useEffect(() => void (stored && game.engine.describe_saves(game.exe, stored.file).then(setSlots)), [game, stored]);
+  const isInLevel = ["level_opens", "playing", "paused"].includes(game.view.value?.status.phase ?? "");
+  const use = (action: "Save" | "Restore", slot: number): void => {
+    close();
+    game.tap(action);
+    game.answerWith(String(slot));
+  };
+  const open = async (files: File[]): Promise<void> => {
+    for (const file of files) await importSaves(game.engine, await readFile(file), game.savesName, game.exe);
+  };
+  return (
+    <>
+      <p class="muted">
+        Your game is always kept at the very step. A slot holds a level, your lives and your stars
+        {isInLevel ? "." : ", and can be used once a level has begun."}
+      </p>
+      <ol class="save-slots">
+        {SLOT_NUMBERS.map((number) => {
+          const slot = slots[number - 1]?.used ? slots[number - 1] : undefined;
+          const isOfOtherSet = slot && slot.extra_levels !== (game.start.isExtra ?? false);
+          return (
+            <li key={number}>
+              <b>{number}</b>
+              <span>
+                {slot ? `Level ${slot.level}, ${slot.lives} lives${slot.warp_key ? ", warp key" : ""}` : "Empty"}
+                {isOfOtherSet && " (other level set)"}
+              </span>
+              <button
+                type="button"
+                class="button"
+                aria-label={`Save in slot ${number}`}
+                disabled={!isInLevel}
+                onClick={() => use("Save", number)}
+              >
+                Save
+              </button>
+              <button
+                type="button"
+                class="button"
+                aria-label={`Load slot ${number}`}
+                disabled={!isInLevel || !slot || isOfOtherSet}
+                onClick={() => use("Restore", number)}
+              >
+                Load
+              </button>
+            </li>
+          );
+        })}
+      </ol>
+      <div class="row">
+        <button
+          type="button"
+          class="button"
+          disabled={!stored}
+          onClick={() => stored && download("SAVEGAME.DAT", stored.file)}
+        >
+          <Download /> Download SAVEGAME.DAT
+        </button>
+        <FileButton onFiles={open}>
+          <Upload /> Open a SAVEGAME.DAT
+        </FileButton>
+      </div>
+      {stored && stored.displaced.length > 0 && (
+        <details>
+          <summary>Earlier versions, in which a slot was different</summary>
+          <div class="row">
+            {stored.displaced.map(({ file, at }) => (
+              <button key={at} type="button" class="button" onClick={() => download("SAVEGAME.DAT", file)}>
+                <Download /> {new Date(at).toLocaleString()}
+              </button>
+            ))}
+          </div>
+        </details>
+      )}
+    </>
+  );
+}
