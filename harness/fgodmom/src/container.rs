@@ -1,10 +1,13 @@
 //! A read-only collection of files with paths. A ZIP archive is one, and a front end can make a host folder one.
 
-use std::io::{Read, Seek};
+use std::io::{Cursor, Read, Seek, Write};
 
 use anyhow::{Result, ensure};
 use godmom_core::limits::read_limited;
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::assets::Files;
 
 pub trait Container {
     /// The path of each file, with `/` or `\` between its parts.
@@ -24,4 +27,14 @@ impl<R: Read + Seek> Container for ZipArchive<R> {
         ensure!(member.size() <= limit, "it is larger than the limit of {limit} bytes");
         read_limited(member, limit)
     }
+}
+
+/// A ZIP archive of these files.
+pub fn to_zip(files: &Files) -> Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, bytes) in files {
+        zip.start_file(path.to_string_lossy(), SimpleFileOptions::default())?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
 }

@@ -34,6 +34,7 @@ pub enum FileKind {
     Saves,
     Script,
     Levels,
+    Sounds,
 }
 
 impl From<FoundGame> for FoundCopy {
@@ -57,6 +58,8 @@ pub fn identify(name: &str, bytes: &[u8]) -> Result<Ts<FileKind>> {
         FileKind::State
     } else if let Ok(found) = find_in_file(name, Cursor::new(bytes)) {
         FileKind::Game(found.into())
+    } else if fgodmom::assets::sound_import::recognises(name, bytes) {
+        FileKind::Sounds
     } else if bytes.starts_with(b"PK") {
         FileKind::Zip
     } else if bytes.starts_with(b"MZ") || has_extension(".com") {

@@ -23,6 +23,8 @@ mod play;
 
 mod saves;
 
+mod sounds;
+
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Without this hook, all that a page would learn of a panic is the word "unreachable".

@@ -67,6 +67,11 @@ impl<'a> Edits<'a> {
         Ok(())
     }
 
+    /// Leaves a file out of what [`finish`](Self::finish) reports.
+    pub fn ignore(&mut self, name: &Path) {
+        self.unused.remove(&key(name));
+    }
+
     /// Reports each file that was not used although it is new or edited. `originals` are the files as `extract`
     /// writes them. Fails if no file was used at all.
     pub fn finish(self, originals: &Files) -> Result<()> {

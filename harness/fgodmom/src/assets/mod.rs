@@ -3,7 +3,8 @@
 mod edits;
 pub mod gallery;
 mod pictures;
-mod sounds;
+pub mod sound_import;
+pub mod sounds;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,7 @@ use game::{Assets, Level};
 use crate::container::Container;
 use crate::levels;
 use edits::Edits;
+use sounds::Sound;
 
 /// Files to be written into a folder, each with its path there.
 pub type Files = Vec<(PathBuf, Vec<u8>)>;
@@ -32,9 +34,9 @@ pub fn extract(assets: &Assets, is_known_build: bool) -> Result<Files> {
     }
     pictures::add_files(&assets.ega, &mut files)?;
     pictures::add_files(&assets.cga, &mut files)?;
-    sounds::add_effects(assets, &mut files)?;
+    let is_found = |sound: &Sound| is_known_build || matches!(sound, Sound::Effect(_));
+    files.extend(sounds::files(assets, Sound::all().filter(is_found))?);
     if is_known_build {
-        sounds::add_tunes(assets, &mut files)?;
         files.push(("hints.txt".into(), hints(assets).into_bytes()));
     }
     Ok(files)

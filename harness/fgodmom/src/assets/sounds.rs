@@ -1,8 +1,7 @@
 //! The game's effects and tunes as WAV files and as text, which can be edited and read back.
 
-use std::fmt::Debug;
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -14,12 +13,14 @@ use godmom_core::text;
 use super::Files;
 use super::edits::Edits;
 
-const MAX_FILE_BYTES: u64 = 1 << 18;
+pub(super) const MAX_FILE_BYTES: u64 = 1 << 18;
 /// Long enough for the last note to die away.
 const TAIL: Duration = Duration::from_millis(50);
+/// What a spreadsheet's heading may call its first column.
+const PITCH_HEADINGS: [&str; 4] = ["hertz", "hz", "pitch", "frequency"];
 
 /// What differs between effects and tunes: their folder, and the unit of a note's length.
-struct SoundKind {
+pub(super) struct SoundKind {
     folder: &'static str,
     /// The unit's name, and its shorter ones.
     units: &'static [&'static str],
@@ -34,52 +35,55 @@ const EFFECT: SoundKind = SoundKind {
     duration: 65_536.0 / PIT_HZ as f64,
     longest: 255,
 };
-const TUNE: SoundKind =
+pub(super) const TUNE: SoundKind =
     SoundKind { folder: "tunes", units: &["milliseconds", "ms"], duration: 0.001, longest: u16::MAX };
 
-/// Notes, each as its pitch in hertz and its length in units.
-type Tones = Vec<(u16, u16)>;
+/// Notes, each as its pitch in hertz and its length: in timer ticks for an effect, in milliseconds for a tune.
+pub type Tones = Vec<(u16, u16)>;
+
+/// What the speaker's line carries for a note. A pitch too low for the timer is a rest.
+pub fn wave(hz: u16) -> Wave {
+    let divisor = PIT_HZ.checked_div(hz.into()).and_then(|divisor| u16::try_from(divisor).ok());
+    divisor.map_or(Wave::Steady(false), square)
+}
 
 impl SoundKind {
-    /// The path of a sound's text file. The effect `ScanHit`, for example, is in `effects/scan-hit.txt`.
-    fn path(&self, sound: impl Debug) -> PathBuf {
-        let name = heck::AsKebabCase(format!("{sound:?}"));
-        Path::new(self.folder).join(format!("{name}.txt"))
+    /// The comment with which a text file begins.
+    pub(super) fn heading(&self) -> String {
+        format!("# One note a line: hertz, then {}. Below 19 hertz is a rest.\n", self.units[0])
     }
 
-    /// The sound as text and as WAV.
-    fn add_files(&self, sound: impl Debug, notes: &Tones, files: &mut Files) -> Result<()> {
+    fn to_text(&self, notes: &Tones) -> String {
+        self.heading() + &notes.iter().map(|(hz, length)| format!("{hz} {length}\n")).collect::<String>()
+    }
+
+    fn to_wav(&self, notes: &Tones) -> Result<Vec<u8>> {
         let (mut waves, mut seconds) = (Vec::new(), 0.0);
         for &(hz, length) in notes.iter().chain([&(0, 0)]) {
-            let divisor = PIT_HZ.checked_div(hz.into()).and_then(|divisor| u16::try_from(divisor).ok());
-            waves.push(((seconds * PIT_HZ as f64) as u64, divisor.map_or(Wave::Steady(false), square)));
+            waves.push(((seconds * PIT_HZ as f64) as u64, wave(hz)));
             seconds += f64::from(length) * self.duration;
         }
         let mut recording = Cursor::new(Vec::new());
         let mut wav = Wav::new(&mut recording, Duration::ZERO)?;
         wav.write(&waves, Duration::from_secs_f64(seconds) + TAIL)?;
         wav.finish()?;
-        let path = self.path(sound);
-        files.push((path.with_extension("wav"), recording.into_inner()));
-        files.push((path, self.to_text(notes).into_bytes()));
-        Ok(())
+        Ok(recording.into_inner())
     }
 
-    fn to_text(&self, notes: &Tones) -> String {
-        let heading =
-            format!("# One note a line: hertz, then {}. Below 19 hertz is a rest.\n", self.units[0]);
-        heading + &notes.iter().map(|(hz, length)| format!("{hz} {length}\n")).collect::<String>()
-    }
-
-    /// Parses a sound's text file. It accepts commas or semicolons between the numbers, as spreadsheets write them,
-    /// and units after them.
-    fn parse(&self, text: &str) -> Result<Tones> {
+    /// Parses a sound's text file. It accepts units after the numbers, and what spreadsheets write: commas,
+    /// semicolons, quotes, `440.0`, and a row that names the columns.
+    pub(super) fn parse(&self, text: &str) -> Result<Tones> {
         let mut notes = Vec::new();
         text::read_each(text, |_, line| {
-            let line = line.split('#').next().unwrap_or_default().trim_end().to_lowercase();
+            let line = line.split('#').next().unwrap_or_default().replace([',', ';', '"'], " ");
+            let line = line.trim().to_lowercase();
+            let names_columns = PITCH_HEADINGS.iter().any(|heading| line.starts_with(heading));
+            if names_columns && notes.is_empty() && !line.contains(char::is_numeric) {
+                return Ok(());
+            }
             let line = self.units.iter().find_map(|unit| line.strip_suffix(unit)).unwrap_or(&line);
-            let line = line.replacen("hz", " ", 1).replace([',', ';'], " ");
-            let words = line.split_whitespace();
+            let line = line.replacen("hz", " ", 1);
+            let words = line.split_whitespace().map(|word| word.strip_suffix(".0").unwrap_or(word));
             match words.map(str::parse::<u16>).collect::<Result<Vec<_>, _>>().as_deref() {
                 Ok([]) => {}
                 Ok(&[hz, length]) if (1..=self.longest).contains(&length) => notes.push((hz, length)),
@@ -91,30 +95,106 @@ impl SoundKind {
     }
 }
 
-pub(super) fn add_effects(assets: &Assets, files: &mut Files) -> Result<()> {
-    let notes = |effect| assets.effect(effect).iter().map(|beep| (beep.hz, beep.ticks.into())).collect();
-    Effect::ALL.iter().try_for_each(|effect| EFFECT.add_files(effect, &notes(*effect), files))
+/// One of the game's effects or tunes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sound {
+    Effect(Effect),
+    Tune(Tune),
 }
 
-pub(super) fn add_tunes(assets: &Assets, files: &mut Files) -> Result<()> {
-    let notes = |tune| assets.tune(tune).iter().map(|note| (note.hz, note.milliseconds)).collect();
-    Tune::ALL.iter().try_for_each(|tune| TUNE.add_files(tune, &notes(*tune), files))
+impl Sound {
+    pub fn all() -> impl Iterator<Item = Sound> {
+        Effect::ALL.iter().copied().map(Sound::Effect).chain(Tune::ALL.iter().copied().map(Sound::Tune))
+    }
+
+    pub(super) fn kind(self) -> &'static SoundKind {
+        match self {
+            Sound::Effect(_) => &EFFECT,
+            Sound::Tune(_) => &TUNE,
+        }
+    }
+
+    /// The name of its files, such as `scan-hit` for the effect `ScanHit`.
+    pub fn name(self) -> String {
+        let variant = match self {
+            Sound::Effect(effect) => format!("{effect:?}"),
+            Sound::Tune(tune) => format!("{tune:?}"),
+        };
+        heck::AsKebabCase(variant).to_string()
+    }
+
+    pub fn named(name: &str) -> Option<Sound> {
+        Sound::all().find(|sound| sound.name() == name)
+    }
+
+    fn path(self, extension: &str) -> PathBuf {
+        format!("{}/{}.{extension}", self.kind().folder, self.name()).into()
+    }
+
+    pub fn notes(self, assets: &Assets) -> Tones {
+        match self {
+            Sound::Effect(it) => assets.effect(it).iter().map(|beep| (beep.hz, beep.ticks.into())).collect(),
+            Sound::Tune(it) => assets.tune(it).iter().map(|note| (note.hz, note.milliseconds)).collect(),
+        }
+    }
+
+    fn check(self, notes: &Tones) -> Result<()> {
+        let SoundKind { longest, units, .. } = self.kind();
+        let fits = notes.iter().all(|(_, length)| (1..=*longest).contains(length));
+        ensure!(fits, "a note lasts 1 to {longest} {}", units[0]);
+        ensure!(!notes.is_empty() || matches!(self, Sound::Effect(_)), "a tune needs a note");
+        Ok(())
+    }
+
+    /// Gives it other notes, if the game can play them.
+    pub fn replace(self, assets: &mut Assets, notes: &Tones) -> Result<()> {
+        self.check(notes)?;
+        let beep = |&(hz, ticks): &(u16, u16)| Beep { hz, ticks: ticks as u8 };
+        let note = |&(hz, milliseconds): &(u16, u16)| Note { hz, milliseconds };
+        match self {
+            Sound::Effect(effect) => assets.effects[effect as usize] = notes.iter().map(beep).collect(),
+            Sound::Tune(tune) => assets.tunes[tune as usize] = notes.iter().map(note).collect(),
+        }
+        Ok(())
+    }
+
+    /// Reads its notes from the text of a file.
+    pub(super) fn parse(self, text: &str) -> Result<Tones> {
+        let notes = self.kind().parse(text)?;
+        self.check(&notes)?;
+        Ok(notes)
+    }
+
+    pub fn to_text(self, assets: &Assets) -> String {
+        self.kind().to_text(&self.notes(assets))
+    }
+
+    pub fn to_wav(self, assets: &Assets) -> Result<Vec<u8>> {
+        self.kind().to_wav(&self.notes(assets))
+    }
+}
+
+/// Each sound as WAV and as text, under the paths that `extract` gives them.
+pub fn files(assets: &Assets, sounds: impl Iterator<Item = Sound>) -> Result<Files> {
+    let mut files = Files::new();
+    for sound in sounds {
+        files.push((sound.path("wav"), sound.to_wav(assets)?));
+        files.push((sound.path("txt"), sound.to_text(assets).into_bytes()));
+    }
+    Ok(files)
 }
 
 /// Replaces the effects and tunes that have a text file.
 pub(super) fn read(assets: &mut Assets, edits: &mut Edits) -> Result<()> {
-    for (effect, beeps) in Effect::ALL.iter().zip(&mut assets.effects) {
-        edits.apply((&EFFECT.path(effect), MAX_FILE_BYTES), beeps, |_, file, _| {
-            let notes = EFFECT.parse(&text::decode(file))?;
-            Ok(notes.into_iter().map(|(hz, ticks)| Beep { hz, ticks: ticks as u8 }).collect())
-        })?;
-    }
-    for (tune, played) in Tune::ALL.iter().zip(&mut assets.tunes) {
-        edits.apply((&TUNE.path(tune), MAX_FILE_BYTES), played, |_, file, _| {
-            let notes = TUNE.parse(&text::decode(file))?;
-            ensure!(!notes.is_empty(), "a tune needs a note");
-            Ok(notes.into_iter().map(|(hz, milliseconds)| Note { hz, milliseconds }).collect())
-        })?;
+    for sound in Sound::all() {
+        let mut notes = sound.notes(assets);
+        let parse = |_: &_, file: &_, _: &_| sound.parse(&text::decode(file));
+        edits.apply((&sound.path("txt"), MAX_FILE_BYTES), &mut notes, parse)?;
+        if notes != sound.notes(assets) {
+            sound.replace(assets, &notes)?;
+            // The sound editor writes a new WAV beside each changed text file, and that is no mistake.
+            edits.ignore(&sound.path("wav"));
+        }
     }
     Ok(())
 }
@@ -142,6 +222,23 @@ mod tests {
             TUNE.parse("440,100\n440;100;\n440 Hz, 100 ms\n440hz 100ms\n\u{1A}").unwrap(),
             [(440, 100); 4]
         );
+    }
+
+    #[test]
+    fn a_spreadsheet_reads_like_plain_text() {
+        let sheet = "\"# One note a line: hertz, then\",\nHertz;Ticks\n\"440\",\"2\"\n,\n440.0,2 ticks,\n";
+        assert_eq!(EFFECT.parse(sheet).unwrap(), [(440, 2); 2]);
+        assert!(EFFECT.parse("Ticks,Hertz\n2,200").is_err(), "the columns are the wrong way round");
+    }
+
+    #[test]
+    fn notes_that_the_game_cannot_play_change_nothing() {
+        let (mut assets, penny) = (Assets::own(), Sound::named("penny").unwrap());
+        assert!(penny.replace(&mut assets, &vec![(440, 256)]).is_err());
+        assert!(Sound::Tune(Tune::Dance).replace(&mut assets, &vec![]).is_err());
+        assert!(assets == Assets::own());
+        penny.replace(&mut assets, &vec![(440, 255)]).unwrap();
+        assert_eq!(assets.effect(Effect::Penny), [Beep { hz: 440, ticks: 255 }]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ import { type NamedBytes, readFile } from "./bytes";
 export type Identified = NamedBytes & FileKind;
 
 /** Files are opened in this order, so that a trace or a state finds the program that was dropped with it. */
-const ORDER: FileKind["kind"][] = ["game", "zip", "program", "saves", "levels", "state", "trace", "script"];
+const ORDER: FileKind["kind"][] = ["game", "zip", "program", "saves", "levels", "sounds", "state", "trace", "script"];
 
 async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
   switch (file.kind) {
@@ -20,6 +20,8 @@ async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
       return (await import("../pages/play/open")).openScript(file);
     case "levels":
       return (await import("../pages/editor/open")).openLevels(file);
+    case "sounds":
+      return (await import("../pages/sounds/open")).openSounds(file);
     case "program":
     case "zip":
       return (await import("../pages/original/open")).openProgram(file, beside);
@@ -45,7 +47,7 @@ export async function openFiles(dropped: File[]): Promise<void> {
   // Beside a DOS program, a file of no known kind is one of the program's own, and so are further programs.
   const program = known.find((file) => file.kind === "program");
   const isProgramsOwn = (file: Identified): boolean =>
-    program !== undefined && file !== program && ["program", "levels", "saves"].includes(file.kind);
+    program !== undefined && file !== program && ["program", "levels", "saves", "sounds"].includes(file.kind);
   for (const [index, result] of results.entries()) {
     if (result.status === "rejected" && !program) report(named(files[index]?.name ?? "", result.reason));
   }
