@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tsify::Tsify;
 
-use crate::library;
+use crate::{library, sounds};
 
 #[derive(Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -46,12 +46,12 @@ pub struct Levels {
 
 impl Levels {
     pub fn open(source: LevelSource) -> Result<Levels> {
-        let assets = library::assets(source.copy.as_deref().map(Vec::as_slice))?;
+        let mut assets = library::assets(source.copy.as_deref().map(Vec::as_slice))?;
+        sounds::apply(&mut assets, &source.sounds)?;
         let set = match &source.file {
             Some(file) => Some(levels::parse(file)?.playable()?),
             None => assets.is_own().then(LevelSet::own),
         };
-        let _ = source.sounds;
         Ok(Levels {
             assets: Arc::new(assets),
             set,

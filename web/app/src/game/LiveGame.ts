@@ -11,6 +11,7 @@ import { messageOf, notify, report } from "../ui/notices";
 import { type GameInProgress, GameKeeper } from "./inProgress";
 import { mergeSaves, ORIGINAL, OWN, savedGames } from "./saves";
 import { settings } from "./settings";
+import { editedSounds } from "./sounds";
 
 export interface GameStart {
   /** A level file or a share code. Without one the levels are those that come with the art. */
@@ -67,7 +68,8 @@ export class LiveGame {
     const kept = fits ? found : undefined;
     const exe = (kept?.isOriginalArt ?? (start.art ?? chosen.art) === "original") ? knownExe(copy) : undefined;
     const file = typeof start.levels === "string" ? new TextEncoder().encode(start.levels) : start.levels;
-    const play = await new engine.Play({ copy: exe, file, isExtra: start.isExtra ?? false, sounds: "" });
+    const sounds = await editedSounds(exe !== undefined);
+    const play = await new engine.Play({ copy: exe, file, isExtra: start.isExtra ?? false, sounds });
     const game = new LiveGame(engine, play, start, exe, keeper);
     game.levels = await play.level_entries();
     if (!(kept && (await game.#resume(kept)))) await game.begin();
