@@ -50,8 +50,11 @@ toolchain_for() {
     echo "$prefix/bin"
 }
 
-has_alsa() {
-    has pkg-config && pkg-config --exists alsa
+# Whether the library $1 can be built against, once the Debian package $2 has been installed if need be.
+can_build_with() {
+    [ "$(uname -s)" != Linux ] && return
+    has pkg-config && pkg-config --exists "$1" && return
+    install_packages "$2" pkg-config && pkg-config --exists "$1"
 }
 
 require_rust() {
@@ -91,10 +94,18 @@ if [ "$(uname -s)" = Linux ] && lacks_x11_library; then
     install_packages $packages || say "a window under X11 needs libraries that are missing (on Debian: $packages)"
 fi
 
+kept=
 features=
-if [ "$(uname -s)" = Linux ] && ! has_alsa; then
-    if ! { install_packages libasound2-dev pkg-config && has_alsa; }; then
-        say "building without sound: cannot install the ALSA headers (on Debian: libasound2-dev and pkg-config)"
+keep_feature() {
+    if can_build_with "$2" "$3"; then
+        kept="${kept:+$kept,}godmom/$1"
+    else
+        say "building without $1: cannot install the headers of $2 (on Debian: $3 and pkg-config)"
         features=--no-default-features
     fi
+}
+keep_feature sound alsa libasound2-dev
+keep_feature gamepad libudev libudev-dev
+if [ -n "$features" ] && [ -n "$kept" ]; then
+    features="$features --features $kept"
 fi

@@ -78,7 +78,7 @@ impl Sandbox {
         command.args(args).current_dir(self.folder.path());
         command.envs(["HOME", "XDG_DATA_HOME", "TMPDIR"].map(|name| (name, self.folder.path())));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("GODMOM_EXE");
-        command.env_remove("XDG_STATE_HOME");
+        command.env_remove("XDG_STATE_HOME").env_remove("XDG_CONFIG_HOME");
         command.envs(self.has_game.then(|| ("GODMOM_EXE", self.path("FGODMOM.EXE"))));
         command
     }

@@ -13,9 +13,12 @@ pub fn trials() -> Vec<Trial> {
     let is_linux = cfg!(target_os = "linux");
     let has_server = is_linux && has_tool("Xvfb");
     let mut trials = trials![if is_linux; a_display_that_cannot_be_had_is_named];
+    trials.extend(trials![a_wrong_key_map_is_refused_with_its_line]);
     trials.extend(trials![if has_server && has_tool("xdotool") && has_tool("setxkbmap");
         keys_go_by_position_in_any_layout,
         no_key_is_released_early_or_stays_held,
+        the_users_key_map_is_obeyed,
+        a_paused_program_gets_only_the_keys_that_are_still_held,
     ]);
     trials.extend(trials![if has_server && cfg!(feature = "sound");
         the_speaker_reaches_the_device_no_faster_than_it_is_heard,
@@ -96,8 +99,11 @@ impl Desktop {
     /// The scan codes that a program gets from these commands of xdotool, without repeats. A number names a
     /// key by its position, which for most is the scan code plus 8. WINDOW is the program's, and ROOT the desktop.
     fn scan_codes(&self, commands: &str) -> Vec<u8> {
-        let sandbox = Sandbox::new();
-        let mut godmom = self.run(&sandbox, RECORDER, "60", "type null");
+        self.scan_codes_in(&Sandbox::new(), commands)
+    }
+
+    fn scan_codes_in(&self, sandbox: &Sandbox, commands: &str) -> Vec<u8> {
+        let mut godmom = self.run(sandbox, RECORDER, "60", "type null");
         while !self.tool("xdotool getwindowfocus getwindowname").stdout.contains("A.COM") {
             assert!(godmom.try_wait().unwrap().is_none(), "the window never had the focus");
             std::thread::sleep(Duration::from_millis(20));
@@ -141,6 +147,28 @@ fn no_key_is_released_early_or_stays_held() {
     assert_eq!(desktop.scan_codes(pairs), [0x1D, 0x1E, 0x9E, 0x9D, 0x4B, 0x1E, 0x9E, 0xCB]);
     let elsewhere = "keydown 50 windowfocus ROOT keyup 50 windowfocus WINDOW key 38";
     assert_eq!(desktop.scan_codes(elsewhere), [0x2A, 0xAA, 0x1E, 0x9E]);
+}
+
+fn the_users_key_map_is_obeyed() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir_all(sandbox.path(".config/godmom")).unwrap();
+    sandbox.write(".config/godmom/run-keys.txt", "KeyW = Up\nKeyQ = Nothing\n");
+    // W, Q and A.
+    assert_eq!(Desktop::start().scan_codes_in(&sandbox, "key 25 24 38"), [0x48, 0xC8, 0x1E, 0x9E]);
+}
+
+fn a_paused_program_gets_only_the_keys_that_are_still_held() {
+    // Shift stays down. Between two presses of F12, A is tapped and S is pressed.
+    let codes = Desktop::start().scan_codes("keydown 50 key 96 38 keydown 39 key 96 keyup 39 50");
+    assert_eq!(codes, [0x2A, 0x1F, 0x9F, 0xAA]);
+}
+
+fn a_wrong_key_map_is_refused_with_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("A.COM", BEEPER).write("map.txt", "KeyW = Up\nKeyA = Jump\n");
+    let run = |map| sandbox.godmom(&format!("run A.COM --headless --seconds 0.1 --key-map {map}"));
+    run("map.txt").fails(125, &["map.txt", "line 2", "`Jump`"]);
+    run("missing.txt").fails(125, &["missing.txt"]);
 }
 
 fn a_display_that_cannot_be_had_is_named() {

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use godmom_core::controls::{ControlEvent, Hotkey, KeyMap, PAD_BUTTONS};
 use godmom_core::input::Input;
 use godmom_core::media::Wav;
 use godmom_core::player::Player;
@@ -15,10 +16,10 @@ use godmom_core::script::{Script, Status};
 use godmom_core::session::Session;
 
 use crate::host::output::{self, OutputFile, OutputKind};
-use crate::host::signals;
 use crate::host::speaker::LiveSpeaker;
 use crate::host::terminal::say;
-use crate::host::window::{Hotkey, UserEvent, Window};
+use crate::host::window::{UserEvent, Window};
+use crate::host::{key_map, overlay, signals};
 use crate::options::IoOptions;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -37,12 +38,32 @@ pub(crate) struct WindowOptions<'a, R> {
     pub panels: usize,
     /// Whether a held key repeats.
     pub auto_repeat: bool,
+    /// Saves and loads states.
     pub on_hotkey: Option<HotkeyHandler<'a, R>>,
+    /// Whether the user may rewind the runner, if that can be done.
+    pub rewinds: bool,
+    pub pauses_without_focus: bool,
+    /// The default key map, and the name of the user's file of changes to it.
+    pub key_map: (KeyMap, &'a str),
 }
 
 impl<'a, R> WindowOptions<'a, R> {
     pub fn new(title: &'a str) -> Self {
-        WindowOptions { title, panels: 1, auto_repeat: true, on_hotkey: None }
+        WindowOptions {
+            title,
+            panels: 1,
+            auto_repeat: true,
+            on_hotkey: None,
+            rewinds: false,
+            pauses_without_focus: false,
+            key_map: (KeyMap::default(), "run-keys.txt"),
+        }
+    }
+
+    /// For playing the rewrite.
+    pub fn for_game(title: &'a str) -> Self {
+        let key_map = (fgodmom::play::key_map(), "play-keys.txt");
+        WindowOptions { rewinds: true, pauses_without_focus: true, key_map, ..Self::new(title) }
     }
 }
 
@@ -61,19 +82,29 @@ pub(crate) fn drive<R: Runner>(
 ) -> Result<bool> {
     signals::catch();
     let start = runner.now();
+    let (defaults, file_name) = options.key_map.clone();
+    let key_map = match &io.key_map {
+        Some(path) => key_map::read(defaults, path)?,
+        None if io.headless => defaults,
+        None => key_map::read_users(defaults, file_name)?,
+    };
+    // A run with a time limit may have nobody watching it, and must still end.
+    options.pauses_without_focus &= io.seconds.is_none();
     io.screenshot.iter().try_for_each(|path| output::check(path, OutputKind::Picture))?;
     let wav = io.wav.as_deref().map(|path| {
         let output = OutputFile::create(path, OutputKind::Sound)?;
         anyhow::Ok((Wav::new(output.writer()?, start).with_context(|| output.cannot_write())?, output))
     });
     let wav = wav.transpose()?;
-    let window = (!io.headless).then(|| Window::open(options.title, options.panels)).transpose()?;
+    let window = (!io.headless).then(|| Window::open(options.title, options.panels, key_map)).transpose()?;
     let speaker = window.as_ref().and_then(|_| LiveSpeaker::open(start));
     if wav.is_some() || speaker.is_some() {
         runner.listen();
     }
+    let player = Player::new(runner, script, io.seconds);
     let mut driver = RunDriver {
-        player: Player::new(runner, script, io.seconds),
+        player: if options.rewinds && window.is_some() { player.with_rewind() } else { player },
+        awaits_any_key: false,
         runner,
         wav,
         speaker,
@@ -96,6 +127,8 @@ pub(crate) fn drive<R: Runner>(
 struct RunDriver<'a, R> {
     runner: &'a mut R,
     player: Player,
+    /// Whether the pause is one that began when the focus was lost.
+    awaits_any_key: bool,
     wav: Option<(Wav<File>, OutputFile)>,
     speaker: Option<LiveSpeaker>,
     /// The trace's file, and the emulated time at which to give it its final name. `None` once that is done.
@@ -119,6 +152,8 @@ impl<R: Runner> RunDriver<'_, R> {
                 Status::Finished => self.runner.hand_over(),
                 Status::Ended => break,
             }
+            window.set_banner(self.banner(&window.controls.map));
+            window.controls.set_typing(self.runner.typing());
             match self.runner.new_panels() {
                 Some(panels) => window.show(panels)?,
                 None => window.keep()?,
@@ -130,29 +165,64 @@ impl<R: Runner> RunDriver<'_, R> {
         Ok(())
     }
 
+    fn banner(&self, map: &KeyMap) -> Option<String> {
+        if self.player.is_rewinding() {
+            Some("<< Rewinding".to_owned())
+        } else if self.awaits_any_key {
+            Some("Paused. Press any key to go on".to_owned())
+        } else if self.player.is_paused() {
+            let mut keys = map.sources_of("Pause").unwrap_or_default();
+            keys.retain(|source| !PAD_BUTTONS.contains(source));
+            let keys = keys.join(" or ").replace("Key", "").replace("Digit", "");
+            Some(if keys.is_empty() { "Paused".to_owned() } else { format!("Paused. Press {keys} to go on") })
+        } else {
+            None
+        }
+    }
+
     fn handle(&mut self, event: UserEvent, options: &mut WindowOptions<R>) -> Result<()> {
         match event {
-            UserEvent::Input(input) => self.player.input(self.runner, &input)?,
+            UserEvent::Input(input) => {
+                if self.awaits_any_key && matches!(input, Input::Key(event) if event.pressed) {
+                    self.player.set_paused(false);
+                }
+                self.player.input(self.runner, &input)?;
+            }
             UserEvent::Repeat(key) if options.auto_repeat => {
                 self.player.input(self.runner, &Input::Key(key))?
             }
-            UserEvent::Hotkey(key) if !self.player.is_scripted() => {
-                match options.on_hotkey.as_mut().map(|handle| handle(key, self.runner)) {
-                    Some(Ok(())) if key == Hotkey::F12 => self.resync(),
+            UserEvent::Hotkey { hotkey: hotkey @ (Hotkey::Pause | Hotkey::Rewind), pressed } => {
+                self.player.control(self.runner, ControlEvent::Hotkey { hotkey, pressed })?;
+                if hotkey == Hotkey::Rewind && pressed && !self.player.is_rewinding() {
+                    overlay::post(
+                        "Only `play` and `run` can be rewound, and not during a script, a trace or a log",
+                    );
+                }
+            }
+            UserEvent::Hotkey { hotkey, pressed: true } if !self.player.is_scripted() => {
+                match options.on_hotkey.as_mut().map(|handle| handle(hotkey, self.runner)) {
+                    Some(Ok(())) if hotkey == Hotkey::LoadState => {
+                        self.player.resync(self.runner);
+                        self.restart_sound();
+                    }
                     Some(Err(error)) => say!("{error:#}"),
                     _ => {}
                 }
             }
-            UserEvent::Repeat(_) | UserEvent::Hotkey(_) => {}
+            UserEvent::FocusLost if options.pauses_without_focus && !self.player.is_scripted() => {
+                self.awaits_any_key |= !self.player.is_paused();
+                self.player.set_paused(true);
+            }
+            UserEvent::Repeat(_) | UserEvent::Hotkey { .. } | UserEvent::FocusLost => {}
         }
+        self.awaits_any_key &= self.player.is_paused();
         Ok(())
     }
 
-    /// Adjusts to a state that was just loaded. The runner's time has jumped, and the loaded machine does not report
-    /// its speaker until [`Runner::listen`] is called again.
-    fn resync(&mut self) {
+    /// Adjusts the sound to a jump in the runner's time. A machine that was loaded or rewound does not report its
+    /// speaker until [`Runner::listen`] is called again.
+    fn restart_sound(&mut self) {
         let now = self.runner.now();
-        self.player.resync(self.runner);
         if self.wav.is_some() || self.speaker.is_some() {
             self.runner.listen();
         }
@@ -163,6 +233,9 @@ impl<R: Runner> RunDriver<'_, R> {
     /// Lets emulated time pass.
     fn pass(&mut self, time: Duration) -> Result<Status> {
         let status = self.player.tick(self.runner, time)?;
+        if self.player.take_jump() {
+            self.restart_sound();
+        }
         let (waves, now) = (self.runner.take_sound(), self.runner.now());
         if let Some((wav, output)) = &mut self.wav {
             wav.write(&waves, now).with_context(|| output.cannot_write())?;

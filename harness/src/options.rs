@@ -174,6 +174,10 @@ pub(crate) struct IoOptions {
     /// Save the speaker's sound as 16-bit PCM
     #[arg(long, value_name = "FILE")]
     pub wav: Option<PathBuf>,
+    /// What the window's keys and gamepad do, in lines like `KeyW = Up` [default: play-keys.txt or run-keys.txt in
+    /// your folder of settings]
+    #[arg(long, value_name = "FILE")]
+    pub key_map: Option<PathBuf>,
 }
 
 pub(crate) fn megahertz(text: &str) -> Result<u64> {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use dos::drive::Base;
+use godmom_core::controls::Hotkey;
 use godmom_core::formats::archive::MAX_FILE_BYTES;
 use godmom_core::program::Program;
 use godmom_core::session::{Mode, Session};
@@ -16,7 +17,6 @@ use godmom_core::state::SaveState;
 
 use crate::host::output::{self, OutputKind};
 use crate::host::terminal::say;
-use crate::host::window::Hotkey;
 use crate::host::{files, library};
 use crate::host_drive::{self, DriveSnapshot, LiveDrive};
 use crate::load::{CATALOG, HostProgram};
@@ -90,20 +90,24 @@ pub(crate) struct QuickSave {
 }
 
 impl QuickSave {
-    /// F11 saves and F12 loads.
+    /// Saves or loads, as `key` asks.
     pub fn handle(&mut self, key: Hotkey, standalone: &mut Standalone<StdioHost>) -> Result<()> {
         let Standalone { session, host, .. } = standalone;
-        if key == Hotkey::F11 {
+        if key == Hotkey::SaveState {
             return self.save(session, host.drive.as_mut());
         }
         ensure!(!session.is_recording(), "a state cannot be loaded while a trace is recorded");
         host.flush_files(session);
         let lengthens_delays = session.lengthens_delays();
-        *session = self.load(host.drive.as_mut())?;
-        session.lengthen_delays(lengthens_delays);
-        session.set_mode(Mode::Free);
-        session.release_keys();
-        Ok(())
+        let loaded = self.load(host.drive.as_mut()).map(|loaded| {
+            *session = loaded;
+            session.lengthen_delays(lengthens_delays);
+            session.set_mode(Mode::Free);
+            session.release_keys();
+        });
+        // Open files have been written to the host, even if the state could not be loaded.
+        standalone.forbid_rewinding_past_now();
+        loaded
     }
 
     fn save(&mut self, session: &Session, drive: Option<&mut LiveDrive>) -> Result<()> {

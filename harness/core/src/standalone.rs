@@ -130,3 +130,44 @@ impl<H: Host> Rewindable for Standalone<H> {
         self.earliest
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::keys::Key;
+    use crate::program::{Program, StartConditions};
+
+    /// Shows each character that is typed, and creates a file after an `f`.
+    #[rustfmt::skip]
+    const TYPIST: &[u8] = &[
+        0xB4, 0x01, 0xCD, 0x21, // again: read a character with echo
+        0x3C, b'f', 0x75, 0xF8, //        cmp al, 'f'; jne again
+        0xB4, 0x3C, 0x31, 0xC9, //        mov ah, 3Ch; xor cx, cx
+        0xBA, 0x18, 0x01,       //        mov dx, name
+        0xCD, 0x21, 0x93,       //        int 21h; xchg bx, ax
+        0xB4, 0x3E, 0xCD, 0x21, //        close it
+        0xEB, 0xE8,             //        jmp again
+        b'F', 0,
+    ];
+
+    #[test]
+    fn restoring_repeats_the_keys_up_to_its_time_and_a_written_file_is_a_limit() {
+        let program = Program::parse("A.COM", "A.COM", TYPIST, &[]).unwrap();
+        let session = Session::power_on(&program, &program.config(), b"", StartConditions::default());
+        let mut run = Standalone::new(session.unwrap(), ());
+        let type_key = |run: &mut Standalone<()>, name: &str| {
+            let key: Key = name.parse().unwrap();
+            [key.down(), key.up()].into_iter().for_each(|event| run.input(&Input::Key(event)).unwrap());
+            run.pass_time(run.now() + Duration::from_millis(300)).unwrap();
+            (run.now(), run.picture())
+        };
+        let snapshot = run.snapshot();
+        let (time, picture) = type_key(&mut run, "a");
+        assert!(type_key(&mut run, "b").1 != picture);
+        run.restore(&snapshot, time).unwrap();
+        assert!(run.now() == time && run.picture() == picture);
+        assert_eq!(run.earliest(), Duration::ZERO);
+        type_key(&mut run, "f");
+        assert!(run.earliest() > time);
+    }
+}

@@ -121,7 +121,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     if stepping {
         play.start_stepping();
     }
-    driver::drive(&mut play, script, &io, WindowOptions::new(title), None)?;
+    driver::drive(&mut play, script, &io, WindowOptions::for_game(title), None)?;
     play.host.drive.iter().try_for_each(LiveDrive::finish)?;
     Ok(0)
 }

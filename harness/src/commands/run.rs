@@ -56,12 +56,16 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         Some(path) => resume(args, path, script.is_some())?,
         None => power_on(args, script.as_ref(), trace.as_ref())?,
     };
-    // The quick-save keys are off while a log is kept, because a log cannot represent the jump to a loaded state.
+    // The quick-save keys and rewinding are off while a log is kept, because a log cannot represent a jump in time.
     let mut quick_save =
         run_log.is_none().then(|| QuickSave { program: program.clone(), first: load_state.clone() });
     let mut on_hotkey =
         |key, standalone: &mut _| quick_save.iter_mut().try_for_each(|it| it.handle(key, standalone));
-    let window = WindowOptions { on_hotkey: Some(&mut on_hotkey), ..WindowOptions::new(program.title()) };
+    let window = WindowOptions {
+        on_hotkey: Some(&mut on_hotkey),
+        rewinds: run_log.is_none(),
+        ..WindowOptions::new(program.title())
+    };
     let start = standalone.now();
     let outcome = driver::drive(&mut standalone, script, io, window, trace.as_mut());
     standalone.host.flush_files(&standalone.session);

@@ -21,6 +21,11 @@ pub(crate) fn own_game_folder() -> Result<PathBuf> {
     Ok(folder()?.join("own"))
 }
 
+/// The folder for the user's key maps.
+pub(crate) fn settings_folder() -> Result<PathBuf> {
+    Ok(folders()?.config_dir().to_owned())
+}
+
 /// The folder for godmom's own bookkeeping, such as receipts for outputs. Losing it loses none of the user's work.
 pub(crate) fn state_folder() -> Result<PathBuf> {
     let folders = folders()?;

@@ -1,4 +1,4 @@
-//! The host's files, terminal, signals, window and sound device.
+//! The host's files, terminal, signals, window, gamepads and sound device.
 //!
 //! These modules wrap the operating system. They know nothing of the commands that use them.
 
@@ -8,9 +8,13 @@ mod audio_device;
 mod display;
 pub(crate) mod files;
 pub(crate) mod folder;
+#[cfg(feature = "gamepad")]
+mod gamepad;
+pub(crate) mod key_map;
 mod keyboard;
 pub(crate) mod library;
 pub(crate) mod output;
+pub(crate) mod overlay;
 mod provenance;
 mod scale;
 pub(crate) mod shell;

@@ -9,13 +9,18 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use godmom_core::text::printable;
 
-/// Writes `godmom: ` and a formatted message to standard error.
+/// Writes `godmom: ` and a formatted message to standard error, and shows the message in the window if one is open.
 macro_rules! say {
     ($($message:tt)+) => {
-        $crate::host::terminal::eprint(format_args!("godmom: {}", format_args!($($message)+)))
+        $crate::host::terminal::tell(format_args!($($message)+))
     };
 }
 pub(crate) use say;
+
+pub(crate) fn tell(message: impl Display) {
+    eprint(format_args!("godmom: {message}"));
+    super::overlay::post(message);
+}
 
 /// Writes a line to standard error. A failure is ignored: the terminal may have been closed, and the run's files
 /// must still be finished.

@@ -1,10 +1,11 @@
-//! The desktop window, through winit: it shows frames, and reports the user's keys and mouse.
+//! The desktop window, through winit: it shows frames, and reports the user's keys, mouse and gamepad.
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
+use godmom_core::controls::{ControlEvent, Controls, Hotkey, KeyMap};
 use godmom_core::input::Input;
 use godmom_core::keys::KeyEvent;
 use godmom_core::media::Picture;
@@ -17,7 +18,10 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::WindowId;
 
 use super::display;
-use super::keyboard::HostKeyboard;
+#[cfg(feature = "gamepad")]
+use super::gamepad::Gamepads;
+use super::keyboard::AutoRepeat;
+use super::overlay::Overlay;
 use super::scale::Scaler;
 
 const SINGLE_SIZE: (usize, usize) = (960, 720);
@@ -26,18 +30,15 @@ const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseB
 
 type WindowSurface = softbuffer::Surface<Rc<winit::window::Window>, Rc<winit::window::Window>>;
 
-/// A key that is handled by godmom and not passed to the program. The PC's 83-key keyboard had neither of these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hotkey {
-    F11,
-    F12,
-}
-
 pub(crate) enum UserEvent {
     Input(Input),
     /// A held key's automatic repeat.
     Repeat(KeyEvent),
-    Hotkey(Hotkey),
+    Hotkey {
+        hotkey: Hotkey,
+        pressed: bool,
+    },
+    FocusLost,
 }
 
 #[derive(Default)]
@@ -47,7 +48,13 @@ pub(crate) struct Window {
     size: PhysicalSize<u32>,
     panels: Vec<Picture>,
     scaler: Scaler,
-    keyboard: HostKeyboard,
+    overlay: Overlay,
+    pub controls: Controls,
+    repeat: AutoRepeat,
+    #[cfg(feature = "gamepad")]
+    gamepads: Gamepads,
+    has_had_focus: bool,
+    has_lost_focus: bool,
     pointer: Option<(u16, u16)>,
     buttons: [bool; 3],
     events: Vec<UserEvent>,
@@ -56,7 +63,7 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    pub fn open(title: &str, panels: usize) -> Result<Window> {
+    pub fn open(title: &str, panels: usize, key_map: KeyMap) -> Result<Window> {
         let size = if panels == 1 { SINGLE_SIZE } else { (PANEL_SIZE.0 * panels, PANEL_SIZE.1) };
         let mut opener = Opener { title, size: LogicalSize::new(size.0 as f64, size.1 as f64), opened: None };
         let surface = display::pump(&mut opener)
@@ -66,6 +73,11 @@ impl Window {
         display::take_unmanaged_focus(surface.window()).ok();
         let mut window = Window::default();
         (window.size, window.surface) = (surface.window().inner_size(), Some(surface));
+        window.controls.map = key_map;
+        #[cfg(feature = "gamepad")]
+        {
+            window.gamepads = Gamepads::open();
+        }
         Ok(window)
     }
 
@@ -84,13 +96,25 @@ impl Window {
 
     /// As [`Window::show`] with the same frames again, but cheaper.
     pub fn keep(&mut self) -> Result<()> {
+        if self.overlay.update(Instant::now()) {
+            self.request_redraw();
+        }
         display::pump(self)?;
+        #[cfg(feature = "gamepad")]
+        self.poll_gamepads();
         self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Sets the words that stay at the top of the window, such as "Paused".
+    pub fn set_banner(&mut self, banner: Option<String>) {
+        if self.overlay.set_banner(banner) {
+            self.request_redraw();
+        }
     }
 
     /// What the user did before the last [`Window::show`].
     pub fn events(&mut self) -> Vec<UserEvent> {
-        self.events.extend(self.keyboard.repeat(Instant::now()).map(UserEvent::Repeat));
+        self.events.extend(self.repeat.take_due(Instant::now()).map(UserEvent::Repeat));
         let count = if self.is_open() { until_quick_release(&self.events) } else { self.events.len() };
         self.events.drain(..count).collect()
     }
@@ -109,22 +133,48 @@ impl Window {
         // This lets Wayland hold back redraws while the window is hidden.
         surface.window().pre_present_notify();
         let mut buffer = surface.buffer_mut()?;
-        buffer.copy_from_slice(self.scaler.draw(&self.panels, (width.get() as usize, height.get() as usize)));
+        let size = (width.get() as usize, height.get() as usize);
+        buffer.copy_from_slice(self.scaler.draw(&self.panels, size));
+        self.overlay.draw(&mut buffer, size);
         buffer.present()
     }
 
     fn key(&mut self, position: KeyCode, pressed: bool) {
         let positions = match position {
-            KeyCode::F11 if pressed => return self.events.push(UserEvent::Hotkey(Hotkey::F11)),
-            KeyCode::F12 if pressed => return self.events.push(UserEvent::Hotkey(Hotkey::F12)),
             // With both Shift keys down, Windows reports only the release of the last.
             KeyCode::ShiftLeft | KeyCode::ShiftRight if cfg!(windows) && !pressed => {
                 &[KeyCode::ShiftLeft, KeyCode::ShiftRight]
             }
             _ => std::slice::from_ref(&position),
         };
-        let changes = positions.iter().filter_map(|it| self.keyboard.change(*it, pressed, Instant::now()));
-        self.events.extend(changes.map(Input::Key).map(UserEvent::Input));
+        for position in positions {
+            // winit names its keys as W3C does.
+            let event = self.controls.change(&format!("{position:?}"), pressed);
+            self.report(event);
+        }
+    }
+
+    /// Gamepads report to every program at once, so they count here only while the window has the focus.
+    #[cfg(feature = "gamepad")]
+    fn poll_gamepads(&mut self) {
+        while let Some((buttons, axes)) = self.gamepads.next_state() {
+            if !self.has_lost_focus {
+                let events = self.controls.gamepad(&buttons, &axes);
+                self.report(events);
+            }
+        }
+    }
+
+    fn report(&mut self, events: impl IntoIterator<Item = ControlEvent>) {
+        for event in events {
+            self.events.push(match event {
+                ControlEvent::Key(event) => {
+                    self.repeat.note(event, Instant::now());
+                    UserEvent::Input(Input::Key(event))
+                }
+                ControlEvent::Hotkey { hotkey, pressed } => UserEvent::Hotkey { hotkey, pressed },
+            });
+        }
     }
 
     fn button(&mut self, which: MouseButton, pressed: bool) {
@@ -148,9 +198,8 @@ impl Window {
     /// Releases all keys and buttons. This is needed when the focus is lost, because a release that happens in
     /// another window is never reported to this one.
     fn release_all(&mut self) {
-        self.events.extend(
-            self.keyboard.release_all(Instant::now()).into_iter().map(Input::Key).map(UserEvent::Input),
-        );
+        let releases = self.controls.release_all();
+        self.report(releases);
         BUTTONS.into_iter().for_each(|button| self.button(button, false));
     }
 }
@@ -178,7 +227,13 @@ impl ApplicationHandler for Window {
             }
             WindowEvent::CursorMoved { position, .. } => self.point_at(position.x, position.y),
             WindowEvent::MouseInput { button, state, .. } => self.button(button, state.is_pressed()),
-            WindowEvent::Focused(false) => self.release_all(),
+            WindowEvent::Focused(true) => (self.has_had_focus, self.has_lost_focus) = (true, false),
+            WindowEvent::Focused(false) => {
+                self.release_all();
+                // A new window may report that it lacks the focus before it is first given it.
+                self.events.extend(self.has_had_focus.then_some(UserEvent::FocusLost));
+                self.has_lost_focus = true;
+            }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => {
                 self.release_all();
                 self.surface = None;

@@ -64,7 +64,10 @@ struct Tui {
 
 /// Runs `commands`, and then reads commands from the user. With a `title`, the program also gets a window.
 pub(crate) fn run(mut debugger: Debugger, title: Option<&str>, commands: &[String]) -> Result<()> {
-    let window = title.filter(|_| window::has_display()).map(|title| Window::open(title, 1)).transpose()?;
+    let window = title
+        .filter(|_| window::has_display())
+        .map(|title| Window::open(title, 1, Default::default()))
+        .transpose()?;
     let terminal = ratatui::try_init().context("cannot use the terminal")?;
     let screen = TuiScreen::new(&debugger, terminal.size().unwrap_or_default().width);
     let (typed, held_back, shown) = Default::default();
