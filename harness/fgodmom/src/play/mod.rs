@@ -20,6 +20,8 @@ mod script;
 mod show;
 mod state;
 mod status;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
