@@ -1,6 +1,7 @@
 //! Describes the slots of a SAVEGAME.DAT, and merges two versions of one, slot by slot.
 
 use anyhow::{Result, ensure};
+use game::rules::HALL_OF_DOORS;
 use game::{Assets, Level, SavedProgress};
 use godmom_core::built_in::Merged;
 use serde::Serialize;
@@ -33,8 +34,12 @@ pub fn describe(file: &[u8], assets: &Assets) -> Result<Vec<SavedGame>> {
             usize::from(slot.level) < Level::COUNT,
             "this is not a SAVEGAME.DAT of this game: slot {number} holds a level that does not exist"
         );
+        // The game skips a blank level by marking it as finished.
+        let is_blank =
+            |index: u8| !slot.extra_levels && assets.levels.get(usize::from(index)) == Some(&Level::empty());
         let finished =
-            (1..Level::COUNT as u8).filter(|level| slot.finished >> (level - 1) & 1 == 1).collect();
+            (0..HALL_OF_DOORS).filter(|index| slot.finished >> index & 1 == 1 && !is_blank(*index));
+        let finished = finished.map(|index| index + 1).collect();
         let SavedProgress { level, lives, warp_key, extra_levels, .. } = slot;
         Ok(SavedGame {
             used: slot != SavedProgress::UNUSED,

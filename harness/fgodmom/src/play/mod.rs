@@ -29,7 +29,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use dos::drive::{Change, Drive, Path};
 use dos::{PIT_HZ, Wave};
-use game::{Assets, Checkpoint, Game, GameSetup};
+use game::{Assets, Checkpoint, Game, GameSetup, Wait};
 use godmom_core::backend::{Host, NoStorage, Storage};
 use godmom_core::input::Input;
 use godmom_core::media::Picture;
@@ -43,7 +43,7 @@ use clock::PlayClock;
 pub use key_map::key_map;
 pub use record::GameRecord;
 pub use show::{Plan, Position};
-use state::{EventLog, LiveEvent, PlayState};
+use state::{EventLog, LiveEvent, POLL_TIME, PlayState};
 pub use status::{GameStatus, Phase};
 
 pub struct StandaloneGame<H> {
@@ -258,7 +258,11 @@ impl<H: Host> Rewindable for StandaloneGame<H> {
         let newest_save = std::mem::replace(&mut self.state, state.clone()).save_file;
         self.state.replay(&self.log[*logged..], time, |_| {});
         self.apply(LiveEvent::ReleaseAll);
-        // Saved games are never rewound.
+        // Saved games are never rewound. A save whose slot is already chosen waits only for that key's release, and
+        // would now overwrite a later one, so it too is finished as part of the replay.
+        if self.state.at == Some(Checkpoint::Wait(Wait::Release)) {
+            self.state.replay(&[], time + 2 * POLL_TIME, |_| {});
+        }
         newest_save.into_iter().for_each(|file| self.set_save_file(&file));
         Ok(())
     }

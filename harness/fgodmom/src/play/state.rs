@@ -14,7 +14,7 @@ use super::show::{Plan, Show};
 use crate::adapter::PASS_KEY;
 
 /// The time that one pass of a waiting loop takes.
-const POLL_TIME: u64 = MILLISECOND;
+pub(super) const POLL_TIME: u64 = MILLISECOND;
 
 /// Something that reaches a game from outside in live play.
 #[derive(Clone, Debug, PartialEq)]

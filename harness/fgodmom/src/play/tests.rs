@@ -278,6 +278,33 @@ fn rewinding_keeps_a_saved_game() {
 }
 
 #[test]
+fn no_moment_that_is_rewound_to_saves_again() {
+    let mut seat = Seat::new(&[OPEN], "");
+    seat.tap("Enter KeyS");
+    seat.hold("Digit1", 0.3);
+    seat.pass(0.3);
+    assert!(seat.game.take_saved().is_some());
+    seat.change("Backspace", true);
+    for _ in 0..60 {
+        seat.pass(1.0 / 60.0);
+        let mut released = seat.resumed();
+        released.pass(0.2);
+        assert_eq!(released.game.take_saved(), None);
+    }
+    assert_eq!(seat.game.status().steps, 0);
+}
+
+#[test]
+fn a_slot_lists_no_blank_level_as_finished() {
+    let mut setup = GameSetup::new(Driver::Ega, [0; 2048]);
+    setup.level = Some(1);
+    let mut seat = Seat::with(setup);
+    seat.tap("Enter KeyS Digit1");
+    let slots = saves::describe(&seat.game.take_saved().unwrap().after, &assets()).unwrap();
+    assert!(slots[0].used && slots[0].finished.is_empty());
+}
+
+#[test]
 fn a_newer_file_of_saved_games_is_the_one_restored_from() {
     let mut other = Seat::new(&[WALK, OPEN], "");
     other.hold("ArrowRight", 6.0);
