@@ -253,7 +253,8 @@ impl<H: Host> Rewindable for StandaloneGame<H> {
     fn restore(&mut self, snapshot: &Snapshot, time: Duration) -> Result<()> {
         let (state, logged) =
             snapshot.downcast_ref::<(PlayState, usize)>().context("the snapshot is not of this game")?;
-        let time = clock_at(time, PIT_HZ);
+        // At the time 0 the first screen is not drawn yet.
+        let time = clock_at(time, PIT_HZ).max(1);
         self.log.truncate(logged + self.log[*logged..].partition_point(|(at, _)| *at < time));
         let newest_save = std::mem::replace(&mut self.state, state.clone()).save_file;
         self.state.replay(&self.log[*logged..], time, |_| {});

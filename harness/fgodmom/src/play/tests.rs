@@ -270,6 +270,7 @@ fn rewinding_keeps_a_saved_game() {
     assert_eq!((saved.before, slots[2].level, slots[2].lives, slots[1].used), (None, 2, 21, false));
 
     seat.hold("Backspace", 30.0);
+    assert!(seat.game.state.at.is_some(), "the first screen is drawn");
     assert_eq!((seat.game.status().steps, seat.game.take_saved()), (0, None));
     seat.tap("Enter KeyS Digit4");
     assert_eq!(seat.game.take_saved().unwrap().before, Some(saved.after));
