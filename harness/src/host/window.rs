@@ -53,8 +53,8 @@ pub(crate) struct Window {
     repeat: AutoRepeat,
     #[cfg(feature = "gamepad")]
     gamepads: Gamepads,
-    has_had_focus: bool,
-    has_lost_focus: bool,
+    /// `None` until the display has said.
+    has_focus: Option<bool>,
     pointer: Option<(u16, u16)>,
     buttons: [bool; 3],
     events: Vec<UserEvent>,
@@ -158,7 +158,7 @@ impl Window {
     #[cfg(feature = "gamepad")]
     fn poll_gamepads(&mut self) {
         while let Some((buttons, axes)) = self.gamepads.next_state() {
-            if !self.has_lost_focus {
+            if self.has_focus != Some(false) {
                 let events = self.controls.gamepad(&buttons, &axes);
                 self.report(events);
             }
@@ -227,12 +227,13 @@ impl ApplicationHandler for Window {
             }
             WindowEvent::CursorMoved { position, .. } => self.point_at(position.x, position.y),
             WindowEvent::MouseInput { button, state, .. } => self.button(button, state.is_pressed()),
-            WindowEvent::Focused(true) => (self.has_had_focus, self.has_lost_focus) = (true, false),
+            WindowEvent::Focused(true) => self.has_focus = Some(true),
             WindowEvent::Focused(false) => {
                 self.release_all();
                 // A new window may report that it lacks the focus before it is first given it.
-                self.events.extend(self.has_had_focus.then_some(UserEvent::FocusLost));
-                self.has_lost_focus = true;
+                if self.has_focus.replace(false) == Some(true) {
+                    self.events.push(UserEvent::FocusLost);
+                }
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => {
                 self.release_all();
