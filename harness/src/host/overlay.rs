@@ -77,10 +77,16 @@ impl Overlay {
     pub fn draw(&self, pixels: &mut [u32], (width, height): (usize, usize)) {
         let scale = (width / 480).min(height / 240).max(1);
         let columns = ((width / scale).saturating_sub(4 * MARGIN) / GLYPH).max(1);
+        let banner = wrap(self.banner.as_deref().unwrap_or_default(), columns);
+        if !banner.is_empty() {
+            // A bar across the window keeps the banner from mixing with a program's own top line.
+            let bar = (banner.len() * LINE + 2 * MARGIN) * scale * width;
+            pixels.iter_mut().take(bar).for_each(|pixel| *pixel = 0);
+        }
         let mut canvas = Canvas { pixels, width, scale, font: &self.font };
-        for (row, line) in self.banner.iter().flat_map(|banner| wrap(banner, columns)).enumerate() {
+        for (row, line) in banner.iter().enumerate() {
             let left = (width / scale).saturating_sub(line.len() * GLYPH + 2 * MARGIN) / 2;
-            canvas.draw_line(&line, (left, row * LINE));
+            canvas.draw_line(line, (left, MARGIN + row * LINE));
         }
         let lines = self.messages.iter().flat_map(|(message, _)| wrap(message, columns));
         for (row, line) in (1..).zip(lines.rev()) {
