@@ -1,31 +1,53 @@
-//! Writes a puzzle's hint from its solution.
+//! Writes a hint from the spells of a solution: what to scan, what to zap and where, and what to do next.
 
-use crate::level_file::{TilePosition, name_of};
-use crate::rules::{Keys, TILE, Transformation, World};
-use crate::{Level, Object};
+use super::Trick;
+use super::spells::Projection;
+use crate::Object;
+use crate::level_file::name_of;
+use crate::rules::{Cell, HEIGHT, TILE, WIDTH};
 
-/// Describes the spell that brought the key within reach. Each line fits the game's hint page.
-pub(super) fn write(level: &Level, seed: u32, solution: &[Keys]) -> Option<String> {
-    let mut world = World::at_level(0, level, seed);
-    let mut last_spell: Option<Transformation> = None;
-    let mut opening = None;
-    for (step, keys) in (0..).zip(solution) {
-        let had_key = world.fairy.keys > 0;
-        world.step_unwatched(step, *keys);
-        let bears_on_key = |spell: &&Transformation| spell.old == Object::BRICK || spell.new == Object::KEY;
-        let newer = |spell: &&Transformation| last_spell.is_none_or(|last| spell.since > last.since);
-        last_spell = world.queue.last().filter(bears_on_key).filter(newer).copied().or(last_spell);
-        if world.fairy.keys > 0 && !had_key {
-            opening = last_spell.map(|spell| (spell, world.fairy.pennies));
+/// One line for each trick. A trick that takes several spells in a row is described by the first.
+pub(super) fn write(spells: &[Projection]) -> Option<String> {
+    let mut hint = String::new();
+    let mut held = None;
+    for run in spells.chunk_by(|a, b| a.trick() == b.trick()) {
+        let spell = run[0];
+        if held.replace(spell.pattern) != Some(spell.pattern) {
+            let article = if matches!(spell.pattern, Object::LADDER | Object::KEY) { "the" } else { "a" };
+            hint += &format!("Scan {article} {}. ", noun(spell.pattern)?);
         }
+        let (target, place) = (noun(spell.target)?, place(spell.at));
+        let target = if run.len() > 1 { format!("each {target}") } else { format!("the {target}") };
+        hint += &format!("Zap {target} {place}{}.\n", sequel(spell.trick()?));
     }
-    let (spell, pennies) = opening?;
-    let place = TilePosition { column: (spell.at.x / TILE) as usize, row: (spell.at.y / TILE) as usize };
-    let when = match pennies {
-        0 => "First of all".to_owned(),
-        1 => "After one penny".to_owned(),
-        _ => format!("After {pennies} pennies"),
-    };
-    let (pattern, target) = (name_of(spell.new)?, name_of(spell.old)?);
-    Some(format!("{when}, go for the key.\nScan a {pattern}, and zap the {target}\nat {place}.\n"))
+    Some(hint)
+}
+
+fn noun(object: Object) -> Option<&'static str> {
+    // Most ladders are iron, and the wand does nothing to those.
+    if object == Object::LADDER { Some("wooden ladder") } else { name_of(object) }
+}
+
+/// Which ninth of the screen the middle of an object is in.
+fn place(at: Cell) -> &'static str {
+    const PLACES: [[&str; 3]; 3] = [
+        ["at top left", "at the top", "at top right"],
+        ["on the left", "in the middle", "on the right"],
+        ["at bottom left", "at the bottom", "at bottom right"],
+    ];
+    let middle = at + (TILE / 2, TILE / 2);
+    PLACES[(middle.y * 3 / HEIGHT) as usize][(middle.x * 3 / WIDTH) as usize]
+}
+
+fn sequel(trick: Trick) -> &'static str {
+    match trick {
+        Trick::OpenWall | Trick::HarmlessCrab => " and walk through it",
+        Trick::MadeLadder => " and climb it",
+        Trick::TimedBridge | Trick::CrabStep => " and run over it",
+        Trick::Trapdoor => " and climb down it",
+        Trick::BorrowedKey | Trick::BorrowedPenny | Trick::PocketCrab => ", grab it and run to the door",
+        Trick::MovingLadder => ", carry it to the step and wait",
+        Trick::Implosion => " when the crab is on it",
+        Trick::CrabTrap => ", stay back and wait",
+    }
 }

@@ -1,41 +1,86 @@
-//! Tests that daily puzzles are valid, solvable, and need the wand.
+//! Tests of what every puzzle promises, and that none has changed.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::*;
 use crate::level_file::check;
-use crate::rules::{Settings, World};
+use crate::solver::Solver;
 
-/// The 21st of December 2026.
-const MONDAY: i32 = 20_808;
+const TWO_YEARS: Range<i32> = VERSION_2_BEGINS..VERSION_2_BEGINS + 730;
 
-fn week() -> Vec<Puzzle> {
-    (MONDAY..MONDAY + 7).map(|day| Puzzle::of_day(day).unwrap()).collect()
+fn puzzles(days: Range<i32>) -> Vec<Puzzle> {
+    days.map(|day| Puzzle::of_day(day).unwrap()).collect()
+}
+
+fn hash_of_levels(days: Range<i32>) -> u32 {
+    crc32fast::hash(&puzzles(days).iter().flat_map(|puzzle| *puzzle.level.as_bytes()).collect::<Vec<_>>())
 }
 
 #[test]
-fn a_week_of_puzzles_is_sound_solved_and_ever_harder() {
-    let mut weights = Vec::new();
-    for Puzzle { level, seed, solution, hint } in week() {
-        assert_eq!(check(1, &level), []);
-        let mut world = World::new(Settings::default(), seed);
-        world.start_level(0, &level);
-        (0..).zip(&solution.keys).for_each(|(step, keys)| world.step_unwatched(step, *keys));
-        assert!(world.fairy.level_done && !world.fairy.dead);
-        assert!(hint.lines().count() == 3 && hint.lines().all(|line| line.len() <= 37), "{hint}");
-        assert!(Solver::for_level(0, &level, seed).without_wand().budget(50_000).solve().is_err());
-        let count = |object| level.tiles().filter(|tile| tile.2 == object).count();
-        weights.push((count(Object::CRAB), count(Object::IRON_WALL)));
+fn no_days_level_has_changed() {
+    assert_eq!(hash_of_levels(FIRST_DAY..VERSION_2_BEGINS), 226_281_684);
+    assert_eq!(hash_of_levels(TWO_YEARS), 0);
+}
+
+#[test]
+fn version_2_begins_on_its_day() {
+    let days = puzzles(VERSION_2_BEGINS - 1..VERSION_2_BEGINS + 1);
+    assert_eq!(days.iter().map(|it| (it.version, it.difficulty)).collect::<Vec<_>>(), [(1, 2), (2, 3)]);
+    assert_eq!(
+        days[0].hint,
+        "After 5 pennies, go for the key.\nScan a ladder, and zap the brick\nat row 4, column 9.\n"
+    );
+}
+
+#[test]
+fn every_puzzle_is_sound_and_solved_and_has_a_hint_that_fits() {
+    let far_off = i32::MAX - 7..i32::MAX;
+    for Puzzle { day, level, seed, solution, hint, .. } in
+        [FIRST_DAY..TWO_YEARS.end, far_off].map(puzzles).concat()
+    {
+        assert_eq!(check(1, &level), [], "day {day}");
+        assert!(Solver::for_level(0, &level, seed).is_solved_by(&solution.keys), "day {day}");
+        // Level text holds a hint of 300 characters, and the hint page has 11 lines of 37.
+        let lines: usize = hint.lines().map(|line| line.len().div_ceil(32)).sum();
+        assert!(hint.is_ascii() && hint.len() <= 300 && lines <= 11, "{hint}");
     }
-    assert!(weights.iter().map(|weight| weight.0).is_sorted() && weights[0].1 < weights[6].1, "{weights:?}");
 }
 
 #[test]
-fn a_gap_at_a_corner_is_a_way_to_the_key() {
-    let mut level = Level::empty();
-    level.set_tile(9, 8, Object::FAIRY);
-    level.set_tile(0, 8, Object::KEY);
-    level.set_tile(1, 8, Object::BRICK);
-    level.set_tile(0, 7, Object::IRON_WALL);
-    assert!(!needs_wand(&level));
-    level.set_tile(1, 7, Object::BRICK);
-    assert!(needs_wand(&level));
+fn any_seven_days_have_seven_tricks_and_a_fortnight_has_all() {
+    let all = puzzles(TWO_YEARS);
+    let kinds = |days: &[Puzzle]| days.iter().flat_map(|it| &it.tricks).collect::<BTreeSet<_>>().len();
+    assert!(all.windows(7).all(|week| kinds(week) >= 7));
+    assert!(all.windows(14).all(|fortnight| kinds(fortnight) == 12));
+    assert_eq!(all.iter().map(|it| it.level.as_bytes()).collect::<BTreeSet<_>>().len(), all.len());
+}
+
+#[test]
+fn puzzles_grow_from_monday_to_sunday() {
+    for pair in puzzles(TWO_YEARS).windows(2).filter(|pair| pair[0].difficulty < 7) {
+        assert_eq!(pair[0].tricks.len(), usize::from(pair[0].difficulty).div_ceil(2));
+        assert!(pair[0].tricks.len() <= pair[1].tricks.len());
+        assert!(pair[0].solution.keys.len() < pair[1].solution.keys.len(), "day {}", pair[0].day);
+    }
+}
+
+#[test]
+fn the_solver_finds_no_way_without_the_wand() {
+    for Puzzle { day, level, seed, .. } in puzzles(VERSION_2_BEGINS - 2..VERSION_2_BEGINS + 12) {
+        assert!(
+            Solver::for_level(0, &level, seed).without_wand().budget(50_000).solve().is_err(),
+            "day {day}"
+        );
+    }
+}
+
+#[test]
+fn a_hint_names_what_the_solution_scans_and_zaps() {
+    let text = "...................\n".repeat(7) + ".....X.............\nFH.o.#ooooooK.....D\n";
+    let level = LevelSet::from_text(&text).unwrap().levels()[0].clone();
+    let keys = [(Keys::SCAN, 3), (Keys::RIGHT, 14), (Keys::PROJECT, 3), (Keys::RIGHT, 20)];
+    let keys: Vec<_> = keys.into_iter().flat_map(|(keys, steps)| std::iter::repeat_n(keys, steps)).collect();
+    let hint = hint::write(&spells::cast_in(&level, 0, &keys)).unwrap();
+    assert_eq!(hint, "Scan the wooden ladder. Zap the brick at bottom left and walk through it.\n");
 }

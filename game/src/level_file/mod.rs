@@ -45,6 +45,11 @@ pub fn name_of(object: Object) -> Option<&'static str> {
     KINDS.iter().find(|kind| kind.0 == object).map(|kind| kind.2)
 }
 
+/// The tile that has this sign in a text grid.
+pub(crate) fn object_of_sign(sign: char) -> Option<Object> {
+    KINDS.iter().find(|kind| kind.1 == sign).map(|kind| kind.0)
+}
+
 /// The position of a tile, counted from 0 at the top left. It is displayed counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TilePosition {
