@@ -2,25 +2,27 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::*;
 use crate::level_file::check;
 use crate::solver::Solver;
 
-const TWO_YEARS: Range<i32> = VERSION_2_BEGINS..VERSION_2_BEGINS + 730;
+static DECEMBER: LazyLock<Vec<Puzzle>> = LazyLock::new(|| puzzles(FIRST_DAY..VERSION_2_BEGINS));
+static TWO_YEARS: LazyLock<Vec<Puzzle>> = LazyLock::new(|| puzzles(VERSION_2_BEGINS..VERSION_2_BEGINS + 730));
 
 fn puzzles(days: Range<i32>) -> Vec<Puzzle> {
     days.map(|day| Puzzle::of_day(day).unwrap()).collect()
 }
 
-fn hash_of_levels(days: Range<i32>) -> u32 {
-    crc32fast::hash(&puzzles(days).iter().flat_map(|puzzle| *puzzle.level.as_bytes()).collect::<Vec<_>>())
+fn hash_of_levels(puzzles: &[Puzzle]) -> u32 {
+    crc32fast::hash(&puzzles.iter().flat_map(|puzzle| *puzzle.level.as_bytes()).collect::<Vec<_>>())
 }
 
 #[test]
 fn no_days_level_has_changed() {
-    assert_eq!(hash_of_levels(FIRST_DAY..VERSION_2_BEGINS), 226_281_684);
-    assert_eq!(hash_of_levels(TWO_YEARS), 0);
+    assert_eq!(hash_of_levels(&DECEMBER), 226_281_684);
+    assert_eq!(hash_of_levels(&TWO_YEARS), 0);
 }
 
 #[test]
@@ -35,10 +37,8 @@ fn version_2_begins_on_its_day() {
 
 #[test]
 fn every_puzzle_is_sound_and_solved_and_has_a_hint_that_fits() {
-    let far_off = i32::MAX - 7..i32::MAX;
-    for Puzzle { day, level, seed, solution, hint, .. } in
-        [FIRST_DAY..TWO_YEARS.end, far_off].map(puzzles).concat()
-    {
+    let far_off = puzzles(i32::MAX - 7..i32::MAX);
+    for Puzzle { day, level, seed, solution, hint, .. } in [&DECEMBER[..], &TWO_YEARS, &far_off].concat() {
         assert_eq!(check(1, &level), [], "day {day}");
         assert!(Solver::for_level(0, &level, seed).is_solved_by(&solution.keys), "day {day}");
         // Level text holds a hint of 300 characters, and the hint page has 11 lines of 37.
@@ -49,7 +49,7 @@ fn every_puzzle_is_sound_and_solved_and_has_a_hint_that_fits() {
 
 #[test]
 fn any_seven_days_have_seven_tricks_and_a_fortnight_has_all() {
-    let all = puzzles(TWO_YEARS);
+    let all = &*TWO_YEARS;
     let kinds = |days: &[Puzzle]| days.iter().flat_map(|it| &it.tricks).collect::<BTreeSet<_>>().len();
     assert!(all.windows(7).all(|week| kinds(week) >= 7));
     assert!(all.windows(14).all(|fortnight| kinds(fortnight) == 12));
@@ -58,7 +58,7 @@ fn any_seven_days_have_seven_tricks_and_a_fortnight_has_all() {
 
 #[test]
 fn puzzles_grow_from_monday_to_sunday() {
-    for pair in puzzles(TWO_YEARS).windows(2).filter(|pair| pair[0].difficulty < 7) {
+    for pair in TWO_YEARS.windows(2).filter(|pair| pair[0].difficulty < 7) {
         assert_eq!(pair[0].tricks.len(), usize::from(pair[0].difficulty).div_ceil(2));
         assert!(pair[0].tricks.len() <= pair[1].tricks.len());
         assert!(pair[0].solution.keys.len() < pair[1].solution.keys.len(), "day {}", pair[0].day);

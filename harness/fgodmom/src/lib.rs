@@ -9,6 +9,7 @@
 //! | [`play`] | The rewrite by itself, on a clock of its own |
 //! | [`levels`], [`assets`] | Level files, and pictures and sounds as files that people can edit |
 //! | [`saves`] | What a file of saved games holds, and merging two of them |
+//! | [`daily`] | The daily puzzle by date, and its results, streaks and line to share |
 //! | [`import`] | Finding the game in a folder or an archive |
 //! | [`playthrough`], [`verify`] | The solver's keys as a script, and trying them on the original |
 
@@ -16,6 +17,7 @@ mod adapter;
 pub mod assets;
 mod built_in;
 pub mod container;
+pub mod daily;
 mod fields;
 mod generate;
 pub mod import;

@@ -217,9 +217,11 @@ mod drawings {
         "I.XX*",
     ], &[Go(0, 1), Zap, AwaitReturn, Go(4, 2)]).needing(Object::PENNY);
 
-    pub static KEY_IN_WALL: Room = Room::new(".X", &[
-        ".#",
-    ], &[Go(0, 0), Zap]).needing(Object::KEY);
+    /// There is no way back over the step. Otherwise she could carry the door to the key, and use it to reach that.
+    pub static KEY_IN_WALL: Room = Room::new("...X", &[
+        "...X",
+        "IX.#",
+    ], &[Go(2, 1), Zap]).needing(Object::KEY);
 
     pub static PENNY_IN_WALL: Room = Room::new("..XXX", &[
         "..XsX",
