@@ -12,6 +12,7 @@ pub fn trials() -> Vec<Trial> {
         into_keeps_the_other_levels,
         a_bad_level_is_named_and_overwrites_nothing,
         a_days_puzzle_is_the_same_everywhere,
+        winning_the_daily_puzzle_gives_a_result_and_a_streak,
     ];
     trials.extend(crate::trials![if game().is_some();
         extract_writes_the_games_levels,
@@ -120,4 +121,16 @@ fn a_week_of_puzzles_is_finished_on_the_original() {
         let diff = "diff --headless --json --levels out/FGSCREEN.DAT --script out/solution.keys";
         assert_eq!(sandbox.godmom(diff).exits(0).json()["finished"], json!([1]), "day {day}");
     }
+}
+
+fn winning_the_daily_puzzle_gives_a_result_and_a_streak() {
+    let sandbox = Sandbox::new();
+    let win = |date: &str| {
+        sandbox.godmom(&format!("daily --date {date} --out out")).exits(0);
+        sandbox.godmom(&format!("play --daily --date {date} --headless --script out/solution.keys"))
+    };
+    assert!(win("2027-01-01").exits(0).stdout.contains("Streak: 1 day."));
+    let second = win("2027-01-02").exits(0).stdout;
+    assert!(second.contains("godmom daily 2027-01-02, difficulty 6/7") && second.contains("Streak: 2 days."));
+    assert_eq!(sandbox.godmom("play --daily --date 2027-01-03 --headless --seconds 5").exits(0).stdout, "");
 }

@@ -57,10 +57,10 @@ impl Win {
     }
 }
 
-/// A player's best win for each day.
+/// A player's best win for each day, by its date as YYYY-MM-DD.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Results(BTreeMap<Date, Win>);
+pub struct Results(BTreeMap<String, Win>);
 
 #[derive(Serialize, Deserialize)]
 struct ResultsFile<Days> {
@@ -85,14 +85,14 @@ impl Results {
     }
 
     pub fn best(&self, date: Date) -> Option<&Win> {
-        self.0.get(&date)
+        self.0.get(&date.to_string())
     }
 
     /// Keeps `win` if it is the day's first or best, and returns whether it was.
     pub fn add(&mut self, date: Date, win: Win) -> bool {
         let is_best = self.best(date).is_none_or(|best| win.beats(best));
         if is_best {
-            self.0.insert(date, win);
+            self.0.insert(date.to_string(), win);
         }
         is_best
     }
@@ -102,7 +102,7 @@ impl Results {
     pub fn streak(&self, date: Date) -> usize {
         let won_from = |first: Option<Date>, next: fn(Date) -> Result<Date, jiff::Error>| {
             let dates = std::iter::successors(first, |date| next(*date).ok());
-            dates.take_while(|date| self.0.contains_key(date)).count()
+            dates.take_while(|date| self.best(*date).is_some()).count()
         };
         won_from(date.yesterday().ok(), Date::yesterday) + won_from(Some(date), Date::tomorrow)
     }

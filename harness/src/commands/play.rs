@@ -9,11 +9,11 @@ use anyhow::{Result, ensure};
 use dos::drive::{Drive, Path};
 use fgodmom::levels;
 use fgodmom::play::StandaloneGame;
-use game::daily::Puzzle;
-use game::{Game, Level, Options, Texts};
+use game::{Game, Options};
 use godmom_core::program::StartConditions;
 use godmom_core::script::Script;
 
+use super::daily::Daily;
 use crate::driver::{self, WindowOptions};
 use crate::host::folder::Folder;
 use crate::host::output::HostStorage;
@@ -80,10 +80,11 @@ pub(super) fn run(args: Args) -> Result<u8> {
         conditions.level = conditions.level.or((at_once.is_some() || stepping).then_some(first));
         conditions.levels = Some(set.tiles());
     }
-    let (date, puzzle) = daily.then(|| super::daily::puzzle(date)).transpose()?.unzip();
-    if let Some(puzzle) = &puzzle {
-        conditions.levels = Some(puzzle.level_set().tiles());
-        (conditions.level, conditions.seed) = (Some(1), conditions.seed.or(Some(puzzle.seed)));
+    let daily = daily.then(|| Daily::of(date)).transpose()?;
+    let date = daily.as_ref().map(|daily| daily.date);
+    if let Some(daily) = &daily {
+        conditions.levels = Some(daily.level_set().tiles());
+        (conditions.level, conditions.seed) = (Some(1), conditions.seed.or(Some(daily.puzzle.seed)));
     }
     let conditions = if stepping { conditions.with_defaults() } else { conditions };
 
@@ -108,10 +109,9 @@ pub(super) fn run(args: Args) -> Result<u8> {
         say!("the game has no option {word}");
     }
     let time_of_day = if io.headless || script.is_some() { Duration::ZERO } else { time_of_day() };
-    let daily_texts =
-        |puzzle: Puzzle| vec![Texts { hint: puzzle.hint.into_bytes(), ..Texts::default() }; Level::COUNT];
-    setup.texts =
-        level_set.map(|set| set.notes().iter().map(levels::texts).collect()).or(puzzle.map(daily_texts));
+    setup.texts = level_set
+        .map(|set| set.notes().iter().map(levels::texts).collect())
+        .or(daily.as_ref().map(Daily::texts));
     setup.level = conditions.level;
     setup.seed = conditions.seed.unwrap_or(time_of_day.as_millis() as u32);
 
@@ -123,6 +123,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     }
     driver::drive(&mut play, script, &io, WindowOptions::for_game(title), None)?;
     play.host.drive.iter().try_for_each(LiveDrive::finish)?;
+    daily.iter().try_for_each(|daily| daily.report(&play))?;
     Ok(0)
 }
 

@@ -234,7 +234,8 @@ impl Site {
         if with_key {
             items.insert(rng.roll(pennies / 2..=pennies), Object::KEY);
         }
-        items.insert(rng.roll(0..=items.len()), Object::LIFE_COIN);
+        // It appears with the seventh penny, so it comes after that.
+        items.push(Object::LIFE_COIN);
         // From the last, so that the indices into the route stay right.
         for (index, &item) in items.iter().enumerate().rev() {
             let share = self.slots.len() * index / items.len()..self.slots.len() * (index + 1) / items.len();

@@ -97,7 +97,7 @@ pub(super) static SCENERY: [Room; 22] = [
 
 /// What may stand beside the storeys, as high as the screen. The fairy starts at its foot.
 #[rustfmt::skip]
-pub(super) static YARDS: [Room; 5] = [
+pub(super) static YARDS: [Room; 8] = [
     open(&["..*..",
            ".#I#.",
            "*.I.*",
@@ -135,4 +135,26 @@ pub(super) static YARDS: [Room; 5] = [
            "#II#",
            ".II.",
            ".II*"]),
+    open(&[".*.",
+           "#I#",
+           "*I.",
+           "#I*",
+           ".I#",
+           "*I.",
+           "#I.",
+           ".I*"]),
+    open(&["..*.",
+           "I##.",
+           "I.*.",
+           "###I",
+           ".*.I",
+           "I###",
+           "I.*."]),
+    open(&[".*..",
+           "I##I",
+           "I*.I",
+           "I##I",
+           "I.*I",
+           "I##I",
+           "I*.I"]),
 ];
