@@ -53,7 +53,14 @@ fn any_seven_days_have_seven_tricks_and_a_fortnight_has_all() {
     let kinds = |days: &[Puzzle]| days.iter().flat_map(|it| &it.tricks).collect::<BTreeSet<_>>().len();
     assert!(all.windows(7).all(|week| kinds(week) >= 7));
     assert!(all.windows(14).all(|fortnight| kinds(fortnight) == 12));
-    assert_eq!(all.iter().map(|it| it.level.as_bytes()).collect::<BTreeSet<_>>().len(), all.len());
+}
+
+#[test]
+fn a_puzzle_differs_from_the_day_befores_in_a_quarter_of_its_tiles() {
+    for pair in TWO_YEARS.windows(2) {
+        let changed = pair[0].level.tiles().zip(pair[1].level.tiles()).filter(|(old, new)| old != new);
+        assert!(changed.count() >= Level::TILES / 4, "day {}", pair[1].day);
+    }
 }
 
 #[test]

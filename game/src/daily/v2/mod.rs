@@ -26,7 +26,7 @@ use recipe::Recipe;
 
 /// How many choices of tricks are tried for one day, and how many layouts for each. No day comes near the first.
 const MAX_CHOICES: u32 = 1000;
-const LAYOUTS_PER_CHOICE: u32 = 150;
+const LAYOUTS_PER_CHOICE: u32 = 500;
 
 pub(super) fn puzzle(day: i32) -> Option<Puzzle> {
     let (Design { level, .. }, keys) = design(day)?;

@@ -9,7 +9,8 @@ use crate::daily::rng::PuzzleRng;
 use crate::daily::weekday;
 
 /// The main tricks of each weekday, from Monday, which take turns from week to week. No trick is in two lists, so
-/// any seven days in a row have seven different ones. A day's other tricks are those of earlier weekdays.
+/// any seven days in a row have seven different ones. A day's other tricks are those of earlier weekdays,
+/// apart from yesterday's main one.
 pub(super) const MAIN_TRICKS: [&[Trick]; 7] = [
     &[OpenWall, MadeLadder],
     &[TimedBridge, BorrowedKey],
@@ -38,11 +39,12 @@ pub(super) struct Recipe {
 
 impl Recipe {
     pub fn of_day(day: i32) -> Self {
-        let (weekday, week) = (weekday(day), day.div_euclid(7));
-        let main = MAIN_TRICKS[weekday];
+        let weekday = weekday(day);
+        let mut easier_tricks = MAIN_TRICKS[..weekday].concat();
+        easier_tricks.retain(|trick| *trick != main_trick(day - 1));
         Self {
-            main_trick: main[week.rem_euclid(main.len() as i32) as usize],
-            easier_tricks: MAIN_TRICKS[..weekday].concat(),
+            main_trick: main_trick(day),
+            easier_tricks,
             trick_count: TRICK_COUNTS[weekday],
             crabs: CRAB_COUNTS[weekday],
             steps: STEP_LIMITS[weekday]..STEP_LIMITS[weekday + 1],
@@ -50,6 +52,11 @@ impl Recipe {
             downwards: day.rem_euclid(2) == 0,
         }
     }
+}
+
+fn main_trick(day: i32) -> Trick {
+    let tricks = MAIN_TRICKS[weekday(day)];
+    tricks[day.div_euclid(7).rem_euclid(tricks.len() as i32) as usize]
 }
 
 /// The rooms that a puzzle cannot do without, in the order in which she meets them. `None` if the tricks that were
