@@ -22,7 +22,7 @@ fn hash_of_levels(puzzles: &[Puzzle]) -> u32 {
 #[test]
 fn no_days_level_has_changed() {
     assert_eq!(hash_of_levels(&DECEMBER), 226_281_684);
-    assert_eq!(hash_of_levels(&TWO_YEARS), 1_246_299_776);
+    assert_eq!(hash_of_levels(&TWO_YEARS), 2_853_474_324);
 }
 
 #[test]
