@@ -57,7 +57,8 @@ pub fn is_code_or_link(text: &str) -> bool {
     is_cut_off || is_link(text) || all_in(text).chain(all_in(&joined)).next().is_some()
 }
 
-pub(super) fn decode(code: &str) -> Result<Level, String> {
+/// The level of one share code with nothing around it. The error says what is wrong with the code.
+pub fn decode(code: &str) -> Result<Level, String> {
     let length = code.chars().count();
     if length != CHARACTERS {
         return Err(format!("a share code has {CHARACTERS} characters, and this one has {length}"));

@@ -14,8 +14,8 @@ use std::fmt;
 use crate::rules::HALL_OF_DOORS;
 use crate::{Level, Object};
 pub use check::{Problem, check};
-pub use code::is_code_or_link;
-pub use notes::{NoteField, Notes};
+pub use code::{decode as read_code, is_code_or_link};
+pub use notes::{Comment, NoteField, Notes};
 pub use write::{Spelling, put_into_text};
 
 const TILES: usize = Level::COUNT * Level::TILES;
@@ -139,6 +139,11 @@ impl LevelSet {
     /// One for each level.
     pub fn notes(&self) -> &[Notes] {
         &self.notes
+    }
+
+    /// Replaces level `number`, counted from 1, and its notes.
+    pub fn put(&mut self, number: usize, level: Level, notes: Notes) {
+        (self.levels[number - 1], self.notes[number - 1]) = (level, notes);
     }
 
     /// A set that has level `number` of this one, counted from 1, as its first, with its notes.

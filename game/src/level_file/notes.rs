@@ -1,5 +1,7 @@
 //! The title, author, hint, ending and comments of a level. Of the file formats, only level text can hold them.
 
+use super::line::{COMMENT, TextLine};
+
 /// One of the texts that a level can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoteField {
@@ -29,9 +31,10 @@ impl NoteField {
     }
 }
 
+/// A remark in level text, which the game does not show.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Comment {
-    /// The row that it stands beside, if any.
+pub struct Comment {
+    /// The row that it stands beside, if any, counted from 0.
     pub row: Option<usize>,
     pub text: String,
 }
@@ -44,6 +47,16 @@ pub struct Notes {
 }
 
 impl Notes {
+    /// Notes with these texts, in the order of [`NoteField::ALL`]. Each is made to fit a line of level text, so that
+    /// it is read back as it is written. An empty one is left out.
+    pub fn new(texts: [&str; NoteField::ALL.len()], comments: Vec<Comment>) -> Self {
+        Self { fields: NoteField::ALL.map(|field| fit_to_line(field, texts[field as usize])), comments }
+    }
+
+    pub fn comments(&self) -> &[Comment] {
+        &self.comments
+    }
+
     pub fn get(&self, field: NoteField) -> Option<&str> {
         self.fields[field as usize].as_deref()
     }
@@ -56,4 +69,14 @@ impl Notes {
     pub(super) fn given(&self) -> impl Iterator<Item = (NoteField, &str)> {
         NoteField::ALL.into_iter().filter_map(|field| Some((field, self.get(field)?)))
     }
+}
+
+/// `text` without line breaks, without the space that would make a semicolon begin a comment, and without whatever
+/// the reader takes for markup at its ends.
+fn fit_to_line(field: NoteField, text: &str) -> Option<String> {
+    let one_line: String = text.replace(['\r', '\n'], " ").chars().take(field.room()).collect();
+    let parts: Vec<&str> = one_line.split(COMMENT).map(str::trim_end).collect();
+    let line = format!("{}: {}", field.name(), parts.join(&COMMENT.to_string()));
+    let (_, read) = TextLine::new(&line).field().filter(|(_, read)| !read.is_empty())?;
+    if read == text { Some(read.to_owned()) } else { fit_to_line(field, read) }
 }

@@ -36,6 +36,13 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 64, ..ProptestConfig::default() })]
 
     #[test]
+    fn typed_texts_are_read_back_as_they_are_written(text in "[a é;:#*_`~\"“”>\\-\n\t]{0,12}") {
+        let mut set = LevelSet::default();
+        set.put(2, first(GRID), Notes::new([&text; 4], Vec::new()));
+        prop_assert_eq!(LevelSet::from_text(&set.to_grids().unwrap()).unwrap(), set);
+    }
+
+    #[test]
     fn binary_files_round_trip(set in sets()) {
         let (editor, extra) = (set.to_editor_file(), set.to_extra_file());
         prop_assert_eq!((editor.len(), extra.len()), (8722, 9965));
@@ -228,4 +235,12 @@ fn putting_a_level_into_a_text_keeps_the_rest_byte_for_byte() {
         put(3),
         format!("{text}\r\n\r\nlevel 3: New\r\n{}", GRID.replace('K', "o").replace('\n', "\r\n"))
     );
+}
+
+#[test]
+fn typed_texts_keep_their_words() {
+    let notes = Notes::new([" The  Vault ", "", "Up ; then\ndown", &"e".repeat(301)], Vec::new());
+    let longest = "e".repeat(300);
+    let expected = [Some("The  Vault"), None, Some("Up; then down"), Some(&longest)];
+    assert_eq!(NoteField::ALL.map(|field| notes.get(field)), expected);
 }

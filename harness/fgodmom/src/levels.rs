@@ -6,6 +6,7 @@ use game::{Level, Texts};
 use godmom_core::text::decode;
 
 pub const EDITOR_FILE: &str = "FGSCREEN.DAT";
+pub const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Whether this is one of the game's binary level files. Those consist largely of control characters, unlike text.
 pub fn is_binary(file: &[u8]) -> bool {
@@ -14,6 +15,7 @@ pub fn is_binary(file: &[u8]) -> bool {
 }
 
 pub fn parse(file: &[u8]) -> Result<LevelSet> {
+    ensure!(file.len() as u64 <= MAX_FILE_BYTES, "it is too large for a level file, which may hold 1 MiB");
     for (start, what) in [
         (&b"MZ"[..], "a program"),
         (b"PK\x03\x04", "a ZIP or a word processor's file"),

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use fgodmom::levels;
+use fgodmom::levels::{self, MAX_FILE_BYTES};
 use game::level_file::{self, LevelSet};
 
 use crate::host::files;
-
-const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// A file, or a share code or link given in place of one.
 pub(crate) struct LevelSource {

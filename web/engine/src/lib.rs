@@ -13,6 +13,10 @@ mod files;
 
 mod key_map;
 
+mod level_editor;
+
+mod level_forms;
+
 mod levels;
 
 mod library;

@@ -38,6 +38,17 @@ pub fn picture(game::Frame { width, height, pixels, palette, .. }: game::Frame) 
     Screen { width, height, pixels, palette }.into()
 }
 
+impl Frame {
+    /// One of the game's pictures, with its background colour made transparent.
+    pub fn cut_out(picture: game::Frame) -> Self {
+        let rgba = picture.pixels.iter().flat_map(|&colour| {
+            let [red, green, blue] = picture.palette[usize::from(colour)];
+            [red, green, blue, if colour == 0 { 0 } else { 0xFF }]
+        });
+        Frame { width: picture.width, height: picture.height, rgba: rgba.collect() }
+    }
+}
+
 /// What there is to see and hear after some time has passed.
 #[derive(Serialize, Tsify)]
 pub struct Output {
