@@ -1,9 +1,38 @@
 import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { useEngine } from "../../engine/hooks";
+import { editedSets, editSets, levelSets } from "../../storage/levelSets";
+import { gameCopy, knownExe } from "../../storage/library";
+import { Loading, Problem } from "../../ui/states";
+import { loadArt } from "./art";
+import { loadKit } from "./kit";
+import { restorePlace } from "./place";
+import { Workspace } from "./Workspace";
+import "./editor.css";
+import "./dialogs/dialogs.css";
+
+function LoadedEditor(): JSX.Element {
+  const copy = gameCopy.value;
+  const { value: kit, error } = useEngine(
+    async (engine) => (await Promise.all([loadKit(engine, copy), loadArt(engine, knownExe(copy)), restorePlace()]))[0],
+    [copy],
+  );
+  const hasNoSet = editedSets.value.length === 0;
+  useLayoutEffect(() => {
+    // Its id is fixed, so two tabs that start together make one set.
+    if (kit && hasNoSet) editSets({ kind: "add", set: { id: "first", name: "My levels", levels: kit.blank } });
+  }, [kit, hasNoSet]);
+  if (error) {
+    return (
+      <div class="page narrow">
+        <h1>Level editor</h1>
+        <Problem message={error} />
+      </div>
+    );
+  }
+  return kit && !hasNoSet ? <Workspace kit={kit} /> : <Loading />;
+}
 
 export default function EditorPage(): JSX.Element {
-  return (
-    <div class="page">
-      <h1>Level editor</h1>
-    </div>
-  );
+  return [gameCopy, levelSets].every((record) => record.isLoaded) ? <LoadedEditor /> : <Loading />;
 }
