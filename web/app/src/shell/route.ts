@@ -7,7 +7,8 @@ export interface Route {
 }
 
 function current(): Route {
-  const [page = "", ...rest] = location.hash.replace(/^#\/?/, "").split("/");
+  // Some messengers escape the slashes of a link.
+  const [page = "", ...rest] = location.hash.replace(/%2F/gi, "/").replace(/^#\/?/, "").split("/");
   return { page, rest: rest.join("/") };
 }
 
