@@ -9,7 +9,7 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Small values | [`limits`], [`text`], [`time`], [`register`], [`address`], [`keys`], [`input`], [`media`] |
+//! | Small values | [`limits`], [`text`], [`time`], [`register`], [`address`], [`dos_names`], [`keys`], [`input`], [`media`] |
 //! | What others implement | [`rewrite`], [`backend`], [`built_in`], [`runner`] |
 //! | What goes in | [`controls`], [`script`], [`profile`], [`program`] |
 //! | What is stored | [`formats`], `recorder` |
@@ -25,6 +25,7 @@ pub mod built_in;
 pub mod compare;
 pub mod controls;
 pub mod debug;
+pub mod dos_names;
 pub mod formats;
 pub mod fuzz;
 pub mod input;

@@ -3,14 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, ensure};
-use godmom_core::compare::Outcome;
+use anyhow::{Context, Result, ensure};
 use godmom_core::lockstep::{Factory, Lockstep};
 use godmom_core::script::Script;
 use godmom_core::session::SessionRunner;
-use serde_json::Value;
 
-use super::result::ComparisonResult;
+use super::result;
 use crate::diff_options::{DiffOptions, RewriteSource};
 use crate::driver::{self, WindowOptions};
 use crate::host::output::{self, OutputFile};
@@ -123,8 +121,7 @@ impl Comparison {
         let trace = load::trace(path)?;
         let program = || HostProgram::of_trace(&trace, program_options, &MachineOptions::default());
         let outcome = trace.check(&*self.rewrite_source.factory(rewrite, program)?)?;
-        let text = outcome.diverged.as_ref().map_or_else(|| agreement(&outcome), ToString::to_string);
-        self.print_as(&outcome, serde_json::to_value(&outcome)?, text, None)
+        result::print(outcome.result(None)?, self.json)
     }
 
     /// Prints the result, and gives the exit status.
@@ -133,36 +130,17 @@ impl Comparison {
         options: &DiffOptions,
         FinishedRun { lockstep, title, ending }: FinishedRun,
     ) -> Result<u8> {
-        let mut outcome = lockstep.outcome(matches!(ending, Ok(true)) && !signals::received());
-        if !outcome.coverage.complete {
-            outcome.coverage.leave_out("the rest of the play", "the comparison was stopped before its end");
-        }
+        let outcome = lockstep.final_outcome(matches!(ending, Ok(true)) && !signals::received());
         let levels = LevelFile::Given(self.start.levels.as_deref());
         let report = Report::of((options, &title), &lockstep, levels, self.out.as_deref())?;
-        let mut json = serde_json::to_value(&outcome)?;
-        if let Some(report) = report.as_ref().filter(|_| self.json) {
-            json["report"] = serde_json::to_value(report)?;
-            eprint(report);
+        let mut result = outcome.result(ending.err())?;
+        if let Some(report) = &report {
+            result.text = report.to_string();
+            if self.json {
+                result.json["report"] = serde_json::to_value(report)?;
+                eprint(report);
+            }
         }
-        let text = report.as_ref().map_or_else(|| agreement(&outcome), Report::to_string);
-        self.print_as(&outcome, json, text, ending.err())
+        result::print(result, self.json)
     }
-
-    fn print_as(&self, outcome: &Outcome, json: Value, text: String, failure: Option<Error>) -> Result<u8> {
-        let hint = match outcome.steps {
-            0 => "no step was played",
-            _ => "the profile has no field in its [state], and the rewrite gave no frames or tones",
-        };
-        let (has_diverged, coverage) = (outcome.diverged.is_some(), &outcome.coverage);
-        ComparisonResult { json, text, has_diverged, coverage, hint, failure }.print(self.json)
-    }
-}
-
-fn agreement(outcome: &Outcome) -> String {
-    let mut text = format!("No difference in {} steps.", outcome.steps);
-    if !outcome.finished.is_empty() {
-        let levels: Vec<String> = outcome.finished.iter().map(u64::to_string).collect();
-        text += &format!(" Levels finished: {}.", levels.join(", "));
-    }
-    text + &outcome.coverage.describe()
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
+use godmom_core::compare::ComparisonResult;
 use godmom_core::fuzz::{Campaign, CampaignTotals, Finding, Job, Plan, Routine, Shard};
 use godmom_core::lockstep::Factory;
 use godmom_core::profile::Condition;
@@ -14,7 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::result::ComparisonResult;
+use super::result;
 use crate::diff_options::{DiffOptions, RewriteSource};
 use crate::host::files;
 use crate::host::terminal::eprint;
@@ -116,8 +117,8 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     write!(text, "{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones.")?;
     text += &coverage.describe();
     let hint = "the profile has no field in its [state], and the rewrite gave no frames or tones";
-    ComparisonResult { json, text, has_diverged: divergences > 0, coverage: &coverage, hint, failure: None }
-        .print(args.json)
+    let (has_diverged, coverage) = (divergences > 0, &coverage);
+    result::print(ComparisonResult { json, text, has_diverged, coverage, hint, failure: None }, args.json)
 }
 
 impl Args {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result};
-use godmom_core::trace::{Replay, TraceOutcome};
+use anyhow::Result;
+use godmom_core::trace::Replay;
 
-use super::result::ComparisonResult;
+use super::result;
 use crate::driver::{self, WindowOptions};
 use crate::host::window;
 use crate::load::{self, HostProgram};
@@ -32,17 +32,5 @@ pub(super) fn run(Args { trace, program_options, mut io, json }: Args) -> Result
     io.headless |= !window::has_display();
     let title = format!("{}: replay", program.title());
     let driven = driver::drive(&mut replay, None, &io, WindowOptions::new(&title), None);
-    print_result(replay.into_outcome(), Replay::SIDES, driven.err(), json)
-}
-
-/// Prints the result, and gives the exit status.
-pub(super) fn print_result(
-    outcome: TraceOutcome,
-    sides: [&str; 2],
-    failure: Option<Error>,
-    as_json: bool,
-) -> Result<u8> {
-    let (json, text) = (serde_json::to_value(&outcome)?, outcome.describe(sides));
-    let (has_diverged, hint) = (outcome.diverged.is_some(), "there was no step or frame to compare");
-    ComparisonResult { json, text, has_diverged, coverage: &outcome.coverage, hint, failure }.print(as_json)
+    result::print(replay.into_outcome().result(Replay::SIDES, driven.err())?, json)
 }

@@ -71,7 +71,7 @@ pub(super) fn run(command: &Args) -> Result<u8> {
         Args::Export(args) => export(args).map(|()| SAME),
         Args::Compare(Compare { first, second, steps_only, json }) => {
             let outcome = trace::compare(&load::trace(first)?, &load::trace(second)?, *steps_only)?;
-            super::replay::print_result(outcome, ["first", "second"], None, *json)
+            super::result::print(outcome.result(["first", "second"], None)?, *json)
         }
     }
 }

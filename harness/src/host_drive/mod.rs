@@ -13,6 +13,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use dos::drive::{self, Base, Change, Contents, Entry, MAX_FILE_SIZE, Name};
+use godmom_core::dos_names::{self, HostNames};
 
 use crate::host::files;
 pub(crate) use live::LiveDrive;
@@ -20,9 +21,6 @@ pub(crate) use snapshot::{DriveSnapshot, list};
 
 /// Larger directories are not listed again for each new file, which would take quadratic time.
 const MAX_RESCANNED: usize = 500;
-
-/// The host's name for each DOS name in one directory.
-type HostNames = BTreeMap<Name, OsString>;
 
 /// The base of drive C: in a live run, and the only way in which the guest's changes reach the host.
 #[derive(Debug)]
@@ -103,8 +101,6 @@ impl HostDrive {
     /// Gives a DOS name to whatever in a directory has none yet. Names that start with a dot get none.
     fn scan(&self, directory: &drive::Path) -> Result<HostNames> {
         let entries = fs::read_dir(self.target(directory)?)?.map(|entry| Ok(entry?.file_name()));
-        // The names are sorted so that, of two that differ only in case, the one in capitals gets the plain DOS
-        // name and the other an alias.
         let mut unnamed = entries.collect::<io::Result<BTreeSet<OsString>>>()?;
         let mut directories = self.directories();
         let host_names = directories.entry(directory.clone()).or_default();
@@ -116,23 +112,7 @@ impl HostDrive {
             host_names.insert(name, host_name);
         }
 
-        let mut needs_alias = Vec::new();
-        for host_name in
-            unnamed.into_iter().filter(|host_name| !host_name.as_encoded_bytes().starts_with(b"."))
-        {
-            match host_name.to_str().and_then(Name::new).filter(|name| !host_names.contains_key(name)) {
-                Some(name) => drop(host_names.insert(name, host_name)),
-                None => needs_alias.push(host_name),
-            }
-        }
-        let mut numbers = BTreeMap::new();
-        for host_name in needs_alias {
-            let text = host_name.to_string_lossy().into_owned();
-            let unused = numbers.entry(Name::alias(&text, 1)).or_insert(1..=u16::MAX);
-            let alias =
-                unused.map(|number| Name::alias(&text, number)).find(|name| !host_names.contains_key(name));
-            host_names.extend(alias.map(|name| (name, host_name)));
-        }
+        dos_names::assign(host_names, unnamed);
         Ok(host_names.clone())
     }
 

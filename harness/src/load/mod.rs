@@ -37,8 +37,8 @@ pub(crate) fn script(path: Option<&Path>) -> Result<Option<Script>> {
 pub(crate) fn trace(path: &Path) -> Result<Trace> {
     let name = path.display().to_string();
     let trace = Trace::read(&name, File::open(path).context(name.clone())?, CATALOG)?;
-    if trace.is_cut() {
-        say!("{name}: the recording was cut short, and is read up to the cut");
+    if let Some(warning) = trace.warning() {
+        say!("{warning}");
     }
     Ok(trace)
 }

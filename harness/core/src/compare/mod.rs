@@ -8,6 +8,7 @@ mod comparator;
 mod coverage;
 mod difference;
 mod values;
+mod verdict;
 
 pub use comparator::Outcome;
 pub(crate) use comparator::{Comparator, Observation, OriginalFrame};
@@ -15,3 +16,4 @@ pub use coverage::Coverage;
 pub use difference::{Difference, DifferenceKind};
 pub(crate) use values::highlight;
 pub use values::{MISSING, Mismatch, fields};
+pub use verdict::{ComparisonResult, Verdict};

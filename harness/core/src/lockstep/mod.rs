@@ -140,6 +140,15 @@ impl Lockstep {
         self.original.comparator.finish(complete)
     }
 
+    /// Like [`Lockstep::outcome`], for a comparison that has ended. If it is not complete, the coverage says so.
+    pub fn final_outcome(&self, complete: bool) -> Outcome {
+        let mut outcome = self.outcome(complete);
+        if !outcome.coverage.complete {
+            outcome.coverage.leave_out("the rest of the play", "the comparison was stopped before its end");
+        }
+        outcome
+    }
+
     pub fn coverage(&self) -> &Coverage {
         &self.original.comparator.outcome.coverage
     }

@@ -65,6 +65,13 @@ impl Session {
         Ok(())
     }
 
+    /// The writes that add `amount` to a number in the state. A field on the stack can only be found where a step
+    /// begins or ends.
+    pub fn pokes_to_add(&self, field: &str, amount: i64) -> Result<Vec<Input>> {
+        let number = self.profile.view(&self.machine, &self.machine.registers()).read_number(field)?;
+        self.pokes(field, &[number + amount])
+    }
+
     /// The writes that store `numbers` in a field: one for each run of adjacent bytes.
     fn pokes(&self, field: &str, numbers: &[i64]) -> Result<Vec<Input>> {
         let registers = self.machine.registers();

@@ -7,12 +7,12 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Trace;
-use crate::compare::{self, Coverage, Difference, DifferenceKind, Mismatch};
+use crate::compare::{self, ComparisonResult, Coverage, Difference, DifferenceKind, Mismatch};
 use crate::formats::trace::{FrameHash, Header, Record, RecordKind};
 use crate::formats::{MachineId, ProgramId};
 use crate::limits::Json;
@@ -70,6 +70,13 @@ impl TraceOutcome {
     fn diverge(&mut self, point: &str, kind: DifferenceKind, fields: Vec<Mismatch>) {
         self.diverged = Difference::of(self.steps + u64::from(self.in_step), point, kind, fields);
         self.coverage.complete = true;
+    }
+
+    /// `sides` are the names of the two runs, and `failure` is the error with which the comparison stopped, if it did.
+    pub fn result(&self, sides: [&str; 2], failure: Option<Error>) -> Result<ComparisonResult<'_>> {
+        let (json, text) = (serde_json::to_value(self)?, self.describe(sides));
+        let (has_diverged, hint) = (self.diverged.is_some(), "there was no step or frame to compare");
+        Ok(ComparisonResult { json, text, has_diverged, coverage: &self.coverage, hint, failure })
     }
 
     /// The result as text. `sides` are the names of the two runs.

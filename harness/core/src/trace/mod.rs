@@ -59,6 +59,12 @@ impl Trace {
         self.archive.cut
     }
 
+    /// What to tell the user on opening the trace, if it was cut short.
+    pub fn warning(&self) -> Option<String> {
+        self.is_cut()
+            .then(|| format!("{}: the recording was cut short, and is read up to the cut", self.name))
+    }
+
     /// Whether the trace says which files the program wrote.
     pub(crate) fn has_writes(&self) -> bool {
         self.archive.version > 1
