@@ -7,6 +7,8 @@
 
 mod demo;
 
+mod emulator;
+
 mod error;
 
 mod files;

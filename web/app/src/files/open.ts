@@ -17,7 +17,7 @@ async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
     case "saves":
       return (await import("../pages/play/open")).openSaves(file);
     case "script":
-      return (await import("../pages/play/open")).openScript(file);
+      return (await import("../pages/compare/open")).openScript(file);
     case "levels":
       return (await import("../pages/editor/open")).openLevels(file);
     case "sounds":

@@ -34,9 +34,8 @@ const SIGNS: Record<string, string> = {
 const WORDS: Record<string, [string, string?]> = {
   Escape: ["Esc"],
   Backspace: ["⌫", "Backspace"],
-  Enter: ["⏎", "Enter"],
-  ShiftLeft: ["⇧", "Shift"],
-  ShiftRight: ["⇧", "Right Shift"],
+  ShiftLeft: ["Shift"],
+  ShiftRight: ["Shift", "Right Shift"],
   ControlLeft: ["Ctrl"],
   AltLeft: ["Alt"],
   CapsLock: ["Caps"],

@@ -1,13 +1,58 @@
-import type { NamedBytes } from "../../files/bytes";
+/** Takes the dropped files that belong to the emulator. */
 
-export async function openProgram(file: NamedBytes, _beside: NamedBytes[]): Promise<void> {
-  throw new Error(`${file.name} cannot be opened yet`);
+import { type Engine, withEngine } from "../../engine/client";
+import type { DriveFiles } from "../../engine/generated/engine";
+import type { NamedBytes } from "../../files/bytes";
+import { go } from "../../shell/route";
+import { driveOf, type Files } from "./drive";
+import { findProgram } from "./find";
+import { defaultSettings, programs, programsAmong } from "./programs";
+import { keepState, openedState } from "./states";
+import { openedTraces, REPLAY_PAGE, waitingTraces } from "./traces";
+
+export function isZip({ bytes }: NamedBytes): boolean {
+  return bytes[0] === 0x50 && bytes[1] === 0x4b;
+}
+
+export function looseFiles(files: NamedBytes[]): DriveFiles {
+  return files.map(({ name, bytes }) => [name, bytes]);
+}
+
+/** The paths of the files that can be run. If there is none, the error says why. */
+async function runnable(engine: Engine, files: Files): Promise<string[]> {
+  const paths = programsAmong(files);
+  const checks = await Promise.allSettled(
+    paths.map((path) => engine.programHash(path, files.get(path) ?? new Uint8Array())),
+  );
+  const valid = paths.filter((_, index) => checks[index]?.status === "fulfilled");
+  if (valid.length > 0) return valid;
+  throw checks[0]?.status === "rejected" ? checks[0].reason : new Error("there is no .COM or .EXE file in it.");
+}
+
+/** Keeps a program or a ZIP, and runs it. Files that were given before open with all that the program has saved since. */
+export async function openProgram(file: NamedBytes, beside: NamedBytes[]): Promise<void> {
+  const { id, files, paths } = await withEngine(async (engine) => {
+    const given = isZip(file) ? await engine.unzip(file.bytes) : looseFiles([file, ...beside]);
+    const named = await engine.withDosNames(given, true);
+    const files = new Map(named);
+    return { files, paths: await runnable(engine, files), id: await engine.fingerprint(named) };
+  });
+  await driveOf(id).create(files);
+  const settings = defaultSettings(file.name, paths.length === 1 ? (paths[0] ?? null) : null);
+  await programs.update((all) => (all.has(id) ? all : new Map(all).set(id, settings)));
+  if (waitingTraces.size === 0) go(`original/${id}`);
 }
 
 export async function openState(file: NamedBytes): Promise<void> {
-  throw new Error(`${file.name} cannot be opened yet`);
+  const { id, path } = await withEngine((engine) => findProgram(engine, file));
+  const state = { time: Date.now(), path, bytes: file.bytes, fileName: file.name };
+  await keepState(id, state);
+  openedState.value = { id, state };
+  go(`original/${id}`);
 }
 
-export async function openTrace(file: NamedBytes): Promise<void> {
-  throw new Error(`${file.name} cannot be opened yet`);
+export async function openTrace({ name, bytes }: NamedBytes): Promise<void> {
+  const shown = location.hash === `#/${REPLAY_PAGE}` ? openedTraces.value : [];
+  openedTraces.value = [{ name, bytes }, ...shown];
+  go(REPLAY_PAGE);
 }

@@ -22,7 +22,3 @@ export async function openSaves(file: NamedBytes): Promise<void> {
     return importSaves(engine, file, ORIGINAL, exe);
   });
 }
-
-export async function openScript(file: NamedBytes): Promise<void> {
-  throw new Error(`${file.name} cannot be opened yet`);
-}

@@ -1,0 +1,41 @@
+import type { LucideIcon } from "lucide-preact";
+import type { JSX } from "preact";
+
+interface Props {
+  icon: LucideIcon;
+  label: string;
+  class?: string;
+  isPressed?: boolean;
+  isDisabled?: boolean;
+  onClick?: () => unknown;
+  /** For a button that works for as long as it is held. */
+  onHold?: (isHeld: boolean) => void;
+}
+
+/** A button of a toolbar. */
+export function Tool({ icon: Icon, label, class: extra = "", ...props }: Props): JSX.Element {
+  const { isPressed, isDisabled, onClick, onHold } = props;
+  const holdWith = (event: KeyboardEvent, isHeld: boolean): void => {
+    if (event.key === " " || event.key === "Enter") onHold?.(isHeld);
+  };
+  return (
+    <button
+      type="button"
+      class={`button tool ${extra}`}
+      aria-pressed={isPressed}
+      disabled={isDisabled}
+      onClick={onClick}
+      onContextMenu={(event) => event.preventDefault()}
+      onPointerDown={(event) => {
+        if (onHold) event.currentTarget.setPointerCapture(event.pointerId);
+        onHold?.(true);
+      }}
+      onLostPointerCapture={() => onHold?.(false)}
+      onKeyDown={(event) => holdWith(event, true)}
+      onKeyUp={(event) => holdWith(event, false)}
+    >
+      <Icon />
+      {label}
+    </button>
+  );
+}

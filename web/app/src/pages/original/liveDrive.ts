@@ -1,0 +1,72 @@
+/** Turns what a running program does to its drive C: into edits of its kept files. */
+
+import type { DriveChange, DriveFiles } from "../../engine/generated/engine";
+import { type Drive, type Edit, type Entry, type Files, nameBeside, onlyAdds } from "./drive";
+
+export class LiveDrive {
+  readonly #drive: Drive;
+  readonly #root: string;
+  /** The files as this run takes them to be. */
+  readonly #known: Files;
+  /** For each file that is stored while it is still open, the name of the copy of its last whole version, if any. */
+  readonly #unclosed = new Map<string, string | undefined>();
+  #edits = new Map<string, Edit>();
+
+  /** `root` is the folder of `drive` that the program sees as C:\, and `known` has paths from there. */
+  constructor(drive: Drive, root: string, known: DriveFiles) {
+    this.#drive = drive;
+    this.#root = root;
+    this.#known = new Map(known);
+  }
+
+  async apply(changes: DriveChange[]): Promise<void> {
+    for (const change of changes) {
+      const { path } = change;
+      if (change.kind === "rename") this.#rename(path, change.to);
+      else if (change.kind === "write") this.#put(path, change.bytes);
+      else this.#put(path, change.kind === "makeFolder" ? null : undefined);
+      const copy = this.#unclosed.get(path);
+      this.#unclosed.delete(path);
+      if (copy && change.kind === "write") this.#put(copy, undefined);
+    }
+    await this.#store();
+  }
+
+  /**
+   * Stores files that the program has not closed, since a tab can be closed at any moment. Such a file may be half
+   * written, so its last whole version stays beside it until the program does close it.
+   */
+  async storeUnclosed(files: DriveFiles): Promise<void> {
+    for (const [path, bytes] of files) {
+      if (!this.#unclosed.has(path)) {
+        const whole = this.#known.get(path);
+        const copy = whole && !onlyAdds(whole, bytes) ? nameBeside(this.#known, path, whole) : undefined;
+        this.#unclosed.set(path, copy && !this.#known.has(copy) ? copy : undefined);
+        if (copy) this.#put(copy, whole);
+      }
+      this.#put(path, bytes);
+    }
+    await this.#store();
+  }
+
+  #rename(from: string, to: string): void {
+    for (const [path, entry] of [...this.#known]) {
+      if (path !== from && !path.startsWith(`${from}\\`)) continue;
+      this.#put(path, undefined);
+      this.#put(to + path.slice(from.length), entry);
+    }
+  }
+
+  #put(path: string, after: Entry | undefined): void {
+    const edit = this.#edits.get(path) ?? { path: this.#root + path, before: this.#known.get(path) };
+    this.#edits.set(path, { ...edit, after });
+    if (after === undefined) this.#known.delete(path);
+    else this.#known.set(path, after);
+  }
+
+  #store(): Promise<void> {
+    const edits = [...this.#edits.values()];
+    this.#edits = new Map();
+    return this.#drive.edit(edits);
+  }
+}

@@ -1,0 +1,168 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { asFiles, button, JOT, openJot, pickAll, screen } from "./dos";
+import { addGame, downloaded, expect, expectAccessible, PHONE, pick, pixels, test } from "./support";
+
+/** See samples/jot.asm. Its copies are in `My Games/First One` and `My Games/two`, each with a note. */
+const ZIP = readFileSync(join(import.meta.dirname, "samples/two-programs.zip"));
+
+async function jot(page: Page, text: string) {
+  await page.keyboard.type(`${text}\n`);
+  await expect(page.getByText("The program has ended, with exit code 3.")).toBeVisible();
+}
+
+async function fileText(page: Page, name: string) {
+  return (await downloaded(page, () => button(page, new RegExp(`^${name}`)).click())).toString();
+}
+
+test("without a copy the demo runs, and hiding the tab pauses it", async ({ page }) => {
+  await page.goto("#/original");
+  const canvas = page.getByRole("img", { name: "The screen of Firefly" });
+  await expect.poll(async () => (await pixels(canvas)).length).toBeGreaterThan(4000);
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  await expect(button(page, "Paused")).toBeVisible();
+  await expectAccessible(page);
+  const before = await pixels(canvas);
+  await button(page, "Paused").click();
+  await page.keyboard.press("Space");
+  await expect.poll(() => pixels(canvas)).not.toBe(before);
+});
+
+test("a program keeps its files, its command line and its place in the list until it is removed", async ({ page }) => {
+  await pickAll(page, { "<b>jot.com": JOT, "note.txt": "given" });
+  await expect(page.getByRole("heading", { name: "<b>jot.com" })).toBeVisible();
+  await expect(screen(page)).toHaveText("[]given>");
+  await page.keyboard.down("a");
+  await page.keyboard.down("a");
+  await page.keyboard.up("a");
+  await jot(page, "b");
+  await button(page, "Settings").click();
+  await page.getByLabel("Command line").fill("/x é");
+  await expectAccessible(page);
+  await button(page, "Start again with these").click();
+  await expect(screen(page)).toHaveText("[ /x é]aab>");
+
+  await page.goto("#/original");
+  await page.reload();
+  await button(page, "Programs").click();
+  await page.getByRole("link", { name: "<b>jot.com" }).click();
+  await expect(screen(page)).toHaveText("[ /x é]aab>");
+  await button(page, "Programs").click();
+  await button(page, "Remove <b>jot.com and its files").click();
+  await button(page, "Remove for good").click();
+  await expect(page.getByRole("heading", { name: "Firefly" })).toBeVisible();
+  await pickAll(page, { "<b>jot.com": JOT, "note.txt": "given" });
+  await expect(screen(page)).toHaveText("[]given>");
+});
+
+test("a ZIP asks which program to run, and its files can be added to and downloaded", async ({ page }) => {
+  await pick(page, "games.zip", ZIP);
+  await expect(page.getByRole("listitem")).toHaveText(["FIRSTO~1\\JOT.COM", "TWO\\OTHER.COM"]);
+  await button(page, "TWO\\OTHER.COM").click();
+  await expect(screen(page)).toHaveText("[]second>");
+  await button(page, "Files").click();
+  await page.getByLabel("Add files").setInputFiles(asFiles({ "note.txt": "added" }));
+  expect(await fileText(page, "NOTE~1.TXT")).toBe("second");
+  await expectAccessible(page);
+  await button(page, "Up one folder").click();
+  expect(await fileText(page, "README~1.TXT")).toBe("hello");
+
+  await pick(page, "again.zip", await downloaded(page, () => button(page, "Download all as a ZIP").click()));
+  await button(page, "TWO\\OTHER.COM").click();
+  await expect(screen(page)).toHaveText("[]added>");
+});
+
+test("two tabs that save the same file both keep theirs", async ({ page, context }) => {
+  await openJot(page);
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await expect(screen(other)).toHaveText("[]>");
+  await jot(other, "one");
+  await page.bringToFront();
+  await jot(page, "two");
+  await expect(page.getByText("It is kept as NOTE~1.TXT")).toBeVisible();
+  await button(page, "Files").click();
+  expect([await fileText(page, "NOTE.TXT"), await fileText(page, "NOTE~1.TXT")]).toEqual(["two", "one"]);
+});
+
+test("a file that is still open is stored, with its last whole version until it is closed", async ({ page }) => {
+  await pickAll(page, { "jot.com": JOT, "note.txt": "old" });
+  await expect(screen(page)).toHaveText("[]old>");
+  await page.keyboard.type("new");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("er");
+  await expect(screen(page)).toHaveText("[]old>newer");
+  await button(page, "Pause").click();
+  await button(page, "Files").click();
+  expect([await fileText(page, "NOTE~1.TXT"), await fileText(page, "NOTE.TXT")]).toEqual(["old", "new"]);
+  await button(page, "Close").click();
+  await button(page, "Go on").click();
+  await jot(page, "");
+  await button(page, "Files").click();
+  await expect(page.getByRole("dialog").getByRole("listitem")).toHaveText([/JOT.COM/, /NOTE.TXT 5 bytes/]);
+});
+
+test("the mouse clicks where it points, and rewinding takes typing back", async ({ page }) => {
+  await openJot(page);
+  const canvas = page.getByRole("img", { name: "The screen of" });
+  const { width, height } = (await canvas.boundingBox()) ?? { width: 0, height: 0 };
+  await canvas.click({ position: { x: (width * 2.5) / 80, y: (height * 3.5) / 25 } });
+  await canvas.click({ position: { x: (width * 25.5) / 80, y: (height * 24.5) / 25 }, button: "right" });
+  await expect(screen(page)).toHaveText("[]>LCDRZY");
+  await button(page, "Rewind").hover();
+  await page.mouse.down();
+  await expect(screen(page)).not.toContainText("L");
+  await page.mouse.up();
+});
+
+test("files that are no programs are refused with the cause, and nothing is kept", async ({ page }) => {
+  await pick(page, "cut.zip", ZIP.subarray(0, 300));
+  await expect(page.getByRole("alert").getByText("cut.zip: this ZIP is damaged or cut off")).toBeVisible();
+  await pick(page, "empty.zip", Buffer.concat([Buffer.from("PK\x05\x06"), Buffer.alloc(18)]));
+  await expect(page.getByText("empty.zip: there is no .COM or .EXE file in it.")).toBeVisible();
+  await pick(page, "big.com", Buffer.alloc(70_000));
+  await expect(page.getByText(/big.com: .*70000/)).toBeVisible();
+  await page.goto("#/original/unknown");
+  await expect(page.getByRole("heading", { name: "does not have that program" })).toBeVisible();
+  await expect(page.getByRole("listitem")).toHaveText(["Firefly"]);
+});
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+
+  test("the on-screen keyboard has a sticky Shift and takes two fingers, and a tap is a click", async ({ page }) => {
+    await openJot(page);
+    for (const key of ["Shift", "A", "b", "Fn", ";", "Fn"]) await button(page, key).tap();
+    await expect(screen(page)).toHaveText("[]>Ab;");
+
+    const finger = async (key: string, id: number) => {
+      const { x = 0, y = 0 } = (await page.locator(`[data-code=${key}]:visible`).boundingBox()) ?? {};
+      return { x: x + 15, y: y + 15, id };
+    };
+    const [shift, c, d] = [await finger("ShiftLeft", 0), await finger("KeyC", 1), await finger("KeyD", 2)];
+    const touch = await page.context().newCDPSession(page);
+    for (const touchPoints of [[shift], [shift, c], [shift, c, d]]) {
+      await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });
+    }
+    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await button(page, "e").tap();
+    await expect(screen(page)).toHaveText(/Ab;C+D+e\s*$/);
+
+    await page.getByRole("img", { name: "The screen of" }).tap({ position: { x: 7, y: 5 } });
+    await expect(screen(page)).toContainText("eLBA");
+    await expectAccessible(page);
+  });
+});
+
+test("with a copy, F.Godmom runs", async ({ page }) => {
+  await addGame(page);
+  await page.goto("#/original");
+  const canvas = page.getByRole("img", { name: "The screen of F.Godmom" });
+  await expect.poll(async () => (await pixels(canvas)).length).toBeGreaterThan(15_000);
+  await button(page, "Files").click();
+  await expect(button(page, /^FGODMOM.EXE/)).toBeVisible();
+});

@@ -1,0 +1,95 @@
+//! Loads a program from the page's files, and finds the one that a trace or a state was made with.
+
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use dos::{Adapter, Config};
+use godmom_core::built_in::BuiltIn;
+use godmom_core::formats::{ProgramId, TRACE};
+use godmom_core::program::{MAX_PROGRAM_BYTES, Program};
+use godmom_core::state::SaveState;
+use godmom_core::time::clock_hz;
+use godmom_core::trace::Trace;
+use serde::{Deserialize, Serialize};
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use super::drive::DriveFiles;
+use crate::error::Result;
+use crate::library::{self, CATALOG};
+
+/// A drive C:, and the path on it of the program to run. Without a path it is the demo.
+#[derive(Deserialize, Tsify)]
+pub struct ProgramSource {
+    #[tsify(optional)]
+    path: Option<String>,
+    files: DriveFiles,
+}
+
+impl ProgramSource {
+    pub fn load(self) -> anyhow::Result<Program> {
+        let program = match &self.path {
+            None => library::demo()?,
+            Some(path) => {
+                let file = self.files.files().find(|(other, _)| other == path);
+                parse(path, file.with_context(|| format!("there is no {path} on drive C:"))?.1)?
+            }
+        };
+        Ok(Program { drive: Some(Arc::new(self.files.into_base())), ..program })
+    }
+}
+
+fn parse(path: &str, bytes: &[u8]) -> anyhow::Result<Program> {
+    let limit = MAX_PROGRAM_BYTES;
+    ensure!(bytes.len() as u64 <= limit, "{path}: it is larger than the limit of {limit} bytes");
+    Program::parse(path, &format!(r"C:\{path}"), bytes, CATALOG)
+}
+
+/// The PC. Without `mhz` it has the clock of the program's profile, or the default one.
+#[derive(Deserialize, Tsify)]
+pub struct MachineSetup {
+    #[tsify(type = r#""ega" | "cga" | "vga""#)]
+    adapter: String,
+    #[tsify(optional)]
+    mhz: Option<f64>,
+}
+
+impl MachineSetup {
+    pub fn config_for(&self, program: &Program) -> anyhow::Result<Config> {
+        let mut config = program.config();
+        config.adapter = match &self.adapter[..] {
+            "cga" => Adapter::Cga,
+            "vga" => Adapter::Vga,
+            _ => Adapter::Ega,
+        };
+        config.clock_hz = self.mhz.map_or(Ok(config.clock_hz), clock_hz)?;
+        Ok(config)
+    }
+}
+
+/// The hash by which traces and states know a program. It fails if the file is no DOS program.
+#[wasm_bindgen(js_name = programHash)]
+pub fn program_hash(path: &str, bytes: &[u8]) -> Result<String> {
+    Ok(parse(path, bytes)?.sha256)
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct MadeWith {
+    sha256: String,
+    is_demo: bool,
+    /// A clause for messages, which names the program.
+    description: String,
+}
+
+/// The program that a trace or a save state was made with.
+#[wasm_bindgen(js_name = madeWith)]
+pub fn made_with(name: &str, bytes: &[u8]) -> Result<Ts<MadeWith>> {
+    let id: ProgramId = if bytes.starts_with(TRACE.magic) {
+        Trace::read(name, bytes, CATALOG)?.header.program
+    } else {
+        SaveState::read(bytes, CATALOG).context(name.to_owned())?.header.program
+    };
+    let (is_demo, description) = (id.sha256 == ::demo::Demo.sha256(), id.describe());
+    Ok(MadeWith { sha256: id.sha256, is_demo, description }.into_ts()?)
+}
