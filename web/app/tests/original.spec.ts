@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Page } from "@playwright/test";
-import { asFiles, button, JOT, openJot, pickAll, screen } from "./dos";
-import { addGame, downloaded, expect, expectAccessible, PHONE, pick, pixels, test } from "./support";
+import { asFiles, button, JOT, openJot, pickAll, scratch, screen } from "./dos";
+import { addGame, downloaded, expect, expectAccessible, GAME, godmom, PHONE, pick, pixels, test } from "./support";
 
 /** See samples/jot.asm. Its copies are in `My Games/First One` and `My Games/two`, each with a note. */
 const ZIP = readFileSync(join(import.meta.dirname, "samples/two-programs.zip"));
@@ -30,6 +30,31 @@ test("without a copy the demo runs, and hiding the tab pauses it", async ({ page
   await button(page, "Paused").click();
   await page.keyboard.press("Space");
   await expect.poll(() => pixels(canvas)).not.toBe(before);
+});
+
+test("the bell sounds, a gamepad types, and the screen can fill the display", async ({ page }) => {
+  const pad = { buttons: [{ pressed: false }], axes: [] };
+  await page.addInitScript((pad) => {
+    Object.assign(navigator, { getGamepads: () => [pad] });
+    const { start } = AudioBufferSourceNode.prototype;
+    AudioBufferSourceNode.prototype.start = function (...args) {
+      document.body.dataset.hasSounded = "true";
+      start.apply(this, args);
+    };
+  }, pad);
+  await openJot(page);
+  await page.keyboard.press("a");
+  await page.keyboard.press("Control+g");
+  await expect(page.locator("body")).toHaveAttribute("data-has-sounded");
+  await page.evaluate(async () => {
+    Object.assign(navigator.getGamepads()[0]?.buttons[0] ?? {}, { pressed: true });
+    await new Promise(requestAnimationFrame);
+  });
+  await page.keyboard.press("b");
+  await expect(screen(page)).toHaveText("[]>a b");
+  await button(page, "Full screen").click();
+  await expect(page.locator(":fullscreen")).toHaveCount(1);
+  await expect(button(page, "Programs")).toBeHidden();
 });
 
 test("a program keeps its files, its command line and its place in the list until it is removed", async ({ page }) => {
@@ -158,11 +183,32 @@ test.describe("on a phone", () => {
   });
 });
 
-test("with a copy, F.Godmom runs", async ({ page }) => {
+test("with a copy, F.Godmom runs, and saves among the play page's saved games", async ({ page }) => {
+  const native = (keys: string, ...options: string[]) => {
+    const script = scratch("run.keys", `steps 2\n${keys}`);
+    godmom("run", GAME as string, "--headless", "--dir", dirname(script), "--script", script, ...options);
+  };
+  const saveIn = (slot: number, level: string) => {
+    native(`key s\nwait 2\nkey ${slot}\nwait 3`, "--level", level);
+    return readFileSync(scratch("SAVEGAME.DAT"));
+  };
   await addGame(page);
   await page.goto("#/original");
   const canvas = page.getByRole("img", { name: "The screen of F.Godmom" });
   await expect.poll(async () => (await pixels(canvas)).length).toBeGreaterThan(15_000);
-  await button(page, "Files").click();
-  await expect(button(page, /^FGODMOM.EXE/)).toBeVisible();
+
+  // The state stands at the question of which slot to save in, and knows nothing of the game in slot 1.
+  native("key s\nwait 2", "--level", "3", "--save-state", scratch("asks.state"));
+  await pick(page, "SAVEGAME.DAT", saveIn(1, "2"));
+  await expect(page.getByText("with 1 saved game")).toBeVisible();
+  await pick(page, "asks.state", readFileSync(scratch("asks.state")));
+  await expect(page.getByText("asks.state is loaded")).toBeVisible();
+  await page.keyboard.press("2");
+  const both = saveIn(2, "3");
+  await expect(async () => {
+    await button(page, "Files").click();
+    const file = await downloaded(page, () => button(page, /^SAVEGAME.DAT/).click());
+    await button(page, "Close").click();
+    expect(file).toEqual(both);
+  }).toPass({ timeout: 60_000 });
 });
