@@ -29,10 +29,17 @@ function Marks({ check }: { check?: LevelCheck }): JSX.Element {
     <svg viewBox={`0 0 ${COLUMNS} ${ROWS}`} aria-hidden="true">
       <path class="grid-lines" d={GRID_LINES} />
       {check?.wrongTiles.map(([x, y]) => (
-        <rect key={`${x} ${y}`} class="wrong" x={x + 0.04} y={y + 0.04} width={0.92} height={0.92} rx={0.2} />
+        <g key={`${x} ${y}`} class="wrong" transform={`translate(${x} ${y})`}>
+          <rect x={0.04} y={0.04} width={0.92} height={0.92} rx={0.2} />
+          <circle cx={0.78} cy={0.22} r={0.2} />
+          <path d="M.78 .11v.12m0 .1v.001" />
+        </g>
       ))}
       {area && <rect class="selection" {...area} />}
-      <rect class="cursor" data-shown={isCursorShown.value} {...cursor.value} width={1} height={1} rx={0.1} />
+      <g class="cursor" data-shown={isCursorShown.value}>
+        <rect {...cursor.value} width={1} height={1} rx={0.1} stroke="#000" stroke-width={7} />
+        <rect {...cursor.value} width={1} height={1} rx={0.1} />
+      </g>
     </svg>
   );
 }

@@ -9,13 +9,15 @@ import { loadKit } from "./kit";
 import { restorePlace } from "./place";
 import { Workspace } from "./Workspace";
 import "./editor.css";
+import "./small-screens.css";
 import "./dialogs/dialogs.css";
 
 function LoadedEditor(): JSX.Element {
   const copy = gameCopy.value;
   const { value: kit, error } = useEngine(
     async (engine) => (await Promise.all([loadKit(engine, copy), loadArt(engine, knownExe(copy)), restorePlace()]))[0],
-    [copy],
+    // Each read of storage gives a new object, which alone must not start the editor again.
+    [copy?.isKnownBuild, copy?.extraLevels?.length],
   );
   const hasNoSet = editedSets.value.length === 0;
   useLayoutEffect(() => {

@@ -14,7 +14,7 @@ import {
   Type,
 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Engine } from "../../engine/client";
 import { levelText, setName } from "../../storage/levelSets";
 import { notify } from "../../ui/notices";
@@ -96,6 +96,10 @@ export function Workspace({ kit }: { kit: Kit }): JSX.Element {
   const search = useSearch();
   const title = `Level ${index + 1}${level.title && `: ${level.title}`}`;
   const close = (): void => setDialog(undefined);
+  // A dialog that is taken away, and not closed by its own button, leaves nothing focused.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) document.querySelector<HTMLElement>(".editor .board")?.focus();
+  }, [dialog]);
 
   const play = async (): Promise<void> => {
     if (currentLevel.peek().tiles.includes(FAIRY)) {
@@ -124,7 +128,13 @@ export function Workspace({ kit }: { kit: Kit }): JSX.Element {
       <div class="actions">
         <ToolButton class="icon" icon={CircleHelp} label="Help" shortcut="H" onClick={() => setDialog("help")} />
         <ToolButton icon={Lightbulb} label="Solve" disabled={index === HALL} onClick={solve} />
-        <ToolButton icon={Share2} label="Share" disabled={index === HALL} onClick={() => setDialog("share")} />
+        <ToolButton
+          class="share-button"
+          icon={Share2}
+          label="Share"
+          disabled={index === HALL}
+          onClick={() => setDialog("share")}
+        />
         <ToolButton class="primary" icon={Play} label="Play" shortcut={TEST_KEY} onClick={play} />
       </div>
       {dialog === "sets" && <SetsDialog kit={kit} onClose={close} />}

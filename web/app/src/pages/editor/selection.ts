@@ -19,6 +19,8 @@ interface Piece {
 export interface Floating extends Piece {
   /** The level without it. */
   under: number[];
+  /** The tiles that it takes away from the rest of the level if it has them, as a pasted fairy does. */
+  singles?: number[];
 }
 
 export const selection = signal<Area | undefined>(undefined);
@@ -36,9 +38,9 @@ effect(() => {
   if (chosenTool.value !== "select") select(undefined);
 });
 
-export function flattened({ area, tiles, under }: Floating): number[] {
+export function flattened({ area, tiles, under, singles }: Floating): number[] {
   const placed = tiles.map(({ x, y, tile }) => ({ x: area.x + x, y: area.y + y, tile }));
-  return withPlaced(under, placed, singleTiles(levelIndex.peek()));
+  return withPlaced(under, placed, singles);
 }
 
 /** The selected `area` as a piece that can be moved. */
@@ -81,6 +83,7 @@ export function paste(corner: Cell | undefined = selection.peek()): void {
     return;
   }
   chooseTool("select");
-  drop({ area: movedTo(piece.area, corner ?? piece.area), tiles: piece.tiles, under: currentLevel.peek().tiles });
+  const area = movedTo(piece.area, corner ?? piece.area);
+  drop({ area, tiles: piece.tiles, under: currentLevel.peek().tiles, singles: singleTiles(levelIndex.peek()) });
   announce("Pasted. It is selected, and can be moved.");
 }

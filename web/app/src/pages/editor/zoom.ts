@@ -3,7 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { type Cell, COLUMNS, clamp, ROWS } from "./grid";
 
-/** In CSS pixels. Tiles below the first size are too small for a finger, so the board then starts zoomed in. */
+/** Sides of a tile, in CSS pixels. */
 const SMALLEST_TO_TAP = 26;
 const EASY_TO_TAP = 44;
 const LARGEST = 96;
@@ -21,7 +21,8 @@ const fittingSide = computed(() => Math.min(boardSize.value.width / COLUMNS, boa
 export const view = computed(() => {
   const { width, height } = boardSize.value;
   const fitting = fittingSide.value;
-  const usual = fitting < SMALLEST_TO_TAP ? Math.min(height / ROWS, EASY_TO_TAP) : fitting;
+  // The board starts with the whole level, or else with its whole height, if a finger can hit tiles of that size.
+  const usual = [fitting, Math.min(height / ROWS, EASY_TO_TAP)].find((side) => side >= SMALLEST_TO_TAP) ?? EASY_TO_TAP;
   const side = Math.max(fitting, chosenSide.value ?? usual);
   const offset = (room: number, tiles: number, at: number): number =>
     tiles * side <= room ? (room - tiles * side) / 2 : clamp(room / 2 - at * side, room - tiles * side, 0);

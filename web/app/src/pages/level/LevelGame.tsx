@@ -1,4 +1,4 @@
-import { RotateCcw } from "lucide-preact";
+import { House, RotateCcw } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type GameResult, GameView } from "../../game/GameView";
@@ -32,6 +32,9 @@ export function LevelGame({ title, start, children }: Props): JSX.Element {
   return (
     <div class="level-game">
       <div class="level-game-bar">
+        <a class="button quiet icon home" href="#/" aria-label="Front page">
+          <House />
+        </a>
         <h1>{title}</h1>
         {children}
       </div>
