@@ -13,6 +13,8 @@ use crate::library;
 #[derive(Serialize, Deserialize, Tsify)]
 pub struct LevelData {
     /// Object numbers, column by column.
+    #[serde(with = "serde_bytes")]
+    #[tsify(type = "Uint8Array")]
     tiles: Vec<u8>,
     title: String,
     author: String,

@@ -8,7 +8,7 @@ import { TabValue } from "./tabValue";
 
 export interface SavedLevel {
   /** 171 object numbers, column by column. */
-  tiles: number[];
+  tiles: Uint8Array;
   title: string;
   author: string;
   hint: string;
@@ -69,8 +69,8 @@ function withEdit(sets: SavedSet[], edit: SetEdit): SavedSet[] {
 
 function setUnwritten(edits: SetEdit[]): void {
   unwritten.value = edits;
-  // JSON cannot hold a file's bytes. A set that has them is shown only once it is stored.
-  journal.write(edits.filter((edit) => edit.kind !== "add" || !edit.set.file));
+  // JSON cannot hold the bytes of a new set. Nobody has drawn on that yet, so a reload loses no work with it.
+  journal.write(edits.filter((edit) => edit.kind !== "add"));
 }
 
 /** Shows the edit at once in `editedSets`, and stores it. */
@@ -83,10 +83,11 @@ export async function editSets(edit: SetEdit): Promise<void> {
 journal.read()?.forEach(editSets);
 
 export const GAP = 30;
+const KNOWN_TILES = new Set([1, 19, 22, 23, 24, 25, 26, 27, 28, 29, GAP, 33]);
 
 /** Whether an object is one of the twelve tiles that level text has a sign for. A binary file may hold any other. */
 export function isKnownTile(tile: number): boolean {
-  return [1, 19, 22, 23, 24, 25, 26, 27, 28, 29, GAP, 33].includes(tile);
+  return KNOWN_TILES.has(tile);
 }
 
 export function isBlank(level: SavedLevel): boolean {

@@ -50,7 +50,7 @@ export function drawTile(context: CanvasRenderingContext2D, tile: number, x: num
 }
 
 /** Draws a level over the whole of a canvas. */
-export function drawLevel(context: CanvasRenderingContext2D, tiles: number[]): void {
+export function drawLevel(context: CanvasRenderingContext2D, tiles: Uint8Array): void {
   const { width, height } = context.canvas;
   const [side, background] = [width / COLUMNS, art.peek()?.background];
   if (background) context.drawImage(background, 0, 0, width, height);

@@ -6,10 +6,10 @@ import type { LevelCheck } from "../../engine/generated/engine";
 import { report } from "../../ui/notices";
 
 /** The check of the level with this index. After a change it is the last one until the new one comes. */
-export function useCheck(engine: Engine, index: number, tiles: number[]): LevelCheck | undefined {
+export function useCheck(engine: Engine, index: number, tiles: Uint8Array): LevelCheck | undefined {
   const [check, setCheck] = useState<LevelCheck>();
   useEffect(() => {
-    engine.checkLevel(index + 1, Uint8Array.from(tiles)).then(setCheck, report);
+    engine.checkLevel(index + 1, tiles).then(setCheck, report);
   }, [engine, index, String(tiles)]);
   return check;
 }

@@ -48,7 +48,7 @@ function movedPiece({ start, end }: Gesture, lifted: Floating): Floating {
   return { ...lifted, area: movedTo(area, { x: area.x + end.x - start.x, y: area.y + end.y - start.y }) };
 }
 
-function drawnCells({ tool, start, end: anywhere, path }: Gesture, tiles: number[]): Cell[] {
+function drawnCells({ tool, start, end: anywhere, path }: Gesture, tiles: Uint8Array): Cell[] {
   const end = nearestInLevel(anywhere);
   switch (tool) {
     case "paint":
@@ -67,7 +67,7 @@ function drawnCells({ tool, start, end: anywhere, path }: Gesture, tiles: number
   }
 }
 
-function tilesAfter(made: Gesture, tiles: number[]): number[] {
+function tilesAfter(made: Gesture, tiles: Uint8Array): Uint8Array {
   if (made.lifted) return flattened(movedPiece(made, made.lifted));
   const singles = singleTiles(levelIndex.peek());
   const cells = drawnCells(made, tiles);

@@ -47,7 +47,7 @@ function placeOf({ x, y }: Cell): number {
   return x * ROWS + y;
 }
 
-export function tileAt(tiles: number[], cell: Cell): number {
+export function tileAt(tiles: Uint8Array, cell: Cell): number {
   return tiles[placeOf(cell)] ?? GAP;
 }
 
@@ -76,7 +76,7 @@ export function lineBetween(from: Cell, to: Cell): Cell[] {
 }
 
 /** The cells that hold the same tile as `start` and are joined to it side by side. */
-export function regionAround(tiles: number[], start: Cell): Cell[] {
+export function regionAround(tiles: Uint8Array, start: Cell): Cell[] {
   const region = new Map([[placeOf(start), start]]);
   for (const { x, y } of region.values()) {
     for (const next of [
@@ -92,7 +92,7 @@ export function regionAround(tiles: number[], start: Cell): Cell[] {
 }
 
 /** `tiles` with `placed` put in. Placing one of the `singles` takes away any other of its kind. */
-export function withPlaced(tiles: number[], placed: PlacedTile[], singles: number[] = []): number[] {
+export function withPlaced(tiles: Uint8Array, placed: PlacedTile[], singles: number[] = []): Uint8Array {
   const moved = singles.filter((single) => placed.some(({ tile }) => tile === single));
   const result = tiles.map((tile) => (moved.includes(tile) ? GAP : tile));
   for (const cell of placed) result[placeOf(cell)] = cell.tile;

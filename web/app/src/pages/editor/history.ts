@@ -41,7 +41,9 @@ function difference(index: number, old: SavedLevel, next: SavedLevel): LevelPatc
 }
 
 function differences(old: SavedLevel[], next: SavedLevel[]): LevelPatch[] {
-  const patches = next.map((level, index) => difference(index, old[index] ?? level, level));
+  const patches = next.flatMap((level, index) =>
+    old[index] === level ? [] : difference(index, old[index] ?? level, level),
+  );
   return patches.filter((patch) => Object.keys(patch).length > 1);
 }
 

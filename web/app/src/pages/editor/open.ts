@@ -8,7 +8,7 @@ import { notify } from "../../ui/notices";
 import { addSet, currentSet } from "./place";
 
 export function countUnknownTiles(levels: SavedLevel[]): number {
-  return levels.flatMap(({ tiles }) => tiles.filter((tile) => !isKnownTile(tile))).length;
+  return levels.reduce((count, { tiles }) => count + tiles.filter((tile) => !isKnownTile(tile)).length, 0);
 }
 
 export async function openAsSet(engine: Engine, name: string, bytes: Bytes): Promise<void> {

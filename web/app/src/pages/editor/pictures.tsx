@@ -31,7 +31,7 @@ function useDrawing(
 }
 
 /** A small picture is one of many, so it has half the resolution and does not hold the page up. */
-export function LevelPicture({ tiles, isSmall }: { tiles: number[]; isSmall?: boolean }): JSX.Element {
+export function LevelPicture({ tiles, isSmall }: { tiles: Uint8Array; isSmall?: boolean }): JSX.Element {
   const side = isSmall ? SIDE / 2 : SIDE;
   const canvas = useDrawing((context) => drawLevel(context, tiles), [String(tiles)], isSmall);
   return <canvas ref={canvas} class="level-picture" width={COLUMNS * side} height={ROWS * side} />;

@@ -12,7 +12,7 @@ interface Place {
 }
 
 const NO_SET: SavedSet = { id: "", name: "", levels: [] };
-const NO_LEVEL: SavedLevel = { tiles: [], title: "", author: "", hint: "", ending: "", comments: [] };
+const NO_LEVEL: SavedLevel = { tiles: new Uint8Array(), title: "", author: "", hint: "", ending: "", comments: [] };
 export const LONGEST_NAME = 60;
 
 const tabPlace = new TabValue<Place>("editor-place");

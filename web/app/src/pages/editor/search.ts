@@ -40,7 +40,7 @@ export function useSearch(): Search {
     stop();
     running.current = new AbortController();
     const { signal } = running.current;
-    const tiles = Uint8Array.from(currentLevel.peek().tiles);
+    const { tiles } = currentLevel.peek();
     const showProgress = (searched: number): void => {
       if (!signal.aborted && !state.peek()?.result) state.value = { budget, searched };
     };

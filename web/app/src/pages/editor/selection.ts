@@ -18,7 +18,7 @@ interface Piece {
 /** A piece that lies over the level. */
 export interface Floating extends Piece {
   /** The level without it. */
-  under: number[];
+  under: Uint8Array;
   /** The tiles that it takes away from the rest of the level if it has them, as a pasted fairy does. */
   singles?: number[];
 }
@@ -38,7 +38,7 @@ effect(() => {
   if (chosenTool.value !== "select") select(undefined);
 });
 
-export function flattened({ area, tiles, under, singles }: Floating): number[] {
+export function flattened({ area, tiles, under, singles }: Floating): Uint8Array {
   const placed = tiles.map(({ x, y, tile }) => ({ x: area.x + x, y: area.y + y, tile }));
   return withPlaced(under, placed, singles);
 }

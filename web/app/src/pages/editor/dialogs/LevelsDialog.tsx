@@ -11,6 +11,7 @@ import type { Kit } from "../kit";
 import { currentLevel, currentSet, levelIndex, showLevel } from "../place";
 import { ToolButton } from "../ToolButton";
 import { HALL } from "../tiles";
+import { Cards } from "./Cards";
 import { LevelCard } from "./LevelCard";
 
 interface Props {
@@ -51,14 +52,14 @@ function ReadyLevels({ kit, onClose }: Props): JSX.Element {
           ))}
         </select>
       </label>
-      <div class="level-cards">
+      <Cards>
         {[...levels.entries()].map(
           ([index, level]) =>
             !isBlank(level) && (
               <LevelCard key={index} engine={kit.engine} level={level} index={index} onClick={() => take(level)} />
             ),
         )}
-      </div>
+      </Cards>
     </Dialog>
   );
 }
@@ -97,7 +98,7 @@ export function LevelsDialog({ kit, onClose }: Props): JSX.Element {
         <ToolButton icon={Undo2} label="Undo" class="icon" disabled={!canUndo.value} onClick={undo} />
         <ToolButton icon={BookOpen} label="Start from a ready level" class="ready" onClick={() => setMode("ready")} />
       </div>
-      <div class="level-cards">
+      <Cards>
         {[...levels.entries()].map(([index, other]) => (
           <LevelCard
             key={index}
@@ -109,7 +110,7 @@ export function LevelsDialog({ kit, onClose }: Props): JSX.Element {
             onClick={() => choose(index)}
           />
         ))}
-      </div>
+      </Cards>
     </Dialog>
   );
 }

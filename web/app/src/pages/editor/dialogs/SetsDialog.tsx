@@ -12,6 +12,7 @@ import { LevelPicture } from "../pictures";
 import { addSet, currentSet, LONGEST_NAME, showLevel } from "../place";
 import { ToolButton } from "../ToolButton";
 import { HALL } from "../tiles";
+import { Cards } from "./Cards";
 
 function levelCount({ levels }: SavedSet): string {
   const count = levels.slice(0, HALL).filter((level) => !isBlank(level)).length;
@@ -48,7 +49,7 @@ export function SetsDialog({ kit, onClose }: { kit: Kit; onClose: () => void }):
   }
   return (
     <Dialog key="sets" title="Your sets" onClose={onClose}>
-      <div class="level-cards">
+      <Cards>
         {editedSets.value.map((set) => (
           <button
             key={set.id}
@@ -57,13 +58,13 @@ export function SetsDialog({ kit, onClose }: { kit: Kit; onClose: () => void }):
             aria-current={set === current}
             onClick={() => show(set)}
           >
-            <LevelPicture tiles={set.levels[firstDrawn(set.levels)]?.tiles ?? []} isSmall />
+            <LevelPicture tiles={set.levels[firstDrawn(set.levels)]?.tiles ?? new Uint8Array()} isSmall />
             <span class="caption">
               <span>{setName(set)}</span> <small>{levelCount(set)}</small>
             </span>
           </button>
         ))}
-      </div>
+      </Cards>
       <div class="row set-name">
         <label class="field">
           Name of this set

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { encode } from "uqr";
 import type { Engine } from "../../../engine/client";
 import type { LevelCheck } from "../../../engine/generated/engine";
 import { Dialog } from "../../../ui/Dialog";
@@ -9,18 +8,7 @@ import { ShareText } from "../../../ui/ShareText";
 import { Loading, Problem } from "../../../ui/states";
 import { lacking } from "../check";
 import { currentLevel, levelIndex, tilesKey } from "../place";
-
-function QrCode({ text }: { text: string }): JSX.Element {
-  // The standard asks for a quiet zone of four modules.
-  const { data, size } = encode(text, { ecc: "M", border: 4 });
-  const squares = data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")));
-  return (
-    <svg class="qr-code" viewBox={`0 0 ${size} ${size}`} role="img" aria-label="The link as a QR code">
-      <rect width={size} height={size} fill="#fff" />
-      <path d={squares.join("")} fill="#000" shape-rendering="crispEdges" />
-    </svg>
-  );
-}
+import { QrCode } from "./QrCode";
 
 interface Props {
   engine: Engine;
@@ -33,7 +21,7 @@ export function ShareDialog({ engine, check, onClose }: Props): JSX.Element {
   const { tiles, title, author, hint, ending } = currentLevel.value;
   const [{ link, error }, setMade] = useState<{ link?: string; error?: string }>({});
   useEffect(() => {
-    engine.writeShareCode(Uint8Array.from(tiles)).then(
+    engine.writeShareCode(tiles).then(
       (code) => setMade({ link: `${location.origin}${location.pathname}#/level/${code}` }),
       (cause: unknown) =>
         setMade({ error: `A link cannot hold this level: ${messageOf(cause).replace("level 1, ", "")}.` }),
