@@ -17,8 +17,12 @@ pub(super) fn write(spells: &[Projection]) -> Option<String> {
             hint += &format!("Scan {article} {}. ", noun(spell.pattern)?);
         }
         let (target, place) = (noun(spell.target)?, place(spell.at));
-        let target = if run.len() > 1 { format!("each {target}") } else { format!("the {target}") };
-        hint += &format!("Zap {target} {place}{}.\n", sequel(spell.trick()?));
+        let which = match spell.trick()? {
+            _ if run.len() > 1 => "each",
+            Trick::TimedBridge => "the floating",
+            _ => "the",
+        };
+        hint += &format!("Zap {which} {target} {place}{}.\n", sequel(spell.trick()?));
     }
     Some(hint)
 }
@@ -42,7 +46,7 @@ fn place(at: Cell) -> &'static str {
 fn sequel(trick: Trick) -> &'static str {
     match trick {
         Trick::OpenWall | Trick::HarmlessCrab => " and walk through it",
-        Trick::MadeLadder => " and climb it",
+        Trick::MadeLadder => " to climb the step",
         Trick::TimedBridge | Trick::CrabStep => " and run over it",
         Trick::Trapdoor => " and climb down it",
         Trick::BorrowedKey | Trick::BorrowedPenny | Trick::PocketCrab => ", grab it and run to the door",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use game::daily::Puzzle;
-use jiff::civil::Date;
+pub use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 const EPOCH: Date = Date::constant(1970, 1, 1);
@@ -12,11 +12,16 @@ const FILE_VERSION: u32 = 1;
 
 /// The number by which [`game::daily`] knows a date.
 pub fn day_of(date: Date) -> i32 {
-    (date - EPOCH).get_days()
+    (date.duration_since(EPOCH).as_hours() / 24) as i32
+}
+
+/// YYYY-MM-DD. `Date`'s own printer would add to the browser's download.
+fn name_of(date: Date) -> String {
+    format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day())
 }
 
 pub fn puzzle(date: Date) -> Result<Puzzle> {
-    Puzzle::of_day(day_of(date)).with_context(|| format!("no puzzle could be made for {date}"))
+    Puzzle::of_day(day_of(date)).with_context(|| format!("no puzzle could be made for {}", name_of(date)))
 }
 
 /// What a player had help from. The names are those of the stored form.
@@ -85,14 +90,14 @@ impl Results {
     }
 
     pub fn best(&self, date: Date) -> Option<&Win> {
-        self.0.get(&date.to_string())
+        self.0.get(&name_of(date))
     }
 
     /// Keeps `win` if it is the day's first or best, and returns whether it was.
     pub fn add(&mut self, date: Date, win: Win) -> bool {
         let is_best = self.best(date).is_none_or(|best| win.beats(best));
         if is_best {
-            self.0.insert(date.to_string(), win);
+            self.0.insert(name_of(date), win);
         }
         is_best
     }
@@ -115,6 +120,7 @@ impl Results {
         let help =
             if phrases.is_empty() { String::new() } else { format!(", with {}", phrases.join(" and ")) };
         let (difficulty, streak) = (game::daily::difficulty(day_of(date)), days(self.streak(date)));
+        let date = name_of(date);
         Some(format!(
             "godmom daily {date}, difficulty {difficulty}/7: won in {steps} steps (par {par}){help}. Streak: {streak}."
         ))

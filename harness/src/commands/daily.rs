@@ -63,7 +63,7 @@ impl Daily {
     pub fn report(&self, play: &StandaloneGame<impl Host>) -> Result<()> {
         let (status, world) = (play.status(), play.game().world());
         // A script may end with the winning step, before the game has counted the level as finished.
-        if !(status.won || status.level == 1 && world.fairy.level_done) {
+        if !(status.won || status.level == 1 && world.fairy.level_done) || status.finished_by_show {
             return Ok(());
         }
         let (steps, par) = (status.steps, self.puzzle.solution.keys.len());

@@ -5,6 +5,8 @@
 
 #![cfg(target_family = "wasm")]
 
+mod daily;
+
 mod demo;
 
 mod emulator;

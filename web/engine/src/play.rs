@@ -24,6 +24,7 @@ export interface GameStatus {
         | "asks_to_quit" | "boss" | "ending" | "exited";
     level: number; lives: number; pennies: number; key: boolean; warp_key: boolean; level_steps: number; steps: number;
     finished: number[]; won: boolean; over: boolean; showing: boolean; was_shown: boolean;
+    finished_by_show: boolean;
 }"#;
 
 #[derive(Deserialize, Tsify)]

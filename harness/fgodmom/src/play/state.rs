@@ -71,6 +71,7 @@ pub(super) struct Counts {
     /// The random seed as the first step began.
     pub first_seed: Option<u32>,
     pub was_shown: bool,
+    pub finished_by_show: bool,
 }
 
 impl PlayState {
@@ -95,6 +96,7 @@ impl PlayState {
                 openings: 0,
                 first_seed: None,
                 was_shown: false,
+                finished_by_show: false,
             },
             step_keys: Keys::NONE,
             has_saved: false,
@@ -177,6 +179,7 @@ impl PlayState {
             self.game.reseed(seed);
         }
         if self.show.as_ref().is_some_and(|show| show.ends_at(at, self.game.world())) {
+            self.counts.finished_by_show |= self.game.world().fairy.level_done;
             self.release_all();
         }
         let time = self.clock.time;

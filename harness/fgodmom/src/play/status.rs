@@ -84,6 +84,8 @@ pub struct GameStatus {
     /// Whether "Show me" is playing, and whether it has played in this game.
     pub showing: bool,
     pub was_shown: bool,
+    /// Whether "Show me" has played the last step of a level.
+    pub finished_by_show: bool,
 }
 
 impl GameStatus {
@@ -104,6 +106,7 @@ impl GameStatus {
             over: game.is_over() || phase == Phase::Exited,
             showing: state.show.is_some(),
             was_shown: counts.was_shown,
+            finished_by_show: counts.finished_by_show,
         }
     }
 }

@@ -25,6 +25,8 @@ export interface GameResult {
   script: string;
   usedRewind: boolean;
   usedShowMe: boolean;
+  /** Whether "Show me" played the winning step. */
+  finishedByShowMe: boolean;
   usedHint: boolean;
 }
 
@@ -48,11 +50,11 @@ function useEnd(game: LiveGame, onEnd: Props["onEnd"]): void {
   const status = game.view.value?.status;
   useEffect(() => {
     if (!status?.over || !onEnd) return;
-    const { won, steps, was_shown: usedShowMe } = status;
+    const { won, steps, was_shown: usedShowMe, finished_by_show: finishedByShowMe } = status;
     const script = game.play.script().catch(() => "");
     const { usedRewind, usedHint } = game;
     const end = async (): Promise<void> =>
-      onEnd({ won, steps, script: await script, usedRewind, usedShowMe, usedHint });
+      onEnd({ won, steps, script: await script, usedRewind, usedShowMe, finishedByShowMe, usedHint });
     const timer = setTimeout(end, END_DELAY);
     return () => clearTimeout(timer);
   }, [status?.over]);
