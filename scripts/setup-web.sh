@@ -42,5 +42,8 @@ build_engine() {
     [ "$(cat "$generated/stamp" 2>/dev/null)" != "$stamp" ] || return 0
     cargo run --quiet --locked --manifest-path "$root/web/bindgen/Cargo.toml" --target-dir "$target/bindgen" \
         -- "$built/godmom_engine.wasm" "$generated"
+    cargo tree --quiet --manifest-path "$manifest" --locked --package godmom-engine --target wasm32-unknown-unknown \
+        --edges normal,no-proc-macro --prefix none --format '{p}: {l} {r}' --no-dedupe |
+        grep -v '^godmom' | sort -u >"$generated/crates.txt"
     echo "$stamp" >"$generated/stamp"
 }

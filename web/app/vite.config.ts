@@ -1,5 +1,10 @@
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig, type Plugin } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
+
+const LICENCES = "licences.txt";
+const CRATES = "src/engine/generated/crates.txt";
 
 /**
  * The site loads nothing from elsewhere and sends nothing anywhere, and this policy makes the browser hold it to that.
@@ -15,13 +20,28 @@ const contentSecurityPolicy: Plugin = {
   transformIndexHtml: () => [{ tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: POLICY } }],
 };
 
+/** Vite lists the licences of the bundled scripts. This adds ours, the typeface's and those of the engine's crates. */
+const licences: Plugin = {
+  name: "licences",
+  writeBundle({ dir }) {
+    const read = (path: string): string => readFileSync(join(import.meta.dirname, path), "utf8");
+    const crates = existsSync(join(import.meta.dirname, CRATES)) ? read(CRATES) : "";
+    const font = read("node_modules/@fontsource-variable/fredoka/LICENSE");
+    appendFileSync(
+      join(dir ?? "", LICENCES),
+      `\n## Godmom\n\n${read("../../LICENSE")}\n## Fredoka\n\n${font}\n## The engine's Rust crates\n\n${crates}`,
+    );
+  },
+};
+
 export default defineConfig({
   // Relative addresses let the site be served from any sub-path.
   base: "./",
   worker: { format: "es" },
-  build: { target: "es2022", assetsInlineLimit: 0 },
+  build: { target: "es2022", assetsInlineLimit: 0, license: { fileName: LICENCES } },
   plugins: [
     contentSecurityPolicy,
+    licences,
     VitePWA({
       // A new release takes over when every tab has been closed, so it never interrupts a game.
       registerType: "prompt",
@@ -30,6 +50,9 @@ export default defineConfig({
         globPatterns: ["**/*.{html,js,css,wasm,woff2,svg,png}"],
         maximumFileSizeToCacheInBytes: 64 << 20,
         clientsClaim: true,
+        // Pages are told apart after the `#`, so any other path is a real file or none.
+        navigateFallback: null,
+        ignoreURLParametersMatching: [/./],
       },
       manifest: {
         name: "Godmom",

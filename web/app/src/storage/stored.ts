@@ -8,6 +8,8 @@ import { type IDBPDatabase, openDB } from "idb";
 import { messageOf, warn } from "../ui/notices";
 
 const STORE = "records";
+const RETRY_INTERVAL = 5000;
+const UNCHANGED = <T>(value: T): T => value;
 
 interface Envelope {
   version: number;
@@ -38,21 +40,28 @@ async function open(): Promise<IDBPDatabase> {
   return database;
 }
 
-function causeOf(error: unknown): string {
+/** Storage that is full or denied fails for every record, and gets one message for them all. */
+function warnOf(error: unknown, failure: string): void {
   const name = error instanceof DOMException ? error.name : "";
-  if (name === "QuotaExceededError") return "the browser's storage is full";
-  if (name === "SecurityError" || name === "InvalidStateError") return "the browser has denied this site storage";
-  return messageOf(error);
+  const meanwhile = "What you play and make is kept only while this tab stays open";
+  if (name === "QuotaExceededError") {
+    warn(`The browser's storage is full. ${meanwhile}, or until there is room. Download what you want to keep.`);
+  } else if (name === "SecurityError" || name === "InvalidStateError") {
+    warn(`The browser has denied this site storage. ${meanwhile}. Download what you want to keep.`);
+  } else {
+    warn(`${failure}: ${messageOf(error)}.`);
+  }
 }
 
 export class Stored<T> {
   readonly #definition: Definition<T>;
   readonly #value = signal<{ is: T } | undefined>(undefined);
-  /** Changes that could not be written. They are tried again with the next one. */
+  /** Changes that could not be written. They are tried again every few seconds. */
   #unwritten: Change<T>[] = [];
   /** Reads and writes run one after another, in the order of their calls. */
   #queue: Promise<unknown> = Promise.resolve();
   #firstRead?: Promise<T>;
+  #retry?: number;
 
   constructor(definition: Definition<T>) {
     this.#definition = definition;
@@ -81,7 +90,7 @@ export class Stored<T> {
       try {
         return this.#applyUnwritten(this.#migrate(await (await open()).get(STORE, this.#definition.key)));
       } catch (error) {
-        warn(`Could not read ${this.#definition.name}: ${causeOf(error)}.`);
+        warnOf(error, `Could not read ${this.#definition.name}`);
         return this.#current();
       }
     });
@@ -105,7 +114,7 @@ export class Stored<T> {
 
   async #write(change: Change<T>): Promise<T> {
     const { key, name, migrations = [] } = this.#definition;
-    this.#unwritten.push(change);
+    if (change !== UNCHANGED) this.#unwritten.push(change);
     try {
       const transaction = (await open()).transaction(STORE, "readwrite");
       // A failure is reported once, below, whichever of the transaction's promises brings it first.
@@ -114,10 +123,13 @@ export class Stored<T> {
       await transaction.store.put({ version: migrations.length + 1, value } satisfies Envelope, key);
       await transaction.done;
       this.#unwritten = [];
+      clearTimeout(this.#retry);
       changes.postMessage(key);
       return value;
     } catch (error) {
-      warn(`Could not keep ${name}: ${causeOf(error)}. Nothing is lost while this tab stays open.`);
+      warnOf(error, `Could not keep ${name}`);
+      clearTimeout(this.#retry);
+      this.#retry = window.setTimeout(() => this.update(UNCHANGED), RETRY_INTERVAL);
       return change(this.#current());
     }
   }
