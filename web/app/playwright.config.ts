@@ -22,5 +22,8 @@ export default defineConfig({
       executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", findChromium], { encoding: "utf8" }).trim(),
     },
   },
-  webServer: { command: `vite preview --base /godmom/ --host 127.0.0.1 --port ${port} --strictPort`, port },
+  webServer: {
+    command: `vite preview --base /godmom/ --host 127.0.0.1 --port ${port} --strictPort --bypass-lock`,
+    port,
+  },
 });

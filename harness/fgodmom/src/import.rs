@@ -55,12 +55,15 @@ pub fn find_in_file(name: &str, mut file: impl Read + Seek) -> Result<FoundGame>
     Ok(FoundGame { game: game(name, &bytes)?, companions: Vec::new() })
 }
 
-fn game(name: &str, bytes: &[u8]) -> Result<Program> {
+/// The kind of archive that this is, such as "a RAR", if it is one that cannot be read here.
+pub fn other_archive(bytes: &[u8]) -> Option<&'static str> {
     let has_signature =
         |at: usize, signature| bytes.get(at..).is_some_and(|rest| rest.starts_with(signature));
-    if let Some((kind, ..)) =
-        OTHER_ARCHIVES.into_iter().find(|&(_, at, signature)| has_signature(at, signature))
-    {
+    OTHER_ARCHIVES.into_iter().find(|&(_, at, signature)| has_signature(at, signature)).map(|(kind, ..)| kind)
+}
+
+fn game(name: &str, bytes: &[u8]) -> Result<Program> {
+    if let Some(kind) = other_archive(bytes) {
         bail!("{name}: this is {kind} archive; unpack it, and import the folder");
     }
     let program = Program::parse(name, GAME_FILE, bytes, &[&FGodmom])?;

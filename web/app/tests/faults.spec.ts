@@ -7,7 +7,8 @@ import { expect, pick, pixels, test } from "./support";
 function record(page: Page, key: string, envelope?: unknown) {
   return page.evaluate(
     async ([key, envelope]) => {
-      const result = (request) => new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+      const result = (request) =>
+        new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
       const database = await result(indexedDB.open("godmom"));
       const store = database.transaction("records", "readwrite").objectStore("records");
       if (envelope) store.put(envelope, key);
@@ -19,7 +20,11 @@ function record(page: Page, key: string, envelope?: unknown) {
 
 test("a wrong, cut, empty or huge file gets a message that names it and the cause", async ({ page }, info) => {
   const cases: [string, Buffer | string, RegExp][] = [
-    ["<img src=x onerror=alert(1)>.png", Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), /^<img src=x.*: this is a picture/],
+    [
+      "<img src=x onerror=alert(1)>.png",
+      Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
+      /^<img src=x.*: this is a picture/,
+    ],
     ["letter.txt", "Dear fairy,\nhello.\n", /^letter\.txt: .*not a file that Godmom opens/s],
     ["nothing.dat", "", /^nothing\.dat: it is empty/],
     ["game.7z", Buffer.from("7z\xBC\xAF\x27\x1C", "latin1"), /^game\.7z: this is a 7-Zip archive/],

@@ -6,7 +6,10 @@ import { addGame, expect, expectAccessible, PHONE, pixels, ROOT, test } from "./
 test("the demo runs beside its twin, with no difference", async ({ page }) => {
   await page.goto("");
   await expect(page.getByText(/No difference in [1-9]\d+ steps/)).toBeVisible();
-  const [original, twin] = [page.getByRole("img", { name: "A maze game" }), page.getByRole("img", { name: "rewritten" })];
+  const [original, twin] = [
+    page.getByRole("img", { name: "A maze game" }),
+    page.getByRole("img", { name: "rewritten" }),
+  ];
   const before = await pixels(original);
   await expect.poll(() => pixels(original)).not.toBe(before);
   await page.getByRole("button", { name: "Pause the demo" }).click();
@@ -17,11 +20,15 @@ test("the demo runs beside its twin, with no difference", async ({ page }) => {
 test("the front page is under 150 KB and the engine under 700 KB, compressed", async ({ page, context }) => {
   test.skip(process.env.GODMOM_WEB_PROFILE === "dev", "the engine is not built for size");
   const paths = new Set<string>();
-  context.on("request", (request) => paths.add(new URL(request.url()).pathname.replace("/godmom/", "") || "index.html"));
+  context.on("request", (request) =>
+    paths.add(new URL(request.url()).pathname.replace("/godmom/", "") || "index.html"),
+  );
   await page.goto("");
   await expect(page.getByText(/No difference in [1-9]/)).toBeVisible();
   const size = (isWanted: (path: string) => boolean) =>
-    [...paths].filter(isWanted).reduce((sum, path) => sum + gzipSync(readFileSync(join(ROOT, "web/app/dist", path))).length, 0);
+    [...paths]
+      .filter(isWanted)
+      .reduce((sum, path) => sum + gzipSync(readFileSync(join(ROOT, "web/app/dist", path))).length, 0);
   const isEngine = (path: string) => /^(engine_bg|worker)/.test(basename(path));
   const [front, engine] = [size((path) => !isEngine(path)), size(isEngine)];
   console.log(`front page ${front} bytes, engine ${engine} bytes`);
@@ -30,7 +37,11 @@ test("the front page is under 150 KB and the engine under 700 KB, compressed", a
   expect(engine).toBeLessThan(700_000);
 });
 
-test("the user's copy outlasts a reload, is never sent anywhere, and can be removed", async ({ page, context, baseURL }) => {
+test("the user's copy outlasts a reload, is never sent anywhere, and can be removed", async ({
+  page,
+  context,
+  baseURL,
+}) => {
   const sent: string[] = [];
   context.on("request", (request) => {
     if (request.method() !== "GET" || !request.url().startsWith(baseURL as string)) sent.push(request.url());

@@ -86,7 +86,9 @@ test('"Show me" finishes the level from where she stands', async ({ page }) => {
   await expect(status(page)).toContainText("Level 2");
 });
 
-test("the level picker has pictures, and stars and lives outlast a change of level, picture and cheats", async ({ page }) => {
+test("the level picker has pictures, and stars and lives outlast a change of level, picture and cheats", async ({
+  page,
+}) => {
   await startPlaying(page);
   await holdUntil(page, "ArrowRight", "Level 2");
   const lives = (await status(page).innerText()).match(/\d+ lives/)?.[0] ?? "?";

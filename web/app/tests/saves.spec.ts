@@ -6,14 +6,19 @@ const slots = (page: Page) => page.locator(".save-slots span");
 
 async function saveLevel(page: Page, level: number, slot: number) {
   await openMenu(page, "Levels");
-  await page.locator(".level-card").nth(level - 1).click();
+  await page
+    .locator(".level-card")
+    .nth(level - 1)
+    .click();
   await expect(status(page)).toContainText(`Level ${level}`);
   await openMenu(page, "Saves");
   await button(page, `Save in slot ${slot}`).click();
   await expectPhase(page, "playing");
   await expect(async () => {
     await openMenu(page, "Saves");
-    const text = await slots(page).nth(slot - 1).innerText();
+    const text = await slots(page)
+      .nth(slot - 1)
+      .innerText();
     await button(page, "Close").click();
     expect(text).toContain(`Level ${level},`);
   }).toPass();

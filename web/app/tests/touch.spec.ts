@@ -20,7 +20,10 @@ for (const [name, device] of Object.entries({ upright: PHONE, sideways: PHONE_SI
 
     test("shows the game and its controls whole, and plays with two thumbs", async ({ page }) => {
       await startPlaying(page);
-      for (const part of [picture(page), ...["Menu", "Left", "Down", "Scan", "Zap", "Rewind"].map((it) => button(page, it))]) {
+      for (const part of [
+        picture(page),
+        ...["Menu", "Left", "Down", "Scan", "Zap", "Rewind"].map((it) => button(page, it)),
+      ]) {
         await expect(part).toBeInViewport({ ratio: 0.99 });
       }
       await expectAccessible(page);
@@ -45,7 +48,9 @@ for (const [name, device] of Object.entries({ upright: PHONE, sideways: PHONE_SI
       await button(page, "Yes").tap();
       await expectPhase(page, "ending");
       await expect(async () => {
-        await picture(page).tap({ timeout: 500 }).catch(() => {});
+        await picture(page)
+          .tap({ timeout: 500 })
+          .catch(() => {});
         await expect(button(page, "New game")).toBeVisible({ timeout: 500 });
       }).toPass();
       await button(page, "New game").tap();

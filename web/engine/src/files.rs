@@ -2,8 +2,11 @@
 
 use std::io::Cursor;
 
-use fgodmom::import::{FoundGame, find_in_file};
+use anyhow::{anyhow, bail, ensure};
+use fgodmom::import::{FoundGame, GAME_FILE, find_in_file, other_archive};
 use godmom_core::formats::{STATE, TRACE};
+use godmom_core::script::Script;
+use godmom_core::text::decode;
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
@@ -51,26 +54,38 @@ impl From<FoundGame> for FoundCopy {
 /// What a file is. One that is none of the kinds gives an error that says why.
 #[wasm_bindgen]
 pub fn identify(name: &str, bytes: &[u8]) -> Result<Ts<FileKind>> {
-    let has_extension = |extension: &str| name.to_ascii_lowercase().ends_with(extension);
-    let kind = if bytes.starts_with(TRACE.magic) {
+    Ok(kind_of(&name.to_ascii_uppercase(), bytes, find_in_file(name, Cursor::new(bytes)))?.into_ts()?)
+}
+
+/// `name` is in capitals, and `game` is what looking for F.Godmom in the file came to.
+fn kind_of(name: &str, bytes: &[u8], game: anyhow::Result<FoundGame>) -> anyhow::Result<FileKind> {
+    const SAVE_FILE_BYTES: usize = 90;
+    ensure!(!bytes.is_empty(), "it is empty");
+    if let Some(kind) = other_archive(bytes) {
+        bail!("this is {kind} archive. Unpack it, and give the files that are in it");
+    }
+    let is_script =
+        || Script::parse(name, &decode(bytes)).is_ok_and(|script| script.commands().next().is_some());
+    Ok(if bytes.starts_with(TRACE.magic) {
         FileKind::Trace
     } else if bytes.starts_with(STATE.magic) {
         FileKind::State
-    } else if let Ok(found) = find_in_file(name, Cursor::new(bytes)) {
-        FileKind::Game(found.into())
+    } else if game.is_ok() || name == GAME_FILE {
+        FileKind::Game(game?.into())
     } else if fgodmom::assets::sound_import::recognises(name, bytes) {
         FileKind::Sounds
     } else if bytes.starts_with(b"PK") {
         FileKind::Zip
-    } else if bytes.starts_with(b"MZ") || has_extension(".com") {
+    } else if bytes.starts_with(b"MZ") || name.ends_with(".COM") {
         FileKind::Program
-    } else if has_extension(".keys") {
+    } else if name.ends_with(".KEYS") || is_script() {
         FileKind::Script
-    } else if bytes.len() == 90 {
+    } else if name.starts_with("SAVEGAME") || bytes.len() == SAVE_FILE_BYTES && str::from_utf8(bytes).is_err()
+    {
         FileKind::Saves
     } else {
-        fgodmom::levels::parse(bytes)?;
+        let other = "If it was not meant to hold levels, it is not a file that Godmom opens.";
+        fgodmom::levels::parse(bytes).map_err(|cause| anyhow!("{cause:#}\n{other}"))?;
         FileKind::Levels
-    };
-    Ok(kind.into_ts()?)
+    })
 }

@@ -36,6 +36,12 @@ export function report(cause: unknown): void {
   show({ text: messageOf(cause), isProblem: true });
 }
 
+/** Shows why the file called `name` could not be opened. */
+export function reportFile(name: string, cause: unknown): void {
+  const message = messageOf(cause);
+  report(message.toLowerCase().startsWith(name.toLowerCase()) ? message : `${name}: ${message}`);
+}
+
 /** Shows a problem that may come up again and again, the first time only. */
 export function warn(text: string): void {
   if (!warned.has(text)) show({ text, isProblem: true });

@@ -31,7 +31,7 @@ export default function HomePage(): JSX.Element {
           src={picture}
           width="640"
           height="350"
-          alt="A level: the fairy aims her wand among ladders, pennies and crabs"
+          alt="A level: the fairy aims her wand at a penny, in a house of bricks and ladders"
         />
       </section>
 

@@ -1,7 +1,7 @@
 import type { FoundCopy } from "../../engine/generated/engine";
 import { changeSettings } from "../../game/settings";
 import { gameCopy } from "../../storage/library";
-import { messageOf, notify, report } from "../../ui/notices";
+import { notify, reportFile } from "../../ui/notices";
 import { openLevels } from "../editor/open";
 import { openSaves } from "../play/open";
 
@@ -19,6 +19,6 @@ export async function openGame({ exe, isKnownBuild, companions }: FoundCopy): Pr
     ["FGSCREEN.DAT", openLevels],
   ] as const) {
     const bytes = files.get(name);
-    if (bytes) await open({ name, bytes }).catch((cause: unknown) => report(`${name}: ${messageOf(cause)}`));
+    if (bytes) await open({ name, bytes }).catch((cause: unknown) => reportFile(name, cause));
   }
 }

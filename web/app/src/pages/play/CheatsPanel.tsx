@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { LiveGame } from "../../game/LiveGame";
 import { changeSettings, type Settings, settings } from "../../game/settings";
+import { report } from "../../ui/notices";
 import { commandLine, offeredCheats } from "./cheats";
 
 export function CheatsPanel({ game }: { game: LiveGame }): JSX.Element {
@@ -8,8 +9,8 @@ export function CheatsPanel({ game }: { game: LiveGame }): JSX.Element {
   const running = game.view.value?.options.split(" ") ?? [];
   // The settings change only once the game has accepted them, so a mistake cannot keep the next game from starting.
   const apply = async (change: Partial<Settings>): Promise<void> => {
-    await game.startLevel({ options: commandLine({ ...settings.value, ...change }, isOriginalArt) });
-    await changeSettings(change);
+    const options = commandLine({ ...settings.value, ...change }, isOriginalArt);
+    await game.startLevel({ options }).then(() => changeSettings(change), report);
   };
   const tick = (word: string, isOn: boolean): Promise<void> =>
     apply({ cheats: [...running.filter((other) => other !== word), ...(isOn ? [word] : [])] });

@@ -6,6 +6,7 @@ import { download, readFile } from "../../files/bytes";
 import type { MenuContext } from "../../game/GameMenu";
 import { savedGames } from "../../game/saves";
 import { FileButton } from "../../ui/FileButton";
+import { reportFile } from "../../ui/notices";
 import { importSaves } from "./open";
 
 const SLOT_NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
@@ -21,7 +22,11 @@ export function SavesPanel({ game, close }: MenuContext): JSX.Element {
     game.answerWith(String(slot));
   };
   const open = async (files: File[]): Promise<void> => {
-    for (const file of files) await importSaves(game.engine, await readFile(file), game.savesName, game.exe);
+    for (const file of files) {
+      await readFile(file)
+        .then((named) => importSaves(game.engine, named, game.savesName, game.exe))
+        .catch((cause: unknown) => reportFile(file.name, cause));
+    }
   };
   return (
     <>

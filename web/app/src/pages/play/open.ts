@@ -2,7 +2,7 @@ import { type Engine, withEngine } from "../../engine/client";
 import type { Bytes, NamedBytes } from "../../files/bytes";
 import { ORIGINAL, OWN, storeSaves } from "../../game/saves";
 import { gameCopy, knownExe } from "../../storage/library";
-import { notify } from "../../ui/notices";
+import { messageOf, notify } from "../../ui/notices";
 
 /** Adds the games in `file` to the saved games called `name`. `exe` is the copy whose file it is, if it is F.Godmom's. */
 export async function importSaves(engine: Engine, file: NamedBytes, name: string, exe?: Bytes): Promise<void> {
@@ -16,9 +16,9 @@ export async function importSaves(engine: Engine, file: NamedBytes, name: string
 export async function openSaves(file: NamedBytes): Promise<void> {
   const exe = knownExe(await gameCopy.read());
   await withEngine(async (engine) => {
-    const isOwn = await engine.describe_saves(undefined, file.bytes).then(Boolean, () => false);
-    if (isOwn) return importSaves(engine, file, OWN);
-    if (!exe) throw new Error("these are not saved games of Godmom. If they are F.Godmom's, add that game first.");
+    const problem = await engine.describe_saves(undefined, file.bytes).then(() => undefined, messageOf);
+    if (problem === undefined) return importSaves(engine, file, OWN);
+    if (!exe) throw new Error(`${problem}. If these are saved games of F.Godmom, add that game first.`);
     return importSaves(engine, file, ORIGINAL, exe);
   });
 }
