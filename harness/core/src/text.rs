@@ -7,8 +7,19 @@ use anyhow::{Result, bail};
 const MOST_MISTAKES_SHOWN: usize = 20;
 
 /// Decodes a text file, as UTF-8 unless a byte-order mark says otherwise.
+#[cfg(not(target_family = "wasm"))]
 pub fn decode(file: &[u8]) -> String {
     encoding_rs::UTF_8.decode(file).0.into_owned()
+}
+
+/// The same, by the browser's own decoder, which follows the same standard. `encoding_rs` would add its tables for
+/// Chinese, Japanese and Korean to every download. It works in a worker only.
+#[cfg(target_family = "wasm")]
+pub fn decode(file: &[u8]) -> String {
+    use web_sys::js_sys::{Array, Uint8Array};
+    let blob = web_sys::Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(file)));
+    let text = blob.and_then(|blob| web_sys::FileReaderSync::new()?.read_as_text(&blob));
+    text.expect("a worker can read bytes that are in its memory")
 }
 
 /// Calls `read` with each line and its number from 1. The error names every line for which that failed.

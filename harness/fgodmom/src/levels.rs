@@ -45,10 +45,15 @@ pub fn starting_level(set: &LevelSet, asked: Option<u8>) -> Result<u8> {
 
 /// A level's texts in the game's character set. Characters that it lacks are transliterated to ASCII.
 pub fn texts(notes: &Notes) -> Texts {
+    texts_with(notes, |character| deunicode::deunicode_char(character).unwrap_or("?").into())
+}
+
+/// The same, with `transliterate` giving the ASCII for each character that the game lacks.
+pub fn texts_with(notes: &Notes, transliterate: fn(char) -> Vec<u8>) -> Texts {
     let spell = |character: char| match dos::drive::encode(character) {
         _ if character.is_whitespace() || character.is_control() => vec![b' '],
         Some(code) => vec![code],
-        None => deunicode::deunicode_char(character).unwrap_or("?").into(),
+        None => transliterate(character),
     };
     let [title, author, hint, ending] =
         NoteField::ALL.map(|field| notes.get(field).unwrap_or_default().chars().flat_map(spell).collect());

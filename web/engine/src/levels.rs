@@ -67,7 +67,8 @@ impl Levels {
         if let Some(set) = self.set.as_ref().filter(|_| !self.is_built_in) {
             levels::starting_level(set, level)?;
             setup.levels = Some(set.levels().to_vec());
-            setup.texts = (!self.is_extra).then(|| set.notes().iter().map(levels::texts).collect());
+            setup.texts = (!self.is_extra)
+                .then(|| set.notes().iter().map(|notes| levels::texts_with(notes, in_ascii)).collect());
         }
         Ok(setup)
     }
@@ -92,4 +93,17 @@ impl Levels {
             note(NoteField::Hint).unwrap_or_else(|| String::from_utf8_lossy(games_hint).replace('^', " "));
         LevelEntry { number, title: note(NoteField::Title).unwrap_or_default(), hint }
     }
+}
+
+/// Spells what a phone's keyboard puts into plain text, and letters with accents. The command line also transliterates
+/// other scripts, but the tables for that would be a third of this download, and the page shows a level's real texts.
+fn in_ascii(character: char) -> Vec<u8> {
+    let plain = match character {
+        '‘' | '’' => "'".into(),
+        '“' | '”' | '„' => "\"".into(),
+        '–' | '—' => "-".into(),
+        _ => String::from(js_sys::JsString::from(character).normalize("NFKD")),
+    };
+    let ascii: Vec<u8> = plain.bytes().filter(u8::is_ascii).collect();
+    if ascii.is_empty() { b"?".to_vec() } else { ascii }
 }

@@ -2,7 +2,7 @@
 
 import { withEngine } from "../engine/client";
 import type { FileKind } from "../engine/generated/engine";
-import { messageOf, report } from "../ui/notices";
+import { reportFile } from "../ui/notices";
 import { type NamedBytes, readFile } from "./bytes";
 
 export type Identified = NamedBytes & FileKind;
@@ -32,14 +32,10 @@ async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
   }
 }
 
-function named(name: string, cause: unknown): Error {
-  const message = messageOf(cause);
-  return new Error(message.startsWith(name) ? message : `${name}: ${message}`);
-}
-
 /** Opens each file. One that fails is reported, and does not stop the others. */
 export async function openFiles(dropped: File[]): Promise<void> {
-  const files = await Promise.all(dropped.map(readFile));
+  const read = dropped.map((file) => readFile(file).catch((cause: unknown) => reportFile(file.name, cause)));
+  const files = (await Promise.all(read)).filter((file) => file !== undefined);
   const results = await withEngine((engine) =>
     Promise.allSettled(files.map(async (file) => ({ ...file, ...(await engine.identify(file.name, file.bytes)) }))),
   );
@@ -49,13 +45,13 @@ export async function openFiles(dropped: File[]): Promise<void> {
   const isProgramsOwn = (file: Identified): boolean =>
     program !== undefined && file !== program && ["program", "levels", "saves", "sounds"].includes(file.kind);
   for (const [index, result] of results.entries()) {
-    if (result.status === "rejected" && !program) report(named(files[index]?.name ?? "", result.reason));
+    if (result.status === "rejected" && !program) reportFile(files[index]?.name ?? "", result.reason);
   }
   const toOpen = known
     .filter((file) => !isProgramsOwn(file))
     .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
   const beside = files.filter(({ bytes }) => !toOpen.some((file) => file.bytes === bytes));
   for (const file of toOpen) {
-    await open(file, beside).catch((cause: unknown) => report(named(file.name, cause)));
+    await open(file, beside).catch((cause: unknown) => reportFile(file.name, cause));
   }
 }

@@ -2,11 +2,12 @@
  * The game in progress, kept so that it can be resumed at the very step.
  *
  * It is written to IndexedDB once a second. A write there cannot be relied on while the page unloads, so the last step
- * goes to `sessionStorage`. That also belongs to one tab, so a reload never brings back another tab's game.
+ * goes to a `TabValue`. That also belongs to one tab, so a reload never brings back another tab's game.
  */
 
 import type { Bytes } from "../files/bytes";
 import { Stored } from "../storage/stored";
+import { TabValue } from "../storage/tabValue";
 
 export interface GameInProgress {
   /** What the game was started from. A game of other levels is not resumed. */
@@ -21,15 +22,16 @@ export interface GameInProgress {
 const WRITE_INTERVAL = 1000;
 
 export class GameKeeper {
-  readonly #key: string;
+  readonly #forReload: TabValue<(Omit<GameInProgress, "record"> & { record: number[] }) | null>;
   readonly #stored: Stored<GameInProgress | null>;
   #latest: GameInProgress | null = null;
   #timer?: number;
 
   /** It works until `signal` aborts. */
   constructor(place: string, signal: AbortSignal) {
-    this.#key = `game/${place}`;
-    this.#stored = new Stored<GameInProgress | null>({ key: this.#key, name: "the game in progress", empty: null });
+    const key = `game/${place}`;
+    this.#forReload = new TabValue(key);
+    this.#stored = new Stored<GameInProgress | null>({ key, name: "the game in progress", empty: null });
     addEventListener("pagehide", () => this.#keepForReload(), { signal });
     addEventListener("pageshow", () => this.#takeFromReload(), { signal });
     document.addEventListener("visibilitychange", () => this.#write(), { signal });
@@ -56,19 +58,12 @@ export class GameKeeper {
   #keepForReload(): void {
     const game = this.#latest;
     this.#write();
-    // Where storage is denied, IndexedDB has told the user so already.
-    try {
-      if (game) sessionStorage.setItem(this.#key, JSON.stringify({ ...game, record: [...game.record] }));
-    } catch {}
+    if (game) this.#forReload.write({ ...game, record: [...game.record] });
   }
 
   #takeFromReload(): GameInProgress | null {
-    try {
-      const game = JSON.parse(sessionStorage.getItem(this.#key) ?? "null");
-      sessionStorage.removeItem(this.#key);
-      return game && { ...game, record: new Uint8Array(game.record) };
-    } catch {
-      return null;
-    }
+    const game = this.#forReload.read();
+    if (game) this.#forReload.write(null);
+    return game ? { ...game, record: new Uint8Array(game.record) } : null;
   }
 }

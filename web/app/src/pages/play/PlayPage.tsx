@@ -12,7 +12,7 @@ import { CheatsPanel } from "./CheatsPanel";
 import { commandLine } from "./cheats";
 import { LevelsPanel } from "./LevelsPanel";
 import { SavesPanel } from "./SavesPanel";
-import { levelSets, OWN_SET } from "./sets";
+import { useLevelSets, OWN_SET } from "./sets";
 import "./play.css";
 
 const ADAPTERS: [boolean, string][] = [
@@ -36,7 +36,7 @@ export default function PlayPage(): JSX.Element {
   // Another tab may choose another set, which must not take this one out of its game.
   const [chosenId, setChosenId] = useState<string>();
   const [hasSwitched, setSwitched] = useState(false);
-  const sets = levelSets();
+  const sets = useLevelSets();
   if (!sets || !settings.isLoaded) return <Loading />;
   if (chosenId === undefined) setChosenId(settings.value.set);
   const chosen = sets.find(({ id }) => id === (chosenId ?? settings.value.set)) ?? OWN_SET;

@@ -1,4 +1,7 @@
 import type { GameStart } from "../../game/LiveGame";
+import { useEffect, useState } from "preact/hooks";
+import { type PlayableSet, playableSets } from "../../storage/levelSets";
+import { report } from "../../ui/notices";
 import { gameCopy, knownExe } from "../../storage/library";
 
 export interface LevelSet {
@@ -11,14 +14,22 @@ export interface LevelSet {
 export const OWN_SET: LevelSet = { id: "own", name: "Godmom", start: { art: "own" } };
 
 /** The sets that can be played now, or `undefined` until storage has been read. */
-export function levelSets(): LevelSet[] | undefined {
-  if (!gameCopy.isLoaded) return undefined;
+export function useLevelSets(): LevelSet[] | undefined {
+  // They are read once, so that drawing in another tab does not start the game here again.
+  const [drawn, setDrawn] = useState<PlayableSet[]>();
+  useEffect(() => {
+    playableSets().then(setDrawn, (cause: unknown) => {
+      report(cause);
+      setDrawn([]);
+    });
+  }, []);
+  if (!gameCopy.isLoaded || !drawn) return undefined;
   const copy = gameCopy.value;
   const sets = [OWN_SET];
   if (knownExe(copy)) sets.push({ id: "original", name: "F.Godmom", start: { art: "original", level: "title" } });
   if (knownExe(copy) && copy?.extraLevels) {
     const start: GameStart = { art: "original", level: "title", levels: copy.extraLevels, isExtra: true };
-    sets.push({ id: "extra", name: "EXTRASCR.FGM", start });
+    sets.push({ id: "extra", name: "F.Godmom's extra levels", start });
   }
-  return sets;
+  return [...sets, ...drawn.map(({ id, name, text, level }) => ({ id, name, start: { levels: text, level } }))];
 }
