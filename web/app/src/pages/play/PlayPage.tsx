@@ -12,7 +12,7 @@ import { CheatsPanel } from "./CheatsPanel";
 import { commandLine } from "./cheats";
 import { LevelsPanel } from "./LevelsPanel";
 import { SavesPanel } from "./SavesPanel";
-import { useLevelSets, OWN_SET } from "./sets";
+import { OWN_SET, useLevelSets } from "./sets";
 import "./play.css";
 
 const ADAPTERS: [boolean, string][] = [

@@ -1,8 +1,8 @@
-import type { GameStart } from "../../game/LiveGame";
 import { useEffect, useState } from "preact/hooks";
+import type { GameStart } from "../../game/LiveGame";
 import { type PlayableSet, playableSets } from "../../storage/levelSets";
-import { report } from "../../ui/notices";
 import { gameCopy, knownExe } from "../../storage/library";
+import { report } from "../../ui/notices";
 
 export interface LevelSet {
   /** What the settings and the game in progress know it by. */
