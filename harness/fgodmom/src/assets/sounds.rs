@@ -16,8 +16,10 @@ use super::edits::Edits;
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 18;
 /// Long enough for the last note to die away.
 const TAIL: Duration = Duration::from_millis(50);
-/// What a spreadsheet's heading may call its first column.
-const PITCH_HEADINGS: [&str; 4] = ["hertz", "hz", "pitch", "frequency"];
+/// How a spreadsheet's first rows begin: with its separator, or with its name for the first column.
+const HEADINGS: [&str; 5] = ["sep=", "hertz", "hz", "pitch", "frequency"];
+/// What a spreadsheet writes for a formula that failed. Taking it for a comment would lose a note.
+const CELL_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
 
 /// What differs between effects and tunes: their folder, and the unit of a note's length.
 pub(super) struct SoundKind {
@@ -75,10 +77,13 @@ impl SoundKind {
     pub(super) fn parse(&self, text: &str) -> Result<Tones> {
         let mut notes = Vec::new();
         text::read_each(text, |_, line| {
+            if let Some(error) = CELL_ERRORS.iter().find(|error| line.starts_with(*error)) {
+                bail!("the spreadsheet's error {error} stands in place of a pitch");
+            }
             let line = line.split('#').next().unwrap_or_default().replace([',', ';', '"'], " ");
             let line = line.trim().to_lowercase();
-            let names_columns = PITCH_HEADINGS.iter().any(|heading| line.starts_with(heading));
-            if names_columns && notes.is_empty() && !line.contains(char::is_numeric) {
+            let is_heading = HEADINGS.iter().any(|heading| line.starts_with(heading));
+            if is_heading && notes.is_empty() && !line.contains(char::is_numeric) {
                 return Ok(());
             }
             let line = self.units.iter().find_map(|unit| line.strip_suffix(unit)).unwrap_or(&line);
@@ -226,7 +231,8 @@ mod tests {
 
     #[test]
     fn a_spreadsheet_reads_like_plain_text() {
-        let sheet = "\"# One note a line: hertz, then\",\nHertz;Ticks\n\"440\",\"2\"\n,\n440.0,2 ticks,\n";
+        let sheet =
+            "sep=;\n\"# One note a line: hertz, then\",\nHertz;Ticks\n\"440\",\"2\"\n,\n440.0,2 ticks,\n";
         assert_eq!(EFFECT.parse(sheet).unwrap(), [(440, 2); 2]);
         assert!(EFFECT.parse("Ticks,Hertz\n2,200").is_err(), "the columns are the wrong way round");
     }
@@ -243,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_bad_note_is_named_by_its_line() {
-        for line in ["440", "440 0", "440 256", "A4 1", "440 1 1", "440 10ms"] {
+        for line in ["440", "440 0", "440 256", "A4 1", "440 1 1", "440 10ms", "#N/A,1"] {
             assert!(
                 format!("{:#}", EFFECT.parse(&format!("440 1\n{line}")).unwrap_err()).starts_with("line 2: "),
                 "{line}"
