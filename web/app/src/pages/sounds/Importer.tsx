@@ -45,7 +45,8 @@ function take(bank: SoundBank, changes: [name: string, notes: Notes][]): void {
   if (!first) return;
   bank.change(Object.fromEntries(changes));
   show(bank.set, first[0]);
-  notify(`Opened ${changes.length === 1 ? `“${titleOf(first[0])}”` : counted(changes.length, "sound")}.`);
+  const what = changes.length === 1 ? `“${titleOf(first[0])}”` : counted(changes.length, "sound");
+  notify(`Opened ${what}${bank.set === "original" ? ", for the original" : ""}.`);
 }
 
 interface QuestionProps {
@@ -112,7 +113,7 @@ export function Importer({ bank, current }: { bank: SoundBank; current: SoundInf
     const names = news.flatMap(({ candidates }) => candidates);
     const isClear = names.length === news.length && new Set(names).size === names.length;
     if (news.length === 0 && files.length > 0) notify("Nothing changed: you have those very notes already.");
-    else if (!isClear || names.some((name) => bank.isChanged(name))) setUnsure(news);
+    else if (!isClear || names.some((name) => bank.isChanged(name))) setUnsure((earlier) => [...earlier, ...news]);
     else
       take(
         bank,
@@ -126,5 +127,5 @@ export function Importer({ bank, current }: { bank: SoundBank; current: SoundInf
     readAll(bank, files).then(sort, report);
   }, [waiting, unsure]);
   if (unsure.length === 0) return null;
-  return <Question bank={bank} files={unsure} current={current} onClose={() => setUnsure([])} />;
+  return <Question key={unsure.length} bank={bank} files={unsure} current={current} onClose={() => setUnsure([])} />;
 }

@@ -101,7 +101,7 @@ export function NoteFields({ editor }: { editor: Editor }): JSX.Element {
       />
       <NumberField
         label="Length"
-        unit={limits.isTune ? "ms" : "ticks"}
+        unit={limits.isTune ? "ms" : length === 1 ? "tick" : "ticks"}
         value={length}
         step={1}
         nearest={(typed) => clamp(Math.round(typed), 1, limits.longest)}

@@ -1,9 +1,8 @@
 /** A sound's notes, with time across and pitch upwards. Only those near the visible part are in the document. */
 
-import { useSignalEffect } from "@preact/signals";
 import { GripVertical, Plus } from "lucide-preact";
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { dragNote } from "./drag";
 import { type Editor, snaps } from "./editor";
 import { handleKey } from "./keys";
@@ -39,22 +38,27 @@ function Piano({ span }: { span: Span }): JSX.Element {
   );
 }
 
-/** The line that moves while a sound plays. It keeps itself in view. */
+/**
+ * The line that moves while a sound plays. The roll follows it through a long sound, unless the user drags a note or
+ * has scrolled elsewhere.
+ */
 function Cursor({ editor, tickWidth }: Props): JSX.Element {
   const line = useRef<HTMLDivElement>(null);
-  const width = useRef(tickWidth);
-  width.current = tickWidth;
-  useSignalEffect(() => {
-    const tick = editor.player.cursor.value;
-    const scroller = line.current?.closest(".scroller");
-    if (!line.current || !scroller) return;
-    const x = (tick ?? 0) * width.current;
-    const isOutside = x < scroller.scrollLeft || x > scroller.scrollLeft + scroller.clientWidth - MARGIN / 2;
-    const isFollowed = !editor.player.repeats.peek() || !scroller.matches(":active");
-    if (tick !== undefined && isOutside && isFollowed) scroller.scrollLeft = x - MARGIN / 2;
-    line.current.hidden = tick === undefined;
-    line.current.style.translate = `${x}px`;
-  });
+  useEffect(() => {
+    let lastX: number | undefined;
+    return editor.player.cursor.subscribe((tick) => {
+      const scroller = line.current?.closest(".scroller");
+      if (!line.current || !scroller) return;
+      const x = tick === undefined ? undefined : tick * tickWidth;
+      const isShown = (at: number): boolean =>
+        at >= scroller.scrollLeft && at <= scroller.scrollLeft + scroller.clientWidth;
+      const isLeaving = x !== undefined && !isShown(x) && (lastX === undefined || isShown(lastX));
+      if (isLeaving && !editor.isShort && !editor.isDragging) scroller.scrollLeft = x - MARGIN / 2;
+      lastX = x;
+      line.current.hidden = x === undefined;
+      line.current.style.translate = `${x ?? 0}px`;
+    });
+  }, [editor, tickWidth]);
   return <div ref={line} class="cursor" hidden />;
 }
 
@@ -85,7 +89,7 @@ export function PianoRoll({ editor, tickWidth }: Props): JSX.Element {
     if (!element || isDragging || isPressed.current) return;
     const least = Math.min(selectedRight + MARGIN - element.clientWidth, selectedLeft - MARGIN / 2);
     element.scrollLeft = Math.min(Math.max(element.scrollLeft, least), selectedLeft - MARGIN / 2);
-  }, [selected, selectedLeft, selectedRight]);
+  }, [selected, selectedLeft, selectedRight, tickWidth]);
 
   const press = (event: PointerEvent, index: number): void => {
     if (event.button !== 0 || !event.isPrimary || !scroller.current) return;
@@ -171,6 +175,8 @@ export function PianoRoll({ editor, tickWidth }: Props): JSX.Element {
                   "--hue": hue,
                 }}
                 onPointerDown={(event) => press(event, index)}
+                // Otherwise the browser takes a quick drag for a fling, and swallows the tap that follows it.
+                onTouchStart={(event) => event.preventDefault()}
               >
                 <span class="pill">{right - left >= NAMED_WIDTH && !isRest(note) && nameOf(note)}</span>
                 <span class="handle">{index === selected && <GripVertical />}</span>

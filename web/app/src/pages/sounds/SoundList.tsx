@@ -1,7 +1,7 @@
 /** All the sounds of a set, each with the outline of its notes, and the choice between the sets. */
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { SoundEdits } from "../../game/sounds";
 import { gameCopy, knownExe } from "../../storage/library";
 import { Choice } from "../../ui/Choice";
@@ -51,8 +51,12 @@ function Entry({ bank, current, onPick, sound }: Props & { sound: SoundInfo }): 
 
 export function SoundList(props: Props): JSX.Element {
   const { bank, current } = props;
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }, [current]);
   return (
-    <div class="sound-list">
+    <div ref={list} class="sound-list">
       {knownExe(gameCopy.value) && (
         <Choice label="The sounds of" options={SETS} value={bank.set} onChange={(set) => show(set, current.name)} />
       )}

@@ -29,7 +29,7 @@ export const GROUPS: [heading: string, sounds: SoundInfo[]][] = [
     "Tunes",
     [
       { name: "freeing", title: "Ending tune", when: "The last level is won", isTune: true },
-      { name: "dance", title: "Party dance", when: "Everyone dances at the very end", isTune: true },
+      { name: "dance", title: "Party dance", when: "The party at the very end", isTune: true },
     ],
   ],
   [
@@ -60,7 +60,7 @@ export const GROUPS: [heading: string, sounds: SoundInfo[]][] = [
       effect("flash", "Flash", "Just before an implosion or a warp"),
       effect("implosion", "Implosion", "Everything nearby is sucked in"),
       effect("death", "Ouch!", "She loses a life"),
-      effect("silence", "Hush", "The game cuts another sound short"),
+      effect("silence", "Hush", "It cuts other sounds short"),
     ],
   ],
 ];

@@ -9,7 +9,7 @@ import { FileButton } from "../../ui/FileButton";
 import { notify, report } from "../../ui/notices";
 import type { Editor } from "./editor";
 import { KEYS } from "./keys";
-import { counted, LOWEST_HERTZ, MOST_MINUTES, MOST_NOTES } from "./notes";
+import { counted, HIGHEST_HERTZ, LOWEST_HERTZ, MOST_MINUTES, MOST_NOTES } from "./notes";
 import { openSounds } from "./open";
 
 interface Props {
@@ -107,8 +107,8 @@ export function HelpDialog({ onClose }: Props): JSX.Element {
           The original's effects go up in tens of hertz (Hz), to 2550, so their low notes are a little out of tune.
         </li>
         <li>
-          Other pitches here go from {LOWEST_HERTZ} to 8000 hertz, and a sound has up to {MOST_NOTES} notes and{" "}
-          {MOST_MINUTES} minutes. In the game, a new effect cuts the last one short.
+          Other pitches here go from {LOWEST_HERTZ} to {HIGHEST_HERTZ} hertz, and a sound has up to {MOST_NOTES} notes
+          and {MOST_MINUTES} minutes. In the game, a new effect cuts the last one short.
         </li>
       </ul>
       <h3>Keys, after a click on the notes</h3>

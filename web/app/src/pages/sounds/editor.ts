@@ -68,6 +68,10 @@ export class Editor {
     return this.#draft.value !== undefined;
   }
 
+  get isShort(): boolean {
+    return secondsOf(this.notes, this.sound.isTune) <= SHORT_SECONDS;
+  }
+
   get canRemove(): boolean {
     return this.notes.length > (this.sound.isTune ? 1 : 0);
   }
@@ -146,8 +150,7 @@ export class Editor {
     const notes = this.#draft.value;
     if (notes && isKept) this.bank.change({ [this.sound.name]: notes });
     this.#draft.value = undefined;
-    const isShort = notes && secondsOf(notes, this.sound.isTune) <= SHORT_SECONDS;
-    if (isKept && isShort && !this.player.isPlaying.value) this.play();
+    if (notes && isKept && this.isShort && !this.player.isPlaying.value) this.play();
   }
 
   #commit(notes: Notes, selected: number, leastTicks: number): void {

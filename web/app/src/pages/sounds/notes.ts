@@ -11,6 +11,7 @@ const EARLY_MILLISECONDS = 15;
 /** Any pitch below 19 hertz is a rest. It is not 0, with which the original ends a tune. */
 export const REST_HERTZ = 10;
 export const LOWEST_HERTZ = 20;
+export const HIGHEST_HERTZ = 8000;
 export const MOST_NOTES = 1000;
 export const MOST_MINUTES = 2;
 
@@ -25,7 +26,7 @@ export interface Limits {
 
 /** The original keeps the pitch of an effect's note in one byte, as tens of hertz. */
 export function limitsOf(isTune: boolean, isOriginal: boolean): Limits {
-  const pitch = isOriginal && !isTune ? { pitchStep: 10, highest: 2550 } : { pitchStep: 1, highest: 8000 };
+  const pitch = isOriginal && !isTune ? { pitchStep: 10, highest: 2550 } : { pitchStep: 1, highest: HIGHEST_HERTZ };
   return { isTune, longest: isTune ? 65_535 : 255, ...pitch };
 }
 
