@@ -86,6 +86,29 @@ test("a poke lights up a difference, which the script shows on the command line 
   expect(godmomFailing(1, "demo", "--headless", "--script", script, "--out", scratch("out")).stdout).toContain(words);
 });
 
+async function expectScribbleToLightUp(page: Page, adapter: string) {
+  await button(page, "Settings").click();
+  await page.getByLabel(adapter).check();
+  await button(page, "Start with these").click();
+  await waitForSteps(page, 1);
+  await button(page, "Make them differ").click();
+  await button(page, "Scribble on its screen").click();
+  const count = Number((await verdict(page))[0]?.match(/(\d+) pixels differ/)?.[1]);
+  expect(count).toBeGreaterThan(200);
+  expect(await litPixels(page)).toBe(count);
+}
+
+test("a scribble lights up as many pixels as the report counts", async ({ page }) => {
+  await page.goto("#/compare");
+  for (const adapter of ["VGA", "EGA"]) await expectScribbleToLightUp(page, adapter);
+});
+
+test("with a copy, a scribble on F.Godmom lights up too", async ({ page }) => {
+  await addGame(page);
+  await page.goto("#/compare");
+  for (const adapter of ["CGA", "EGA"]) await expectScribbleToLightUp(page, adapter);
+});
+
 test("a script ends as it does on the command line, and a wrong one says why", async ({ page }) => {
   const { finished } = await expectSameEnd(page, join(ROOT, "harness/demo/assets/demo.keys"), ["demo"]);
   expect(finished).toEqual([1]);

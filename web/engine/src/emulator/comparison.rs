@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::ensure;
+use godmom_core::address::Location;
 use godmom_core::backend::Storage;
+use godmom_core::input::Input;
 use godmom_core::lockstep::{DiffSetup, Lockstep, built_in_rewrite};
 use godmom_core::media::Picture;
 use godmom_core::player::Player;
@@ -136,11 +138,31 @@ impl Comparison {
 
     /// Runs to the end of the step, and there adds `amount` to a field in the original's memory alone.
     pub fn poke(&mut self, field: &str, amount: i32) -> Result<()> {
-        if self.lockstep.advance(self.lockstep.now() + STEP_WAIT)? != Progress::Step {
-            return Err(anyhow!("Nothing was changed, because the game is not being played just now.").into());
-        }
+        self.finish_step()?;
         let pokes = self.lockstep.session().pokes_to_add(field, amount.into())?;
         Ok(pokes.iter().try_for_each(|poke| self.lockstep.input(poke))?)
+    }
+
+    /// Runs to the end of the step, and there writes a cross into the original's video memory.
+    pub fn scribble(&mut self) -> Result<()> {
+        self.finish_step()?;
+        let (Picture { width, height, .. }, machine) =
+            (self.lockstep.picture(), &self.lockstep.session().machine);
+        let rows = (height / 3..height * 2 / 3).map(|y| (y * width / height, y));
+        let sources = rows.flat_map(|(x, y)| [x, width - x].map(|x| machine.pixel_source(x, y)));
+        let poke =
+            |address| Input::Poke { at: Location::of(address, machine.load_segment()), bytes: vec![0xFF] };
+        let pokes: Vec<Input> = sources.flatten().flatten().map(poke).collect();
+        Ok(pokes.iter().try_for_each(|poke| self.lockstep.input(poke))?)
+    }
+
+    fn finish_step(&mut self) -> anyhow::Result<()> {
+        let progress = self.lockstep.advance(self.lockstep.now() + STEP_WAIT)?;
+        ensure!(
+            progress == Progress::Step,
+            "Nothing was changed, because the game is not being played just now."
+        );
+        Ok(())
     }
 
     /// A script that repeats the run so far.

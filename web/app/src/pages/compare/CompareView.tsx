@@ -6,7 +6,7 @@ import { useInputs } from "../../input/useInputs";
 import { Dialog } from "../../ui/Dialog";
 import { Screen } from "../../ui/Screen";
 import { Loading, Problem } from "../../ui/states";
-import { CopyHint, PausedCover, useStage } from "../original/stage";
+import { CopyHint, KEYS, PausedCover, useStage } from "../original/stage";
 import { Tool } from "../original/Tool";
 import { VerdictView } from "../original/VerdictView";
 import { Report } from "./Report";
@@ -48,10 +48,10 @@ export function CompareView({ setup, subject, hasGame, onStart }: Props): JSX.El
     takesTab: true,
   });
   const close = (): void => setDialog(undefined);
-  const poke = async (field: string, amount: number): Promise<void> => {
+  const poke = async (change: () => unknown): Promise<void> => {
     close();
     await live?.setPaused(false);
-    await live?.comparison.poke(field, amount);
+    await change();
   };
 
   return (
@@ -83,8 +83,8 @@ export function CompareView({ setup, subject, hasGame, onStart }: Props): JSX.El
         {isRunning && <Tally live={live} />}
         {!verdict && (
           <p class="muted">
-            {setup.script ? `${setup.script.name} is playing.` : subject.keys} Any pixel that differs turns pink.{" "}
-            {!hasGame && <CopyHint does="compare" />}
+            {setup.script ? `${setup.script.name} is playing.` : KEYS.get(subject.id)} Any pixel that differs turns
+            pink. {!hasGame && <CopyHint does="compare" />}
           </p>
         )}
       </div>
@@ -123,9 +123,17 @@ export function CompareView({ setup, subject, hasGame, onStart }: Props): JSX.El
           )}
           {dialog === "poke" && (
             <>
-              <p>Would the comparison notice a mistake? Change one number in the original's memory alone, and see.</p>
+              <p>Would the comparison notice a mistake? Change something in the original alone, and see.</p>
+              <button type="button" class="button primary" onClick={() => poke(() => live?.comparison.scribble())}>
+                Scribble on its screen
+              </button>
               {subject.pokes.map(([label, field, amount]) => (
-                <button key={field} type="button" class="button" onClick={() => poke(field, amount)}>
+                <button
+                  key={field}
+                  type="button"
+                  class="button"
+                  onClick={() => poke(() => live?.comparison.poke(field, amount))}
+                >
                   {label}
                 </button>
               ))}

@@ -50,19 +50,16 @@ export function SetupForm({ setup, subject, hasGame, onStart }: Props): JSX.Elem
             [FIREFLY.id, FIREFLY.title],
           ]}
           value={chosen.id}
-          onChange={(id) => change({ subject: id === FIREFLY.id ? FIREFLY : F_GODMOM })}
+          onChange={(id) => change({ subject: id === FIREFLY.id ? FIREFLY : F_GODMOM, adapter: LIVE.adapter })}
         />
       )}
       <div class="pair">
         {number(`Level (1 to ${chosen.levels})`, "level", 1, chosen.levels)}
         {number("Random seed", "seed", 0, MAX_SEED)}
       </div>
-      <Choice<Setup["adapter"]>
+      <Choice
         label="Graphics adapter"
-        options={[
-          ["cga", "CGA"],
-          ["ega", "EGA"],
-        ]}
+        options={chosen.adapters.map((adapter) => [adapter, adapter.toUpperCase()])}
         value={draft.adapter}
         onChange={(adapter) => change({ adapter })}
       />

@@ -1,16 +1,20 @@
 /** What can be compared, and how. */
 
+import type { MachineSetup } from "../../engine/generated/engine";
 import type { NamedBytes } from "../../files/bytes";
 import { DEMO, GAME, GAME_FILE } from "../original/drive";
+
+type Adapter = MachineSetup["adapter"];
 
 export interface Subject {
   id: string;
   title: string;
   path: string | null;
   levels: number;
+  /** Those that it runs on. */
+  adapters: Adapter[];
   /** How the command line names it. */
   command: string;
-  keys: string;
   /** Changes to the original's memory: what each does, its field in the profile, and the amount that it adds. */
   pokes: [string, string, number][];
 }
@@ -20,11 +24,10 @@ export const F_GODMOM: Subject = {
   title: "F.Godmom",
   path: GAME_FILE,
   levels: 51,
+  adapters: ["cga", "ega", "vga"],
   command: "godmom diff",
-  keys: "Arrows walk, Z scans and Space zaps.",
   pokes: [
-    ["Push the fairy aside", "fairy.x", 4],
-    ["Give her one more life", "fairy.lives", 1],
+    ["Give the fairy one more life", "fairy.lives", 1],
     ["Change its random numbers", "seed", 1],
   ],
 };
@@ -34,8 +37,8 @@ export const FIREFLY: Subject = {
   title: "Firefly",
   path: null,
   levels: 4,
+  adapters: ["ega", "vga"],
   command: "godmom demo",
-  keys: "Steer the firefly with the arrow keys.",
   pokes: [
     ["Push the firefly aside", "fly.x", 4],
     ["Give it one more life", "lives", 1],
@@ -49,7 +52,7 @@ export interface Setup {
   /** These two are by default the script's, or else 1. */
   level?: number;
   seed?: number;
-  adapter: "ega" | "cga";
+  adapter: Adapter;
   hasFullPauses: boolean;
   script?: NamedBytes;
 }

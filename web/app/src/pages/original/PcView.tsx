@@ -25,7 +25,7 @@ import { ProgramList } from "./ProgramList";
 import type { ProgramSettings } from "./programs";
 import { SettingsForm } from "./SettingsForm";
 import { StateList } from "./StateList";
-import { CopyHint, PausedCover, useStage } from "./stage";
+import { CopyHint, KEYS, PausedCover, useStage } from "./stage";
 import { Tool } from "./Tool";
 import { useEmulator } from "./useEmulator";
 
@@ -103,9 +103,9 @@ function RunningPc({ id, settings, emulator }: Props & { emulator: Emulator }): 
             </button>
           </>
         ) : (
-          id === DEMO && (
-            <p class="muted">Steer the firefly with the arrow keys. {!gameCopy.value && <CopyHint does="run" />}</p>
-          )
+          <p class="muted">
+            {KEYS.get(id)} {id === DEMO && !gameCopy.value && <CopyHint does="run" />}
+          </p>
         )}
       </div>
       <div class="stage-tools">

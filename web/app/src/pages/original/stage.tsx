@@ -13,6 +13,12 @@ import { Tool } from "./Tool";
 
 type Controls = "keyboard" | "pad" | "none";
 
+/** How the two known games are played. */
+export const KEYS = new Map([
+  [GAME, "Arrows walk, Z scans and Space zaps."],
+  [DEMO, "Steer the firefly with the arrow keys."],
+]);
+
 const BUTTONS = new Map<string, [string, string][]>([
   [
     GAME,
