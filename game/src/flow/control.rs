@@ -24,6 +24,11 @@ impl Game {
         (0..HALL_OF_DOORS).filter(is_finished).map(|level| level + 1)
     }
 
+    /// Whether it is played with [`Assets::own`](crate::Assets::own).
+    pub fn has_own_art(&self) -> bool {
+        self.assets.is_own()
+    }
+
     pub fn is_won(&self) -> bool {
         self.won
     }

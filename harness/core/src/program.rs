@@ -34,11 +34,21 @@ pub struct Program {
 impl Program {
     /// A program with its profile, if `catalog` has one, and an empty drive. `dos_name` is its path on drive C:.
     pub fn parse(name: &str, dos_name: &str, bytes: &[u8], catalog: Catalog) -> Result<Program> {
+        Program::without_profile(name, dos_name, bytes)?.with_built_in_profile(catalog)
+    }
+
+    /// A program with no profile, and an empty drive.
+    pub fn without_profile(name: &str, dos_name: &str, bytes: &[u8]) -> Result<Program> {
         let executable = Executable::parse(dos_name, bytes).context(name.to_owned())?;
         let sha256 = format!("{:x}", Sha256::digest(executable.image()));
-        let profile = Profile::built_in(&sha256, catalog, &|built_in| built_in.profile())?.map(Arc::new);
         let (executable, file, storage) = (Arc::new(executable), bytes.to_vec().into(), Arc::new(NoStorage));
-        Ok(Program { name: name.to_owned(), executable, file, sha256, profile, drive: None, storage })
+        Ok(Program { name: name.to_owned(), executable, file, sha256, profile: None, drive: None, storage })
+    }
+
+    /// Gives the program its profile from `catalog`, if that has one.
+    pub fn with_built_in_profile(self, catalog: Catalog) -> Result<Program> {
+        let profile = Profile::built_in(&self.sha256, catalog, &|built_in| built_in.profile())?.map(Arc::new);
+        Ok(Program { profile, ..self })
     }
 
     /// Replaces the program's profile with a user's, given as TOML `text`. Messages call that file `name`.

@@ -12,7 +12,7 @@ pub struct FGodmom;
 
 /// Whether this is the build of the game that the profile describes, and whose words and tunes can be found.
 pub fn is_known_build(program: &Program) -> bool {
-    program.built_in().is_some_and(|built_in| built_in.id() == FGodmom.id())
+    program.sha256 == FGodmom.sha256()
 }
 
 impl BuiltIn for FGodmom {

@@ -9,7 +9,7 @@ use godmom_core::limits::read_limited;
 use godmom_core::program::{MAX_PROGRAM_BYTES, Program};
 use zip::ZipArchive;
 
-use crate::built_in::{FGodmom, is_known_build};
+use crate::built_in::is_known_build;
 use crate::container::Container;
 
 pub const GAME_FILE: &str = "FGODMOM.EXE";
@@ -31,6 +31,7 @@ const OTHER_ARCHIVES: [(&str, usize, &[u8]); 6] = [
 ];
 
 pub struct FoundGame {
+    /// It has no profile yet.
     pub game: Program,
     pub companions: Vec<(&'static str, Vec<u8>)>,
 }
@@ -66,7 +67,7 @@ fn game(name: &str, bytes: &[u8]) -> Result<Program> {
     if let Some(kind) = other_archive(bytes) {
         bail!("{name}: this is {kind} archive; unpack it, and import the folder");
     }
-    let program = Program::parse(name, GAME_FILE, bytes, &[&FGodmom])?;
+    let program = Program::without_profile(name, GAME_FILE, bytes)?;
     let names_itself = program.executable.image().windows(6).any(|text| text.eq_ignore_ascii_case(b"godmom"));
     ensure!(names_itself, "{name}: this program is not F.Godmom; `godmom run` runs it without importing");
     Ok(program)

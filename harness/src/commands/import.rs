@@ -12,6 +12,7 @@ use crate::host::folder::Folder;
 use crate::host::output::holds;
 use crate::host::terminal::{print, say};
 use crate::host::{files, library};
+use crate::load::CATALOG;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,6 +28,7 @@ pub(super) fn run(Args { source }: &Args) -> Result<()> {
     } else {
         import::find_in_file(&name, BufReader::new(File::open(source).context(name.clone())?))?
     };
+    let game = game.with_built_in_profile(CATALOG)?;
     let folder = library::folder()?;
     files::create_folder(&folder)?;
     let present: Vec<PathBuf> = fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).collect();

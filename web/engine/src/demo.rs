@@ -2,13 +2,13 @@
 
 use godmom_core::lockstep::{DiffSetup, Lockstep, built_in_rewrite};
 use godmom_core::player::Player;
+use godmom_core::program::Program;
 use godmom_core::script::{Script, Status};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::error::Result;
-use crate::library;
 use crate::output::{Capture, Output, milliseconds};
 
 #[wasm_bindgen]
@@ -30,7 +30,8 @@ pub struct DemoTick {
 impl DemoRun {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Result<DemoRun> {
-        let (program, script) = (library::demo()?, Script::parse("the demo's script", ::demo::SCRIPT)?);
+        let program = Program::parse("the demo", ::demo::FILE_NAME, ::demo::program(), &[&::demo::Demo])?;
+        let script = Script::parse("the demo's script", ::demo::SCRIPT)?;
         let conditions = program.conditions(script.level, script.seed, None)?;
         let (config, factory) = (program.config(), built_in_rewrite(program.clone())?);
         let setup = DiffSetup { program, config, args: Vec::new(), full_pauses: true, factory };

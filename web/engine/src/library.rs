@@ -19,7 +19,8 @@ pub fn original(copy: &[u8]) -> Result<Program> {
 /// The pictures, sounds and levels of the user's copy, or without one our own.
 pub fn assets(copy: Option<&[u8]>) -> Result<Assets> {
     let Some(copy) = copy else { return Ok(Assets::own()) };
-    let program = original(copy)?;
+    // Reading its profile would add the TOML parser to a part of the engine that has no other use for it.
+    let program = Program::without_profile("F.Godmom", fgodmom::import::GAME_FILE, copy)?;
     ensure!(
         fgodmom::is_known_build(&program),
         "this is not the build of F.Godmom 4.0 that the rewrite can read"

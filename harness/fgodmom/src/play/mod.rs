@@ -228,6 +228,17 @@ impl<H: Host> Runner for StandaloneGame<H> {
         screen(&self.state.game).into()
     }
 
+    /// A window stretches a frame to a monitor's 4:3. Our own art is drawn for square pixels, so it gets black bars.
+    fn new_panels(&mut self) -> Option<Vec<Picture>> {
+        let frame = self.picture();
+        if !self.state.game.has_own_art() {
+            return Some(vec![frame]);
+        }
+        let mut monitor = Picture::filled(frame.width, frame.width * 3 / 4, 0);
+        monitor.paste(&frame, 0, (monitor.height - frame.height) / 2);
+        Some(vec![monitor])
+    }
+
     fn step_status(&self) -> StepStatus {
         if self.state.game.is_over() { StepStatus::Over } else { StepStatus::Expected }
     }
