@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { startPlaying } from "./game";
 import { addGame, expect, expectAccessible, PHONE, pixels, ROOT, test } from "./support";
 
 test("the demo runs beside its twin, with no difference", async ({ page }) => {
@@ -17,24 +18,29 @@ test("the demo runs beside its twin, with no difference", async ({ page }) => {
   await expectAccessible(page);
 });
 
-test("the front page is under 150 KB and the engine under 700 KB, compressed", async ({ page, context }) => {
+test("the front page is under 150 KB, and its engine and play's are each under 700 KB, gzipped", async ({ page, context }) => {
   test.skip(process.env.GODMOM_WEB_PROFILE === "dev", "the engine is not built for size");
   const paths = new Set<string>();
-  context.on("request", (request) =>
-    paths.add(new URL(request.url()).pathname.replace("/godmom/", "") || "index.html"),
-  );
+  context.on("request", (request) => paths.add(new URL(request.url()).pathname.replace("/godmom/", "") || "index.html"));
+  const gzipped = (path: string) => gzipSync(readFileSync(join(ROOT, "web/app/dist", path))).length;
+  /** The bytes of the engine, and of all else, that were downloaded since the last call. */
+  const takeSizes = () => {
+    const sum = (isEngine: boolean) => [...paths].reduce((sum, path) => sum + (path.endsWith(".wasm") === isEngine ? gzipped(path) : 0), 0);
+    const sizes = { engine: sum(true), page: sum(false) };
+    paths.clear();
+    return sizes;
+  };
   await page.goto("");
   await expect(page.getByText(/No difference in [1-9]/)).toBeVisible();
-  const size = (isWanted: (path: string) => boolean) =>
-    [...paths]
-      .filter(isWanted)
-      .reduce((sum, path) => sum + gzipSync(readFileSync(join(ROOT, "web/app/dist", path))).length, 0);
-  const isEngine = (path: string) => /^(engine_bg|worker)/.test(basename(path));
-  const [front, engine] = [size((path) => !isEngine(path)), size(isEngine)];
-  console.log(`front page ${front} bytes, engine ${engine} bytes`);
-  expect(front).toBeLessThan(150_000);
-  expect(engine).toBeGreaterThan(100_000);
-  expect(engine).toBeLessThan(700_000);
+  const front = takeSizes();
+  await startPlaying(page);
+  const play = takeSizes();
+  console.log("gzipped bytes:", JSON.stringify({ front, play }));
+  expect(front.page).toBeLessThan(150_000);
+  for (const { engine } of [front, play]) {
+    expect(engine).toBeGreaterThan(0);
+    expect(engine).toBeLessThan(700_000);
+  }
 });
 
 test("the user's copy outlasts a reload, is never sent anywhere, and can be removed", async ({

@@ -1,5 +1,6 @@
 import { button, expectPhase, frames, holdUntil, openMenu, pause, picture, startPlaying, status, steps } from "./game";
-import { addGame, expect, expectAccessible, pixels, test } from "./support";
+import { join } from "node:path";
+import { addGame, expect, expectAccessible, godmom, pick, pixels, ROOT, test } from "./support";
 
 test("one tap on the front page starts the first level, and walking finishes it", async ({ page }) => {
   await page.goto("");
@@ -191,4 +192,32 @@ test("with F.Godmom it plays from the title, with the original's levels and hint
   await expect(page.locator(".level-card")).toHaveCount(12);
   await page.getByLabel("F.Godmom").click();
   await expect(status(page)).toContainText("Level 2");
+});
+
+test("a set from the editor can be chosen and played", async ({ page }) => {
+  const rows = [...Array(8).fill(".".repeat(19)), "FoooooooKD........."].join("\n");
+  await pick(page, "mine.txt", `Level 3: <b>Zoë’s</b>\n${rows}`);
+  await expect(page).toHaveTitle(/Level editor/);
+  await startPlaying(page);
+  await openMenu(page, "Levels");
+  await page.getByLabel("mine").click();
+  await expect(page.locator(".level-card")).toHaveCount(1);
+  await button(page, "Close").click();
+  await expect(status(page)).toContainText("Level 3: <b>Zoë’s</b>");
+  await page.keyboard.down("ArrowRight");
+  await expectPhase(page, "ending");
+});
+
+test("with F.Godmom, EXTRASCR.FGM becomes its extra set", async ({ page }, info) => {
+  await addGame(page);
+  const file = info.outputPath("EXTRASCR.FGM");
+  godmom("level", "convert", join(ROOT, "game/assets/levels.txt"), file);
+  await page.locator("input[type=file]").setInputFiles(file);
+  await expect(page).toHaveTitle(/Level editor/);
+  await page.goto("#/play");
+  await openMenu(page, "Levels");
+  await page.getByLabel("extra levels").click();
+  await expect(page.locator(".level-card")).toHaveCount(12);
+  await page.locator(".level-card").first().click();
+  await holdUntil(page, "ArrowRight", "Level 2");
 });

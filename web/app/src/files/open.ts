@@ -19,6 +19,7 @@ async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
     case "script":
       return (await import("../pages/compare/open")).openScript(file);
     case "levels":
+      await (await import("../pages/play/open")).keepIfExtraLevels(file);
       return (await import("../pages/editor/open")).openLevels(file);
     case "sounds":
       return (await import("../pages/sounds/open")).openSounds(file);

@@ -22,3 +22,9 @@ export async function openSaves(file: NamedBytes): Promise<void> {
     return importSaves(engine, file, ORIGINAL, exe);
   });
 }
+
+/** The publisher's extra levels belong with the user's copy, whose hints they use. Those that it has already stay. */
+export async function keepIfExtraLevels({ name, bytes }: NamedBytes): Promise<void> {
+  if (name.toUpperCase() !== "EXTRASCR.FGM") return;
+  await gameCopy.update((copy) => copy && { ...copy, extraLevels: copy.extraLevels ?? bytes });
+}
