@@ -8,7 +8,7 @@ import "./home.css";
 
 export default function HomePage(): JSX.Element {
   return (
-    <div class="page home">
+    <div class="page front-page">
       <section class="hero">
         <div class="stack">
           <h1>

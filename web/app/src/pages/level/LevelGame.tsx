@@ -2,6 +2,7 @@ import { House, RotateCcw } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type GameResult, GameView } from "../../game/GameView";
+import type { GameStart } from "../../game/LiveGame";
 import { Dialog } from "../../ui/Dialog";
 import "./level.css";
 
@@ -10,7 +11,7 @@ export const SEED = 1;
 
 interface Props {
   title: string;
-  start: { levels: string; level: number };
+  start: GameStart;
   /** Buttons that are offered during the game, and with its result. */
   children: ComponentChildren;
 }

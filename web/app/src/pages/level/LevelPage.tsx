@@ -45,7 +45,7 @@ function SharedLevel({ rest }: { rest: string }): JSX.Element {
   const needs = lacking(check);
   if (!needs || isInsisting) {
     return (
-      <LevelGame title={TITLE} start={{ levels: code, level: 1 }}>
+      <LevelGame title={TITLE} start={{ levels: code, level: 1, place: "level" }}>
         {editButton}
       </LevelGame>
     );
