@@ -44,7 +44,7 @@ if (process.env.GODMOM_EXE) {
 }
 await go("play");
 await page.getByRole("button", { name: "Menu" }).click();
-await page.locator(".level-card").first().click();
+await page.locator(".pick-level").first().click();
 await page.locator(".game[data-phase=level_opens]").waitFor();
 await page.keyboard.press("ArrowLeft");
 await page.evaluate(() => window.longTasks.splice(0));

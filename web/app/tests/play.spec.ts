@@ -94,8 +94,8 @@ test("the level picker has pictures, and stars and lives outlast a change of lev
   await holdUntil(page, "ArrowRight", "Level 2");
   const lives = (await status(page).innerText()).match(/\d+ lives/)?.[0] ?? "?";
   await openMenu(page, "Levels");
-  const card = (number: number) => page.locator(".level-card").nth(number - 1);
-  await expect(page.locator(".level-card")).toHaveCount(12);
+  const card = (number: number) => page.locator(".pick-level").nth(number - 1);
+  await expect(page.locator(".pick-level")).toHaveCount(12);
   await expect(card(4).locator("canvas")).toHaveAttribute("width", "608");
   expect(await pixels(card(3).locator("canvas"))).not.toBe(await pixels(card(4).locator("canvas")));
   await card(5).click();
@@ -174,8 +174,8 @@ test("with F.Godmom it plays from the title, with the original's levels and hint
   await button(page, "Play its fifty levels").click();
   await expectPhase(page, "title");
   await openMenu(page, "Levels");
-  await expect(page.locator(".level-card")).toHaveCount(50);
-  await page.locator(".level-card").nth(1).click();
+  await expect(page.locator(".pick-level")).toHaveCount(50);
+  await page.locator(".pick-level").nth(1).click();
   await expect(status(page)).toContainText("Level 2");
   await button(page, "Hint").click();
   await expect(page.getByRole("dialog")).not.toContainText("has no hint");
@@ -189,7 +189,7 @@ test("with F.Godmom it plays from the title, with the original's levels and hint
 
   await button(page, "Levels").click();
   await page.getByLabel("Godmom", { exact: true }).click();
-  await expect(page.locator(".level-card")).toHaveCount(12);
+  await expect(page.locator(".pick-level")).toHaveCount(12);
   await page.getByLabel("F.Godmom").click();
   await expect(status(page)).toContainText("Level 2");
 });
@@ -201,7 +201,7 @@ test("a set from the editor can be chosen and played", async ({ page }) => {
   await startPlaying(page);
   await openMenu(page, "Levels");
   await page.getByLabel("mine").click();
-  await expect(page.locator(".level-card")).toHaveCount(1);
+  await expect(page.locator(".pick-level")).toHaveCount(1);
   await button(page, "Close").click();
   await expect(status(page)).toContainText("Level 3: <b>Zoë’s</b>");
   await page.keyboard.down("ArrowRight");
@@ -217,7 +217,7 @@ test("with F.Godmom, EXTRASCR.FGM becomes its extra set", async ({ page }, info)
   await page.goto("#/play");
   await openMenu(page, "Levels");
   await page.getByLabel("extra levels").click();
-  await expect(page.locator(".level-card")).toHaveCount(12);
-  await page.locator(".level-card").first().click();
+  await expect(page.locator(".pick-level")).toHaveCount(12);
+  await page.locator(".pick-level").first().click();
   await holdUntil(page, "ArrowRight", "Level 2");
 });

@@ -7,7 +7,7 @@ const slots = (page: Page) => page.locator(".save-slots span");
 async function saveLevel(page: Page, level: number, slot: number) {
   await openMenu(page, "Levels");
   await page
-    .locator(".level-card")
+    .locator(".pick-level")
     .nth(level - 1)
     .click();
   await expect(status(page)).toContainText(`Level ${level}`);
@@ -67,7 +67,7 @@ test("F.Godmom's saves are kept apart from our own game's", async ({ page }) => 
   const file = await downloaded(page, () => button(page, "Download SAVEGAME.DAT").click());
   await button(page, "Levels").click();
   await page.getByLabel("Godmom", { exact: true }).click();
-  await expect(page.locator(".level-card")).toHaveCount(12);
+  await expect(page.locator(".pick-level")).toHaveCount(12);
   await pick(page, "SAVEGAME.DAT", file);
   await expect(page.getByText("SAVEGAME.DAT is added")).toBeVisible();
   await page.goto("#/play");

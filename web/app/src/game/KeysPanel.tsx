@@ -34,7 +34,7 @@ export function KeysPanel({ engine }: { engine: Engine }): JSX.Element {
   }, [awaited]);
   return (
     <>
-      <ul class="key-list">
+      <ul class="binding-list">
         {bindings.map(({ action, label, sources }) => (
           <li key={action}>
             <b>{label}</b>

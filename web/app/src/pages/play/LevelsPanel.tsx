@@ -24,7 +24,7 @@ function LevelCard({ game, close, level }: MenuContext & { level: LevelEntry }):
   const status = game.view.value?.status;
   const start = (): Promise<void> => game.startLevel({ level: level.number }).then(close);
   return (
-    <button ref={card} type="button" class="level-card" aria-current={status?.level === level.number} onClick={start}>
+    <button ref={card} type="button" class="pick-level" aria-current={status?.level === level.number} onClick={start}>
       <div aria-hidden="true">
         <Screen label="" frame={frame} aspect={19 / 9} />
       </div>
@@ -50,7 +50,7 @@ export function LevelsPanel({ sets, chosen, onChoose, ...context }: Props): JSX.
   return (
     <>
       {sets.length > 1 && <Choice label="Level set" options={options} value={chosen.id} onChange={onChoose} />}
-      <div class="level-cards">
+      <div class="pick-level-grid">
         {game.levels
           .filter(({ number }) => number !== HALL_OF_DOORS)
           .map((level) => (
