@@ -143,6 +143,18 @@ impl Debugger {
         Ok(hits.map_or(stopped, StopReason::Hits))
     }
 
+    /// The address of each byte of `region` that was written between two moments, once for each write. A write counts
+    /// even if it left the byte as it was. The current moment stays where it is.
+    pub fn writes_between(&mut self, from: u64, to: u64, region: MemoryRegion) -> Result<Vec<u32>> {
+        let filters = vec![AccessFilter { kinds: &[AccessKind::Write], region }];
+        let conditions = StopConditions { filters, ..StopConditions::default() };
+        self.timeline.record_until(to);
+        self.timeline.inspect(from, &mut ())?;
+        let Timeline { inspector, history, .. } = &mut self.timeline;
+        let reports = std::iter::from_fn(|| inspector.advance(history, to, &conditions, None));
+        Ok(reports.flat_map(|report| report.events).map(|event| event.address).collect())
+    }
+
     /// Finds the last write to any byte of `region`, and returns it as a [`Hit`] with the number 0, since no watchpoint
     /// of the user's caused it.
     pub(super) fn last_write(&mut self, region: MemoryRegion, ui: &mut dyn Frontend) -> Result<Option<Hit>> {

@@ -12,7 +12,8 @@ use super::{Debugger, Frontend, StopReason};
 use crate::profile::layout::Type;
 
 impl Debugger {
-    pub(super) fn describe_stop(&mut self, stopped: &StopReason, ui: &mut dyn Frontend) -> Result<()> {
+    /// Prints why a run has stopped, and where.
+    pub fn describe_stop(&mut self, stopped: &StopReason, ui: &mut dyn Frontend) -> Result<()> {
         match stopped {
             StopReason::Done => {}
             StopReason::Hits(hits) => hits.iter().try_for_each(|hit| ui.print(&self.describe_hit(hit)?))?,
@@ -33,7 +34,7 @@ impl Debugger {
     }
 
     /// Why the instruction at CS:IP is not the next thing to run, if it is not.
-    pub(super) fn cpu_status(&mut self) -> Option<&'static str> {
+    pub fn cpu_status(&mut self) -> Option<&'static str> {
         match self.timeline.exit_code() {
             Some(_) => Some("ended"),
             None if self.machine().cpu().is_halted() => Some("halted"),

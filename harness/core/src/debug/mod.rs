@@ -49,7 +49,7 @@ pub use address::MemoryRegion;
 pub use breakpoints::{Breakpoint, BreakpointTable, Hit, Trigger};
 use commands::MemorySearch;
 pub use commands::without_comment;
-pub use disassemble::Decoded;
+pub use disassemble::{Decoded, listing, listing_start};
 pub use forward::{FRAMES_A_SECOND, Goal};
 use log::Logs;
 pub use log::{Log, Topic};

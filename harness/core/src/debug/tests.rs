@@ -251,6 +251,21 @@ proptest! {
 }
 
 #[test]
+fn the_writes_between_two_moments_are_those_of_a_straight_run() {
+    let mut debugger = Debugger::sample();
+    debugger.run_lines("goto clock 20000");
+    let from = debugger.timeline.clock();
+    debugger.run_lines("goto clock 150000");
+    let (to, before) = (debugger.timeline.clock(), debugger.machine().clone());
+    // The wait loop writes the same value to `scratch` again and again.
+    let region = MemoryRegion::parse("scratch", &debugger.scope()).unwrap();
+    let expected = Writes::to("scratch", CLOCK_HZ).iter().filter(|clock| (from..to).contains(clock)).count();
+    assert!(expected > usize::from(ROUNDS));
+    assert_eq!(debugger.writes_between(from, to, region).unwrap().len(), expected);
+    assert!(*debugger.machine() == before);
+}
+
+#[test]
 fn a_watchpoint_sees_every_write_although_wait_loops_are_skipped() {
     const FAST: u64 = 5 * CLOCK_HZ;
     for (place, skips) in [("scratch", false), ("buffer", true), ("@0040:006c", true)] {

@@ -5,7 +5,7 @@ use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 
 use super::{CHANGED, HEADING, Lines, flow};
-use crate::debug::disassemble::Decoded;
+use crate::debug::disassemble::{listing, listing_start};
 use crate::debug::scope::Scope;
 use crate::debug::symbols::Far;
 use crate::debug::unwind;
@@ -31,27 +31,6 @@ pub fn code(scope: &Scope, start: Option<Far>, count: usize, stops: &Breakpoints
         lines.push(Line::styled(format!("{}{at}{bytes} {text}", String::from_iter(marks)), style));
     }
     lines
-}
-
-fn listing(machine: &Machine, start: Far) -> impl Iterator<Item = Decoded> {
-    std::iter::successors(Some(Decoded::at(machine, start)), |last| {
-        Some(Decoded::at(machine, last.following()))
-    })
-}
-
-/// The address of the instruction that is `count` instructions before `end`. Code cannot be decoded backwards, but
-/// a disassembly that starts far enough back soon finds the true instruction boundaries.
-fn listing_start(machine: &Machine, end: Far, count: usize) -> Far {
-    const LONGEST_INSTRUCTION: usize = 7;
-    let furthest = usize::from(end.offset).min((count + 4) * LONGEST_INSTRUCTION) as u16;
-    let leads_to_end = |distance: u16| {
-        let start = end.plus(distance.wrapping_neg());
-        let before = |it: &Decoded| (start.offset..end.offset).contains(&it.at.offset);
-        let run: Vec<Decoded> = listing(machine, start).take_while(before).take(distance.into()).collect();
-        (run.last()?.following() == end)
-            .then(|| run.get(run.len().saturating_sub(count)).map_or(end, |it| it.at))
-    };
-    (1..=furthest).rev().find_map(leads_to_end).unwrap_or(end)
 }
 
 pub fn registers(scope: &Scope, previous: &Machine, status: Option<&str>) -> Lines {
