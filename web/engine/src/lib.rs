@@ -15,6 +15,8 @@ mod error;
 
 mod files;
 
+mod inside;
+
 mod key_map;
 
 mod level_editor;
