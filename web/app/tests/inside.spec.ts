@@ -122,7 +122,7 @@ test.describe("on a phone", () => {
 
   test("the panels are tabs, a tap steers, and a reload comes back to the machine", async ({ page }) => {
     await page.goto("#/inside");
-    await page.getByRole("link", { name: "Open the live machine" }).waitFor();
+    await page.getByRole("list", { name: "What each code stands for" }).waitFor();
     await expectAccessible(page);
     await page.getByRole("link", { name: "The live machine", exact: true }).tap();
     await page.reload();
@@ -133,10 +133,10 @@ test.describe("on a phone", () => {
     await button(page, "Right").tap();
     await button(page, "Forward one game step").tap();
     await expect(field(page, "fly.wanted")).toHaveText("3");
-    for (const name of ["Memory", "Code"]) {
-      await page.getByRole("tab", { name }).tap();
-      await expectAccessible(page);
-    }
+    await field(page, "fly.wanted").tap();
+    await button(page, "Show in Memory").tap();
+    await expect(page.locator(".dump [aria-pressed=true]")).toHaveText("03");
+    await expectAccessible(page);
   });
 });
 

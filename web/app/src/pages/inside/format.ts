@@ -2,9 +2,9 @@ export function hex(value: number, digits = 2): string {
   return value.toString(16).toUpperCase().padStart(digits, "0");
 }
 
-/** A number with commas between its thousands. */
+/** A number with commas between its thousands. The first call of `toLocaleString` would hold a slow phone up. */
 export function grouped(value: number): string {
-  return value.toLocaleString("en");
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** A byte as a character, or a dot if it is none that can be read. */

@@ -1,14 +1,14 @@
 /** The command line of `godmom debug`. */
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { PanelProps } from "./DebugSession";
 import { VERBATIM } from "./PlaceForm";
 
 function Log({ session }: PanelProps): JSX.Element {
   const box = useRef<HTMLPreElement>(null);
   const text = session.log.value;
-  useLayoutEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [text]);
+  useEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [text]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <pre ref={box} class="command-log" role="log" aria-label="Output" aria-live="off" tabIndex={0}>

@@ -4,6 +4,7 @@ import { batch, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { DebugOutcome, DebugPanels, DebugRun, Frame } from "../../../engine/generated/engine";
 import { messageOf, report } from "../../../ui/notices";
+import type { PanelName } from "./Workbench";
 
 /** While the machine runs, the panels are drawn again after this many milliseconds. The screen gets every frame. */
 const PANEL_PERIOD = 125;
@@ -34,6 +35,8 @@ export class DebugSession {
   /** The linear address of the first byte that the memory panel shows. */
   memoryStart = 0;
   readonly chosenByte = signal<number | undefined>(undefined);
+  /** The panel that a narrow screen shows. */
+  readonly tab = signal<PanelName>("Code");
   showsPlanes = false;
 
   #sincePanels = PANEL_PERIOD;
@@ -102,6 +105,7 @@ export class DebugSession {
   async showPlace(place: string): Promise<void> {
     const address = await this.run.locate(place);
     this.chosenByte.value = address;
+    this.tab.value = "Memory";
     await this.showMemory(address);
   }
 

@@ -9,6 +9,7 @@ import { settings } from "../../../game/settings";
 import { Loading, Problem } from "../../../ui/states";
 import { CopyNote } from "../CopyNote";
 import { range } from "../format";
+import { Later } from "../Later";
 import { DebugSession } from "./DebugSession";
 import { Monitor } from "./Monitor";
 import { NAMES_LIST } from "./PlaceForm";
@@ -25,7 +26,9 @@ function Running({ session, isOriginal }: { session: DebugSession; isOriginal: b
   return (
     <>
       <Workbench session={session} monitor={<Monitor session={session} isOriginal={isOriginal} />} />
-      <datalist id={NAMES_LIST}>{names}</datalist>
+      <datalist id={NAMES_LIST}>
+        <Later>{names}</Later>
+      </datalist>
     </>
   );
 }

@@ -3,6 +3,7 @@
 import { Braces, CircleDot, Cpu, Layers, ListOrdered, MemoryStick, SquareTerminal } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Later } from "../Later";
 import { Breakpoints } from "./Breakpoints";
 import { Code } from "./Code";
 import { Commands } from "./Commands";
@@ -21,13 +22,13 @@ const PANELS = {
   Breakpoints: { View: Breakpoints, Icon: CircleDot, about: "Where the machine stops by itself" },
   Commands: { View: Commands, Icon: SquareTerminal, about: "The whole debugger. Try help" },
 };
-type Name = keyof typeof PANELS;
-const NAMES = Object.keys(PANELS) as Name[];
+export type PanelName = keyof typeof PANELS;
+const NAMES = Object.keys(PANELS) as PanelName[];
 
 /** It must agree with machine.css. */
 const WIDE = matchMedia("(width >= 72rem)");
 
-function Panel({ session, name }: PanelProps & { name: Name }): JSX.Element {
+function Panel({ session, name }: PanelProps & { name: PanelName }): JSX.Element {
   const { View, about } = PANELS[name];
   return (
     <section class="panel" aria-label={name}>
@@ -40,13 +41,16 @@ function Panel({ session, name }: PanelProps & { name: Name }): JSX.Element {
   );
 }
 
-function TabIcon({ name }: { name: Name }): JSX.Element {
+function TabIcon({ name }: { name: PanelName }): JSX.Element {
   const { Icon } = PANELS[name];
   return <Icon />;
 }
 
 function Tabs({ session }: PanelProps): JSX.Element {
-  const [shown, show] = useState<Name>("Code");
+  const shown = session.tab.value;
+  const show = (name: PanelName): void => {
+    session.tab.value = name;
+  };
   const turn = (event: KeyboardEvent): void => {
     const by = { ArrowLeft: NAMES.length - 1, ArrowRight: 1 }[event.key];
     if (!by) return;
@@ -87,8 +91,12 @@ export function Workbench({ session, monitor }: PanelProps & { monitor: Componen
     WIDE.addEventListener("change", () => setWide(WIDE.matches), life);
     return () => life.abort();
   }, []);
-  const panels = (...names: Name[]): JSX.Element[] =>
-    names.map((name) => <Panel key={name} session={session} name={name} />);
+  const panels = (...names: PanelName[]): JSX.Element[] =>
+    names.map((name) => (
+      <Later key={name}>
+        <Panel session={session} name={name} />
+      </Later>
+    ));
   return (
     <div class="workbench">
       <div class="column beside">
@@ -101,7 +109,9 @@ export function Workbench({ session, monitor }: PanelProps & { monitor: Componen
           <div class="column">{panels("Registers", "Memory", "State")}</div>
         </>
       ) : (
-        <Tabs session={session} />
+        <Later>
+          <Tabs session={session} />
+        </Later>
       )}
     </div>
   );

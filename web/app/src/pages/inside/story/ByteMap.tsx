@@ -5,10 +5,10 @@ import { useMemo, useState } from "preact/hooks";
 import type { Frame, GameParts } from "../../../engine/generated/engine";
 import { Bitmap, type Colour, frameOf } from "../Bitmap";
 import { character, grouped, hex, range } from "../format";
+import { Later } from "../Later";
 import { pieceAt } from "./matches";
 import { Slider } from "./Slider";
 
-const CARD: Colour = [0x22, 0x1c, 0x45];
 const CLOSE_BYTES = 32;
 
 /** The symbols of the game's or the demo's profile that are worth a visit. */
@@ -23,30 +23,38 @@ const PLACES = new Map([
 /** The jokes are the strings at the start of the segment in which `choose_joke` is the first code. */
 const JOKES_BEFORE_CODE = 0x202;
 
-/** A colour for each value of a byte, from dark to bright. */
-function shades([red, green, blue]: Colour): Colour[] {
-  return range(256).map((byte) => {
+/** A pixel for each value of a byte, from dark to bright. */
+function shades([red, green, blue]: Colour): Uint32Array {
+  const { rgba } = frameOf(256, 1, (byte) => {
     const share = 0.3 + 0.7 * Math.sqrt(byte / 255);
     return [red * share, green * share, blue * share];
   });
+  return new Uint32Array(rgba.buffer);
 }
 
 const LITERAL = shades([0xff, 0xd1, 0x66]);
 const MATCH = shades([0x5e, 0xe0, 0xd0]);
 const PACKED = shades([0xff, 0x8f, 0xb8]);
 
-function draw(bytes: Uint8Array, width: number, shadesAt: (at: number) => Colour[]): Frame {
-  return frameOf(width, Math.ceil(bytes.length / width), (at) =>
-    at < bytes.length ? shadesAt(at)[bytes[at] ?? 0] : CARD,
-  );
+/** A byte with no match gets one of the `plain` shades. It copies whole pixels, because there are up to 200,000. */
+function draw(bytes: Uint8Array, width: number, plain: Uint32Array, distances?: Uint16Array): Frame {
+  const height = Math.ceil(bytes.length / width);
+  const pixels = new Uint32Array(width * height);
+  for (let at = 0; at < bytes.length; at++) pixels[at] = (distances?.[at] ? MATCH : plain)[bytes[at] ?? 0] ?? 0;
+  return { width, height, rgba: new Uint8Array(pixels.buffer) };
+}
+
+function PackedFile({ file, width }: { file: Uint8Array; width: number }): JSX.Element {
+  const frame = useMemo(() => draw(file, width, PACKED), [file]);
+  return <Bitmap label="The packed file, which looks like noise" frame={frame} />;
 }
 
 export function ByteMap({ parts, distances }: { parts: GameParts; distances: Uint16Array }): JSX.Element {
   const { file, image, symbols } = parts;
   const isPacked = parts.distances.length > 0;
   const width = isPacked ? 384 : 128;
-  const packed = useMemo(() => draw(file, width, () => PACKED), [parts]);
-  const unpacked = useMemo(() => draw(image, width, (at) => (distances[at] ? MATCH : LITERAL)), [distances]);
+
+  const unpacked = useMemo(() => draw(image, width, LITERAL, distances), [distances]);
   const places = useMemo(
     () =>
       symbols
@@ -65,7 +73,9 @@ export function ByteMap({ parts, distances }: { parts: GameParts; distances: Uin
         {isPacked && (
           <div>
             <h3>On disk: {grouped(file.length)} bytes</h3>
-            <Bitmap label="The packed file, which looks like noise" frame={packed} />
+            <Later>
+              <PackedFile file={file} width={width} />
+            </Later>
           </div>
         )}
         <div class="unpacked">

@@ -2,9 +2,10 @@ import { ChevronLeft, ChevronRight } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Frame, GameParts } from "../../../engine/generated/engine";
-import { Bitmap, frameOf } from "../Bitmap";
+import { Bitmap } from "../Bitmap";
 import { grouped, hex, range } from "../format";
-import { objectFrame, objectName, spriteOf } from "./objects";
+import { Later } from "../Later";
+import { objectFrame, objectName, sceneFrame } from "./objects";
 import { Slider } from "./Slider";
 import type { ChapterProps } from "./Story";
 
@@ -20,20 +21,19 @@ function nibble({ packedLevels }: GameParts, index: number): number {
 
 /** Draws a level straight from its packed bytes. */
 function draw(parts: GameParts, level: number): Frame {
-  const sprites = range(TILES, level * TILES).map((at) => spriteOf(parts.ega, parts.tileCodes[nibble(parts, at)] ?? 0));
-  const width = COLUMNS * TILE_PIXELS;
-  return frameOf(width, ROWS * TILE_PIXELS, (index) => {
-    const x = index % width;
-    const y = (index - x) / width;
-    const sprite = sprites[Math.floor(x / TILE_PIXELS) * ROWS + Math.floor(y / TILE_PIXELS)];
-    return parts.ega.palette[sprite?.pixels[(y % TILE_PIXELS) * sprite.width + (x % TILE_PIXELS)] ?? 0];
-  });
+  const tiles = range(TILES).map((tile): [number, number, number] => [
+    parts.tileCodes[nibble(parts, level * TILES + tile)] ?? 0,
+    Math.floor(tile / ROWS) * TILE_PIXELS,
+    (tile % ROWS) * TILE_PIXELS,
+  ]);
+  return sceneFrame(parts.ega, COLUMNS * TILE_PIXELS, ROWS * TILE_PIXELS, tiles);
 }
 
 /** The tile codes that the levels use, each with its picture. */
 function CodeTable({ parts, chosen }: { parts: GameParts; chosen: number }): JSX.Element {
   const entries = useMemo(() => {
-    const used = new Set([...parts.packedLevels].flatMap((byte) => [byte >> 4, byte & 0xf]));
+    const used = new Set<number>();
+    for (const byte of parts.packedLevels) used.add(byte >> 4).add(byte & 0xf);
     const all = parts.tileCodes.map((object, code) => ({ code, object, frame: objectFrame(parts.ega, object) }));
     return all.filter(({ code }) => used.has(code));
   }, [parts]);
@@ -119,7 +119,9 @@ function LevelBytes({ parts, count }: { parts: GameParts; count: number }): JSX.
         {grouped((first + tile) >> 1)}. Code <code>{hex(code, 1)}</code> means object {object}:{" "}
         <b>{object === 1 ? "the fairy" : objectName(object)}</b>.
       </p>
-      <CodeTable parts={parts} chosen={code} />
+      <Later>
+        <CodeTable parts={parts} chosen={code} />
+      </Later>
       <Slider label="Tile" count={TILES} value={tile} onChange={setTile} />
       <figcaption>Point at a tile to find its digit, or at a digit to find its tile.</figcaption>
     </figure>

@@ -4,7 +4,8 @@ import type { NumberedPictures } from "../../../engine/generated/engine";
 import { Choice } from "../../../ui/Choice";
 import { Bitmap, type Colour, frameOf } from "../Bitmap";
 import { hex, range } from "../format";
-import { objectName, type Sprite, spriteFrame, spriteOf, withinBits } from "./objects";
+import { Later } from "../Later";
+import { objectName, type Sprite, sceneFrame, spriteFrame, spriteOf, withinBits } from "./objects";
 import { Slider } from "./Slider";
 import type { ChapterProps } from "./Story";
 
@@ -18,15 +19,12 @@ const BRICK = 22;
 function Sheet({ pictures, object, onChoose }: SheetProps): JSX.Element {
   const frame = useMemo(() => {
     const cell = spriteOf(pictures, BRICK).width * CELL_TILES;
-    const sprites = pictures.objects.map((_, number) => spriteOf(pictures, number));
-    return frameOf(COLUMNS * cell, Math.ceil(sprites.length / COLUMNS) * cell, (index) => {
-      const [across, down] = [index % (COLUMNS * cell), Math.floor(index / (COLUMNS * cell))];
-      const sprite = sprites[Math.floor(down / cell) * COLUMNS + Math.floor(across / cell)];
-      if (!sprite) return pictures.palette[0];
-      const x = (across % cell) - ((cell - sprite.width) >> 1);
-      const y = (down % cell) - Math.max(0, cell - sprite.height - 2);
-      return pictures.palette[x >= 0 && x < sprite.width ? (sprite.pixels[y * sprite.width + x] ?? 0) : 0];
+    const placed = pictures.objects.map((_, number): [number, number, number] => {
+      const { width, height } = spriteOf(pictures, number);
+      const [left, top] = [(number % COLUMNS) * cell, Math.floor(number / COLUMNS) * cell];
+      return [number, left + ((cell - width) >> 1), top + Math.max(0, cell - height - 2)];
     });
+    return sceneFrame(pictures, COLUMNS * cell, Math.ceil(placed.length / COLUMNS) * cell, placed);
   }, [pictures]);
   return (
     <Bitmap label="All the game's pictures" frame={frame}>
@@ -163,7 +161,9 @@ export function Pictures({ parts, exe }: ChapterProps): JSX.Element {
               value={adapter}
               onChange={setAdapter}
             />
-            <Sheet pictures={pictures} object={object} onChoose={setObject} />
+            <Later>
+              <Sheet pictures={pictures} object={object} onChoose={setObject} />
+            </Later>
           </div>
           <div class="stack">
             <h3>

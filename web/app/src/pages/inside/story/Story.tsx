@@ -2,7 +2,7 @@
 
 import { Cpu } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { GameParts } from "../../../engine/generated/engine";
 import { useEngine } from "../../../engine/hooks";
 import type { Bytes } from "../../../files/bytes";
@@ -10,6 +10,7 @@ import { Loading, Problem } from "../../../ui/states";
 import { SoundBank } from "../../sounds/bank";
 import { Bitmap } from "../Bitmap";
 import { CopyNote } from "../CopyNote";
+import { Later, partsWaiting } from "../Later";
 import { Levels } from "./Levels";
 import { objectFrame } from "./objects";
 import { Pictures } from "./Pictures";
@@ -38,12 +39,7 @@ function Chapters({ parts, bank, exe, chapter }: ChapterProps & { chapter: strin
     () => CHAPTERS.map(({ id, Text }) => <Text key={id} parts={parts} bank={bank} exe={exe} />),
     [parts],
   );
-  // One chapter is added for each frame of the display, so that a slow phone is never busy for long.
-  const [count, setCount] = useState(0);
-  const isWhole = count === CHAPTERS.length;
-  useEffect(() => {
-    if (!isWhole) setCount(count + 1);
-  }, [count]);
+  const isWhole = partsWaiting.value === 0;
   const turnTo = (id: string): void => document.getElementById(`chapter-${id}`)?.scrollIntoView();
   useEffect(() => turnTo(chapter), [chapter, isWhole]);
   return (
@@ -56,27 +52,25 @@ function Chapters({ parts, bank, exe, chapter }: ChapterProps & { chapter: strin
           </a>
         ))}
       </nav>
-      {CHAPTERS.slice(0, count).map(({ id, title }, index) => (
+      {CHAPTERS.map(({ id, title }, index) => (
         <section key={id} id={`chapter-${id}`} class="chapter">
           <h2 data-number={index + 1}>{title}</h2>
-          {texts[index]}
+          <Later>{texts[index]}</Later>
         </section>
       ))}
-      {isWhole && (
-        <section class="chapter">
-          <h2 data-number={CHAPTERS.length + 1}>Now watch it think</h2>
-          <p>
-            So far, everything lay still. When the game runs, a processor reads its code one small instruction at a
-            time: fetch this byte, add one, jump if it is zero. Our PC is made of software, so you can stop it between
-            any two instructions and look around. You can even do what no real PC could, and run it backwards.
-          </p>
-          <p>
-            <a class="button primary large" href="#/inside/machine">
-              <Cpu /> Open the live machine
-            </a>
-          </p>
-        </section>
-      )}
+      <section class="chapter">
+        <h2 data-number={CHAPTERS.length + 1}>Now watch it think</h2>
+        <p>
+          So far, everything lay still. When the game runs, a processor reads its code one small instruction at a time:
+          fetch this byte, add one, jump if it is zero. Our PC is made of software, so you can stop it between any two
+          instructions and look around. You can even do what no real PC could, and run it backwards.
+        </p>
+        <p>
+          <a class="button primary large" href="#/inside/machine">
+            <Cpu /> Open the live machine
+          </a>
+        </p>
+      </section>
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { grouped, hex, range } from "../format";
+import { Later } from "../Later";
 import { ByteMap } from "./ByteMap";
 import { findMatches, pieces } from "./matches";
 import type { ChapterProps } from "./Story";
@@ -152,7 +153,9 @@ export function Unpacking({ parts, exe }: ChapterProps): JSX.Element {
         as it is, and is called a <b class="literal">literal</b>. A stretch that has been seen before becomes a{" "}
         <b class="match">match</b>: a short note that says how far to go back and how much to copy.
       </p>
-      <PackingToy />
+      <Later>
+        <PackingToy />
+      </Later>
       {exe ? (
         <p>
           LZEXE then adds a tiny unpacker to the end of the file, and points the header at it. Each time the game is
@@ -169,7 +172,9 @@ export function Unpacking({ parts, exe }: ChapterProps): JSX.Element {
           bytes turn out to be copies.
         </p>
       )}
-      <ByteMap parts={parts} distances={distances} />
+      <Later>
+        <ByteMap parts={parts} distances={distances} />
+      </Later>
     </>
   );
 }

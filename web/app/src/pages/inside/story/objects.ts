@@ -64,3 +64,24 @@ export function spriteFrame({ width, height, pixels, palette }: Sprite, mask = 0
 export function objectFrame(pictures: NumberedPictures, object: number): Frame {
   return spriteFrame(spriteOf(pictures, object));
 }
+
+/** Objects on the background colour, each given by its number and its top left corner. All must fit. */
+export function sceneFrame(
+  pictures: NumberedPictures,
+  width: number,
+  height: number,
+  placed: [object: number, x: number, y: number][],
+): Frame {
+  const colours = new Uint32Array(
+    frameOf(pictures.palette.length, 1, (number) => pictures.palette[number]).rgba.buffer,
+  );
+  const scene = new Uint32Array(width * height).fill(colours[0] ?? 0);
+  for (const [object, left, top] of placed) {
+    const sprite = spriteOf(pictures, object);
+    for (let y = 0, from = 0; y < sprite.height; y++) {
+      for (let x = 0; x < sprite.width; x++)
+        scene[(top + y) * width + left + x] = colours[sprite.pixels[from++] ?? 0] ?? 0;
+    }
+  }
+  return { width, height, rgba: new Uint8Array(scene.buffer) };
+}
