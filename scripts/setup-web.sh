@@ -26,7 +26,7 @@ if ! cmp -s "$app/package-lock.json" "$app/node_modules/.installed"; then
     cp "$app/package-lock.json" "$app/node_modules/.installed"
 fi
 
-# Builds web/engine, and writes it into the app with its JavaScript and TypeScript bindings.
+# Builds the parts of web/engine, and writes them into the app with their JavaScript and TypeScript bindings.
 # GODMOM_WEB_PROFILE=dev gives an engine that is quick to build, but large and slow.
 build_engine() {
     if ! bin=$(toolchain_for wasm32-unknown-unknown); then
@@ -34,16 +34,15 @@ build_engine() {
         exit 2
     fi
     profile=${GODMOM_WEB_PROFILE:-web}
-    PATH="$bin:$PATH" cargo build --manifest-path "$manifest" --locked --package godmom-engine \
+    PATH="$bin:$PATH" cargo build --manifest-path "$manifest" --locked --package 'godmom-engine-*' \
         --target wasm32-unknown-unknown --profile "$profile"
     built=$target/wasm32-unknown-unknown/$(echo "$profile" | sed 's/^dev$/debug/')
     generated=$app/src/engine/generated
-    stamp=$(cksum <"$built/godmom_engine.wasm")
-    [ "$(cat "$generated/stamp" 2>/dev/null)" != "$stamp" ] || return 0
-    cargo run --quiet --locked --manifest-path "$root/web/bindgen/Cargo.toml" --target-dir "$target/bindgen" \
-        -- "$built/godmom_engine.wasm" "$generated"
-    cargo tree --quiet --manifest-path "$manifest" --locked --package godmom-engine --target wasm32-unknown-unknown \
+    for part in demo emulator play; do
+        cargo run --quiet --locked --manifest-path "$root/web/bindgen/Cargo.toml" --target-dir "$target/bindgen" \
+            -- "$built/godmom_engine_$part.wasm" "$generated/$part"
+    done
+    cargo tree --quiet --manifest-path "$manifest" --locked --package 'godmom-engine-*' --target wasm32-unknown-unknown \
         --edges normal,no-proc-macro --prefix none --format '{p}: {l} {r}' --no-dedupe |
         grep -v '^godmom' | sort -u >"$generated/crates.txt"
-    echo "$stamp" >"$generated/stamp"
 }

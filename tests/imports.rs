@@ -22,7 +22,9 @@ fn no_crate_has_a_cycle() {
     for member in manifest["workspace"]["members"].as_array().unwrap() {
         let member = member.as_str().unwrap();
         let graph = graph_of(Path::new(&project_file(member)).join("src").as_path());
-        assert!(graph.values().any(|uses| !uses.is_empty()), "no imports were found in {member}");
+        // A few of the engine's crates have so few modules that none imports another.
+        let has_imports = graph.values().any(|uses| !uses.is_empty());
+        assert!(has_imports || graph.len() <= 4, "no imports were found in {member}");
         cycles.extend(find_cycle(&graph).map(|cycle| format!("{member}: {cycle}")));
     }
     assert!(cycles.is_empty(), "these modules import each other:\n{}", cycles.join("\n"));

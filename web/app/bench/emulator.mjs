@@ -12,7 +12,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import { DosRun, initSync } from "../src/engine/generated/engine.js";
+import { DosRun, initSync } from "../src/engine/generated/emulator/engine.js";
 
 const ROOT = resolve(import.meta.dirname, "../../..");
 const SOURCES = resolve(process.argv[2] ?? join(ROOT, "cpu/benches/programs"));
@@ -106,7 +106,7 @@ async function medians(name, emulators) {
 }
 
 mkdirSync(WORK, { recursive: true });
-initSync({ module: readFileSync(new URL("../src/engine/generated/engine_bg.wasm", import.meta.url)) });
+initSync({ module: readFileSync(new URL("../src/engine/generated/emulator/engine_bg.wasm", import.meta.url)) });
 const emulators = loadJsDos();
 const names = readdirSync(SOURCES).flatMap((file) => file.match(/^(?!null\.)(.*)\.asm$/)?.[1] ?? []);
 // The first run of each also compiles its WebAssembly, so it does not count.

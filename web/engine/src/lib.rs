@@ -1,39 +1,14 @@
-//! The browser edition's engine: a thin binding of the harness's crates, with no rules or formats of its own.
+//! What the parts of the browser edition's engine share. The parts are the crates beside this file's folder, and each
+//! is a WebAssembly module: a thin binding of the harness's crates, with no rules or formats of its own.
 //!
-//! It runs in a worker, and the page calls it through messages. So arguments and results are plain data, and an object
-//! that keeps state is made only by its constructor. `docs/contributing/web.md` has the design.
+//! A part runs in a worker, and the page calls it through messages. So arguments and results are plain data, and an
+//! object that keeps state is made only by its constructor. `docs/contributing/web.md` has the design.
 
 #![cfg(target_family = "wasm")]
 
-mod daily;
-
-mod demo;
-
-mod emulator;
-
-mod error;
-
-mod files;
-
-mod inside;
-
-mod key_map;
-
-mod level_editor;
-
-mod level_forms;
-
-mod levels;
-
-mod library;
-
-mod output;
-
-mod play;
-
-mod saves;
-
-mod sounds;
+pub mod error;
+pub mod library;
+pub mod output;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

@@ -5,10 +5,10 @@ use game::Assets;
 use godmom_core::built_in::Catalog;
 use godmom_core::program::Program;
 
-pub const CATALOG: Catalog = &[&::demo::Demo, &fgodmom::FGodmom];
+pub const CATALOG: Catalog = &[&demo::Demo, &fgodmom::FGodmom];
 
 pub fn demo() -> Result<Program> {
-    Program::parse("the demo", ::demo::FILE_NAME, ::demo::program(), CATALOG)
+    Program::parse("the demo", demo::FILE_NAME, demo::program(), CATALOG)
 }
 
 /// The user's copy of the game, from the bytes of its executable.

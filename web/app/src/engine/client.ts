@@ -1,30 +1,49 @@
 /** Starts engines. Each runs in a worker of its own, so the page never waits for one, and stopping it frees all it holds. */
 
 import { type Remote, wrap } from "comlink";
-import type * as Bindings from "./generated/engine";
-import address from "./generated/engine_bg.wasm?url";
+import demoAddress from "./generated/demo/engine_bg.wasm?url";
+import emulatorAddress from "./generated/emulator/engine_bg.wasm?url";
+import playAddress from "./generated/play/engine_bg.wasm?url";
+import DemoWorker from "./workers/demo?worker";
+import EmulatorWorker from "./workers/emulator?worker";
+import PlayWorker from "./workers/play?worker";
 
-/** All that `web/engine` exports, with every call made asynchronous. */
-export type Engine = Remote<typeof Bindings>;
+interface Parts {
+  demo: typeof import("./generated/demo/engine");
+  emulator: typeof import("./generated/emulator/engine");
+  play: typeof import("./generated/play/engine");
+}
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+/** The engine is in three parts, so that a page downloads only the one that it needs. */
+export type Part = keyof Parts;
 
-function compile(): Promise<WebAssembly.Module> {
-  compiled ??= WebAssembly.compileStreaming(fetch(address)).catch((cause: Error) => {
-    compiled = undefined;
+/** All that a part of `web/engine` exports, with every call made asynchronous. */
+export type Engine<P extends Part = "play"> = Remote<Parts[P]>;
+
+const SOURCES = {
+  demo: { address: demoAddress, PartWorker: DemoWorker },
+  emulator: { address: emulatorAddress, PartWorker: EmulatorWorker },
+  play: { address: playAddress, PartWorker: PlayWorker },
+};
+
+const compiled: Partial<Record<Part, Promise<WebAssembly.Module>>> = {};
+
+function compile(part: Part): Promise<WebAssembly.Module> {
+  compiled[part] ??= WebAssembly.compileStreaming(fetch(SOURCES[part].address)).catch((cause: Error) => {
+    compiled[part] = undefined;
     throw new Error(`The game's engine could not be loaded: ${cause.message}`);
   });
-  return compiled;
+  return compiled[part];
 }
 
 /**
  * Runs `work` with a new engine, which lives until `signal` aborts. That also stops a call that is still running, such
  * as a search, and the result is then rejected with the signal's reason.
  */
-export async function withEngineUntil<T>(signal: AbortSignal, work: (engine: Engine) => Promise<T>): Promise<T> {
-  const module = await compile();
+export async function withEngineUntil<P extends Part, T>(part: P, signal: AbortSignal, work: (engine: Engine<P>) => Promise<T>): Promise<T> {
+  const module = await compile(part);
   signal.throwIfAborted();
-  const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+  const worker = new SOURCES[part].PartWorker();
   const { port1, port2 } = new MessageChannel();
   worker.postMessage(module, [port2]);
   return new Promise((resolve, reject) => {
@@ -38,10 +57,10 @@ export async function withEngineUntil<T>(signal: AbortSignal, work: (engine: Eng
 }
 
 /** Runs `work` with a new engine, and stops the engine afterwards. Aborting `signal` cancels the work. */
-export async function withEngine<T>(work: (engine: Engine) => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function withEngine<P extends Part, T>(part: P, work: (engine: Engine<P>) => Promise<T>, signal?: AbortSignal): Promise<T> {
   const done = new AbortController();
   try {
-    return await withEngineUntil(signal ? AbortSignal.any([signal, done.signal]) : done.signal, work);
+    return await withEngineUntil(part, signal ? AbortSignal.any([signal, done.signal]) : done.signal, work);
   } finally {
     done.abort();
   }

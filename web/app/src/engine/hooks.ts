@@ -1,6 +1,6 @@
 import { type Inputs, useEffect, useRef, useState } from "preact/hooks";
 import { messageOf, report } from "../ui/notices";
-import { type Engine, withEngineUntil } from "./client";
+import { type Engine, type Part, withEngineUntil } from "./client";
 
 /** Neither is set while the work goes on. */
 export interface Loaded<T> {
@@ -12,11 +12,11 @@ export interface Loaded<T> {
  * Gives what `start` makes with a new engine. The engine lives until the component goes or `inputs` change,
  * and `life` aborts then.
  */
-export function useEngine<T>(start: (engine: Engine, life: AbortSignal) => Promise<T>, inputs: Inputs): Loaded<T> {
+export function useEngine<P extends Part, T>(part: P, start: (engine: Engine<P>, life: AbortSignal) => Promise<T>, inputs: Inputs): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   useEffect(() => {
     const life = new AbortController();
-    withEngineUntil(life.signal, (engine) => start(engine, life.signal)).then(
+    withEngineUntil(part, life.signal, (engine) => start(engine, life.signal)).then(
       (value) => life.signal.aborted || setLoaded({ value }),
       (cause: unknown) => life.signal.aborted || setLoaded({ error: messageOf(cause) }),
     );

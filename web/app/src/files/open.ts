@@ -1,7 +1,7 @@
 /** Takes files from a drop or a picker to the page that opens their kind. */
 
 import { withEngine } from "../engine/client";
-import type { FileKind } from "../engine/generated/engine";
+import type { FileKind } from "../engine/generated/play/engine";
 import { reportFile } from "../ui/notices";
 import { type NamedBytes, readFile } from "./bytes";
 
@@ -37,7 +37,7 @@ async function open(file: Identified, beside: NamedBytes[]): Promise<void> {
 export async function openFiles(dropped: File[]): Promise<void> {
   const read = dropped.map((file) => readFile(file).catch((cause: unknown) => reportFile(file.name, cause)));
   const files = (await Promise.all(read)).filter((file) => file !== undefined);
-  const results = await withEngine((engine) =>
+  const results = await withEngine("play", (engine) =>
     Promise.allSettled(files.map(async (file) => ({ ...file, ...(await engine.identify(file.name, file.bytes)) }))),
   );
   const known = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { GameStatus } from "../engine/generated/engine";
+import type { GameStatus } from "../engine/generated/play/engine";
 import type { LiveGame } from "./LiveGame";
 
 /** Each answer's key, and what its button says. */

@@ -3,7 +3,7 @@
 import { effect, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { Engine } from "../engine/client";
-import type { Frame, LevelEntry, NewGame, Play, PlayView } from "../engine/generated/engine";
+import type { Frame, LevelEntry, NewGame, Play, PlayView } from "../engine/generated/play/engine";
 import type { Bytes } from "../files/bytes";
 import { queueSound } from "../sound/speaker";
 import { gameCopy, knownExe } from "../storage/library";

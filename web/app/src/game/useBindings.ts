@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Engine } from "../engine/client";
-import type { Binding } from "../engine/generated/engine";
+import type { Binding } from "../engine/generated/play/engine";
 import { settings } from "./settings";
 
 /** The game's actions with their keys, as the settings have them now. */

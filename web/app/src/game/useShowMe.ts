@@ -28,7 +28,7 @@ export function useShowMe(game: LiveGame): ShowMe {
     try {
       report(0);
       const position = await game.play.position();
-      await game.play.show(await withEngine((engine) => engine.find_way(position, proxy(report)), signal));
+      await game.play.show(await withEngine("play", (engine) => engine.find_way(position, proxy(report)), signal));
     } catch (cause) {
       if (!signal.aborted)
         notify(`I cannot show you: ${messageOf(cause)}. Try rewinding, or starting the level again.`);

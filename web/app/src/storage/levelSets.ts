@@ -126,5 +126,5 @@ export async function playableSets(): Promise<PlayableSet[]> {
     const text = await levelText(engine, set.levels);
     return { id: set.id, name: setName(set), text, level: firstDrawn(set.levels) + 1 };
   };
-  return sets.length === 0 ? [] : withEngine((engine) => Promise.all(sets.map((set) => playable(engine, set))));
+  return sets.length === 0 ? [] : withEngine("play", (engine) => Promise.all(sets.map((set) => playable(engine, set))));
 }

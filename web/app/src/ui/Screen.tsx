@@ -1,7 +1,7 @@
 import { type ReadonlySignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Frame } from "../engine/generated/engine";
+import type { Frame } from "../engine/generated/play/engine";
 import { notify, warn } from "./notices";
 
 interface Props {

@@ -1,7 +1,7 @@
 import { batch, type Signal, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import { useEffect } from "preact/hooks";
-import type { Comparison, Frame, Verdict } from "../../engine/generated/engine";
+import type { Comparison, Frame, Verdict } from "../../engine/generated/emulator/engine";
 import { type Loaded, useEngine } from "../../engine/hooks";
 import { queueSound } from "../../sound/speaker";
 import { InputQueue } from "../original/inputQueue";
@@ -55,7 +55,7 @@ export class LiveComparison {
 
 /** Starts a comparison, which pauses whenever the tab is hidden. */
 export function useComparison(subject: Subject, setup: Setup): Loaded<LiveComparison> {
-  const loaded = useEngine(async (engine) => {
+  const loaded = useEngine("emulator", async (engine) => {
     const { level, seed, adapter, script } = setup;
     const comparison = await new engine.Comparison({
       program: (await mount(subject.id, subject.path)).source,

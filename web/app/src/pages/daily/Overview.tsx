@@ -5,7 +5,7 @@ import { Flame, Lightbulb, Play, Sparkle } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Engine } from "../../engine/client";
-import type { DailyPuzzle } from "../../engine/generated/engine";
+import type { DailyPuzzle } from "../../engine/generated/play/engine";
 import { gameCopy } from "../../storage/library";
 import { report } from "../../ui/notices";
 import { Screen } from "../../ui/Screen";

@@ -1,7 +1,7 @@
 import { Copy, Share2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { DailyPuzzle } from "../../engine/generated/engine";
+import type { DailyPuzzle } from "../../engine/generated/play/engine";
 import { notify, report } from "../../ui/notices";
 import type { Help, Outcome, Standing } from "./results";
 

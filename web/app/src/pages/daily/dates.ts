@@ -1,7 +1,7 @@
 /** Days of the local calendar, written as YYYY-MM-DD so that they sort as text. */
 
 import { useEffect, useState } from "preact/hooks";
-import type { DateParts } from "../../engine/generated/engine";
+import type { DateParts } from "../../engine/generated/play/engine";
 
 /** The first day that the page offers. */
 export const FIRST_DATE = "2026-12-01";

@@ -1,7 +1,7 @@
 /** The player's daily results, as they are stored. The engine works out which is best, and the streak. */
 
 import type { Engine } from "../../engine/client";
-import type { DailyPuzzle, DailyWin } from "../../engine/generated/engine";
+import type { DailyPuzzle, DailyWin } from "../../engine/generated/play/engine";
 import type { GameResult } from "../../game/GameView";
 import { Stored } from "../../storage/stored";
 import { partsOf } from "./dates";

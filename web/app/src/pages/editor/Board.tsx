@@ -1,7 +1,7 @@
 import { Brush } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { LevelCheck } from "../../engine/generated/engine";
+import type { LevelCheck } from "../../engine/generated/play/engine";
 import { isBlank } from "../../storage/levelSets";
 import { announce, announcement } from "./announce";
 import { cancel, cursor, describeCell, gesture, isCursorShown, shownSelection, shownTiles } from "./gesture";

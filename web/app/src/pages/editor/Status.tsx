@@ -2,7 +2,7 @@
 
 import { CircleCheck, CircleHelp, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
-import type { LevelCheck, LevelSearch } from "../../engine/generated/engine";
+import type { LevelCheck, LevelSearch } from "../../engine/generated/play/engine";
 import { lacking, pennies } from "./check";
 import { cursor, isCursorShown } from "./gesture";
 import { TilePicture } from "./pictures";

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Engine } from "../../engine/client";
-import type { Frame } from "../../engine/generated/engine";
+import type { Frame } from "../../engine/generated/play/engine";
 import type { Bytes } from "../../files/bytes";
 import { GAP, isKnownTile } from "../../storage/levelSets";
 import { paint } from "../../ui/Screen";

@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import type { Engine } from "../../engine/client";
-import type { LevelCheck } from "../../engine/generated/engine";
+import type { LevelCheck } from "../../engine/generated/play/engine";
 import { report } from "../../ui/notices";
 
 /** The check of the level with this index. After a change it is the last one until the new one comes. */

@@ -20,6 +20,6 @@ export async function openAsSet(engine: Engine, name: string, bytes: Bytes): Pro
 }
 
 export async function openLevels({ name, bytes }: NamedBytes): Promise<void> {
-  await withEngine((engine) => openAsSet(engine, name.replace(/(?<=.)\.\w+$/, ""), bytes));
+  await withEngine("play", (engine) => openAsSet(engine, name.replace(/(?<=.)\.\w+$/, ""), bytes));
   go("editor");
 }

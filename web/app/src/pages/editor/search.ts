@@ -4,7 +4,7 @@ import { type ReadonlySignal, useSignal } from "@preact/signals";
 import { proxy } from "comlink";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { withEngine } from "../../engine/client";
-import type { LevelSearch } from "../../engine/generated/engine";
+import type { LevelSearch } from "../../engine/generated/play/engine";
 import { report } from "../../ui/notices";
 import { SEED } from "../level/LevelGame";
 import { currentLevel, tilesKey } from "./place";
@@ -46,7 +46,7 @@ export function useSearch(): Search {
     };
     showProgress(0);
     try {
-      const result = await withEngine((engine) => engine.searchLevel(tiles, SEED, budget, proxy(showProgress)), signal);
+      const result = await withEngine("play", (engine) => engine.searchLevel(tiles, SEED, budget, proxy(showProgress)), signal);
       state.value = { budget, searched: result.searched, result };
     } catch (cause) {
       if (!signal.aborted) stop();

@@ -1,4 +1,4 @@
-import type { FoundCopy } from "../../engine/generated/engine";
+import type { FoundCopy } from "../../engine/generated/play/engine";
 import { changeSettings } from "../../game/settings";
 import { gameCopy } from "../../storage/library";
 import { notify, reportFile } from "../../ui/notices";

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, CircleX } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Verdict } from "../../engine/generated/engine";
+import type { Verdict } from "../../engine/generated/emulator/engine";
 
 interface Props {
   verdict: Verdict;

@@ -152,7 +152,7 @@ class GameDrive extends Drive {
   override async edit(edits: Edit[]): Promise<void> {
     const saves = edits.find(({ path }) => path === SAVES_FILE);
     const { before, after } = saves ?? {};
-    if (after) await withEngine((engine) => mergeSaves(engine, ORIGINAL, before ?? undefined, after));
+    if (after) await withEngine("play", (engine) => mergeSaves(engine, ORIGINAL, before ?? undefined, after));
     await super.edit(edits.filter((edit) => edit !== saves));
   }
 }

@@ -3,7 +3,7 @@
 import { batch, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { Engine } from "../../engine/client";
-import type { DosRun, DosSetup, Frame } from "../../engine/generated/engine";
+import type { DosRun, DosSetup, Frame } from "../../engine/generated/emulator/engine";
 import { type Bytes, download } from "../../files/bytes";
 import { queueSound } from "../../sound/speaker";
 import { messageOf, notify, report } from "../../ui/notices";
@@ -51,7 +51,7 @@ export class Emulator {
   /** Why the program could not be started. */
   readonly problem = signal<string | undefined>(undefined);
 
-  readonly #engine: Engine;
+  readonly #engine: Engine<"emulator">;
   readonly #id: string;
   readonly #inputs = new InputQueue();
   #running?: Running;
@@ -59,7 +59,7 @@ export class Emulator {
   #turn: Promise<unknown> = Promise.resolve();
   #sinceUnclosed = 0;
 
-  constructor(engine: Engine, id: string) {
+  constructor(engine: Engine<"emulator">, id: string) {
     this.#engine = engine;
     this.#id = id;
   }

@@ -1,6 +1,6 @@
 /** Turns what a running program does to its drive C: into edits of its kept files. */
 
-import type { DriveChange, DriveFiles } from "../../engine/generated/engine";
+import type { DriveChange, DriveFiles } from "../../engine/generated/emulator/engine";
 import { type Drive, type Edit, type Entry, type Files, nameBeside, onlyAdds } from "./drive";
 
 export class LiveDrive {

@@ -1,6 +1,6 @@
 /** Frames as picture files. */
 
-import type { Frame } from "../../engine/generated/engine";
+import type { Frame } from "../../engine/generated/emulator/engine";
 import { paint } from "../../ui/Screen";
 
 function canvasOf(frame: Frame | undefined): HTMLCanvasElement {

@@ -1,6 +1,6 @@
 /** The list of DOS programs that this browser keeps, and how each is to be run. */
 
-import type { MachineSetup, ProgramSource } from "../../engine/generated/engine";
+import type { MachineSetup, ProgramSource } from "../../engine/generated/emulator/engine";
 import { Stored } from "../../storage/stored";
 import { DEMO, driveOf, type Files, folderOf, GAME, GAME_FILE, within } from "./drive";
 import { statesOf } from "./states";

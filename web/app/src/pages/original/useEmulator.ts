@@ -10,7 +10,7 @@ export function useEmulator(id: string): Loaded<Emulator> {
   const [loaded, setLoaded] = useState<Loaded<Emulator>>({});
   useEffect(() => {
     const life = new AbortController();
-    const started = withEngineUntil(life.signal, async (engine) => {
+    const started = withEngineUntil("emulator", life.signal, async (engine) => {
       const emulator = new Emulator(engine, id);
       await emulator.start();
       return emulator;

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Star } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Frame, LevelEntry } from "../../engine/generated/engine";
+import type { Frame, LevelEntry } from "../../engine/generated/play/engine";
 import type { MenuContext } from "../../game/GameMenu";
 import { Choice } from "../../ui/Choice";
 import { Screen } from "../../ui/Screen";

@@ -1,7 +1,7 @@
 import { Download, Upload } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { SaveSlots } from "../../engine/generated/engine";
+import type { SaveSlots } from "../../engine/generated/play/engine";
 import { download, readFile } from "../../files/bytes";
 import type { MenuContext } from "../../game/GameMenu";
 import { savedGames } from "../../game/saves";

@@ -15,7 +15,7 @@ export async function importSaves(engine: Engine, file: NamedBytes, name: string
 /** The two games scramble their files differently, so a file reads as only one of them. */
 export async function openSaves(file: NamedBytes): Promise<void> {
   const exe = knownExe(await gameCopy.read());
-  await withEngine(async (engine) => {
+  await withEngine("play", async (engine) => {
     const problem = await engine.describe_saves(undefined, file.bytes).then(() => undefined, messageOf);
     if (problem === undefined) return importSaves(engine, file, OWN);
     if (!exe) throw new Error(`${problem}. If these are saved games of F.Godmom, add that game first.`);

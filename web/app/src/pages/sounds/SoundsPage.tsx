@@ -12,7 +12,7 @@ import "./sounds.css";
 import "./roll.css";
 
 function Loader({ exe }: { exe: Bytes | undefined }): JSX.Element {
-  const { value: bank, error } = useEngine((engine) => SoundBank.load(engine, exe), [exe]);
+  const { value: bank, error } = useEngine("play", (engine) => SoundBank.load(engine, exe), [exe]);
   if (error) return <Problem message={error} />;
   return bank ? <Workspace bank={bank} /> : <Loading />;
 }

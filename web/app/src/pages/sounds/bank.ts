@@ -2,7 +2,7 @@
 
 import type { Remote } from "comlink";
 import type { Engine } from "../../engine/client";
-import type { SoundSet } from "../../engine/generated/engine";
+import type { SoundSet } from "../../engine/generated/play/engine";
 import type { Bytes } from "../../files/bytes";
 import type { SoundEdits, Sounds } from "../../game/sounds";
 import { type Changes, HISTORIES, type History } from "./history";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Engine } from "../../../engine/client";
-import type { LevelCheck } from "../../../engine/generated/engine";
+import type { LevelCheck } from "../../../engine/generated/play/engine";
 import { Dialog } from "../../../ui/Dialog";
 import { messageOf } from "../../../ui/notices";
 import { ShareText } from "../../../ui/ShareText";

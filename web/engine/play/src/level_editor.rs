@@ -1,5 +1,8 @@
 //! What the level editor asks about a level: how its tiles look, what is wrong with it, and whether it can be won.
 
+use engine::error::Result;
+use engine::library;
+use engine::output::Frame;
 use game::level_file::{self, Problem};
 use game::rules::PENNIES_FOR_DOOR;
 use game::solver::{SearchStatus, Solver};
@@ -10,10 +13,7 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::error::Result;
 use crate::level_forms::to_level;
-use crate::library;
-use crate::output::Frame;
 
 #[derive(Serialize, Tsify)]
 pub struct TileFrames {

@@ -1,5 +1,7 @@
 //! The front page's demo: the built-in DOS game playing itself beside its twin.
 
+use engine::error::Result;
+use engine::output::{Capture, Output, milliseconds};
 use godmom_core::lockstep::{DiffSetup, Lockstep, built_in_rewrite};
 use godmom_core::player::Player;
 use godmom_core::program::Program;
@@ -7,9 +9,6 @@ use godmom_core::script::{Script, Status};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
-use crate::output::{Capture, Output, milliseconds};
 
 #[wasm_bindgen]
 pub struct DemoRun {
@@ -30,8 +29,8 @@ pub struct DemoTick {
 impl DemoRun {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Result<DemoRun> {
-        let program = Program::parse("the demo", ::demo::FILE_NAME, ::demo::program(), &[&::demo::Demo])?;
-        let script = Script::parse("the demo's script", ::demo::SCRIPT)?;
+        let program = Program::parse("the demo", demo::FILE_NAME, demo::program(), &[&demo::Demo])?;
+        let script = Script::parse("the demo's script", demo::SCRIPT)?;
         let conditions = program.conditions(script.level, script.seed, None)?;
         let (config, factory) = (program.config(), built_in_rewrite(program.clone())?);
         let setup = DiffSetup { program, config, args: Vec::new(), full_pauses: true, factory };

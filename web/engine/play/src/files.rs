@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use anyhow::{anyhow, bail, ensure};
+use engine::error::Result;
 use fgodmom::import::{FoundGame, GAME_FILE, find_in_file, other_archive};
 use godmom_core::formats::{STATE, TRACE};
 use godmom_core::script::Script;
@@ -11,8 +12,6 @@ use serde::Serialize;
 use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
 
 /// A copy of F.Godmom, and the files that lay beside it.
 #[derive(Serialize, Tsify)]

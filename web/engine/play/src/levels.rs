@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bgi::Driver;
+use engine::library;
 use fgodmom::levels;
 use game::level_file::{LevelSet, NoteField};
 use game::{Assets, GameSetup, Level};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tsify::Tsify;
 
-use crate::{library, sounds};
+use crate::sounds;
 
 #[derive(Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]

@@ -1,11 +1,10 @@
 //! The game's key map, for the page on which it is changed. The page stores it as the core's text.
 
+use engine::error::Result;
 use fgodmom::play::key_map;
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
 
 #[derive(Serialize, Tsify)]
 pub struct Binding {

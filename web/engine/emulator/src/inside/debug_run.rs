@@ -1,5 +1,8 @@
 //! The user's copy of the game, or else the demo, under the debugger.
 
+use engine::error::Result;
+use engine::library;
+use engine::output::{Frame, milliseconds};
 use godmom_core::controls::KeyMap;
 use godmom_core::debug::{DebugTarget, Debugger, Far, Frontend, Goal, StopReason, listing, listing_start};
 use godmom_core::media::Picture;
@@ -14,9 +17,6 @@ use super::console::Console;
 use super::keys::Keys;
 use super::panels::{self, CODE_LINES, CodeLine, MemoryRow, StateField};
 use super::writes::RecentWrites;
-use crate::error::Result;
-use crate::library;
-use crate::output::{Frame, milliseconds};
 
 /// In milliseconds of real time: how long a command may take, and one frame of a run.
 const COMMAND_LIMIT: f64 = 60_000.0;

@@ -2,6 +2,8 @@
 
 use anyhow::Context;
 use bgi::Driver;
+use engine::error::Result;
+use engine::output::{Capture, Frame, Output, milliseconds, picture};
 use fgodmom::play::{GameRecord, GameStatus, Plan, Position, StandaloneGame, key_map};
 use game::solver::Solver;
 use game::{Options, SavedProgress};
@@ -13,9 +15,7 @@ use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::error::Result;
 use crate::levels::{LevelEntry, LevelSource, Levels};
-use crate::output::{Capture, Frame, Output, milliseconds, picture};
 
 #[wasm_bindgen(typescript_custom_section)]
 const STATUS: &str = r#"

@@ -1,15 +1,14 @@
 //! The daily puzzle, and what a player's wins come to.
 
 use bgi::Driver;
+use engine::error::Result;
+use engine::library;
+use engine::output::Frame;
 use fgodmom::daily::{self, Date, Help, Results, Win};
 use game::level_file::LevelSet;
 use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
-use crate::library;
-use crate::output::Frame;
 
 /// A year, a month and a day.
 #[derive(Deserialize, Tsify)]

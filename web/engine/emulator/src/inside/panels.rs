@@ -1,6 +1,7 @@
 //! What the debugger's panels show, as plain data.
 
 use dos::Machine;
+use engine::output::Frame;
 use godmom_core::debug::{Debugger, Far, Scope, Trigger, listing};
 use godmom_core::media::Picture;
 use godmom_core::profile::layout::Type;
@@ -9,7 +10,6 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::writes::RecentWrites;
-use crate::output::Frame;
 
 pub const CODE_LINES: usize = 14;
 const MEMORY_ROWS: u32 = 8;

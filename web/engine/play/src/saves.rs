@@ -1,14 +1,13 @@
 //! SAVEGAME.DAT: what its slots hold, and joining two versions of it.
 
+use engine::error::Result;
+use engine::library;
 use fgodmom::saves;
 use godmom_core::built_in::Merged;
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
-use crate::library;
 
 #[derive(Serialize, Tsify)]
 pub struct MergedSaves {

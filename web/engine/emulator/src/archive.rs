@@ -2,21 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 
 use anyhow::{Context, ensure};
 use dos::drive::{MAX_CREATED_ENTRIES, MAX_FILE_SIZE, MAX_WRITTEN_BYTES, Path};
-use fgodmom::container::Container;
+use engine::error::Result;
+use fgodmom::container::{Container, to_zip};
 use godmom_core::dos_names::{self, HostNames};
 use serde_bytes::ByteBuf;
 use sha2::{Digest, Sha256};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
+use zip::ZipArchive;
 
-use super::drive::{DriveFiles, path_text};
-use crate::error::Result;
+use crate::drive::{DriveFiles, path_text};
 
 /// A path in DOS has at most 64 characters, so no program could reach a file that lies deeper.
 const MAX_DEPTH: usize = 32;
@@ -111,11 +110,9 @@ pub fn fingerprint(files: Ts<DriveFiles>) -> Result<String> {
 
 #[wasm_bindgen]
 pub fn zip(files: Ts<DriveFiles>) -> Result<Vec<u8>> {
-    let (mut archive, options) = (ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::DEFAULT);
-    for (path, bytes) in files.to_rust()?.0 {
+    let member = |(path, bytes): (String, Option<ByteBuf>)| {
         let end = if bytes.is_some() { "" } else { "/" };
-        archive.start_file(path.replace('\\', "/") + end, options)?;
-        archive.write_all(&bytes.unwrap_or_default())?;
-    }
-    Ok(archive.finish()?.into_inner())
+        ((path.replace('\\', "/") + end).into(), bytes.unwrap_or_default().into_vec())
+    };
+    Ok(to_zip(&files.to_rust()?.0.into_iter().map(member).collect())?)
 }

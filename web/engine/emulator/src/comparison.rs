@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::ensure;
+use engine::error::Result;
+use engine::output::{Frame, Output};
 use godmom_core::address::Location;
 use godmom_core::backend::Storage;
 use godmom_core::input::Input;
@@ -21,11 +23,9 @@ use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::live::{Live, TraceBuffer};
-use super::program::{MachineSetup, ProgramSource};
-use super::verdict::Verdict;
-use crate::error::Result;
-use crate::output::{Frame, Output};
+use crate::live::{Live, TraceBuffer};
+use crate::program::{MachineSetup, ProgramSource};
+use crate::verdict::Verdict;
 
 /// At full speed: the real milliseconds between two pictures, and the emulated ones between two looks at the clock.
 const WORK: f64 = 150.0;

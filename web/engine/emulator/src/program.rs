@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use dos::{Adapter, Config};
+use engine::error::Result;
+use engine::library::{self, CATALOG};
 use godmom_core::built_in::BuiltIn;
 use godmom_core::formats::{ProgramId, TRACE};
 use godmom_core::program::{MAX_PROGRAM_BYTES, Program};
@@ -14,9 +16,7 @@ use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::drive::DriveFiles;
-use crate::error::Result;
-use crate::library::{self, CATALOG};
+use crate::drive::DriveFiles;
 
 /// A drive C:, and the path on it of the program to run. Without a path it is the demo.
 #[derive(Deserialize, Tsify)]
@@ -90,6 +90,6 @@ pub fn made_with(name: &str, bytes: &[u8]) -> Result<Ts<MadeWith>> {
     } else {
         SaveState::read(bytes, CATALOG).context(name.to_owned())?.header.program
     };
-    let (is_demo, description) = (id.sha256 == ::demo::Demo.sha256(), id.describe());
+    let (is_demo, description) = (id.sha256 == demo::Demo.sha256(), id.describe());
     Ok(MadeWith { sha256: id.sha256, is_demo, description }.into_ts()?)
 }

@@ -1,14 +1,13 @@
 //! Level sets as the editor keeps them, to and from files and share codes.
 
+use engine::error::Result;
+use engine::library;
 use fgodmom::levels;
 use game::Level;
 use game::level_file::{self, Comment, LevelSet, NoteField, Notes};
 use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
-use crate::library;
 
 #[derive(Serialize, Deserialize, Tsify)]
 pub struct LevelData {

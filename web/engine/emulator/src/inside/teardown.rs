@@ -1,6 +1,8 @@
 //! The parts of the game that the teardown shows: those of the user's copy, or without one our own and the demo's.
 
 use anyhow::Context;
+use engine::error::Result;
+use engine::library;
 use game::{Art, Assets, Level};
 use godmom_core::program::Program;
 use js_sys::Uint16Array;
@@ -10,8 +12,6 @@ use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::unpacking::Unpacking;
-use crate::error::Result;
-use crate::library;
 
 /// A tile's code has four bits.
 const TILE_CODES: usize = 16;

@@ -3,6 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Context;
+use engine::error::Result;
+use engine::library::CATALOG;
+use engine::output::Frame;
 use godmom_core::runner::{Progress, Runner};
 use godmom_core::trace::{Replay, Trace};
 use js_sys::Date;
@@ -10,11 +13,8 @@ use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::program::ProgramSource;
-use super::verdict::Verdict;
-use crate::error::Result;
-use crate::library::CATALOG;
-use crate::output::Frame;
+use crate::program::ProgramSource;
+use crate::verdict::Verdict;
 
 /// How much emulated time passes between two looks at the real clock.
 const SLICE: Duration = Duration::from_millis(50);

@@ -2,6 +2,9 @@
 
 use dos::DateTime;
 use dos::drive::{Change, Contents, Drive, Path};
+use engine::error::Result;
+use engine::library::CATALOG;
+use engine::output::Output;
 use godmom_core::backend::Host;
 use godmom_core::controls::Hotkey;
 use godmom_core::input::Input;
@@ -15,12 +18,9 @@ use serde_bytes::ByteBuf;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::drive::{DriveChange, DriveFiles};
-use super::live::{Live, TraceBuffer};
-use super::program::{MachineSetup, ProgramSource};
-use crate::error::Result;
-use crate::library::CATALOG;
-use crate::output::Output;
+use crate::drive::{DriveChange, DriveFiles};
+use crate::live::{Live, TraceBuffer};
+use crate::program::{MachineSetup, ProgramSource};
 
 #[derive(Deserialize, Tsify)]
 pub struct DosSetup {

@@ -5,16 +5,15 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
+use engine::error::Result;
+use engine::library;
+use engine::output::{SAMPLE_RATE, milliseconds};
 use fgodmom::assets::sound_import;
 use fgodmom::assets::sounds::{self, Sound, Tones};
 use game::Assets;
 use godmom_core::media::{Synth, pit_clocks};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::error::Result;
-use crate::library;
-use crate::output::{SAMPLE_RATE, milliseconds};
 
 fn named(name: &str) -> anyhow::Result<Sound> {
     Sound::named(name).with_context(|| format!("the game has no sound called {name}"))
