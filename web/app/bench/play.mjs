@@ -35,7 +35,10 @@ async function reportTasks(what) {
 
 const go = (path) => page.evaluate((path) => location.assign(`#/${path}`), path);
 const progress = () =>
-  page.evaluate(() => [Number(document.querySelector(".game-status").textContent.match(/Step (\d+)/)[1]), performance.now()]);
+  page.evaluate(() => [
+    Number(document.querySelector(".game-status").textContent.match(/Step (\d+)/)[1]),
+    performance.now(),
+  ]);
 
 await page.goto(ADDRESS);
 if (process.env.GODMOM_EXE) {

@@ -18,14 +18,20 @@ test("the demo runs beside its twin, with no difference", async ({ page }) => {
   await expectAccessible(page);
 });
 
-test("the front page is under 150 KB, and its engine and play's are each under 700 KB, gzipped", async ({ page, context }) => {
+test("the front page is under 150 KB, and its engine and play's are each under 700 KB, gzipped", async ({
+  page,
+  context,
+}) => {
   test.skip(process.env.GODMOM_WEB_PROFILE === "dev", "the engine is not built for size");
   const paths = new Set<string>();
-  context.on("request", (request) => paths.add(new URL(request.url()).pathname.replace("/godmom/", "") || "index.html"));
+  context.on("request", (request) =>
+    paths.add(new URL(request.url()).pathname.replace("/godmom/", "") || "index.html"),
+  );
   const gzipped = (path: string) => gzipSync(readFileSync(join(ROOT, "web/app/dist", path))).length;
   /** The bytes of the engine, and of all else, that were downloaded since the last call. */
   const takeSizes = () => {
-    const sum = (isEngine: boolean) => [...paths].reduce((sum, path) => sum + (path.endsWith(".wasm") === isEngine ? gzipped(path) : 0), 0);
+    const sum = (isEngine: boolean) =>
+      [...paths].reduce((sum, path) => sum + (path.endsWith(".wasm") === isEngine ? gzipped(path) : 0), 0);
     const sizes = { engine: sum(true), page: sum(false) };
     paths.clear();
     return sizes;

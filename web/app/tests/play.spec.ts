@@ -1,5 +1,5 @@
-import { button, expectPhase, frames, holdUntil, openMenu, pause, picture, startPlaying, status, steps } from "./game";
 import { join } from "node:path";
+import { button, expectPhase, frames, holdUntil, openMenu, pause, picture, startPlaying, status, steps } from "./game";
 import { addGame, expect, expectAccessible, godmom, pick, pixels, ROOT, test } from "./support";
 
 test("one tap on the front page starts the first level, and walking finishes it", async ({ page }) => {

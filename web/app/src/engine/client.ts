@@ -40,7 +40,11 @@ function compile(part: Part): Promise<WebAssembly.Module> {
  * Runs `work` with a new engine, which lives until `signal` aborts. That also stops a call that is still running, such
  * as a search, and the result is then rejected with the signal's reason.
  */
-export async function withEngineUntil<P extends Part, T>(part: P, signal: AbortSignal, work: (engine: Engine<P>) => Promise<T>): Promise<T> {
+export async function withEngineUntil<P extends Part, T>(
+  part: P,
+  signal: AbortSignal,
+  work: (engine: Engine<P>) => Promise<T>,
+): Promise<T> {
   const module = await compile(part);
   signal.throwIfAborted();
   const worker = new SOURCES[part].PartWorker();
@@ -57,7 +61,11 @@ export async function withEngineUntil<P extends Part, T>(part: P, signal: AbortS
 }
 
 /** Runs `work` with a new engine, and stops the engine afterwards. Aborting `signal` cancels the work. */
-export async function withEngine<P extends Part, T>(part: P, work: (engine: Engine<P>) => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function withEngine<P extends Part, T>(
+  part: P,
+  work: (engine: Engine<P>) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   const done = new AbortController();
   try {
     return await withEngineUntil(part, signal ? AbortSignal.any([signal, done.signal]) : done.signal, work);

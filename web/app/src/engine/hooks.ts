@@ -12,7 +12,11 @@ export interface Loaded<T> {
  * Gives what `start` makes with a new engine. The engine lives until the component goes or `inputs` change,
  * and `life` aborts then.
  */
-export function useEngine<P extends Part, T>(part: P, start: (engine: Engine<P>, life: AbortSignal) => Promise<T>, inputs: Inputs): Loaded<T> {
+export function useEngine<P extends Part, T>(
+  part: P,
+  start: (engine: Engine<P>, life: AbortSignal) => Promise<T>,
+  inputs: Inputs,
+): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   useEffect(() => {
     const life = new AbortController();

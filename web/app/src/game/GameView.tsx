@@ -138,10 +138,10 @@ function Running({ game, onEnd, onExit, menu = COMMON_PARTS, opensMenu }: Props 
 
 export function GameView(props: Props): JSX.Element {
   const start = { isSingle: props.onEnd !== undefined, ...props.start };
-  const { value: game, error } = useEngine("play", 
-    (engine, life) => LiveGame.open(engine, start, life),
-    [identityOf(start), start.place],
-  );
+  const { value: game, error } = useEngine("play", (engine, life) => LiveGame.open(engine, start, life), [
+    identityOf(start),
+    start.place,
+  ]);
   if (error) {
     return (
       <div class="page narrow">

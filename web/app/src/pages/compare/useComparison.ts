@@ -55,18 +55,22 @@ export class LiveComparison {
 
 /** Starts a comparison, which pauses whenever the tab is hidden. */
 export function useComparison(subject: Subject, setup: Setup): Loaded<LiveComparison> {
-  const loaded = useEngine("emulator", async (engine) => {
-    const { level, seed, adapter, script } = setup;
-    const comparison = await new engine.Comparison({
-      program: (await mount(subject.id, subject.path)).source,
-      machine: { adapter },
-      level,
-      seed,
-      fullPauses: setup.hasFullPauses,
-      script: script && [script.name, script.bytes],
-    });
-    return new LiveComparison(comparison, await comparison.fields());
-  }, []);
+  const loaded = useEngine(
+    "emulator",
+    async (engine) => {
+      const { level, seed, adapter, script } = setup;
+      const comparison = await new engine.Comparison({
+        program: (await mount(subject.id, subject.path)).source,
+        machine: { adapter },
+        level,
+        seed,
+        fullPauses: setup.hasFullPauses,
+        script: script && [script.name, script.bytes],
+      });
+      return new LiveComparison(comparison, await comparison.fields());
+    },
+    [],
+  );
   useEffect(() => {
     const life = new AbortController();
     // A script needs nobody to watch it, so it just goes on when the tab shows again.

@@ -30,7 +30,8 @@ function NoPuzzle({ message }: { message: string }): JSX.Element {
 function DayPage({ date, today, isPlaying }: { date: string; today: string; isPlaying: boolean }): JSX.Element {
   const [outcome, setOutcome] = useState<Outcome>();
   useEffect(() => void (isPlaying && setOutcome(undefined)), [isPlaying]);
-  const { value, error } = useEngine("play", 
+  const { value, error } = useEngine(
+    "play",
     async (engine) => {
       const [copy, { art }] = await Promise.all([gameCopy.read(), settings.read()]);
       return { engine, puzzle: await engine.daily_puzzle(partsOf(date), art === "own" ? undefined : knownExe(copy)) };

@@ -14,7 +14,8 @@ import "./dialogs/dialogs.css";
 
 function LoadedEditor(): JSX.Element {
   const copy = gameCopy.value;
-  const { value: kit, error } = useEngine("play", 
+  const { value: kit, error } = useEngine(
+    "play",
     async (engine) => (await Promise.all([loadKit(engine, copy), loadArt(engine, knownExe(copy)), restorePlace()]))[0],
     // Each read of storage gives a new object, which alone must not start the editor again.
     [copy?.isKnownBuild, copy?.extraLevels?.length],

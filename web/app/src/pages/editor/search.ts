@@ -46,7 +46,11 @@ export function useSearch(): Search {
     };
     showProgress(0);
     try {
-      const result = await withEngine("play", (engine) => engine.searchLevel(tiles, SEED, budget, proxy(showProgress)), signal);
+      const result = await withEngine(
+        "play",
+        (engine) => engine.searchLevel(tiles, SEED, budget, proxy(showProgress)),
+        signal,
+      );
       state.value = { budget, searched: result.searched, result };
     } catch (cause) {
       if (!signal.aborted) stop();

@@ -15,11 +15,15 @@ const TITLE = "A shared level";
 
 function SharedLevel({ rest }: { rest: string }): JSX.Element {
   const [isInsisting, setInsisting] = useState(false);
-  const { value: shared, error } = useEngine("play", async (engine) => {
-    const { code, tiles } = await readLink(engine, rest);
-    const levels = await engine.readLevelList(new TextEncoder().encode(code));
-    return { code, levels, check: await engine.checkLevel(1, tiles) };
-  }, []);
+  const { value: shared, error } = useEngine(
+    "play",
+    async (engine) => {
+      const { code, tiles } = await readLink(engine, rest);
+      const levels = await engine.readLevelList(new TextEncoder().encode(code));
+      return { code, levels, check: await engine.checkLevel(1, tiles) };
+    },
+    [],
+  );
   if (error) {
     return (
       <div class="page narrow">

@@ -36,16 +36,20 @@ function Verification({ trace }: { trace: NamedBytes }): JSX.Element {
     const life = new AbortController();
     [share.value, isCancelled.value] = [0, false];
     setResult({});
-    withEngine("emulator", async (engine) => {
-      const { id, path } = await findProgram(engine, trace);
-      const replay = await new engine.TraceReplay(trace.name, trace.bytes, (await mount(id, path)).source);
-      setWarning(await replay.warning());
-      for (;;) {
-        const progress = await replay.work(WORK);
-        [frame.value, share.value] = [progress.frame, progress.share];
-        if (progress.isOver || isCancelled.value) return replay.finish(!progress.isOver);
-      }
-    }, life.signal).then(
+    withEngine(
+      "emulator",
+      async (engine) => {
+        const { id, path } = await findProgram(engine, trace);
+        const replay = await new engine.TraceReplay(trace.name, trace.bytes, (await mount(id, path)).source);
+        setWarning(await replay.warning());
+        for (;;) {
+          const progress = await replay.work(WORK);
+          [frame.value, share.value] = [progress.frame, progress.share];
+          if (progress.isOver || isCancelled.value) return replay.finish(!progress.isOver);
+        }
+      },
+      life.signal,
+    ).then(
       (verdict) => setResult({ verdict }),
       (error: unknown) => life.signal.aborted || setResult({ error }),
     );

@@ -38,7 +38,8 @@ export function LiveMachine({ exe, nav }: { exe: Bytes | undefined; nav: Compone
   const copy = start.wantsDemo ? undefined : exe;
   const program = copy ? ORIGINAL : DEMO;
   const level = Math.min(start.level, program.levels);
-  const { value: session, error } = useEngine("emulator", 
+  const { value: session, error } = useEngine(
+    "emulator",
     async (engine) => {
       const run = await new engine.DebugRun(copy, level, (await settings.read()).keyMap);
       const session = new DebugSession(run, await run.names());

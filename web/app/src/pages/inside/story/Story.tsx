@@ -3,8 +3,8 @@
 import { Cpu } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { GameParts } from "../../../engine/generated/emulator/engine";
 import { withEngineUntil } from "../../../engine/client";
+import type { GameParts } from "../../../engine/generated/emulator/engine";
 import { useEngine } from "../../../engine/hooks";
 import type { Bytes } from "../../../files/bytes";
 import { Loading, Problem } from "../../../ui/states";
@@ -83,8 +83,13 @@ interface Props {
 }
 
 export function Story({ exe, nav, chapter }: Props): JSX.Element {
-  const { value, error } = useEngine("emulator", 
-    async (engine, life) => ({ exe, parts: await engine.takeApart(exe), bank: await withEngineUntil("play", life, (play) => SoundBank.load(play, exe)) }),
+  const { value, error } = useEngine(
+    "emulator",
+    async (engine, life) => ({
+      exe,
+      parts: await engine.takeApart(exe),
+      bank: await withEngineUntil("play", life, (play) => SoundBank.load(play, exe)),
+    }),
     [exe],
   );
   return (
