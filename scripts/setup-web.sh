@@ -6,17 +6,19 @@ app=$root/web/app
 target=${CARGO_TARGET_DIR:-$root/target}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/godmom
 
+# These are the versions that Vite runs on.
 has_node() {
-    needed=$(sed -n 's/.*"node": ">=\(.*\)".*/\1/p' "$app/package.json")
-    has npm && has node &&
-        [ "$(printf '%s\n' "$needed" "$(node --version | cut -c 2-)" | sort -V | head -n 1)" = "$needed" ]
+    hash -r
+    has npm && has node && node -e '
+        const [major, minor] = process.versions.node.split(".").map(Number);
+        process.exit((major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major > 22 ? 0 : 1)'
 }
 
 if ! has_node; then
     PATH="$tools/node/bin:$PATH"
-    has_node || conda_forge "$tools/node" nodejs || install_packages nodejs npm || true
+    has_node || conda_forge "$tools/node" 'nodejs>=22.12' || install_packages nodejs npm || true
     if ! has_node; then
-        say "Node.js $needed or later is needed. Install it from https://nodejs.org and run this again."
+        say "Node.js 20.19, or 22.12 or later, is needed. Install it from https://nodejs.org and run this again."
         exit 2
     fi
 fi

@@ -81,6 +81,9 @@ test("with storage denied the game says so, and plays", async ({ page }) => {
   await expect(page.getByRole("alert")).toHaveCount(1);
   await expect(page.getByRole("alert")).toContainText("denied this site storage");
   await holdUntil(page, "ArrowRight", /[1-7] of 7/);
+  await page.goto("#/nowhere");
+  await page.goto("#/play");
+  await expect(status(page)).toContainText(/[1-7] of 7/);
 });
 
 test("a game that is saved while storage is full is kept, and is written once there is room", async ({ page }) => {
@@ -126,6 +129,7 @@ test("a damaged game in progress says so, and a new game begins", async ({ page 
   await record(page, "game/play/own", stored);
   await startPlaying(page);
   await expect(page.getByRole("alert")).toHaveText(/could not be resumed.*damaged/);
+  await expect.poll(() => record(page, "game/play/own/set-aside")).toEqual(stored);
 });
 
 test("with no sound device the game says so, and plays", async ({ page }) => {

@@ -154,6 +154,10 @@ test("a gamepad walks, rewinds and pauses", async ({ page }) => {
   await expect(status(page)).toContainText("0 of 7");
   await page.evaluate("pad.buttons[4].pressed = false; pad.buttons[9].pressed = true");
   await expect(button(page, "Paused")).toBeVisible();
+  await button(page, "Hint").click();
+  await frames(page, 5);
+  await page.evaluate("pad.buttons[0].pressed = true");
+  await expect(page.getByRole("dialog")).toBeHidden();
 });
 
 test("the game's sound reaches the speaker", async ({ page }) => {
@@ -206,6 +210,17 @@ test("a set from the editor can be chosen and played", async ({ page }) => {
   await expect(status(page)).toContainText("Level 3: <b>Zoë’s</b>");
   await page.keyboard.down("ArrowRight");
   await expectPhase(page, "ending");
+  await page.keyboard.up("ArrowRight");
+
+  // Editing the set keeps its star.
+  await page.getByRole("link", { name: "Editor" }).click();
+  await button(page, "Title and hint").click();
+  await page.getByLabel("Title", { exact: true }).fill("Renamed");
+  await button(page, "Close").click();
+  await page.goto("#/play");
+  await expect(status(page)).toContainText("Level 3: Renamed");
+  await openMenu(page, "Levels");
+  await expect(page.getByLabel("finished")).toBeVisible();
 });
 
 test("with F.Godmom, EXTRASCR.FGM becomes its extra set", async ({ page }, info) => {

@@ -43,8 +43,11 @@ export async function openFiles(dropped: File[]): Promise<void> {
   const known = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
   // Beside a DOS program, a file of no known kind is one of the program's own, and so are further programs.
   const program = known.find((file) => file.kind === "program");
+  // But levels and saved games that come with F.Godmom are F.Godmom's.
+  const hasGame = known.some((file) => file.kind === "game");
+  const ownKinds = hasGame ? ["program"] : ["program", "levels", "saves", "sounds"];
   const isProgramsOwn = (file: Identified): boolean =>
-    program !== undefined && file !== program && ["program", "levels", "saves", "sounds"].includes(file.kind);
+    program !== undefined && file !== program && ownKinds.includes(file.kind);
   for (const [index, result] of results.entries()) {
     if (result.status === "rejected" && !program) reportFile(files[index]?.name ?? "", result.reason);
   }

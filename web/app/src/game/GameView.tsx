@@ -53,8 +53,11 @@ function useEnd(game: LiveGame, onEnd: Props["onEnd"]): void {
     const { won, steps, was_shown: usedShowMe, finished_by_show: finishedByShowMe } = status;
     const script = game.play.script().catch(() => "");
     const { usedRewind, usedHint } = game;
-    const end = async (): Promise<void> =>
+    // Until now the game is still kept, so a result that is missed by leaving the page comes at the next visit.
+    const end = async (): Promise<void> => {
       onEnd({ won, steps, script: await script, usedRewind, usedShowMe, finishedByShowMe, usedHint });
+      game.forget();
+    };
     const timer = setTimeout(end, END_DELAY);
     return () => clearTimeout(timer);
   }, [status?.over]);
@@ -84,6 +87,7 @@ function Running({ game, onEnd, onExit, menu = COMMON_PARTS, opensMenu }: Props 
   const showMe = useShowMe(game);
   const onInput: InputHandler = (source, pressed) => {
     if (pressed) showMe.cancel();
+    if (pressed && source === "PadSouth") document.querySelector<HTMLElement>(".game-overlay .primary")?.click();
     game.input(source, pressed);
   };
   useFrameLoop(game, (game, elapsed) => game.tick(elapsed));
@@ -92,7 +96,7 @@ function Running({ game, onEnd, onExit, menu = COMMON_PARTS, opensMenu }: Props 
   const open = (name: typeof dialog): void => {
     showMe.cancel();
     game.pause();
-    game.usedHint ||= name === "hint";
+    if (name === "hint") game.noteHint();
     setDialog(name);
   };
   const close = (): void => setDialog(undefined);

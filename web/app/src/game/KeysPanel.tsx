@@ -34,7 +34,7 @@ export function KeysPanel({ engine }: { engine: Engine }): JSX.Element {
   }, [awaited]);
   return (
     <>
-      <ul class="binding-list">
+      <ul class="binding-list" data-takes-gamepad={awaited !== undefined}>
         {bindings.map(({ action, label, sources }) => (
           <li key={action}>
             <b>{label}</b>

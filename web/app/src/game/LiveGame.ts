@@ -3,7 +3,7 @@
 import { effect, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { Engine } from "../engine/client";
-import type { Frame, LevelEntry, NewGame, Play, PlayView } from "../engine/generated/play/engine";
+import type { Frame, GameStatus, LevelEntry, NewGame, Play, PlayView } from "../engine/generated/play/engine";
 import type { Bytes } from "../files/bytes";
 import { queueSound } from "../sound/speaker";
 import { gameCopy, knownExe } from "../storage/library";
@@ -41,7 +41,10 @@ export class LiveGame {
   readonly savesName: string;
   /** Whether the engine's record is of the game as it was stored. Writing that again could undo another tab's play. */
   #isUntouched = false;
-  #answer?: string;
+  #isForgotten = false;
+  #record?: Bytes;
+  /** A save or restore that the menu has asked for, until the game asks which slot. */
+  #slotRequest?: { action: "Save" | "Restore"; slot: number };
 
   private constructor(
     readonly engine: Engine,
@@ -64,8 +67,11 @@ export class LiveGame {
       keeper?.read(),
       savedGames.read(),
     ]);
-    const fits = found?.identity === identityOf(start) && (!found.isOriginalArt || knownExe(copy));
-    const kept = fits ? found : undefined;
+    // A set that has been edited keeps its stars. Another single level is another game.
+    const isSame = found?.identity === identityOf(start);
+    const canResume = found && (!found.isOriginalArt || knownExe(copy));
+    const kept = canResume && (isSame || !start.isSingle) ? found : undefined;
+    if (found && !canResume) keeper?.setAside(found);
     const exe = (kept?.isOriginalArt ?? (start.art ?? chosen.art) === "original") ? knownExe(copy) : undefined;
     const file = typeof start.levels === "string" ? new TextEncoder().encode(start.levels) : start.levels;
     const sounds = await editedSounds(exe !== undefined);
@@ -73,6 +79,7 @@ export class LiveGame {
     const game = new LiveGame(engine, play, start, exe, keeper);
     game.levels = await play.level_entries();
     if (!(kept && (await game.#resume(kept)))) await game.begin();
+    else if (!isSame) await game.startLevel({}).catch(() => game.begin({ keepsProgress: true }));
     game.#followSettings(life);
     return game;
   }
@@ -87,7 +94,16 @@ export class LiveGame {
     const game = { level: level === "title" ? undefined : level, seed, cga, options, keepsProgress: false, ...changes };
     for (const word of await this.play.start(game)) notify(`The game has no option ${word}.`);
     [this.usedRewind, this.usedHint, this.#isUntouched] = [false, false, false];
+    this.#slotRequest = undefined;
     await this.#giveSaves();
+  }
+
+  /** Begins again with no stars, once the player has agreed to lose those that there are. Returns whether it did. */
+  async beginAfresh(changes: Partial<NewGame> = {}): Promise<boolean> {
+    const hasStars = (this.view.peek()?.status.finished.length ?? 0) > 0;
+    if (hasStars && !confirm("Start a new game? The stars of this one will be gone.")) return false;
+    await this.begin(changes);
+    return true;
   }
 
   /** Starts a level with the lives and finished levels that she has now. By default it is the level that she is on. */
@@ -101,35 +117,43 @@ export class LiveGame {
     const { output, view, saved, record } = await this.play.tick(elapsed);
     this.frame.value = output.panels[0] ?? this.frame.peek();
     queueSound(output.sound);
+    const isNewPhase = view.status.phase !== this.view.peek()?.status.phase;
     if (JSON.stringify(view) !== JSON.stringify(this.view.peek())) this.view.value = view;
     this.usedRewind ||= view.isRewinding;
-    if (this.#answer && view.status.phase.endsWith("_slot")) {
-      this.tap(this.#answer);
-      this.#answer = undefined;
-    }
+    if (isNewPhase) this.#followSlotRequest(view.status.phase);
     if (saved) mergeSaves(this.engine, this.savesName, ...saved);
     if (!record) return;
-    const { usedRewind, usedHint } = this;
-    const game = { identity: identityOf(this.start), isOriginalArt: !!this.exe, usedRewind, usedHint, record };
-    // A set's ending can be resumed. A single level that is over begins again.
-    const isDone = view.status.over && this.start.isSingle;
-    this.keeper?.keep(isDone ? null : game, !this.#isUntouched);
+    this.#record = record;
+    this.#keep(!this.#isUntouched);
     this.#isUntouched = false;
   }
 
+  noteHint(): void {
+    this.usedHint = true;
+    this.#keep(true);
+  }
+
+  /** Makes the next visit begin a new game. */
+  forget(): void {
+    this.#isForgotten = true;
+    this.keeper?.keep(null, true);
+  }
+
   input = (source: string, pressed: boolean): void => {
+    if (pressed) this.#slotRequest = undefined;
     this.play.input(source, pressed);
   };
 
   /** Presses and releases an action of the key map, or a key of the PC. */
   tap(action: string): void {
-    this.input(`Touch:${action}`, true);
-    this.input(`Touch:${action}`, false);
+    this.play.input(`Touch:${action}`, true);
+    this.play.input(`Touch:${action}`, false);
   }
 
-  /** Gives this key when the game next asks for a slot. */
-  answerWith(key: string): void {
-    this.#answer = key;
+  /** Saves or restores as a player would: with the game's own key, and then the slot's number. */
+  requestSlot(action: "Save" | "Restore", slot: number): void {
+    this.#slotRequest = { action, slot };
+    this.tap(action);
   }
 
   /** A game that is waiting for a key anyway is left as it is. */
@@ -138,10 +162,27 @@ export class LiveGame {
     if (phase === "playing" || phase === "ending") this.play.set_paused(true);
   }
 
+  #followSlotRequest(phase: GameStatus["phase"]): void {
+    const request = this.#slotRequest;
+    // The game takes no key while she is dying, so the request is made again when the level opens.
+    if (request && phase === "level_opens") this.tap(request.action);
+    if (request && phase === (request.action === "Save" ? "asks_save_slot" : "asks_restore_slot")) {
+      this.tap(String(request.slot));
+      this.#slotRequest = undefined;
+    }
+  }
+
+  #keep(isNew: boolean): void {
+    const { usedRewind, usedHint } = this;
+    const about = { identity: identityOf(this.start), isOriginalArt: !!this.exe, usedRewind, usedHint };
+    if (this.#record && !this.#isForgotten) this.keeper?.keep({ ...about, record: this.#record }, isNew);
+  }
+
   async #resume(kept: GameInProgress): Promise<boolean> {
     try {
       await this.play.resume(kept.record);
     } catch (cause) {
+      this.keeper?.setAside(kept);
       report(`The game in progress could not be resumed, so a new one begins: ${messageOf(cause)}.`);
       return false;
     }

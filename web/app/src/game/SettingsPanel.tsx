@@ -42,7 +42,7 @@ export function SettingsPanel({ children }: { children?: ComponentChildren }): J
       <Choice label="Touch controls" options={TOUCH} value={touch} onChange={(touch) => changeSettings({ touch })} />
       {knownExe(gameCopy.value) && (
         <Choice
-          label="Pictures for the next daily, shared or home-made level"
+          label="Pictures for the next daily, shared level or new set"
           options={ART}
           value={art}
           onChange={(art) => changeSettings({ art })}

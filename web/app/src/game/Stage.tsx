@@ -37,16 +37,15 @@ function Overlay({ game, showMe }: Props): JSX.Element | null {
     );
   }
   if (view?.status.phase === "exited" && !game.start.isSingle) {
+    const level = view.status.won ? game.levels[0]?.number : view.status.level;
     return (
       <div class="game-overlay">
-        <button type="button" class="button primary large" onClick={() => game.begin()}>
-          <Play /> New game
+        <button type="button" class="button primary large" onClick={() => game.startLevel({ level })}>
+          <Play /> {view.status.won ? "Play again" : "Go on"}
         </button>
-        {!view.status.won && (
-          <button type="button" class="button" onClick={() => game.startLevel({})}>
-            Go on with level {view.status.level}
-          </button>
-        )}
+        <button type="button" class="button" onClick={() => game.beginAfresh()}>
+          New game
+        </button>
       </div>
     );
   }

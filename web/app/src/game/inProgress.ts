@@ -21,17 +21,31 @@ export interface GameInProgress {
 
 const WRITE_INTERVAL = 1000;
 
+/** One for each key, so that a game which could not be written is still there when its page is shown again. */
+const records = new Map<string, Stored<GameInProgress | null>>();
+
+function recordAt(key: string): Stored<GameInProgress | null> {
+  const record =
+    records.get(key) ?? new Stored<GameInProgress | null>({ key, name: "the game in progress", empty: null });
+  records.set(key, record);
+  return record;
+}
+
 export class GameKeeper {
   readonly #forReload: TabValue<(Omit<GameInProgress, "record"> & { record: number[] }) | null>;
   readonly #stored: Stored<GameInProgress | null>;
+  readonly #key: string;
   #latest: GameInProgress | null = null;
   #timer?: number;
+  /** Whether the stored game could not be read. It is then set aside before it is first written over. */
+  #hasMissedStored = false;
 
   /** It works until `signal` aborts. */
   constructor(place: string, signal: AbortSignal) {
     const key = `game/${place}`;
     this.#forReload = new TabValue(key);
-    this.#stored = new Stored<GameInProgress | null>({ key, name: "the game in progress", empty: null });
+    this.#stored = recordAt(key);
+    this.#key = key;
     addEventListener("pagehide", () => this.#keepForReload(), { signal });
     addEventListener("pageshow", () => this.#takeFromReload(), { signal });
     document.addEventListener("visibilitychange", () => this.#write(), { signal });
@@ -39,7 +53,14 @@ export class GameKeeper {
   }
 
   async read(): Promise<GameInProgress | null> {
-    return this.#takeFromReload() ?? this.#stored.read();
+    const game = this.#takeFromReload() ?? (await this.#stored.read());
+    this.#hasMissedStored = !game && this.#stored.isUnread;
+    return game;
+  }
+
+  /** Keeps a game that cannot be resumed now under another key, where a later release may yet read it. */
+  setAside(game: GameInProgress): void {
+    recordAt(`${this.#key}/set-aside`).set(game);
   }
 
   /** `null` forgets the game. One that is not `isNew` is kept only for a reload. */
@@ -52,7 +73,13 @@ export class GameKeeper {
     if (this.#timer === undefined) return;
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#stored.set(this.#latest);
+    const latest = this.#latest;
+    if (!this.#hasMissedStored) return void this.#stored.set(latest);
+    this.#stored.read().then((old) => {
+      this.#hasMissedStored = this.#stored.isUnread;
+      if (old && !this.#hasMissedStored) this.setAside(old);
+      this.#stored.set(latest);
+    });
   }
 
   #keepForReload(): void {

@@ -2,7 +2,7 @@
 
 import type { Engine } from "../engine/client";
 import { areEqual, type Bytes } from "../files/bytes";
-import { Stored } from "../storage/stored";
+import { askToPersist, Stored } from "../storage/stored";
 import { notify } from "../ui/notices";
 
 export interface SaveFile {
@@ -24,16 +24,22 @@ type Merge = (stored: Bytes) => Promise<{ file: Bytes; displaced?: Bytes }>;
  * done inside a transaction, so it is done again if another tab has saved meanwhile. Returns whether a slot clashed.
  */
 export async function storeSaves(name: string, file: Bytes, merge: Merge): Promise<boolean> {
+  askToPersist();
   for (;;) {
     const stored = (await savedGames.read())[name]?.file;
     const merged = stored ? await merge(stored) : { file };
     let isCurrent = false;
+    let isRetry = false;
     await savedGames.update((all) => {
-      isCurrent = areEqual(all[name]?.file, stored);
-      const lost = merged.displaced ? [{ file: merged.displaced, at: Date.now() }] : [];
-      const displaced = [...lost, ...(all[name]?.displaced ?? [])];
-      return isCurrent ? { ...all, [name]: { file: merged.file, displaced } } : all;
+      const now = all[name];
+      isCurrent = areEqual(now?.file, stored);
+      if (!isCurrent && !isRetry) return all;
+      // A write that failed is tried again later, when it is too late to merge anew. Then both versions are kept.
+      const lost = isCurrent ? merged.displaced : now?.file;
+      const displaced = [...(lost ? [{ file: lost, at: Date.now() }] : []), ...(now?.displaced ?? [])];
+      return { ...all, [name]: { file: merged.file, displaced } };
     });
+    isRetry = isCurrent;
     if (isCurrent) return merged.displaced !== undefined;
   }
 }

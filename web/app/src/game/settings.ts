@@ -1,6 +1,7 @@
 /** What the player has chosen in the menu. */
 
 import { Stored } from "../storage/stored";
+import { TabValue } from "../storage/tabValue";
 
 export interface Settings {
   /** 1 is the original's 9.1 steps a second. */
@@ -27,4 +28,12 @@ export const settings = new Stored<Settings>({
 
 export function changeSettings(change: Partial<Settings>): Promise<Settings> {
   return settings.update((old) => ({ ...old, ...change }));
+}
+
+/** The set that this tab plays, so that a reload does not take it to the one that another tab has chosen since. */
+export const tabSet = new TabValue<string>("level-set");
+
+export function chooseSet(set: string): Promise<Settings> {
+  tabSet.write(set);
+  return changeSettings({ set });
 }

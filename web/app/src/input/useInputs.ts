@@ -7,7 +7,7 @@ import { watchGamepads } from "./gamepad";
 export type InputHandler = (source: string, pressed: boolean, isRepeat: boolean) => void;
 
 interface Options {
-  /** Whether Tab and F5 are input, as a DOS program needs. Shift+Tab always moves the focus, so it is never trapped. */
+  /** Whether Tab, F5, F11 and F12 are input, as a DOS program needs. Shift+Tab always moves the focus, so it is never trapped. */
   takesTab?: boolean;
 }
 
@@ -20,7 +20,7 @@ function isForThePage(event: KeyboardEvent, { takesTab }: Options): boolean {
     event.metaKey ||
     (event.ctrlKey && BROWSER_SHORTCUTS.includes(event.code)) ||
     (event.code === "Tab" && (!takesTab || event.shiftKey || isIn("a, button, summary"))) ||
-    (event.code === "F5" && !takesTab) ||
+    (["F5", "F11", "F12"].includes(event.code) && !event.shiftKey && !takesTab) ||
     isIn("input, textarea, select, dialog") ||
     (["Space", "Enter"].includes(event.code) && isIn("a, button, summary"))
   );

@@ -3,7 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { type Engine, withEngine } from "../engine/client";
 import type { Bytes } from "../files/bytes";
-import { Stored } from "./stored";
+import { askToPersist, Stored } from "./stored";
 import { TabValue } from "./tabValue";
 
 export interface SavedLevel {
@@ -77,7 +77,8 @@ function setUnwritten(edits: SetEdit[]): void {
 export async function editSets(edit: SetEdit): Promise<void> {
   setUnwritten([...unwritten.peek(), edit]);
   await levelSets.update((sets) => withEdit(sets, edit));
-  if (levelSets.isWritten) setUnwritten(unwritten.peek().slice(unwritten.peek().indexOf(edit) + 1));
+  levelSets.whenWritten().then(() => setUnwritten(unwritten.peek().slice(unwritten.peek().indexOf(edit) + 1)));
+  if (edit.kind === "add") askToPersist();
 }
 
 journal.read()?.forEach(editSets);

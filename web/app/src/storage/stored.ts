@@ -53,6 +53,11 @@ function warnOf(error: unknown, failure: string): void {
   }
 }
 
+/** Asks the browser not to clear this site's storage when it is short of room. Only a secure context can ask. */
+export function askToPersist(): void {
+  navigator.storage?.persist().catch(() => {});
+}
+
 export class Stored<T> {
   readonly #definition: Definition<T>;
   readonly #value = signal<{ is: T } | undefined>(undefined);
@@ -62,10 +67,15 @@ export class Stored<T> {
   #queue: Promise<unknown> = Promise.resolve();
   #firstRead?: Promise<T>;
   #retry?: number;
+  #awaitingWrite: (() => void)[] = [];
+  /** Whether the last read failed, so that `value` may not be what is stored. */
+  isUnread = false;
 
   constructor(definition: Definition<T>) {
     this.#definition = definition;
     changes.addEventListener("message", ({ data }) => data === definition.key && this.#firstRead && this.read());
+    // The browser asks before it closes a tab that holds changes which could not be written.
+    addEventListener("beforeunload", (event) => this.#retry !== undefined && event.preventDefault());
   }
 
   /** Whether the first read is over. A component that asks is drawn again when it is. */
@@ -85,11 +95,18 @@ export class Stored<T> {
     return this.#unwritten.length === 0;
   }
 
+  /** Resolves once the browser holds every change that was made. */
+  whenWritten(): Promise<void> {
+    return new Promise((resolve) => (this.isWritten ? resolve() : this.#awaitingWrite.push(resolve)));
+  }
+
   read(): Promise<T> {
     return this.#enqueue(async () => {
+      this.isUnread = false;
       try {
         return this.#applyUnwritten(this.#migrate(await (await open()).get(STORE, this.#definition.key)));
       } catch (error) {
+        this.isUnread = true;
         warnOf(error, `Could not read ${this.#definition.name}`);
         return this.#current();
       }
@@ -124,6 +141,8 @@ export class Stored<T> {
       await transaction.done;
       this.#unwritten = [];
       clearTimeout(this.#retry);
+      this.#retry = undefined;
+      for (const resolve of this.#awaitingWrite.splice(0)) resolve();
       changes.postMessage(key);
       return value;
     } catch (error) {

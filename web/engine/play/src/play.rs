@@ -205,6 +205,8 @@ impl Play {
     /// After the last life she keeps her finished levels, and gets the lives of a new game.
     fn progress(&self) -> SavedProgress {
         let mut progress = self.game.game().progress();
+        // The game counts blank levels as finished, but one of them may have been drawn since.
+        progress.finished = self.game.game().finished_levels().map(|level| 1 << (level - 1)).sum();
         if progress.lives == 0 {
             progress.lives = SavedProgress::UNUSED.lives;
         }

@@ -1,7 +1,7 @@
 import { FolderOpen, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { openFiles } from "../../files/open";
-import { changeSettings } from "../../game/settings";
+import { chooseSet } from "../../game/settings";
 import { go } from "../../shell/route";
 import { gameCopy } from "../../storage/library";
 import { FileButton } from "../../ui/FileButton";
@@ -9,7 +9,7 @@ import { FileButton } from "../../ui/FileButton";
 /** Where the user's copy of F.Godmom, or any other file, is given. */
 export function YourCopy(): JSX.Element {
   const copy = gameCopy.value;
-  const playIt = (): Promise<void> => changeSettings({ set: "original" }).then(() => go("play"));
+  const playIt = (): Promise<void> => chooseSet("original").then(() => go("play"));
   const remove = (): unknown =>
     confirm("Remove F.Godmom from this browser? Your saved games stay.") && gameCopy.set(null);
   return (

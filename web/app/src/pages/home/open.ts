@@ -1,6 +1,7 @@
 import type { FoundCopy } from "../../engine/generated/play/engine";
-import { changeSettings } from "../../game/settings";
+import { chooseSet } from "../../game/settings";
 import { gameCopy } from "../../storage/library";
+import { askToPersist } from "../../storage/stored";
 import { notify, reportFile } from "../../ui/notices";
 import { openLevels } from "../editor/open";
 import { openSaves } from "../play/open";
@@ -12,7 +13,8 @@ export async function openGame({ exe, isKnownBuild, companions }: FoundCopy): Pr
   }
   const files = new Map(companions);
   await gameCopy.update((old) => ({ exe, isKnownBuild, extraLevels: files.get("EXTRASCR.FGM") ?? old?.extraLevels }));
-  if (isKnownBuild) await changeSettings({ set: "original" });
+  if (isKnownBuild) await chooseSet("original");
+  askToPersist();
   notify("F.Godmom is added. It stays in this browser.");
   for (const [name, open] of [
     ["SAVEGAME.DAT", openSaves],

@@ -58,7 +58,11 @@ export function LevelsPanel({ sets, chosen, onChoose, ...context }: Props): JSX.
           ))}
       </div>
       <div class="row">
-        <button type="button" class="button" onClick={() => game.begin({ level: undefined }).then(close)}>
+        <button
+          type="button"
+          class="button"
+          onClick={() => game.beginAfresh({ level: undefined }).then((hasBegun) => hasBegun && close())}
+        >
           New game, with no stars
         </button>
       </div>

@@ -4,7 +4,7 @@ import { COMMON_PARTS, type MenuParts } from "../../game/GameMenu";
 import { GameView } from "../../game/GameView";
 import type { LiveGame } from "../../game/LiveGame";
 import { SettingsPanel } from "../../game/SettingsPanel";
-import { changeSettings, settings } from "../../game/settings";
+import { changeSettings, chooseSet, settings, tabSet } from "../../game/settings";
 import { gameCopy, knownExe } from "../../storage/library";
 import { Choice } from "../../ui/Choice";
 import { Loading } from "../../ui/states";
@@ -34,16 +34,19 @@ function AdapterChoice({ game }: { game: LiveGame }): JSX.Element {
 
 export default function PlayPage(): JSX.Element {
   // Another tab may choose another set, which must not take this one out of its game.
-  const [chosenId, setChosenId] = useState<string>();
+  const [chosenId, setChosenId] = useState(() => tabSet.read());
   const [hasSwitched, setSwitched] = useState(false);
   const sets = useLevelSets();
   if (!sets || !settings.isLoaded) return <Loading />;
-  if (chosenId === undefined) setChosenId(settings.value.set);
+  if (chosenId === undefined) {
+    setChosenId(settings.value.set);
+    tabSet.write(settings.value.set);
+  }
   const chosen = sets.find(({ id }) => id === (chosenId ?? settings.value.set)) ?? OWN_SET;
   const choose = (set: string): void => {
     setChosenId(set);
     setSwitched(true);
-    changeSettings({ set });
+    chooseSet(set);
   };
   const isOriginalArt = !!knownExe(gameCopy.value) && (chosen.start.art ?? settings.value.art) === "original";
   const options = commandLine(settings.value, isOriginalArt);

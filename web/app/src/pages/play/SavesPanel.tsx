@@ -18,8 +18,7 @@ export function SavesPanel({ game, close }: MenuContext): JSX.Element {
   const isInLevel = ["level_opens", "playing", "paused"].includes(game.view.value?.status.phase ?? "");
   const use = (action: "Save" | "Restore", slot: number): void => {
     close();
-    game.tap(action);
-    game.answerWith(String(slot));
+    game.requestSlot(action, slot);
   };
   const open = async (files: File[]): Promise<void> => {
     for (const file of files) {
