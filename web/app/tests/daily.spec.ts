@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { daily_puzzle, initSync } from "../src/engine/generated/engine.js";
+import { daily_puzzle, initSync } from "../src/engine/generated/play/engine.js";
 import { expect, expectAccessible, godmom, PHONE, pixels, test } from "./support";
 
 test.use({ timezoneId: "Pacific/Auckland" });
@@ -68,7 +68,7 @@ async function openWithWins(page: Page, dates: string[]) {
 }
 
 test("the engine makes the same puzzles as the command line", () => {
-  initSync({ module: readFileSync(join(import.meta.dirname, "../src/engine/generated/engine_bg.wasm")) });
+  initSync({ module: readFileSync(join(import.meta.dirname, "../src/engine/generated/play/engine_bg.wasm")) });
   for (let day = 0; day < 16; day++) {
     const date = new Date(Date.UTC(2026, 11, 28 + day)).toISOString().slice(0, 10);
     const { code, hint } = nativePuzzle(date);

@@ -14,7 +14,7 @@ interface Props {
 function steer(dialog: HTMLDialogElement, source: string): void {
   if (dialog.querySelector("[data-takes-gamepad=true]")) return;
   const controls = [...dialog.querySelectorAll<HTMLElement>("a, button:enabled, input:enabled, summary")];
-  const at = controls.findIndex((control) => control === document.activeElement);
+  const at = controls.indexOf(document.activeElement as HTMLElement);
   const move = /(Left|Up)$/.test(source) ? -1 : /(Right|Down)$/.test(source) ? 1 : 0;
   if (move !== 0) controls.at((at + move) % controls.length)?.focus({ focusVisible: true } as FocusOptions);
   // The focus starts on the button that closes the dialog, where A would be of no use.
