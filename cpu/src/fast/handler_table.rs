@@ -3,12 +3,13 @@
 //! time.
 
 use super::handlers::execute_op;
-use super::op::Handler;
+use super::op::{Handler, THREADED};
 use super::specialised::{DEVICE, GENERAL, HandlerCase, TAKEN, USUAL, has_handler};
 use crate::bus::Bus;
 use crate::decode::{Form, has_modrm, is_group};
 
-/// The handler specialised for `case` if there is one, and otherwise the general one.
+/// The handler specialised for `case` if there is one, and otherwise the general one. Unless the code is
+/// [`THREADED`] it is always the general one, because the specialised cases are then arms of the switch.
 pub(super) fn handler<B: Bus>(form: Form, case: HandlerCase) -> Handler<B> {
     macro_rules! by_opcode {
         ($($row:literal)*) => {
@@ -51,7 +52,7 @@ fn for_case<B: Bus, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(
 ) -> Handler<B> {
     macro_rules! among {
         ($($case:ident)*) => {$(
-            if const { has_handler($case, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }) } && case == $case {
+            if const { THREADED && has_handler($case, Form { opcode: OPCODE, extension: EXTENSION, memory: MEMORY }) } && case == $case {
                 return execute_op::<B, OPCODE, EXTENSION, MEMORY, $case, false>;
             }
         )*};

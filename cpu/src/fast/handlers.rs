@@ -2,7 +2,8 @@
 //!
 //! [`execute_op`] is instantiated for each form of instruction. It passes [`execute`] a constant form and a
 //! core that keeps no time, so the optimiser reduces each copy to the work of one instruction. Each ends by
-//! calling the next op's handler, which an optimised build turns into a jump (threaded code).
+//! calling the next op's handler, which an optimised build turns into a jump (threaded code). In
+//! WebAssembly it returns instead: see `switch.rs`.
 //!
 //! A handler that uses the bus has a second instantiation, with `MEMOISING` set, that logs its accesses.
 //! The first passes control to it while a call is being memoised.
@@ -12,7 +13,7 @@ use super::context::RunContext;
 use super::guard::GuardValue;
 use super::handler_core::HandlerCore;
 use super::handler_table::handler;
-use super::op::{BlockExit, Op, run_ops};
+use super::op::{BlockExit, Op, THREADED, run_ops};
 use super::properties::{OpcodeClass, OpcodeProperties, operand};
 use super::specialised::{GENERAL, HandlerCase, case_applies};
 use crate::address::linear;
@@ -40,13 +41,44 @@ pub(super) fn execute_op<
         return execute_op::<B, OPCODE, EXTENSION, MEMORY, CASE, true>(run, ops);
     }
     let [op, next, ..] = ops else { return exit_before(run, ops) };
+    match attempt::<B, OPCODE, EXTENSION, MEMORY, CASE, MEMOISING>(run, op) {
+        Outcome::Next => go_on(next, run, ops),
+        Outcome::Exit { ip, actual } => exit_to(ip, actual, run, ops),
+        Outcome::Declined if CASE == GENERAL => exit_before(run, ops),
+        Outcome::Declined => execute_op::<B, OPCODE, EXTENSION, MEMORY, GENERAL, MEMOISING>(run, ops),
+    }
+}
+
+/// What came of an [`attempt`] to execute an op.
+pub(super) enum Outcome {
+    /// It was executed, and the superblock goes on.
+    Next,
+    /// It was executed, and the superblock must be left.
+    Exit { ip: u16, actual: GuardValue },
+    /// It was not executed: the specialised case does not apply, or the op needs the interpreter.
+    Declined,
+}
+
+/// The body of a handler: all but passing control on.
+#[inline(always)]
+pub(super) fn attempt<
+    B: Bus,
+    const OPCODE: u8,
+    const EXTENSION: u8,
+    const MEMORY: bool,
+    const CASE: HandlerCase,
+    const MEMOISING: bool,
+>(
+    run: &mut RunContext<B>,
+    op: &Op<B>,
+) -> Outcome {
     let properties = const { properties(OPCODE, EXTENSION, MEMORY) };
     let is_return = matches!(properties.class, OpcodeClass::Return);
     let ends_call = MEMOISING && is_return && run.call_sp == Some(run.registers.word(Reg::Sp));
     let instruction = if const { CASE == GENERAL } {
         if needs_interpreter(run, properties, &op.instruction) {
             run.needs_interpreter = true;
-            return exit_before(run, ops);
+            return Outcome::Declined;
         }
         run.call_returned |= ends_call;
         &op.instruction
@@ -54,7 +86,7 @@ pub(super) fn execute_op<
         // An instruction with REP never gets a specialised handler. Saying so drops the code for it.
         &Instruction { repeat: Repeat::Never, ..op.instruction }
     } else {
-        return execute_op::<B, OPCODE, EXTENSION, MEMORY, GENERAL, MEMOISING>(run, ops);
+        return Outcome::Declined;
     };
 
     let mut core = HandlerCore::<B, CASE, MEMOISING>::new(run, op);
@@ -67,9 +99,9 @@ pub(super) fn execute_op<
     let target = (jumped && !properties.is_direct_jump()).then(|| (run.registers.word(Reg::Cs), ip));
     let actual = GuardValue::new(inputs, target);
     if must_exit || ends_call || has_guard && actual != op.guard {
-        return exit_to(ip, actual, run, ops);
+        return Outcome::Exit { ip, actual };
     }
-    (next.handler)(run, &ops[1..]);
+    Outcome::Next
 }
 
 /// The handler of an instruction whose displacement or immediate the program keeps patching. It decodes the
@@ -86,7 +118,7 @@ pub(super) fn decode_again<B: Bus>(run: &mut RunContext<B>, ops: &[Op<B>]) {
     if !decode_and_run(op, run) {
         return run.exit.ops_left = ops.len();
     }
-    (next.handler)(run, &ops[1..]);
+    go_on(next, run, ops);
 }
 
 /// Returns whether the superblock goes on after `op`. This is a separate function because it passes a pointer
@@ -97,6 +129,16 @@ fn decode_and_run<B: Bus>(op: &Op<B>, run: &mut RunContext<B>) -> bool {
     let instruction = decode(op.ip, |offset| run.bus.memory()[start + usize::from(offset - op.ip)]);
     let current = Op { instruction, handler: handler(instruction.form, GENERAL), ..*op };
     run_ops(run, &[current, Op::end(instruction.next)]).ops_left == 1
+}
+
+/// Ends the handler of `ops[0]` when the superblock goes on to `next`, which is `ops[1]`.
+#[inline(always)]
+fn go_on<B>(next: &Op<B>, run: &mut RunContext<B>, ops: &[Op<B>]) {
+    if THREADED {
+        (next.handler)(run, &ops[1..]);
+    } else {
+        run.exit.ops_left = 0;
+    }
 }
 
 /// Leaves the superblock without executing `ops[0]`. It is also the handler of [`Op::end`].

@@ -38,6 +38,7 @@
 //! # Further shortcuts
 //!
 //! - [`specialised`] handlers serve the usual case of common instructions, and make no function calls.
+//! - In WebAssembly, where a call is slow, one loop with a switch (`switch.rs`) executes the common ops.
 //! - [`idle_loops`] are skipped by adding their clocks.
 //! - [`memoisation`] replays a whole subroutine call without executing it: if the registers and the memory that it
 //!   reads are as in an earlier call, that call's writes are repeated.
@@ -64,6 +65,8 @@ mod properties;
 mod recording;
 mod specialised;
 mod superblock;
+#[cfg(switch_dispatch)]
+mod switch;
 mod taint;
 mod timing_pass;
 mod write_barrier;

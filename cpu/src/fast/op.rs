@@ -6,9 +6,14 @@ use super::handlers::exit_before;
 use crate::bus::Bus;
 use crate::decode::{Instruction, decode};
 
+/// Whether each handler calls the next one. If not, it returns to a loop.
+pub(super) const THREADED: bool = !cfg!(switch_dispatch);
+
 /// Executes `ops[0]` and, if its guard holds, calls the handler of `ops[1]`. The last handler to run stores a
 /// [`BlockExit`] in the context. It is not returned, because the compiler reliably turns a tail call into
 /// a jump only in a function that returns nothing.
+///
+/// Unless the code is [`THREADED`], a handler whose guard holds sets [`BlockExit::ops_left`] to 0 and returns.
 pub(super) type Handler<B> = fn(&mut RunContext<B>, &[Op<B>]);
 
 pub(super) struct Op<B> {
@@ -22,11 +27,23 @@ pub(super) struct Op<B> {
     pub last_side_exit: u16,
     /// For IN or OUT of a byte: the clock at which the port is accessed, from the superblock's entry.
     pub port_clock: u16,
+    /// The [arm of the switch](super::switch) that is tried before the handler.
+    #[cfg(switch_dispatch)]
+    pub arm: u16,
 }
 
 impl<B: Bus> Op<B> {
     pub fn new(handler: Handler<B>, instruction: Instruction, ip: u16, guard: GuardValue) -> Self {
-        Self { instruction, ip, guard, handler, last_side_exit: u16::MAX, port_clock: 0 }
+        Self {
+            instruction,
+            ip,
+            guard,
+            handler,
+            last_side_exit: u16::MAX,
+            port_clock: 0,
+            #[cfg(switch_dispatch)]
+            arm: super::switch::NO_ARM,
+        }
     }
 
     /// The op that ends every superblock. It only exits, with IP at `ip`; its instruction is a placeholder.
@@ -53,7 +70,12 @@ impl BlockExit {
 
 /// Executes `ops` in turn until one exits. The last is never executed: it only gives the IP to exit with.
 #[inline(always)]
-pub(super) fn run_ops<B>(run: &mut RunContext<B>, ops: &[Op<B>]) -> BlockExit {
-    (ops[0].handler)(run, ops);
-    run.exit
+pub(super) fn run_ops<B>(run: &mut RunContext<B>, mut ops: &[Op<B>]) -> BlockExit {
+    loop {
+        (ops[0].handler)(run, ops);
+        if THREADED || run.exit.ops_left > 0 {
+            return run.exit;
+        }
+        ops = &ops[1..];
+    }
 }

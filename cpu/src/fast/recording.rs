@@ -14,6 +14,8 @@ use super::op::{Op, run_ops};
 use super::properties::{OpcodeClass, OpcodeProperties, operand};
 use super::specialised::{self, GENERAL};
 use super::superblock::{BlockKey, Boundary, Superblock};
+#[cfg(switch_dispatch)]
+use super::switch::{NO_ARM, arm};
 use super::timing_pass::time_instruction;
 use crate::address::{MEMORY_SIZE, linear};
 use crate::bus::{Bus, Region, peek_byte};
@@ -70,7 +72,12 @@ pub(super) fn record<B: Bus>(
         let Some(port_clock) = port_clock(here, &instruction, properties, run) else { break };
         let op = |guard, case| {
             let handler = if decodes_again { decode_again } else { handler(instruction.form, case) };
-            Op { port_clock, ..Op::new(handler, instruction, ip, guard) }
+            Op {
+                port_clock,
+                #[cfg(switch_dispatch)]
+                arm: if decodes_again { NO_ARM } else { arm(instruction.form, case) },
+                ..Op::new(handler, instruction, ip, guard)
+            }
         };
         let own_bound = max_clocks(&instruction, run.wait_states);
         let latest_end = u64::from(here.clocks) + own_bound + MAX_CLOCKS_FOR_TAKEN_JUMP;

@@ -100,6 +100,11 @@ impl<B: Bus> Superblock<B> {
     #[inline(always)]
     pub fn execute(&self, run: &mut RunContext<B>) -> BlockExit {
         run.repeat_limit = run.limit - self.max_clocks;
+        // The switch's arms keep no access log, so while a call is being memoised the handlers are used.
+        #[cfg(switch_dispatch)]
+        if run.access_log.is_none() {
+            return super::switch::run_ops(run, &self.ops);
+        }
         run_ops(run, &self.ops)
     }
 
