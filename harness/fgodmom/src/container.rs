@@ -1,13 +1,12 @@
 //! A read-only collection of files with paths. A ZIP archive is one, and a front end can make a host folder one.
 
 use std::io::{Cursor, Read, Seek, Write};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use godmom_core::limits::read_limited;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
-
-use crate::assets::Files;
 
 pub trait Container {
     /// The path of each file, with `/` or `\` between its parts.
@@ -30,7 +29,7 @@ impl<R: Read + Seek> Container for ZipArchive<R> {
 }
 
 /// A ZIP archive of these files.
-pub fn to_zip(files: &Files) -> Result<Vec<u8>> {
+pub fn to_zip(files: &[(PathBuf, Vec<u8>)]) -> Result<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (path, bytes) in files {
         zip.start_file(path.to_string_lossy(), SimpleFileOptions::default())?;

@@ -114,5 +114,5 @@ pub fn zip(files: Ts<DriveFiles>) -> Result<Vec<u8>> {
         let end = if bytes.is_some() { "" } else { "/" };
         ((path.replace('\\', "/") + end).into(), bytes.unwrap_or_default().into_vec())
     };
-    Ok(to_zip(&files.to_rust()?.0.into_iter().map(member).collect())?)
+    Ok(to_zip(&files.to_rust()?.0.into_iter().map(member).collect::<Vec<_>>())?)
 }
