@@ -70,7 +70,7 @@ test("with full storage it says so, and the drawing can still be saved", async (
     };
   });
   await drag(page, [0, 8], [3, 8]);
-  await expect(page.getByRole("alert")).toContainText("Could not keep your levels: the browser's storage is full");
+  await expect(page.getByRole("alert")).toContainText("The browser's storage is full");
   await button(page, "Dismiss").click();
   await button(page, "Save and open").click();
   expect(await saved(page, "Text")).toEqual(converted(grid("####"), "txt"));

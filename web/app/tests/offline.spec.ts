@@ -1,4 +1,4 @@
-import { holdUntil, startPlaying } from "./game";
+import { expectPhase, holdUntil, startPlaying } from "./game";
 import { expect, test } from "./support";
 
 test.use({ serviceWorkers: "allow" });
@@ -17,6 +17,7 @@ test("after one visit every page works offline", async ({ page, context }) => {
   }
   await startPlaying(page);
   await page.reload();
+  await expectPhase(page, "level_opens");
   await holdUntil(page, "ArrowRight", /[1-7] of 7/);
 });
 

@@ -39,7 +39,9 @@ export function report(cause: unknown): void {
 /** Shows why the file called `name` could not be opened. */
 export function reportFile(name: string, cause: unknown): void {
   const message = messageOf(cause);
-  report(message.toLowerCase().startsWith(name.toLowerCase()) ? message : `${name}: ${message}`);
+  // The engine may have begun with the name already, in capitals as DOS has it.
+  const isNamed = message.toLowerCase().startsWith(name.toLowerCase());
+  report(isNamed ? name + message.slice(name.length) : `${name}: ${message}`);
 }
 
 /** Shows a problem that may come up again and again, the first time only. */
