@@ -8,6 +8,8 @@ export default defineConfig({
   testDir: "tests",
   workers: 1,
   forbidOnly: true,
+  // The tests play in real time, which a busy machine can upset. One that passes only when repeated is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   // These limits only end a test that hangs. No test asserts a time.
   timeout: 180_000,
