@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Dialog } from "../ui/Dialog";
 import { KeysPanel } from "./KeysPanel";
 import type { LiveGame } from "./LiveGame";
@@ -48,9 +48,6 @@ export const COMMON_PARTS: MenuParts = {
 export function GameMenu({ parts, ...context }: MenuContext & { parts: MenuParts }): JSX.Element {
   const names = Object.keys(parts);
   const [shown, setShown] = useState(names[0] ?? "");
-  // Opening the dialog and filling it are two tasks, so that neither holds a slow phone up for long.
-  const [isOpen, setOpen] = useState(false);
-  useEffect(() => setOpen(true), []);
   return (
     <Dialog title="Menu" wide onClose={context.close}>
       <div class="row game-menu-parts">
@@ -61,7 +58,7 @@ export function GameMenu({ parts, ...context }: MenuContext & { parts: MenuParts
         ))}
       </div>
       <section class="stack game-menu-part" aria-label={shown}>
-        {isOpen && parts[shown]?.(context)}
+        {parts[shown]?.(context)}
       </section>
     </Dialog>
   );
