@@ -7,5 +7,5 @@ fn main() -> Result<()> {
     let [wasm, folder] = &args[..] else { bail!("usage: godmom-bindgen WASM FOLDER") };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(wasm).out_name("engine").web(true)?.typescript(true).omit_default_module_path(true);
-    bindgen.generate(folder)
+    bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)
 }
