@@ -31,6 +31,9 @@ export interface GameStart {
   isSingle?: boolean;
 }
 
+/** In milliseconds. */
+const FIRST_TICK = 20;
+
 export class LiveGame {
   readonly frame = signal<Frame | undefined>(undefined);
   readonly view = signal<PlayView | undefined>(undefined);
@@ -80,6 +83,8 @@ export class LiveGame {
     game.levels = await play.level_entries();
     if (!(kept && (await game.#resume(kept)))) await game.begin();
     else if (!isSame) await game.startLevel({}).catch(() => game.begin({ keepsProgress: true }));
+    // The game runs up to its first wait for a key before it is shown, so that even the earliest tap is taken.
+    await game.tick(FIRST_TICK);
     game.#followSettings(life);
     return game;
   }

@@ -1,6 +1,6 @@
 /** The keyboard and gamepads, by the names that the engine's key map uses. */
 
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { watchGamepads } from "./gamepad";
 
 /** `source` is a `KeyboardEvent.code`, a gamepad's button, or `Touch:` and an action. */
@@ -36,7 +36,7 @@ function dropFocus(): void {
 export function useInputs(enabled: boolean, onInput: InputHandler, options: Options = {}): void {
   const latest = useRef({ onInput, options });
   latest.current = { onInput, options };
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!enabled) return;
     const life = new AbortController();
     const held = new Set<string>();
