@@ -234,5 +234,7 @@ test("with F.Godmom, EXTRASCR.FGM becomes its extra set", async ({ page }, info)
   await page.getByLabel("extra levels").click();
   await expect(page.locator(".pick-level")).toHaveCount(12);
   await page.locator(".pick-level").first().click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expectPhase(page, "level_opens");
   await holdUntil(page, "ArrowRight", "Level 2");
 });

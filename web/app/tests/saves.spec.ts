@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, expectPhase, openMenu, startPlaying, status } from "./game";
+import { button, expectPhase, openMenu, startPlaying, status, steps } from "./game";
 import { addGame, downloaded, expect, pick, test } from "./support";
 
 const slots = (page: Page) => page.locator(".save-slots span");
@@ -13,15 +13,11 @@ async function saveLevel(page: Page, level: number, slot: number) {
   await expect(status(page)).toContainText(`Level ${level}`);
   await openMenu(page, "Saves");
   await button(page, `Save in slot ${slot}`).click();
-  await expectPhase(page, "playing");
-  await expect(async () => {
-    await openMenu(page, "Saves");
-    const text = await slots(page)
-      .nth(slot - 1)
-      .innerText();
-    await button(page, "Close").click();
-    expect(text).toContain(`Level ${level},`);
-  }).toPass();
+  // The game saves in its first step. Opening the menu before that would pause it short of the save.
+  await expect.poll(() => steps(page)).toBeGreaterThan(5);
+  await openMenu(page, "Saves");
+  await expect(slots(page).nth(slot - 1)).toContainText(`Level ${level},`);
+  await button(page, "Close").click();
 }
 
 test("two tabs keep each other's saves", async ({ page, context }) => {
