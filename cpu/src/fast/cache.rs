@@ -109,6 +109,16 @@ impl<B: Bus> Cache<B> {
         self.tables.as_ref().and_then(|tables| tables.code.covered.as_ref()).unwrap_or(&NOTHING)
     }
 
+    /// Starts the record behind [`Cache::was_written`] afresh. It only makes the next write to each byte slower.
+    pub fn forget_writes(&mut self) {
+        self.tables().barrier.forget_writes();
+    }
+
+    /// Whether [`Cpu::run`] has written a byte of RAM since [`Cache::forget_writes`], even with the value that it had.
+    pub fn was_written(&self, address: u32) -> bool {
+        self.tables.as_ref().is_some_and(|tables| tables.barrier.was_written(address))
+    }
+
     fn tables(&mut self) -> &mut CacheTables<B> {
         self.tables.get_or_insert_with(|| {
             Box::new(CacheTables {
@@ -158,7 +168,9 @@ impl<B: Bus> Observer for CacheTables<B> {
         match cycle.kind {
             CycleKind::Fetch => {}
             CycleKind::MemoryRead if B::region(cycle.address) != Region::Device => {}
-            CycleKind::MemoryWrite => self.barrier.after_write(cycle.address, cycle.bytes),
+            CycleKind::MemoryWrite => {
+                self.barrier.after_write(cycle.address, cycle.bytes, B::region(cycle.address) == Region::Ram);
+            }
             _ => self.barrier.drop_undo_log(),
         }
     }

@@ -11,7 +11,8 @@
 
 use crate::address::{AddressSet, MEMORY_SIZE, Memory};
 
-/// The byte is RAM. The first write to it sets this, so that later ones need not consult the memory map.
+/// The byte is RAM. The first write to it sets this, so that later ones need not consult the memory map. So it also
+/// tells which bytes have been written.
 const RAM: u8 = 1;
 /// It is part of a recorded instruction, and a change to it drops the superblocks on its line.
 pub(super) const CODE: u8 = 2;
@@ -96,8 +97,11 @@ impl WriteBarrier {
 
     /// Takes note of a write that the interpreter has already made. The old values are lost, so the undo log
     /// is dropped unless it already has them.
-    pub fn after_write(&mut self, address: u32, bytes: u8) {
+    pub fn after_write(&mut self, address: u32, bytes: u8, is_ram: bool) {
         for address in address..address + u32::from(bytes) {
+            if is_ram && let Some(marks) = self.marks.get_mut(address as usize) {
+                *marks |= RAM;
+            }
             self.add_patch_if_code(address);
             if self.marks.get(address as usize).is_none_or(|marks| marks & LOGGED == 0) {
                 self.drop_undo_log();
@@ -113,6 +117,14 @@ impl WriteBarrier {
             *marks |= PATCHED;
             self.patches.push(address);
         }
+    }
+
+    pub fn was_written(&self, address: u32) -> bool {
+        self.marks.get(address as usize).is_some_and(|marks| marks & RAM != 0)
+    }
+
+    pub fn forget_writes(&mut self) {
+        self.marks.iter_mut().for_each(|marks| *marks &= !RAM);
     }
 
     pub fn is_code(&self, address: u32) -> bool {

@@ -41,6 +41,7 @@ impl Bus for Board {
 
     #[inline(always)]
     fn write_device(&mut self, address: u32, value: u8) {
+        self.write_record.note(address);
         self.video.write(address, value);
     }
 

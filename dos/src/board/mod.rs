@@ -9,6 +9,7 @@ mod event_queue;
 mod host_writes;
 mod ports;
 mod speaker;
+mod write_record;
 
 use cpu::MEMORY_SIZE;
 
@@ -26,6 +27,7 @@ use crate::video::Video;
 use event_queue::EventQueue;
 use host_writes::HostWrites;
 pub(crate) use ports::port;
+use write_record::WriteRecord;
 
 pub(crate) mod irq {
     pub const TIMER: u8 = 0;
@@ -75,6 +77,7 @@ pub(crate) struct Board {
     pub next_tick: Option<u64>,
     pub event_queue: EventQueue,
     pub host_writes: HostWrites,
+    pub write_record: WriteRecord,
 }
 
 impl Board {
@@ -104,6 +107,7 @@ impl Board {
             next_tick: None,
             event_queue: EventQueue::default(),
             host_writes: HostWrites::default(),
+            write_record: WriteRecord::default(),
         }
     }
 
@@ -127,6 +131,7 @@ impl Board {
 
     /// Writes memory on behalf of a service or the host, and records the address for the CPU's code cache.
     pub fn write(&mut self, address: u32, value: u8) {
+        self.write_record.note(address);
         if address < VIDEO_MEMORY.start {
             if std::mem::replace(&mut self.ram[address as usize], value) != value {
                 self.host_writes.record(address);

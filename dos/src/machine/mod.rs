@@ -100,6 +100,10 @@ impl Machine {
         self.kernel.load_segment
     }
 
+    pub fn adapter(&self) -> crate::Adapter {
+        self.board.video.adapter()
+    }
+
     pub fn drive(&self) -> &Drive {
         &self.kernel.drive
     }

@@ -77,6 +77,18 @@ impl Machine {
         self.cache.0.covered().len()
     }
 
+    /// Starts a new record of which bytes of RAM and video memory are written, by [`Machine::run`] or
+    /// [`Machine::poke`]. A clone does not record, and [`Machine::restore`] ends the record.
+    pub fn note_writes(&mut self) {
+        self.cache.0.forget_writes();
+        self.board.write_record.start();
+    }
+
+    /// Whether a byte has been written since [`Machine::note_writes`], even with the value that it had.
+    pub fn was_written(&self, address: u32) -> bool {
+        self.cache.0.was_written(address) || self.board.write_record.contains(address)
+    }
+
     /// Turns the skipping of idle loops off or back on. It changes only how long the host takes.
     pub fn skip_waits(&mut self, on: bool) {
         self.cache.0.skip_idle_loops(on);

@@ -70,6 +70,7 @@ impl Machine {
             next_event: _,
             event_queue: _,
             host_writes: _,
+            write_record: _,
         } = &self.board;
         v2::Machine {
             clock_hz: time.hz(),
