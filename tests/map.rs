@@ -89,6 +89,7 @@ fn code_is_followed_and_strings_stay_text() {
     sandbox.write("A.COM", [CODE, b"caf\x82 au lait </script>$"].concat());
     let ran = sandbox.godmom("map A.COM --headless --seconds 1 --out out").exits(0);
     assert!(ran.stderr.contains("no main loop"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("with code 0, and its last words were: café au lait"), "{}", ran.stderr);
     let map = map_in(&sandbox, "out");
     assert_eq!(map["routines"].as_array().unwrap().len(), 3);
     let [start, print, never] = ["0000:0000", "0000:0013", "0000:001B"].map(|at| routine(&map, "at", at));

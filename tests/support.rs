@@ -74,7 +74,12 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_godmom"));
+        self.program(env!("CARGO_BIN_EXE_godmom"), args)
+    }
+
+    /// Any program, in the same surroundings as `godmom`.
+    pub fn program(&self, name: &str, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        let mut command = Command::new(name);
         command.args(args).current_dir(self.folder.path());
         command.envs(["HOME", "XDG_DATA_HOME", "TMPDIR"].map(|name| (name, self.folder.path())));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("GODMOM_EXE");

@@ -58,9 +58,9 @@ impl ProgramOptions {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Machine")]
 pub(crate) struct MachineOptions {
-    /// The video adapter
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    pub video: VideoOption,
+    /// The video adapter [default: the profile's, or ega]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub video: Option<VideoOption>,
     /// The CPU clock [default: the profile's, or 40]
     #[arg(long, value_name = "N", value_parser = megahertz)]
     pub mhz: Option<u64>,
@@ -101,10 +101,7 @@ impl MachineOptions {
             format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
         };
         let options = [
-            (
-                "--video",
-                (self.video != VideoOption::default()).then(|| format!("{:?}", self.video).to_lowercase()),
-            ),
+            ("--video", self.video.map(|video| format!("{video:?}").to_lowercase())),
             ("--mhz", self.mhz.map(|hz| (hz as f64 / 1e6).to_string())),
             ("--dir", path(&self.dir)),
             ("--font", path(&self.font)),
@@ -127,6 +124,14 @@ impl MachineOptions {
     pub fn dos_args(&self) -> Vec<u8> {
         self.args.join(" ".as_ref()).into_encoded_bytes()
     }
+}
+
+/// Where a compiler's names for the program are.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct SymbolOptions {
+    /// A MAP or TDS file with names for the program [default: the debug information in the program's own file]
+    #[arg(long, value_name = "FILE")]
+    pub symbols: Option<PathBuf>,
 }
 
 /// Where in a game to start.

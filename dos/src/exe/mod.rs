@@ -98,6 +98,11 @@ impl Executable {
         &self.image
     }
 
+    /// What follows the image in the file, such as overlays or debug information. `None` for a .COM file.
+    pub fn trailing(&self) -> Option<&[u8]> {
+        self.header.as_ref().map(|header| &header.trailing[..])
+    }
+
     /// How many words of the image DOS adjusts by the load segment.
     pub fn relocation_count(&self) -> usize {
         self.header.as_ref().map_or(0, |header| header.relocations.len())

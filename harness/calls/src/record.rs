@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use dos::Registers;
-use godmom_core::address::Address;
+use godmom_core::address::{Address, Symbol};
 use godmom_core::program::Program;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -26,15 +26,16 @@ pub struct Header {
     pub address: u32,
     pub sha256: String,
     pub load_segment: u16,
-    /// The profile's symbols, with their linear addresses.
+    /// The known symbols, with their linear addresses.
     pub symbols: BTreeMap<String, u32>,
 }
 
 impl Header {
-    /// Finds a routine by a symbol, or by an address relative to the load image.
-    pub fn find(routine: &str, program: &Program, load_segment: u16) -> Result<Header> {
-        let symbols = &program.profile.clone().unwrap_or_default().symbols;
-        let at = Address::parse(&routine.to_lowercase(), symbols).and_then(Address::fixed);
+    /// Finds a routine by a symbol, of the profile or among `more`, or by an address relative to the load image.
+    pub fn find(routine: &str, program: &Program, more: Vec<Symbol>, load_segment: u16) -> Result<Header> {
+        let mut symbols = BTreeMap::from_iter(more);
+        symbols.extend(program.profile.iter().flat_map(|profile| profile.symbols.clone()));
+        let at = Address::parse(&routine.to_lowercase(), &symbols).and_then(Address::fixed);
         Ok(Header {
             calls_version: VERSION,
             routine: routine.to_owned(),

@@ -40,6 +40,9 @@ impl Location {
     }
 }
 
+/// A name for an address. It is in lower case.
+pub type Symbol = (String, Location);
+
 impl FromStr for Location {
     type Err = anyhow::Error;
 

@@ -18,6 +18,11 @@ pub trait Storage: Send + Sync {
         refuse(name)
     }
 
+    /// Saves a stretch of the machine's memory.
+    fn save_memory(&self, name: &str, _bytes: &[u8]) -> Result<()> {
+        refuse(name)
+    }
+
     fn create_log(&self, name: &str) -> Result<Box<dyn LogFile>> {
         refuse(name)
     }

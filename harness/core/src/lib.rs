@@ -9,7 +9,7 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Small values | [`limits`], [`text`], [`time`], [`register`], [`address`], [`dos_names`], [`keys`], [`input`], [`media`] |
+//! | Small values | [`limits`], [`text`], [`time`], [`real`], [`register`], [`address`], [`dos_names`], [`keys`], [`input`], [`media`] |
 //! | What others implement | [`rewrite`], [`backend`], [`built_in`], [`runner`] |
 //! | What goes in | [`controls`], [`script`], [`profile`], [`program`] |
 //! | What is stored | [`formats`], `recorder` |
@@ -36,6 +36,7 @@ pub mod media;
 pub mod player;
 pub mod profile;
 pub mod program;
+pub mod real;
 mod recorder;
 pub mod register;
 pub mod rewrite;

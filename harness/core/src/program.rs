@@ -79,11 +79,13 @@ impl Program {
         self.profile.as_ref()?.built_in
     }
 
-    /// The default machine, at the profile's clock.
+    /// The default machine, with the profile's clock and adapter.
     pub fn config(&self) -> Config {
         let mut config = Config::default();
-        config.clock_hz =
-            self.profile.as_ref().and_then(|profile| profile.clock_hz).unwrap_or(config.clock_hz);
+        if let Some(profile) = &self.profile {
+            config.clock_hz = profile.clock_hz.unwrap_or(config.clock_hz);
+            config.adapter = profile.adapter.unwrap_or(config.adapter);
+        }
         config
     }
 

@@ -19,8 +19,8 @@ def address(text):  # type: (str) -> Address
 
 def add_routine(routine):  # type: (dict) -> None
     entry = address(routine["at"])
-    # A driver that the program loads is not in its file.
-    if not currentProgram.getMemory().contains(entry):
+    # An overlay, or a driver that the program loads, is not in its load image.
+    if routine["overlay"] or not currentProgram.getMemory().contains(entry):
         return
     disassemble(entry)
     function = getFunctionAt(entry) or createFunction(entry, routine["name"])

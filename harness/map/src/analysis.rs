@@ -1,56 +1,63 @@
 //! Runs each part of the analysis on the results of the earlier ones.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use anyhow::{Result, ensure};
-use godmom_core::address::Location;
+use godmom_core::address::{Location, Symbol};
 use godmom_core::program::Program;
 
-use crate::code::{self, Routines};
 use crate::decode::{Far, Op};
-use crate::observe::{Observations, ROOT};
 use crate::recording::Recording;
-use crate::references::References;
-use crate::runtime::Runtime;
 use crate::state::{State, StateFinder};
 use crate::step::{Step, StepFinder};
+use crate::survey::Survey;
 
 /// The BIOS modes that only a VGA has.
 const VGA_MODES: std::ops::RangeInclusive<u8> = 0x11..=0x13;
 
-/// All that is known of a program. The maps are by the linear address of a routine.
+/// All that is known of a program.
 pub struct Analysis<'a> {
     pub program: &'a Program,
     pub recording: &'a Recording,
-    pub seen: Observations,
-    pub routines: Routines,
-    pub references: BTreeMap<u32, References>,
-    pub runtime: Runtime,
-    /// No two routines have the same name.
+    survey: Survey,
+    /// The symbols that the map was given, apart from the profile's.
+    pub symbols: &'a [Symbol],
+    /// The name of each linear address that the profile or those symbols name. No two have the same.
+    pub known: BTreeMap<u32, String>,
+    /// The name of each routine, by its linear address.
     pub names: BTreeMap<u32, String>,
     pub step: Option<Step>,
     pub state: State,
 }
 
+impl Deref for Analysis<'_> {
+    type Target = Survey;
+
+    fn deref(&self) -> &Survey {
+        &self.survey
+    }
+}
+
 impl<'a> Analysis<'a> {
-    pub fn of(program: &'a Program, recording: &'a Recording) -> Result<Analysis<'a>> {
+    pub fn of(program: &'a Program, recording: &'a Recording, symbols: &'a [Symbol]) -> Result<Analysis<'a>> {
         ensure!(recording.end > recording.start.clock(), "the run took no time, so there is nothing to map");
-        let seen = Observations::of(recording);
-        let routines = code::find(&seen);
-        let references = routines.iter().map(|(address, it)| (*address, References::of(it, &seen))).collect();
-        let runtime = Runtime::find(&routines, &references, &seen, &recording.start);
-        let step =
-            StepFinder { routines: &routines, runtime: &runtime, seen: &seen, seconds: recording.seconds() }
-                .find();
+        let survey = Survey::of(recording, &mut ())?;
+        let Survey { seen, routines, runtime, .. } = &survey;
+        let step = StepFinder { routines, runtime, seen, seconds: recording.seconds() }.find();
         let state = step.as_ref().map_or_else(State::default, |step| {
             let own = routines.iter().filter(|(address, _)| !runtime.is_library(**address));
             let own_code = own.flat_map(|(_, routine)| &routine.ops).map(Op::address).collect();
-            StateFinder { seen: &seen, step, seed: runtime.seed, own_code }.find(recording)
+            StateFinder { seen, step, seed: runtime.seed, own_code }.find(recording)
         });
-        let names = BTreeMap::new();
-        let analysis =
-            Analysis { program, recording, seen, routines, references, runtime, names, step, state };
-        Ok(Analysis { names: analysis.choose_names(), ..analysis })
+        // A later name for an address replaces an earlier one, and so does a later address for a name.
+        let in_profile = program.profile.iter().flat_map(|profile| profile.symbols.iter().rev());
+        let all = Vec::from_iter(in_profile.chain(symbols.iter().map(|(name, at)| (name, at))));
+        let addresses = BTreeMap::from_iter(all.iter().copied());
+        let current = all.into_iter().filter(|(name, at)| addresses[name] == *at);
+        let known = current.map(|(name, at)| (at.linear(seen.load_segment), name.clone())).collect();
+        let names = survey.names(&known);
+        Ok(Analysis { program, recording, survey, symbols, known, names, step, state })
     }
 
     pub fn location(&self, at: Far) -> Location {
@@ -64,55 +71,32 @@ impl<'a> Analysis<'a> {
 
     /// The name of the adapter, as `--video` takes it.
     pub fn video(&self) -> String {
-        format!("{:?}", self.recording.adapter).to_lowercase()
+        format!("{:?}", self.recording.start.adapter()).to_lowercase()
+    }
+
+    /// A mode that the program asked for and that only a VGA has.
+    pub fn vga_mode(&self) -> Option<u8> {
+        self.seen.video_modes.iter().copied().find(|mode| VGA_MODES.contains(mode))
     }
 
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        let vga_mode = self.seen.video_modes.iter().find(|mode| VGA_MODES.contains(mode));
-        if let Some(mode) = vga_mode.filter(|_| self.recording.adapter != dos::Adapter::Vga) {
+        if let Some(mode) = self.vga_mode().filter(|_| self.recording.start.adapter() != dos::Adapter::Vga) {
             warnings
                 .push(format!("the program asks for video mode {mode:02X}h; map it again with --video vga"));
         }
-        if self.step.is_none() {
-            warnings.push(
-                "no main loop was found, so the profile has no [step]; let the game play for longer".into(),
-            );
+        match &self.step {
+            None => warnings
+                .push("no main loop was found, so the profile has no [step]; let the game play for longer".into()),
+            Some(step) if self.routines[&step.routine].entry.is_in_overlay() => warnings.push(
+                "the main loop is in an overlay, so the step's points hold only while that is loaded where it last was".into(),
+            ),
+            Some(_) => {}
+        }
+        if self.seen.overlays.left_out > 0 {
+            let count = self.seen.overlays.left_out;
+            warnings.push(format!("{count} overlays are not told apart, because the others fill 320 KB"));
         }
         warnings
-    }
-
-    /// A name comes from the program's profile, or else from what the routine does, or else from its address.
-    fn choose_names(&self) -> BTreeMap<u32, String> {
-        let mut roles = self.runtime.names.clone();
-        for node in self.seen.tree.nodes.iter().skip(1) {
-            let is_entered = node.parent == ROOT || !self.seen.tree.nodes[node.parent].entry.is_in_ram();
-            let role = match node.vector {
-                Some(8) if is_entered => "timer_handler",
-                Some(9) if is_entered => "keyboard_handler",
-                _ => continue,
-            };
-            roles.insert(node.entry.linear(), role);
-        }
-        roles.insert(self.seen.tree.nodes[1].entry.linear(), "start");
-        let symbols = self.program.profile.iter().flat_map(|profile| &profile.symbols);
-        let mut names: BTreeMap<u32, String> = BTreeMap::new();
-        for (name, at) in
-            symbols.filter(|(_, at)| self.routines.contains_key(&at.linear(self.seen.load_segment)))
-        {
-            names.entry(at.linear(self.seen.load_segment)).or_insert_with(|| name.clone());
-        }
-        let mut taken: BTreeSet<String> = names.values().cloned().collect();
-        // Of several routines with one role, a far one is the entry that programs call.
-        let mut routines = Vec::from_iter(&self.routines);
-        routines.sort_by_key(|(_, routine)| !matches!(routine.convention(), Some((true, _))));
-        for (address, routine) in routines {
-            let Location { segment, offset } = self.location(routine.entry);
-            names.entry(*address).or_insert_with(|| match roles.get(address) {
-                Some(role) if taken.insert((*role).to_owned()) => (*role).to_owned(),
-                role => format!("{}_{segment:04x}_{offset:04x}", role.unwrap_or(&"sub")),
-            });
-        }
-        names
     }
 }

@@ -3,18 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use godmom_core::debug::PROLOGUES;
 use iced_x86::{Mnemonic, Register};
 
-use crate::decode::{Far, Flow, Op, RAM_END, word_at};
-use crate::observe::Observations;
+use crate::decode::{BIOS_START, Far, Flow, Op, word_at};
+use crate::observe::{OVERLAY_VECTOR, Observations};
 
 /// In a longer chain of calls that never ran, the last is taken to return.
 const MAX_DEPTH: usize = 64;
 const MAX_CASES: u16 = 256;
-/// `push bp` and `mov bp, sp`, in both of its encodings.
-const PROLOGUES: [[u8; 3]; 2] = [[0x55, 0x89, 0xE5], [0x55, 0x8B, 0xEC]];
-/// The interrupt in an overlay's stub, which is followed by data.
-const OVERLAY_VECTOR: u8 = 0x3F;
 
 pub struct Routine {
     pub entry: Far,
@@ -75,11 +72,11 @@ pub fn find(seen: &Observations) -> Routines {
         seen,
         entries: BTreeMap::new(),
         returns: BTreeMap::new(),
-        is_code: vec![false; RAM_END as usize],
+        is_code: vec![false; BIOS_START as usize],
     };
     let called = seen.tree.nodes.iter().skip(1).map(|node| node.entry);
-    called.filter(|entry| entry.is_in_ram()).for_each(|entry| finder.add(entry));
-    for address in seen.covered.range(..RAM_END).copied() {
+    called.filter(|entry| entry.is_in_program()).for_each(|entry| finder.add(entry));
+    for address in seen.covered.range(..BIOS_START).copied() {
         if !finder.is_code[address as usize] {
             let before = finder.entries.range(..=address).next_back();
             let guess = Far::within(before.map_or(seen.load_segment, |(_, entry)| entry.segment), address);
@@ -129,7 +126,7 @@ impl Finder<'_> {
     fn add(&mut self, entry: Far) {
         let mut unvisited = vec![entry];
         while let Some(entry) = unvisited.pop() {
-            if !entry.is_in_ram() || self.entries.contains_key(&entry.linear()) {
+            if !entry.is_in_program() || self.entries.contains_key(&entry.linear()) {
                 continue;
             }
             self.entries.insert(entry.linear(), entry);
@@ -179,7 +176,7 @@ impl Finder<'_> {
         if let Some(known) = self.returns.get(&entry.linear()) {
             return *known;
         }
-        if depth > MAX_DEPTH || !entry.is_in_ram() {
+        if depth > MAX_DEPTH || !entry.is_in_program() {
             return true;
         }
         // A recursive call is taken to return.
@@ -197,7 +194,7 @@ impl Finder<'_> {
         let mut unvisited: Vec<(Far, Option<Op>, Option<u8>)> = vec![(entry, None, None)];
         while let Some((at, previous, function)) = unvisited.pop() {
             let address = at.linear();
-            if !at.is_in_ram() || body.ops.contains_key(&address) {
+            if !at.is_in_program() || body.ops.contains_key(&address) {
                 continue;
             }
             if let Some(from) = previous.filter(|_| stops_at_entries)

@@ -11,6 +11,8 @@ use iced_x86::{
 pub const RAM_END: u32 = 0xA_0000;
 /// The start of the ROMs, where video memory ends.
 pub const ROM_START: u32 = 0xC_0000;
+/// No code runs between the end of RAM and here, so the map puts overlays there.
+pub const BIOS_START: u32 = 0xF_0000;
 /// The longest instruction that is decoded, prefixes included.
 const MAX_LENGTH: usize = 8;
 
@@ -42,12 +44,19 @@ impl Far {
         Far { offset, ..self }
     }
 
-    pub fn is_in_ram(self) -> bool {
-        self.linear() < RAM_END
+    /// Whether code here is the program's, in RAM or in an overlay, and not the BIOS's.
+    pub fn is_in_program(self) -> bool {
+        self.linear() < BIOS_START
+    }
+
+    pub fn is_in_overlay(self) -> bool {
+        (RAM_END..BIOS_START).contains(&self.linear())
     }
 
     /// The address as profiles write it. A .COM file's segment begins before its image, whose first byte is 0000:0000.
+    /// An overlay keeps the segment that the map has given it.
     pub fn location(self, load_segment: u16) -> Location {
+        let load_segment = if self.is_in_overlay() { 0 } else { load_segment };
         let at = if self.segment < load_segment { Far::within(load_segment, self.linear()) } else { self };
         Location { segment: at.segment.wrapping_sub(load_segment), offset: at.offset }
     }

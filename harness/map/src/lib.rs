@@ -5,11 +5,13 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `decode`, `recording` | One instruction; a run that can be repeated |
+//! | `decode`, `recording`, [`symbols`] | One instruction; a run that can be repeated; a compiler's names |
 //! | `observe` | Repeats the run, and counts instructions, calls and clocks |
 //! | `code` | Follows the code from what ran, and divides it into routines |
 //! | `references` | The globals, strings, ports and services of a routine |
 //! | `runtime` | Names the routines of the compiler's library |
+//! | `survey` | Runs all of the above, and gives each routine a name |
+//! | `queries` | Answers the debugger's questions about the code |
 //! | `step` | Chooses the main loop and its two points |
 //! | `state` | Finds the variables that steps change |
 //! | `analysis` | Runs all of the above |
@@ -20,17 +22,22 @@ mod code;
 mod decode;
 mod observe;
 mod profile;
+mod queries;
 mod recording;
 mod references;
 mod report;
 mod runtime;
 mod state;
 mod step;
+mod survey;
+pub mod symbols;
 
 use anyhow::Result;
+use godmom_core::address::Symbol;
 use godmom_core::program::Program;
 
 use analysis::Analysis;
+pub use queries::Analyser;
 pub use recording::Recording;
 
 /// The results for one run.
@@ -41,12 +48,16 @@ pub struct Map {
     pub summary: String,
     /// What the user should change to get a better map.
     pub warnings: Vec<String>,
+    pub has_steps: bool,
+    /// Whether the program asked for a video mode that only a VGA has.
+    pub needs_vga: bool,
 }
 
 impl Map {
-    /// Maps `program` from a `recording` of it. If it has a profile, routines take their names from that.
-    pub fn of(program: &Program, recording: &Recording) -> Result<Map> {
-        let analysis = Analysis::of(program, recording)?;
+    /// Maps `program` from a `recording` of it. Routines and variables take their names from `symbols`, where a later one
+    /// counts, or else from its profile.
+    pub fn of(program: &Program, recording: &Recording, symbols: &[Symbol]) -> Result<Map> {
+        let analysis = Analysis::of(program, recording, symbols)?;
         let report = report::Report::of(&analysis);
         let files = vec![
             ("map.json", report.json()?),
@@ -54,6 +65,7 @@ impl Map {
             ("index.html", report.page(&analysis)?),
             ("ghidra_import.py", include_str!("../assets/ghidra_import.py").to_owned()),
         ];
-        Ok(Map { files, summary: report.summary(), warnings: analysis.warnings() })
+        let (has_steps, needs_vga) = (analysis.step.is_some(), analysis.vga_mode().is_some());
+        Ok(Map { files, summary: report.summary(), warnings: analysis.warnings(), has_steps, needs_vga })
     }
 }

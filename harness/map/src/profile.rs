@@ -1,6 +1,6 @@
 //! Writes what was found as a profile. The format is in `docs/guide/profiles.md`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use godmom_core::address::{Address, Location};
 use godmom_core::input::Input;
@@ -31,36 +31,37 @@ macro_rules! put {
 
 pub fn write(analysis: &Analysis) -> String {
     let (program, mut lines) = (analysis.program, Vec::new());
-    put!(
-        lines,
-        "# Written by `godmom map`, from a run with --video {}. Give that option with it.",
-        analysis.video()
-    );
-    put!(lines, "format = 1\nname = {}", quoted(analysis.title()));
+    put!(lines, "# Written by `godmom map`.\nformat = 1\nname = {}", quoted(analysis.title()));
     put!(
         lines,
         "sha256 = \"{}\"\nmhz = {}",
         program.sha256,
         analysis.recording.start.clock_hz() as f64 / 1e6
     );
+    put!(lines, "video = \"{}\"", analysis.video());
     if let Some(step) = &analysis.step {
         for part in [startup, points, state, setup, clock, fuzz] {
             part(analysis, step, &mut lines);
         }
     }
     put!(lines, "\n[symbols]");
-    for (address, routine) in analysis.routines.iter().take(MAX_SYMBOLS) {
-        let name = &analysis.names[address];
-        let is_bare =
-            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && !name.is_empty();
-        put!(
-            lines,
-            "{} = \"{}\"",
-            if is_bare { name.clone() } else { quoted(name) },
-            analysis.location(routine.entry)
-        );
+    // An overlay's routines have no fixed address, but the entries of its stub have.
+    let routines = analysis.routines.iter().filter(|(_, routine)| !routine.entry.is_in_overlay());
+    let routines =
+        routines.map(|(address, routine)| (&analysis.names[address], analysis.location(routine.entry)));
+    let others = analysis.symbols.iter().map(|(name, at)| (name, *at)).filter(|(name, at)| {
+        let address = at.linear(analysis.seen.load_segment);
+        analysis.known.get(&address) == Some(name) && !analysis.routines.contains_key(&address)
+    });
+    let mut listed = BTreeSet::new();
+    for (name, at) in routines.chain(others).filter(|(name, _)| listed.insert(*name)).take(MAX_SYMBOLS) {
+        put!(lines, "{} = \"{at}\"", if is_word(name) { name.clone() } else { quoted(name) });
     }
     lines.join("\n") + "\n"
+}
+
+fn is_word(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 fn quoted(text: &str) -> String {
@@ -70,15 +71,15 @@ fn quoted(text: &str) -> String {
 /// The inputs that came before the first step, at their times.
 fn startup(analysis: &Analysis, _: &Step, lines: &mut Vec<String>) {
     let (recording, mut script, mut now) = (analysis.recording, String::new(), 0);
-    let early = recording.inputs.iter().take_while(|(clock, _)| Some(*clock) < analysis.state.first_step);
+    let early = recording.inputs().take_while(|(clock, _)| Some(*clock) < analysis.state.first_step);
     let time = |clock| time_at(clock, recording.start.clock_hz());
     // Writes to memory are left out, because most are start conditions that the next run chooses for itself.
     for (clock, input) in early.filter(|(_, input)| !matches!(input, Input::Poke { .. } | Input::Stdin(_))) {
-        if *clock > now {
-            script += &format!("{}\n", Command::Wait(time(*clock) - time(now)));
+        if clock > now {
+            script += &format!("{}\n", Command::Wait(time(clock) - time(now)));
         }
         script += &format!("{}\n", Command::Input(input.clone()));
-        now = *clock;
+        now = clock;
     }
     if !script.is_empty() {
         put!(lines, "startup = \"\"\"\n{script}\"\"\"");
@@ -117,13 +118,21 @@ fn state(analysis: &Analysis, _: &Step, lines: &mut Vec<String>) {
     if let Some((field, _)) = level(analysis) {
         put!(lines, "level = {{ {field} }}");
     }
+    let is_generated = |name: &str| {
+        name == "seed" && analysis.runtime.seed.is_some()
+            || name == "level" && level(analysis).is_some()
+            || name.starts_with("var_")
+            || name.starts_with("local_")
+    };
     for variable in analysis.state.variables.iter().take(MAX_VARIABLES) {
         let (name, at) = match variable.place {
             Place::Global(at) => {
-                let at = analysis.location(at);
-                (format!("var_{:04x}", at.offset), at.to_string())
+                let is_free = |name: &&String| is_word(name) && !is_generated(name);
+                let (name, at) = (analysis.known.get(&at.linear()).filter(is_free), analysis.location(at));
+                (name.cloned().unwrap_or_else(|| format!("var_{:04x}", at.offset)), at.to_string())
             }
-            Place::Local(depth) => (format!("local_{depth:02x}"), format!("ss:bp-{depth:X}")),
+            Place::Local(offset @ ..0) => (format!("local_{:02x}", -offset), format!("ss:bp-{:X}", -offset)),
+            Place::Local(offset) => (format!("local_above_{offset:02x}"), format!("ss:bp+{offset:X}")),
         };
         let skip = variable.skip.map(|reason| format!(", skip = \"{reason}\"")).unwrap_or_default();
         put!(lines, "{name} = {{ at = \"{at}\", type = \"{}\"{skip} }}", variable.kind);
@@ -157,7 +166,8 @@ fn fuzz(analysis: &Analysis, step: &Step, lines: &mut Vec<String>) {
     put!(lines, "\n[fuzz]\nkeys = {{ {} }}\nrules = [", Vec::from_iter(weights).join(", "));
     // Each range is a run of routines with no other routine between them.
     let routines = Vec::from_iter(&analysis.routines);
-    let is_rule = |address: &u32| step.rules.contains(address);
+    let is_rule =
+        |address: &u32| step.rules.contains(address) && !analysis.routines[address].entry.is_in_overlay();
     let runs =
         routines.chunk_by(|a, b| is_rule(a.0) == is_rule(b.0) && a.1.entry.segment == b.1.entry.segment);
     let mut ranges = Vec::new();
@@ -166,8 +176,8 @@ fn fuzz(analysis: &Analysis, step: &Step, lines: &mut Vec<String>) {
         ranges.extend(end.map(|end| (first, Far::within(first.segment, end))));
     }
     // A game may have all its rules in the routine of its main loop.
-    if ranges.is_empty() {
-        let routine = &analysis.routines[&step.routine];
+    let routine = &analysis.routines[&step.routine];
+    if ranges.is_empty() && !routine.entry.is_in_overlay() {
         ranges.push((routine.entry, Far::within(routine.entry.segment, span(&routine.ops).end)));
     }
     for (start, end) in ranges {
@@ -180,10 +190,10 @@ fn fuzz(analysis: &Analysis, step: &Step, lines: &mut Vec<String>) {
 /// Esc is left out, because it usually ends the game.
 fn keys(analysis: &Analysis, step: &Step) -> BTreeMap<Key, u16> {
     let mut weights: BTreeMap<Key, u16> = BTreeMap::new();
-    for (clock, input) in &analysis.recording.inputs {
+    for (clock, input) in analysis.recording.inputs() {
         if let Input::Key(event) = input
             && event.pressed
-            && Some(*clock) >= analysis.state.first_step
+            && Some(clock) >= analysis.state.first_step
         {
             let weight = weights.entry(event.key).or_insert(1);
             *weight = weight.saturating_add(1);

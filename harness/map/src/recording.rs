@@ -1,21 +1,34 @@
 //! A finished run, which can be repeated as often as the analysis needs.
 
 use dos::{Machine, Stop};
-use godmom_core::input::InputLog;
+use godmom_core::debug::ExternalChange;
+use godmom_core::input::{Input, InputLog};
 
 pub struct Recording {
-    /// The machine at power-on.
-    pub start: Machine,
-    pub adapter: dos::Adapter,
-    pub inputs: InputLog,
+    pub(crate) start: Machine,
+    pub(crate) changes: Vec<(u64, ExternalChange)>,
     /// The clock at which the run stopped.
-    pub end: u64,
+    pub(crate) end: u64,
 }
 
 impl Recording {
+    /// A run from the machine `start` to the clock `end`.
+    pub fn new(start: Machine, inputs: InputLog, end: u64) -> Recording {
+        let changes =
+            inputs.into_iter().map(|(clock, input)| (clock, ExternalChange::Input(input))).collect();
+        Recording { start, changes, end }
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (u64, &Input)> {
+        self.changes.iter().filter_map(|(clock, change)| match change {
+            ExternalChange::Input(input) => Some((*clock, input)),
+            ExternalChange::Registers(_) => None,
+        })
+    }
+
     /// Repeats the run on `machine`, a copy of `start`. `run` must advance it, and no further than the given clock.
     pub(crate) fn repeat(&self, machine: &mut Machine, mut run: impl FnMut(&mut Machine, u64) -> Stop) {
-        let mut inputs = self.inputs.iter().peekable();
+        let mut inputs = self.changes.iter().peekable();
         while machine.clock() < self.end {
             while let Some((_, input)) = inputs.next_if(|(due, _)| *due <= machine.clock()) {
                 input.apply(machine);

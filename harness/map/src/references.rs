@@ -113,7 +113,7 @@ fn string(ops: &[Op], seen: &Observations) -> Option<(Far, String)> {
     let pushed = ops.get(1).filter(|next| next.is(Mnemonic::Push)).and_then(|next| next.register(0));
     let segment = if pushed == Some(Register::CS) { op.at.segment } else { seen.data_segment };
     let at = Far { segment, offset };
-    let (before, from) = seen.memory.split_at_checked(at.linear() as usize).filter(|_| at.is_in_ram())?;
+    let (before, from) = seen.memory.split_at_checked(at.linear() as usize).filter(|_| at.is_in_program())?;
     let text = if op.register(0) == Some(Register::DI) && pushed.is_some_and(Register::is_segment_register) {
         // Turbo Pascal passes a constant string, which begins with its length, by pushing CS and then DI.
         let (length, rest) = from.split_first()?;

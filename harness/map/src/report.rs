@@ -26,7 +26,16 @@ pub struct Report {
     clocks: u64,
     step: Option<StepEntry>,
     seed: Option<String>,
+    overlays: Vec<OverlayEntry>,
     routines: Vec<RoutineEntry>,
+}
+
+#[derive(Serialize)]
+struct OverlayEntry {
+    at: String,
+    bytes: u16,
+    stub: String,
+    ran: bool,
 }
 
 #[derive(Serialize)]
@@ -43,6 +52,7 @@ struct RoutineEntry {
     name: String,
     runtime: Option<&'static str>,
     library: bool,
+    overlay: bool,
     extent: Vec<Stretch>,
     instructions: usize,
     instructions_run: usize,
@@ -91,9 +101,16 @@ impl Report {
                 .into_iter()
                 .for_each(|it| callers.entry(it).or_default().push(at(routine.entry)));
         }
+        let calls = analysis.calls();
         let routines = analysis.routines.iter().map(|(address, routine)| {
             let nodes = nodes.remove(address).unwrap_or_default();
-            RoutineEntry::of(analysis, routine, &nodes, callers.remove(address).unwrap_or_default())
+            RoutineEntry::of(
+                analysis,
+                routine,
+                &nodes,
+                calls[address],
+                callers.remove(address).unwrap_or_default(),
+            )
         });
         Report {
             format: 1,
@@ -109,6 +126,12 @@ impl Report {
                 steps: analysis.state.steps,
             }),
             seed: analysis.runtime.seed.map(|seed| at(seed.at)),
+            overlays: Vec::from_iter(analysis.seen.overlays.all.iter().map(|overlay| OverlayEntry {
+                at: at(Far { segment: overlay.segment, offset: 0 }),
+                bytes: overlay.bytes,
+                stub: at(Far { segment: overlay.stub, offset: 0 }),
+                ran: overlay.ran_at.is_some(),
+            })),
             routines: routines.collect(),
         }
     }
@@ -146,7 +169,13 @@ impl Report {
 }
 
 impl RoutineEntry {
-    fn of(analysis: &Analysis, routine: &Routine, nodes: &[&Node], callers: Vec<String>) -> RoutineEntry {
+    fn of(
+        analysis: &Analysis,
+        routine: &Routine,
+        nodes: &[&Node],
+        times: u64,
+        callers: Vec<String>,
+    ) -> RoutineEntry {
         let (address, seen) = (routine.entry.linear(), &analysis.seen);
         let used = &analysis.references[&address];
         let at = |at: Far| analysis.location(at).to_string();
@@ -174,19 +203,19 @@ impl RoutineEntry {
         let sum = |of: &dyn Fn(&Node) -> f64| nodes.iter().map(|node| of(node)).sum::<f64>().round() as u64;
         let in_rom = |node: &Node| -> f64 {
             let children = node.children.iter().map(|child| &seen.tree.nodes[*child]);
-            children.filter(|child| !child.entry.is_in_ram()).map(|child| child.own_clocks).sum()
+            children.filter(|child| !child.entry.is_in_program()).map(|child| child.own_clocks).sum()
         };
-        // A routine that was entered by a jump, or only while the machine ran free, has no node.
         let is_uncounted = nodes.is_empty() && seen.count(address) > 0.0;
         RoutineEntry {
             at: at(routine.entry),
             name: analysis.names[&address].clone(),
             runtime: analysis.runtime.names.get(&address).copied(),
             library: analysis.runtime.is_library(address),
+            overlay: routine.entry.is_in_overlay(),
             extent: routine.extent().map(|(start, bytes)| Stretch { at: at(start), bytes }).collect(),
             instructions: routine.ops.len(),
             instructions_run: routine.ops.iter().filter(|op| seen.covered.contains(&op.address())).count(),
-            calls: if is_uncounted { seen.count(address).round() as u64 } else { sum(&|node| node.calls) },
+            calls: times,
             estimated: is_uncounted || seen.was_sampled || nodes.iter().any(|node| node.is_estimate),
             clocks: sum(&|node| node.clocks),
             own_clocks: sum(&|node| node.own_clocks + in_rom(node)),

@@ -7,14 +7,14 @@ use std::ops::Range;
 use dos::{Breakpoints, Machine, Registers, Stop};
 use iced_x86::Register;
 
-use crate::decode::{Far, RAM_END};
+use crate::decode::{Far, RAM_END, word_at};
 use crate::observe::{Observations, Site};
 use crate::recording::Recording;
 use crate::runtime::Seed;
 use crate::step::Step;
 
 const SAMPLES_A_SECOND: u64 = 50;
-/// A larger distance from SP to BP means that BP is no frame pointer.
+/// A value that is further than this above SP, or above a frame pointer, is not the next frame pointer.
 const MAX_FRAME: u16 = 0x2000;
 /// Where data and stack share a segment, this much below SP is taken to belong to the stack.
 const STACK_DEPTH: u32 = 0x800;
@@ -24,8 +24,8 @@ const STORE_DISTANCE: u32 = 8;
 #[derive(Clone, Copy)]
 pub enum Place {
     Global(Far),
-    /// This many bytes below BP, in the frame of the main loop's routine.
-    Local(u16),
+    /// This many bytes above BP, in the frame of the main loop's routine or of one of its callers.
+    Local(i32),
 }
 
 pub struct Variable {
@@ -98,34 +98,41 @@ impl StateFinder<'_> {
             if stop == Stop::Breakpoint(begin) {
                 state.first_step.get_or_insert(machine.clock());
                 histories.get_or_insert_with(|| {
-                    self.areas(&machine.registers()).map(|it| History::new(machine, it))
+                    let Registers { ss, bp, .. } = machine.registers();
+                    (dos::linear(ss, bp), self.areas(machine).map(|it| History::new(machine, it)))
                 });
             } else if stop == Stop::Breakpoint(end) {
                 state.steps += 1;
                 if machine.clock() >= sample_due {
-                    histories.iter_mut().flatten().for_each(|history| history.sample(machine));
+                    histories
+                        .iter_mut()
+                        .flat_map(|(_, areas)| areas)
+                        .for_each(|history| history.sample(machine));
                     sample_due = machine.clock() + machine.clock_hz() / SAMPLES_A_SECOND;
                 }
             }
             stop
         });
-        if let Some([globals, locals]) = histories {
+        if let Some((frame, [globals, locals])) = histories {
             let global = |address| Place::Global(Far::within(self.seen.data_segment, address));
             state.variables = self.variables(&globals, &self.arrays(&globals), global);
-            state
-                .variables
-                .extend(self.variables(&locals, &[], |at| Place::Local((locals.range.end - at) as u16)));
+            state.variables.extend(self.variables(&locals, &[], |at| Place::Local(at as i32 - frame as i32)));
         }
         state
     }
 
-    /// The data segment up to the stack, and the frame of the main loop's routine.
-    fn areas(&self, registers: &Registers) -> [Range<u32>; 2] {
-        let Registers { ss, sp, bp, .. } = *registers;
+    /// The data segment up to the stack, and the frames of the main loop's routine and its callers.
+    fn areas(&self, machine: &Machine) -> [Range<u32>; 2] {
+        let Registers { ss, sp, bp, .. } = machine.registers();
         let data = u32::from(self.seen.data_segment) * 16;
         let stack = dos::linear(ss, sp).saturating_sub(STACK_DEPTH).max(u32::from(ss) * 16);
-        let frame =
-            if bp > sp && bp - sp <= MAX_FRAME { dos::linear(ss, sp)..dos::linear(ss, bp) } else { 0..0 };
+        // Each frame pointer points at the caller's.
+        let above = |below: u16, bp: u16| {
+            Some(bp).filter(|bp| (below..=below.saturating_add(MAX_FRAME)).contains(bp))
+        };
+        let callers = |bp: &u16| above(bp.checked_add(1)?, word_at(machine.memory(), dos::linear(ss, *bp)));
+        let outermost = std::iter::successors(above(sp, bp), callers).last();
+        let frame = outermost.map_or(0..0, |top| dos::linear(ss, sp)..dos::linear(ss, top));
         [data..(data + 0x1_0000).min(if stack > data { stack } else { RAM_END }), frame]
     }
 

@@ -66,7 +66,7 @@ impl StepFinder<'_> {
         loops.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut usable = loops.iter().filter_map(|(_, it)| Some((it, self.points(it)?)));
         let (main, (begin, end)) = usable.next()?;
-        let at = |it: &Loop, index: usize| it.body[index].at;
+        let at = |it: &Loop, index: usize| self.seen.overlays.last_place(it.body[index].at);
         let alternatives = usable.map(|(it, (begin, end))| (at(it, begin), at(it, end), it.passes as u64));
         let mut listed = BTreeSet::from([(at(main, begin), at(main, end))]);
         let inside = &main.body[begin..end];
@@ -237,7 +237,7 @@ impl StepFinder<'_> {
                 _ if uses(Register::AX) && uses(Register::DX) => Some("dx:ax"),
                 _ => uses(Register::AX).then_some("ax"),
             };
-            Reading { at: op.next(), value }
+            Reading { at: self.seen.overlays.last_place(op.next()), value }
         };
         ops.iter().enumerate().filter(|(_, op)| reads(op)).map(reading).collect()
     }

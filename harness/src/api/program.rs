@@ -49,10 +49,13 @@ impl Program {
         Ok(Program { config: loaded.config(), loaded, args: Vec::new(), start: StartOptions::default() })
     }
 
-    /// Takes the profile in this TOML file, as `--profile` does. That sets the clock to the profile's.
+    /// Takes the profile in this TOML file, as `--profile` does. That sets the clock to the profile's, and the
+    /// adapter if it names one.
     pub fn with_profile(mut self, path: impl AsRef<Path>) -> Result<Program> {
         self.loaded = self.loaded.with_profile(path.as_ref())?;
         self.config.clock_hz = self.loaded.config().clock_hz;
+        let adapter = self.loaded.profile.as_ref().and_then(|profile| profile.adapter);
+        self.config.adapter = adapter.unwrap_or(self.config.adapter);
         Ok(self)
     }
 

@@ -85,7 +85,7 @@ pub(super) struct DiffArgs {
 /// The run whose calls are taken. What it writes stays on its own copy of drive C:.
 #[derive(clap::Args)]
 struct RunOptions {
-    /// A symbol of the profile, or an address such as 0C04:491A
+    /// A name, or an address such as 0C04:491A
     #[arg(long, value_name = "ROUTINE", help_heading = "Routine")]
     routine: Option<String>,
     #[command(flatten)]
@@ -123,7 +123,12 @@ impl<'a> Run<'a> {
             Session::power_on(&program, &program.config_for(machine)?, &machine.dos_args(), conditions)?;
         session.lengthen_delays(machine.has_full_pauses(true));
         let routine = routine.as_deref().context("name a routine with --routine")?;
-        let header = Header::find(routine, &program, session.machine.load_segment())?;
+        let header = Header::find(
+            routine,
+            &program,
+            load::all_symbols(&program, None)?,
+            session.machine.load_segment(),
+        )?;
         Ok(Run { options, header, script, session })
     }
 

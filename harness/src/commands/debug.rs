@@ -12,8 +12,9 @@ use godmom_core::time;
 
 use crate::debugger::batch::CommandFile;
 use crate::debugger::{gdb, tui};
-use crate::load::{self, HostProgram};
-use crate::options::{MachineOptions, ProgramOptions, StartOptions};
+use crate::host::names::NameFile;
+use crate::load::{self, HostProgram, RecordedRun};
+use crate::options::{MachineOptions, ProgramOptions, StartOptions, SymbolOptions};
 use crate::states::StateFile;
 
 /// So that a command file whose breakpoint is never hit comes to an end.
@@ -38,6 +39,8 @@ pub(super) struct Args {
     /// The longest that one command runs, in emulated seconds [default: 600 in a command file]
     #[arg(long, value_name = "N", value_parser = time::seconds)]
     seconds: Option<Duration>,
+    #[command(flatten)]
+    symbols: SymbolOptions,
     /// An input script
     #[arg(long, value_name = "FILE", help_heading = "Start")]
     script: Option<PathBuf>,
@@ -72,7 +75,11 @@ pub(super) fn run(args: &Args) -> Result<()> {
         (None, None) => args.fresh(script)?,
     };
     let time_limit = args.seconds.or((commands.is_some() && args.gdb.is_none()).then_some(BATCH_TIME_LIMIT));
+    let symbols = load::compilers_symbols(&program, args.symbols.symbols.as_deref())?;
     let mut debugger = Debugger::open(source, args.step, time_limit)?;
+    debugger.add_symbols(symbols);
+    debugger.keep_names_in(Box::new(NameFile::of(&program)?))?;
+    debugger.analyser = Some(Box::new(godmom_map::Analyser::default()));
     if commands.is_none() && args.gdb.is_none() {
         return tui::run(debugger, (!args.headless).then(|| program.title()), &args.first);
     }
@@ -110,21 +117,9 @@ impl Args {
     }
 
     fn recorded(&self, path: &Path) -> Result<(HostProgram, DebugTarget)> {
-        let trace = load::trace(path)?;
-        let program = HostProgram::of_trace(&trace, &self.program_options, &self.machine)?;
-        // Inputs are given at their clocks, which fit only as long as the machine keeps the recording's time.
-        ensure!(
-            trace.keeps_time(&program)?,
-            "{}: this machine's timing differs from the recording's, so only `replay` can follow it",
-            trace.name
-        );
-        let (mut inputs, mut end) = (Vec::new(), 0);
-        for record in trace.records_without_states() {
-            let record = record?;
-            inputs.extend(record.inputs.into_iter().map(|(clock, input)| (clock, input.into())));
-            end = record.clock;
-        }
-        let session = Session::resume(&program, trace.power_on(&program)?, SessionState::default());
+        let RecordedRun { program, power_on, inputs, end } =
+            load::recorded_run(path, &self.program_options, &self.machine)?;
+        let session = Session::resume(&program, power_on, SessionState::default());
         Ok((program, DebugTarget { recording: Some((inputs, end)), ..DebugTarget::new(session) }))
     }
 }

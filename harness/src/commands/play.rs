@@ -65,7 +65,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     ensure!(!(daily && at_once.is_some()), "--daily plays the daily puzzle, and takes no other levels");
     let level_set = load::playable_levels(at_once.as_deref().or(start.levels.as_deref()))?;
     let mut edition = Edition::open(program, own, dir.as_deref())?;
-    let machine = MachineOptions { video, font, args: options, ..MachineOptions::default() };
+    let machine = MachineOptions { video: Some(video), font, args: options, ..MachineOptions::default() };
     let script = load::script(io.script.as_deref())?;
     let ends = !io.headless || script.is_some() || io.seconds.is_some();
     ensure!(ends, "with --headless nobody can press a key: give --script or --seconds");

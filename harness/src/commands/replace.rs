@@ -14,6 +14,7 @@ use godmom_core::time;
 use serde_json::Value;
 
 use crate::host::terminal::say;
+use crate::load;
 use crate::peer::RoutinePeer;
 
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ impl ReplaceOptions {
             let (name, command) = option
                 .split_once('=')
                 .with_context(|| format!("--replace needs ROUTINE=COMMAND, not `{option}`"))?;
-            let header = Header::find(name, program, base)?;
+            let header = Header::find(name, program, load::all_symbols(program, None)?, base)?;
             let is_new = installed.0.iter().all(|(other, _)| other.address != header.address);
             ensure!(is_new, "`{name}` is replaced twice");
             let is_point = session.profile.points.iter().any(|point| point.at.linear(base) == header.address);

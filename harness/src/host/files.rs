@@ -9,6 +9,8 @@ use godmom_core::limits::read_limited;
 use godmom_core::text;
 use tempfile::{NamedTempFile, TempPath};
 
+pub(crate) const MAX_PROFILE_BYTES: u64 = 1 << 20;
+
 /// Reads a file of at most `limit` bytes.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let bytes = File::open(path).map_err(Into::into).and_then(|file| read_limited(file, limit));

@@ -13,6 +13,7 @@ mod gamepad;
 pub(crate) mod key_map;
 mod keyboard;
 pub(crate) mod library;
+pub(crate) mod names;
 pub(crate) mod output;
 pub(crate) mod overlay;
 mod provenance;

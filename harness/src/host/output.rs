@@ -35,6 +35,7 @@ pub(crate) enum OutputKind {
     Program,
     /// A copy of a file on drive C:.
     DriveFile,
+    Memory,
     /// Any file of `extract`.
     Asset,
     /// Any file of `daily`.
@@ -62,6 +63,7 @@ impl OutputKind {
             OutputKind::Levels => "a converted level file",
             OutputKind::Program => "an unpacked program",
             OutputKind::DriveFile => "a copy from drive C:",
+            OutputKind::Memory => "a copy of memory",
             OutputKind::Asset => "an extracted file",
             OutputKind::Daily => "a file of a daily puzzle",
             OutputKind::Report => "a report",
@@ -214,6 +216,10 @@ impl Storage for HostStorage {
 
     fn save_drive_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
         write(Path::new(name), OutputKind::DriveFile, bytes)
+    }
+
+    fn save_memory(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        write(Path::new(name), OutputKind::Memory, bytes)
     }
 
     fn create_log(&self, name: &str) -> Result<Box<dyn LogFile>> {

@@ -5,13 +5,15 @@
 mod edition;
 mod levels;
 mod program;
+mod symbols;
 
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use game::{Art, Assets};
 use godmom_core::built_in::Catalog;
+use godmom_core::input::InputLog;
 use godmom_core::script::Script;
 use godmom_core::trace::Trace;
 
@@ -21,6 +23,7 @@ use crate::options::{MachineOptions, ProgramOptions};
 pub(crate) use edition::Edition;
 pub(crate) use levels::{LevelSource, playable_levels, program_or_levels};
 pub(crate) use program::HostProgram;
+pub(crate) use symbols::{all_symbols, compilers_symbols};
 
 /// The programs whose profile and rewrite come with godmom.
 pub(crate) const CATALOG: Catalog = &[&demo::Demo, &fgodmom::FGodmom];
@@ -41,6 +44,37 @@ pub(crate) fn trace(path: &Path) -> Result<Trace> {
         say!("{warning}");
     }
     Ok(trace)
+}
+
+/// A recording as a run that can be repeated clock for clock.
+pub(crate) struct RecordedRun {
+    pub program: HostProgram,
+    pub power_on: dos::Machine,
+    pub inputs: InputLog,
+    /// The clock at which it ends.
+    pub end: u64,
+}
+
+pub(crate) fn recorded_run(
+    path: &Path,
+    options: &ProgramOptions,
+    machine: &MachineOptions,
+) -> Result<RecordedRun> {
+    let trace = trace(path)?;
+    let program = HostProgram::of_trace(&trace, options, machine)?;
+    // Inputs are given at their clocks, which fit only as long as the machine keeps the recording's time.
+    ensure!(
+        trace.keeps_time(&program)?,
+        "{}: this machine's timing differs from the recording's, so only `replay` can follow it",
+        trace.name
+    );
+    let (mut inputs, mut end) = (Vec::new(), 0);
+    for record in trace.records_without_states() {
+        let record = record?;
+        inputs.extend(record.inputs.into_iter().map(|(clock, input)| (clock, input.into())));
+        end = record.clock;
+    }
+    Ok(RecordedRun { power_on: trace.power_on(&program)?, program, inputs, end })
 }
 
 /// The assets of the user's copy of F.Godmom, and whether that is the known build.

@@ -18,8 +18,6 @@ use crate::host::{files, library};
 use crate::host_drive::{HostDrive, LiveDrive};
 use crate::options::{MachineOptions, ProgramOptions, StartOptions};
 
-const MAX_PROFILE_BYTES: u64 = 1 << 20;
-
 #[derive(Clone)]
 pub(crate) struct HostProgram {
     program: Program,
@@ -55,7 +53,7 @@ impl HostProgram {
 
     /// Replaces the program's profile with the one in `file`.
     pub fn with_profile(self, file: &Path) -> Result<HostProgram> {
-        let text = files::read_text(file, MAX_PROFILE_BYTES)?;
+        let text = files::read_text(file, files::MAX_PROFILE_BYTES)?;
         let program = self.program.with_profile(&file.display().to_string(), &text, CATALOG)?;
         Ok(HostProgram { program, ..self })
     }
@@ -89,7 +87,7 @@ impl HostProgram {
 
     pub fn config_for(&self, machine: &MachineOptions) -> Result<Config> {
         let mut config = self.config();
-        config.adapter = machine.video.into();
+        config.adapter = machine.video.map_or(config.adapter, Into::into);
         config.clock_hz = machine.mhz.unwrap_or(config.clock_hz);
         config.font = machine.load_font()?;
         config.start = machine.time.unwrap_or(config.start);

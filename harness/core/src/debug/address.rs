@@ -7,7 +7,7 @@ use cpu::MEMORY_SIZE;
 
 use super::scope::{Extent, Scope};
 use super::symbols::{FIRST_FIXED_SEGMENT, Far};
-use crate::address::{Address, register};
+use crate::address::register;
 use crate::register::Register;
 
 /// A parsed PLACE. Those that depend on registers or on a field are resolved each time they are used.
@@ -34,9 +34,8 @@ impl AddressExpr {
         } else if scope.has_field(anchor) {
             scope.field_type(anchor)?;
             return Ok(AddressExpr::Field { path: anchor.to_owned(), shift });
-        } else if scope.profile.symbols.contains_key(anchor) {
-            let location = Address::parse(anchor, &scope.profile.symbols)?.fixed()?;
-            scope.symbols.far(location.linear(scope.symbols.load_segment))
+        } else if let Some(at) = scope.symbols.find(anchor) {
+            at
         } else if anchor.starts_with(|first: char| first.is_ascii_digit()) {
             bail!("`{text}` is not an address such as 0C04:11B6, ds:si or 0xB8000");
         } else {

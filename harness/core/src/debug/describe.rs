@@ -78,7 +78,7 @@ impl Debugger {
             Origin::Processor if is_interrupted => "a hardware interrupt".to_owned(),
             Origin::Processor => instruction(&before),
             Origin::Service(name, caller) => {
-                format!("the service `{name}`, called from {}", before.symbols.code(caller))
+                format!("the service `{name}`, called from {}", before.code(caller))
             }
             Origin::Poke => "a poke from a script, a set-up write or an edit".to_owned(),
         };
@@ -114,7 +114,10 @@ fn touched_value(region: &MemoryRegion, event: &AccessEvent, scope: &Scope) -> O
 
 fn byte_name(address: u32, scope: &Scope) -> String {
     let at = scope.address(address);
-    scope.symbols.data(address).map_or(at.clone(), |name| format!("{at} {name}"))
+    scope
+        .on_stack(address)
+        .or_else(|| scope.symbols.data(address, scope.machine))
+        .map_or(at.clone(), |name| format!("{at} {name}"))
 }
 
 fn describe_access(AccessEvent { kind, address, value, .. }: &AccessEvent, scope: &Scope) -> String {
@@ -128,14 +131,19 @@ fn describe_access(AccessEvent { kind, address, value, .. }: &AccessEvent, scope
 }
 
 fn instruction(scope: &Scope) -> String {
-    let text = Decoded::next(scope.machine).text(scope.symbols, scope.machine.registers().ds);
+    let text = Decoded::next(scope.machine).text(scope.symbols, scope.machine);
     format!("{}: {text}", scope.location())
 }
 
 impl Scope<'_> {
+    /// An instruction's address, followed by its routine if that is known.
+    pub fn code(&self, at: Far) -> String {
+        self.symbols.code(at, self.machine)
+    }
+
     /// The address of the next instruction, and the routine that it is in.
     pub fn location(&self) -> String {
-        self.symbols.code(Far::code(&self.machine.registers()))
+        self.code(Far::code(&self.machine.registers()))
     }
 
     /// The game step and the clock, such as `after step 3, clock 1200`.

@@ -136,8 +136,16 @@ impl Decoded {
         self.bytes.iter().map(|byte| format!("{byte:02X}")).collect()
     }
 
-    /// The instruction in NASM's syntax, with symbols for jump targets and for variables in the segment `ds`.
-    pub fn text(&self, symbols: &SymbolTable, ds: u16) -> String {
+    /// The instruction in NASM's syntax, with symbols for jump targets and for variables in the machine's present DS.
+    pub fn text(&self, symbols: &SymbolTable, machine: &Machine) -> String {
+        let text =
+            self.format(|target| symbols.routine(target, machine).unwrap_or_else(|| symbols.address(target)));
+        let variable =
+            self.variable(machine.registers().ds).and_then(|at| symbols.data(at.linear(), machine));
+        variable.map(|name| format!("{text} ; {name}")).unwrap_or(text)
+    }
+
+    fn format(&self, name_of: impl Fn(Far) -> String) -> String {
         let (mut formatter, instruction) = (NasmFormatter::new(), &self.instruction);
         let options = formatter.options_mut();
         options.set_space_after_operand_separator(true);
@@ -149,13 +157,11 @@ impl Decoded {
             text = format!("{mnemonic} {operands}");
         } else if let Some(target) = self.target() {
             let far = if instruction.op0_kind() == OpKind::FarBranch16 { " far" } else { "" };
-            let name = symbols.routine(target).unwrap_or_else(|| symbols.address(target));
+            let name = name_of(target);
             text = format!("{}{far} {name}", text.rsplit_once(' ').map_or("", |(mnemonic, _)| mnemonic));
         }
-        let comment =
-            self.variable(ds).and_then(|at| symbols.data(at.linear())).map(|name| format!(" ; {name}"));
         let words = [self.lock.then_some("lock"), self.repeat, Some(&text)];
-        words.into_iter().flatten().collect::<Vec<_>>().join(" ") + &comment.unwrap_or_default()
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// The address in a memory operand that has no register.
@@ -221,7 +227,10 @@ mod tests {
             (&[0x9A, 0x34, 0x12, 0x78, 0x56], "call far 5678:1234"),
         ] {
             let decoded = decode(bytes);
-            assert_eq!((decoded.text(&symbols, 0).as_str(), decoded.bytes.as_slice()), (text, bytes));
+            assert_eq!(
+                (decoded.format(|at| symbols.address(at)).as_str(), decoded.bytes.as_slice()),
+                (text, bytes)
+            );
         }
     }
 

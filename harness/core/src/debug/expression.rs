@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
             "clock" => Expression::Clock,
             "step" => Expression::Step,
             "value" => Expression::Value,
-            _ if self.scope.profile.symbols.contains_key(word) => {
+            _ if self.scope.symbols.find(word).is_some() => {
                 bail!("the symbol `{word}` has no type: write byte[{word}] or word[{word}]")
             }
             _ => bail!("there is no register or field `{word}`"),

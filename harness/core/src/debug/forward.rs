@@ -101,7 +101,7 @@ impl Debugger {
         let is_logging = self.logs.activate(boundary);
         loop {
             let report = self.timeline.advance(until, &conditions, is_logging.then_some(&mut self.logs));
-            self.logs.flush(ui)?;
+            self.logs.flush(&self.info.scope(&self.timeline.current.machine, &self.timeline.history), ui)?;
             let Some(report) = report else { return Ok(None) };
             let hits = self.breakpoints.hits(&self.scope(), &report);
             let (stopping, logging): (Vec<_>, Vec<_>) =

@@ -42,7 +42,33 @@ pub struct Log {
     /// Without a file, the front end prints the lines.
     pub file: Option<Box<dyn LogFile>>,
     is_active: bool,
-    lines: Vec<String>,
+    lines: Vec<LogLine>,
+}
+
+/// Naming an address takes the machine, which an observer of bus cycles and services is not given. So those lines are
+/// finished when the log is written out.
+enum LogLine {
+    Text(String),
+    /// Text that is followed by the name of an address.
+    Named(String, Option<u32>),
+    /// A call and a remark.
+    Service(Box<ServiceCall>, &'static str),
+}
+
+impl LogLine {
+    fn text(self, scope: &Scope) -> String {
+        match self {
+            LogLine::Text(text) => text,
+            LogLine::Named(text, address) => {
+                let name = address.and_then(|address| scope.symbols.data(address, scope.machine));
+                name.map(|name| format!("{text} {name}")).unwrap_or(text)
+            }
+            LogLine::Service(call, remark) => {
+                let headline = services::headline(&call, scope);
+                format!("{:>12} {headline}: {}{remark}", call.clock, services::exchange(&call))
+            }
+        }
+    }
 }
 
 impl Log {
@@ -67,17 +93,17 @@ fn step_range(text: &str, scope: &Scope) -> Result<Range<StepBoundary>> {
     Ok(StepBoundary::beginning(*range.start())..StepBoundary::end(*range.end()))
 }
 
-/// Parses a log's REGION. A bare symbol covers everything up to the next symbol, which is usually one routine.
+/// Parses a log's REGION. A bare symbol covers its routine, or else everything up to the next symbol.
 fn logged_region(text: &str, scope: &Scope) -> Result<MemoryRegion> {
     let region = MemoryRegion::parse(text, scope)?;
-    let start = region.addresses().next().filter(|_| region.path.is_none());
-    let symbol = start.filter(|_| scope.profile.symbols.contains_key(text));
-    let routine = symbol.and_then(|start| Some(start..=scope.symbols.next_label(start)? - 1));
-    Ok(routine.map_or(region, MemoryRegion::of))
+    let Some(at) = scope.symbols.find(text).filter(|_| region.path.is_none()) else { return Ok(region) };
+    let extent = scope.symbols.extent(at, scope.machine);
+    let ends = [scope.symbols.next_label(at.linear()), extent.returns.map(|_| extent.end)];
+    Ok(ends.into_iter().flatten().min().map_or(region, |end| MemoryRegion::of(at.linear()..=end - 1)))
 }
 
 pub struct Logs {
-    info: Rc<DebugInfo>,
+    pub(super) info: Rc<DebugInfo>,
     pub open: Vec<Log>,
     /// Set whenever a line is added. The idle loop detector clears it, and does not skip a loop that is being
     /// logged.
@@ -106,14 +132,15 @@ impl Logs {
     }
 
     /// Writes out the lines so far. A log whose file fails is closed.
-    pub fn flush(&mut self, ui: &mut dyn Frontend) -> Result<()> {
+    pub fn flush(&mut self, scope: &Scope, ui: &mut dyn Frontend) -> Result<()> {
         for index in 0..self.open.len() {
             let Log { lines, file, .. } = &mut self.open[index];
+            let mut lines = std::mem::take(lines).into_iter().map(|line| line.text(scope));
             let Some(file) = file else {
-                lines.drain(..).try_for_each(|line| ui.print(&line))?;
+                lines.try_for_each(|line| ui.print(&line))?;
                 continue;
             };
-            if let Err(error) = file.append(&lines.drain(..).map(|line| line + "\n").collect::<String>()) {
+            if let Err(error) = file.append(&lines.map(|line| line + "\n").collect::<String>()) {
                 self.open.remove(index);
                 return Err(error);
             }
@@ -129,14 +156,14 @@ impl Logs {
             let (r, symbols) = (machine.registers(), &info.symbols);
             let decoded = Decoded::next(machine);
             let Registers { ax, bx, cx, dx, si, di, bp, sp, ds, es, ss, flags, .. } = r;
-            format!(
+            LogLine::Text(format!(
                 "{:>12} {:34} {:12} {:44} ax={ax:04X} bx={bx:04X} cx={cx:04X} dx={dx:04X} si={si:04X} \
                  di={di:04X} bp={bp:04X} sp={sp:04X} ds={ds:04X} es={es:04X} ss={ss:04X} flags={flags:04X}",
                 machine.clock(),
-                symbols.code(decoded.at),
+                symbols.code(decoded.at, machine),
                 decoded.hex(),
-                decoded.text(symbols, ds),
-            )
+                decoded.text(symbols, machine),
+            ))
         });
     }
 
@@ -150,13 +177,13 @@ impl Logs {
             CycleKind::InterruptAcknowledge => ("INTA", None),
             CycleKind::Halt => ("HALT", None),
         };
-        self.add(Topic::Bus, address, |info| {
+        self.add(Topic::Bus, address, |_| {
             let data = format!("{:01$X}", cycle.data, 2 * usize::from(cycle.bytes));
-            let name = address.and_then(|address| info.symbols.data(address)).unwrap_or_default();
-            let BusCycle { start, address, wait_states, .. } = cycle;
-            format!("{start:>12}   {kind:4} {address:05X} {data:>4} waits={wait_states} {name}")
-                .trim_end()
-                .to_owned()
+            let BusCycle { start, address: on_bus, wait_states, .. } = cycle;
+            LogLine::Named(
+                format!("{start:>12}   {kind:4} {on_bus:05X} {data:>4} waits={wait_states}"),
+                address,
+            )
         });
     }
 
@@ -176,13 +203,12 @@ impl Logs {
                 ""
             }
         };
-        self.add(Topic::Services, Some(Far::code(&call.before).linear()), |info| {
-            let headline = services::headline(call, &info.symbols);
-            format!("{:>12} {headline}: {}{remark}", call.clock, services::exchange(call))
+        self.add(Topic::Services, Some(Far::code(&call.before).linear()), |_| {
+            LogLine::Service(Box::new(call.clone()), remark)
         });
     }
 
-    fn add(&mut self, topic: Topic, address: Option<u32>, line: impl Fn(&DebugInfo) -> String) {
+    fn add(&mut self, topic: Topic, address: Option<u32>, line: impl Fn(&DebugInfo) -> LogLine) {
         for log in self.open.iter_mut().filter(|log| log.wants(topic, address)) {
             log.lines.push(line(&self.info));
             self.activity = true;

@@ -11,7 +11,7 @@
 //! |---|---|
 //! | Recording a run, and returning to any moment of it | `timeline` |
 //! | Running and stopping | `forward`, `backward`, `breakpoints` |
-//! | Understanding the machine | `symbols`, `scope`, `disassemble`, `unwind` |
+//! | Understanding the machine | `symbols`, `knowledge`, `scope`, `disassemble`, `extent`, `unwind` |
 //! | Parsing what the user types | `address`, `expression`, `commands` |
 //! | Output | `describe`, `views`, `log`, `services` |
 
@@ -22,7 +22,9 @@ mod commands;
 mod describe;
 mod disassemble;
 mod expression;
+mod extent;
 mod forward;
+mod knowledge;
 mod log;
 mod scope;
 mod services;
@@ -50,14 +52,16 @@ pub use breakpoints::{Breakpoint, BreakpointTable, Hit, Trigger};
 use commands::MemorySearch;
 pub use commands::without_comment;
 pub use disassemble::{Decoded, listing, listing_start};
+pub use extent::PROLOGUES;
 pub use forward::{FRAMES_A_SECOND, Goal};
+pub use knowledge::{CodeAnalyser, CodeQuery, NameStore, Past};
 use log::Logs;
 pub use log::{Log, Topic};
 use scope::DebugInfo;
 pub use scope::Scope;
 pub use symbols::Far;
 use symbols::SymbolTable;
-pub use timeline::{AccessFilter, AccessKind, Interruption};
+pub use timeline::{AccessFilter, AccessKind, ExternalChange, Interruption};
 use timeline::{StepBoundary, StepRecord, Timeline};
 pub use unwind::{StackFrame, callers, calls_before};
 pub use views::{BYTES_A_ROW, DebugView, VideoLayer, Viewport};
@@ -139,6 +143,11 @@ pub struct Debugger {
     search: MemorySearch,
     /// A cache for the services view: the recent calls, and the clock up to which they were collected.
     calls: Option<(u64, Vec<ServiceCall>)>,
+    /// How many times an edit or an input has replaced the future.
+    edits: u64,
+    name_store: Option<Box<dyn NameStore>>,
+    /// Answers `functions`, `xref` and `coverage`.
+    pub analyser: Option<Box<dyn CodeAnalyser>>,
     pub has_quit: bool,
 }
 
@@ -176,6 +185,9 @@ impl Debugger {
             previous,
             search: MemorySearch::default(),
             calls: None,
+            edits: 0,
+            name_store: None,
+            analyser: None,
             has_quit: false,
         }
     }

@@ -7,21 +7,26 @@ use dos::{Machine, Registers, linear};
 use serde_json::Value;
 
 use super::address::AddressExpr;
-use super::symbols::{Far, SymbolTable};
+use super::symbols::{FIRST_FIXED_SEGMENT, Far, SymbolTable};
 use super::timeline::{History, StepBoundary, StepRecord};
 use crate::address::{Address, displaced};
 use crate::profile::Profile;
 use crate::profile::layout::{Type, View};
 use crate::profile::path::{self, Part};
+use crate::real;
 
 const FAR_POINTER_BYTES: i64 = 4;
 /// Addresses within this many bytes above SP are shown in the stack segment.
 const DEEPEST_LOCAL: u16 = 0x400;
 
+/// How far above the outermost frame pointer its return address and arguments may reach.
+const ARGUMENT_BYTES: u16 = 0x20;
+
 /// Ranges of linear addresses, sorted and with gaps between them.
 pub type Extent = Vec<RangeInclusive<u32>>;
 
 /// What the debugger knows about the program, as opposed to one moment of its run.
+#[derive(Clone)]
 pub struct DebugInfo {
     pub profile: std::sync::Arc<Profile>,
     pub symbols: SymbolTable,
@@ -75,12 +80,33 @@ impl Scope<'_> {
         let in_stack = u16::try_from(address.wrapping_sub(linear(segment, 0))).ok();
         let sp = self.frame.map_or(0, |frame| frame.sp).min(self.machine.registers().sp);
         let is_local = |offset: &u16| offset.checked_sub(sp).is_some_and(|depth| depth < DEEPEST_LOCAL);
-        in_stack.filter(is_local).map_or_else(|| self.symbols.far(address), |offset| Far { segment, offset })
+        if let Some(offset) = in_stack.filter(is_local) {
+            return Far { segment, offset };
+        }
+        let (at, ds) = (self.symbols.far(address), self.machine.registers().ds);
+        let is_later_segment = (at.segment.saturating_add(1)..FIRST_FIXED_SEGMENT).contains(&ds)
+            && ds > self.symbols.load_segment;
+        let in_data = u16::try_from(address.wrapping_sub(linear(ds, 0))).ok().filter(|_| is_later_segment);
+        in_data.map_or(at, |offset| Far { segment: ds, offset })
     }
 
     /// Formats a linear address in the form that commands accept.
     pub fn address(&self, address: u32) -> String {
         self.symbols.address(self.far(address))
+    }
+
+    /// An address in a live stack frame, relative to the present BP, such as `ss:bp-4E`.
+    pub fn on_stack(&self, address: u32) -> Option<String> {
+        let Registers { ss, sp, bp, .. } = self.machine.registers();
+        let offset = u16::try_from(address.wrapping_sub(linear(ss, 0))).ok()?;
+        // Each frame pointer points at the caller's. Below SP, BP is no frame pointer.
+        let callers =
+            |bp: &u16| Some(Far { segment: ss, offset: *bp }.word(self.machine)).filter(|it| it > bp);
+        let outermost = std::iter::successors(Some(bp).filter(|bp| *bp >= sp), callers).last()?;
+        let (sign, distance) = (if offset < bp { '-' } else { '+' }, offset.abs_diff(bp));
+        (sp..=outermost.saturating_add(ARGUMENT_BYTES))
+            .contains(&offset)
+            .then(|| format!("ss:bp{sign}{distance:X}"))
     }
 
     pub fn has_field(&self, path: &str) -> bool {
@@ -104,6 +130,11 @@ impl Scope<'_> {
         Ok(self.view().read(kind, at))
     }
 
+    /// The Turbo Pascal Real at a linear address.
+    pub fn real(&self, address: u32) -> f64 {
+        real::decode(std::array::from_fn(|offset| self.machine.peek(address + offset as u32)))
+    }
+
     /// All the bytes that the value of a field depends on.
     pub fn extent(&self, path: &str) -> Result<Extent> {
         let (kind, at) = self.field(path)?;
@@ -116,7 +147,7 @@ impl Scope<'_> {
         Ok(bytes.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]).collect())
     }
 
-    /// A name for each address: the field that holds it, or else a nearby symbol.
+    /// A name for each address: the field that holds it, or else a nearby symbol unless it is on the stack.
     pub fn name_bytes(&self, addresses: &[u32]) -> Vec<Option<String>> {
         let mut names = vec![None; addresses.len()];
         for field in &self.profile.state {
@@ -129,7 +160,8 @@ impl Scope<'_> {
                 }
             });
         }
-        names.into_iter().zip(addresses).map(|(name, at)| name.or_else(|| self.symbols.data(*at))).collect()
+        let symbol = |at: u32| self.symbols.data(at, self.machine).filter(|_| self.on_stack(at).is_none());
+        names.into_iter().zip(addresses).map(|(name, at)| name.or_else(|| symbol(*at))).collect()
     }
 
     fn view(&self) -> View<'_> {

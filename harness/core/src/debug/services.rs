@@ -2,7 +2,8 @@
 
 use dos::{Registers, ServiceCall, flag};
 
-use super::symbols::{Far, SymbolTable};
+use super::scope::Scope;
+use super::symbols::Far;
 
 const MOST_CALLS: usize = 100;
 /// The vectors of IRQ 0 to 7.
@@ -25,8 +26,8 @@ pub fn remember(calls: &mut Vec<ServiceCall>, call: &ServiceCall) {
 }
 
 /// What was called, and from where.
-pub fn headline(call: &ServiceCall, symbols: &SymbolTable) -> String {
-    format!("int {:02X} {}, from {}", call.vector, call.name(), symbols.code(Far::code(&call.before)))
+pub fn headline(call: &ServiceCall, scope: &Scope) -> String {
+    format!("int {:02X} {}, from {}", call.vector, call.name(), scope.code(Far::code(&call.before)))
 }
 
 /// The registers at the call, followed by those that the service changed.

@@ -1,17 +1,25 @@
 //! The symbol table, and the formatting of addresses. Segments are shown relative to the load image, as in
 //! profiles.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use dos::{Machine, Registers, linear};
 
+use super::extent::{RoutineExtent, has_prologue};
+use crate::address::Location;
 use crate::profile::Profile;
 
 /// Video memory and the ROMs do not move with the program, so segments from this one up are shown as absolute.
 pub const FIRST_FIXED_SEGMENT: u16 = 0xA000;
 pub const END_OF_RAM: u32 = linear(FIRST_FIXED_SEGMENT, 0);
+pub const ROM: u32 = 0xC_0000;
 /// An address further than this from the preceding symbol is not named after it.
 const LONGEST_DATA: u32 = 0x1000;
+
+/// The first bytes at a label. If they change, other code has been unpacked or loaded there.
+type FirstBytes = [u8; 16];
 
 /// A far address: an absolute segment and an offset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,19 +47,47 @@ impl Far {
     }
 }
 
+#[derive(Clone, Default)]
 pub struct SymbolTable {
     pub load_segment: u16,
+    pub by_name: BTreeMap<String, Far>,
+    /// Of several names for one address, the one that is shown.
     pub by_address: BTreeMap<u32, (String, Far)>,
+    /// The names that came from the `name` command, in this run or an earlier one.
+    pub(super) given: BTreeSet<String>,
+    /// A cache, by the address of the label.
+    extents: RefCell<BTreeMap<u32, (FirstBytes, Rc<RoutineExtent>)>>,
 }
 
 impl SymbolTable {
     pub fn new(profile: &Profile, load_segment: u16) -> SymbolTable {
-        let by_address = profile.symbols.iter().map(|(name, at)| {
-            let start = at.linear(load_segment);
-            let segment = (start.wrapping_sub(at.offset.into()) >> 4) as u16;
-            (start, (name.clone(), Far { segment, offset: at.offset }))
-        });
-        SymbolTable { load_segment, by_address: by_address.collect() }
+        let mut table = SymbolTable { load_segment, ..SymbolTable::default() };
+        profile.symbols.iter().for_each(|(name, at)| table.insert(name, *at));
+        table
+    }
+
+    /// Adds a name, which is shown in place of any earlier one for that address.
+    pub(super) fn insert(&mut self, name: &str, at: Location) {
+        self.remove(name);
+        let start = at.linear(self.load_segment);
+        let at = Far { segment: (start.wrapping_sub(at.offset.into()) >> 4) as u16, offset: at.offset };
+        self.by_name.insert(name.to_owned(), at);
+        self.by_address.insert(start, (name.to_owned(), at));
+    }
+
+    pub(super) fn remove(&mut self, name: &str) {
+        self.given.remove(name);
+        let Some(start) = self.by_name.remove(name).map(Far::linear) else { return };
+        if self.label(start) == Some(name) {
+            self.by_address.remove(&start);
+            let other = self.by_name.iter().rfind(|(_, at)| at.linear() == start);
+            self.by_address.extend(other.map(|(name, at)| (start, (name.clone(), *at))));
+        }
+    }
+
+    /// The address of a symbol. The underscore that C compilers put before a name may be left out.
+    pub fn find(&self, name: &str) -> Option<Far> {
+        self.by_name.get(name).or_else(|| self.by_name.get(&format!("_{name}"))).copied()
     }
 
     /// The symbol at exactly this address.
@@ -73,18 +109,38 @@ impl SymbolTable {
         }
     }
 
-    /// Names `at` after the nearest preceding symbol in its segment, such as `main+1F`.
-    pub fn routine(&self, at: Far) -> Option<String> {
-        self.nearest(at.linear(), at.offset.into()).map(name_with_distance)
+    /// Names `at` after the nearest preceding symbol, such as `main+1F`, if it is in the routine that goes on from there.
+    pub fn routine(&self, at: Far, machine: &Machine) -> Option<String> {
+        let (symbol, distance) = self.nearest(at.linear(), at.offset.into())?;
+        let label = at.plus((distance as u16).wrapping_neg());
+        (distance == 0 || self.extent(label, machine).contains(at.linear()))
+            .then(|| name_with_distance((symbol, distance)))
     }
 
-    pub fn data(&self, address: u32) -> Option<String> {
-        self.nearest(address, LONGEST_DATA).map(name_with_distance)
+    pub(super) fn extent(&self, label: Far, machine: &Machine) -> Rc<RoutineExtent> {
+        let bytes: FirstBytes =
+            std::array::from_fn(|offset| machine.peek(label.plus(offset as u16).linear()));
+        let mut extents = self.extents.borrow_mut();
+        if let Some((_, extent)) = extents.get(&label.linear()).filter(|(known, _)| *known == bytes) {
+            return extent.clone();
+        }
+        let extent = Rc::new(RoutineExtent::follow(machine, label));
+        extents.insert(label.linear(), (bytes, extent.clone()));
+        extent
+    }
+
+    /// Names a byte after a symbol shortly before it, unless that is a routine which has ended.
+    pub fn data(&self, address: u32, machine: &Machine) -> Option<String> {
+        let (symbol @ (_, label), distance) = self.nearest(address, LONGEST_DATA)?;
+        let data_segment = linear(machine.registers().ds, 0);
+        let is_code = has_prologue(machine, *label) || (label.linear() + 1..=address).contains(&data_segment);
+        (!is_code || distance == 0 || address < self.extent(*label, machine).end)
+            .then(|| name_with_distance((symbol, distance)))
     }
 
     /// Formats an instruction's address, followed by its routine if that is known.
-    pub fn code(&self, at: Far) -> String {
-        [self.address(at)].into_iter().chain(self.routine(at)).collect::<Vec<_>>().join(" ")
+    pub fn code(&self, at: Far, machine: &Machine) -> String {
+        [self.address(at)].into_iter().chain(self.routine(at, machine)).collect::<Vec<_>>().join(" ")
     }
 
     /// Splits a linear address into segment and offset. It uses the segment of a nearby symbol, or else a multiple

@@ -248,6 +248,45 @@ proptest! {
         let expected = Writes::to(place, CLOCK_HZ).into_iter().rfind(|clock| *clock < now);
         prop_assert_eq!(debugger.timeline.clock(), expected.unwrap_or(now));
     }
+
+    #[test]
+    fn the_index_finds_what_watching_everything_finds(
+        commands in prop::collection::vec(any_command(), 0..8),
+        clock in 0..600_000_u64,
+        stop in prop::sample::select(&[
+            "watch buffer", "watch 0xB8800", "watch ds:400", "watch round", "watch @0040:001c", "break cs:100", "break cs:106",
+        ][..]),
+    ) {
+        // No write reaches the ROM, but the index cannot tell, so watching that too turns it off.
+        let [indexed, plain] = ["echo", "watch F000:0000"].map(|more| {
+            let mut debugger = Debugger::sample();
+            debugger.timeline.snapshot_every(2_000);
+            for command in &commands {
+                debugger.run_lines(&format!("back; {command}"));
+            }
+            debugger.run_lines(&format!("goto clock {clock}; {stop}; {more}"));
+            [(); 3].map(|()| debugger.run_lines("rc"))
+        });
+        prop_assert_eq!(indexed, plain);
+    }
+}
+
+#[test]
+fn a_search_replays_only_the_periods_that_may_hold_a_match() {
+    let mut debugger = Debugger::sample();
+    debugger.timeline.snapshot_every(2_000);
+    debugger.run_lines("continue");
+    // The program writes its file's name once, with its first instruction.
+    for (stop, expected) in [("watch ds:400", 1), ("break cs:106", 1), ("watch ds:500", 0)] {
+        debugger.run_lines(&format!("delete all; goto start; {stop}"));
+        assert_eq!(
+            debugger.timeline.periods_to_search(&debugger.breakpoints.conditions()).len(),
+            expected,
+            "{stop}"
+        );
+    }
+    debugger.run_lines("delete all; rwatch ds:500");
+    assert!(debugger.timeline.periods_to_search(&debugger.breakpoints.conditions()).len() > 50);
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub struct Profile {
     /// The SHA-256 of the program's unpacked load image, in lower-case hexadecimal.
     pub sha256: Option<String>,
     pub clock_hz: Option<u64>,
+    pub adapter: Option<dos::Adapter>,
     pub levels: Option<u8>,
     pub startup: Script,
     pub files: Vec<String>,
@@ -201,7 +202,7 @@ enum AdapterName {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(transparent)]
-struct IgnoredOn(#[serde(with = "AdapterName")] dos::Adapter);
+struct Video(#[serde(with = "AdapterName")] dos::Adapter);
 
 /// Pixels that are not compared.
 #[derive(Clone, Debug, Deserialize)]
@@ -209,7 +210,7 @@ struct IgnoredOn(#[serde(with = "AdapterName")] dos::Adapter);
 pub struct IgnoredRect {
     /// x, y, width, height.
     pub rect: [u16; 4],
-    video: Option<IgnoredOn>,
+    video: Option<Video>,
     pub reason: String,
 }
 

@@ -190,6 +190,7 @@ impl ProfileFile<'_> {
             profile.startup = self.check(startup, |text| Script::parse("startup", text))?;
         }
         profile.sha256 = file.sha256.clone().or(profile.sha256.take());
+        profile.adapter = file.video.map(|video| video.0).or(profile.adapter);
         profile.levels = file.levels.or(profile.levels);
         profile.files.extend(file.files.iter().map(|name| name.to_ascii_uppercase()));
         for (name, at) in &file.symbols {

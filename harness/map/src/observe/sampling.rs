@@ -8,6 +8,8 @@ use super::sites::Sites;
 const PHASE_INSTRUCTIONS: u64 = 400_000;
 /// The instructions that may be observed in any run, and those that each emulated second adds.
 const BUDGET: (u64, u64) = (10_000_000, 300_000);
+/// The budget of a longer run is no larger than that of one of this many seconds.
+const MOST_SECONDS: f64 = 60.0;
 
 /// The totals as a phase began.
 pub struct Phase {
@@ -52,7 +54,8 @@ impl Phase {
     }
 }
 
-/// The first clock at which the budget allows this many instructions to have been observed.
-pub fn clock_that_allows(instructions: u64, clock_hz: u64) -> u64 {
-    (instructions.saturating_sub(BUDGET.0) as f64 / BUDGET.1 as f64 * clock_hz as f64) as u64
+/// The first clock at which the budget of a run of `seconds` allows this many instructions to have been observed.
+pub fn clock_that_allows(instructions: u64, clock_hz: u64, seconds: f64) -> u64 {
+    let rate = BUDGET.1 as f64 * (MOST_SECONDS / seconds).min(1.0);
+    (instructions.saturating_sub(BUDGET.0) as f64 / rate * clock_hz as f64) as u64
 }

@@ -7,6 +7,7 @@ use iced_x86::Mnemonic;
 
 use super::call_tree::{CallTree, Cause};
 use super::effects::Effects;
+use super::overlays::{OVERLAY_VECTOR, Overlays};
 use super::sampling::{Phase, clock_that_allows};
 use super::sites::{ADDRESSES, Sites};
 use crate::decode::{Far, Flow};
@@ -50,6 +51,9 @@ struct Executed {
 pub struct Tracer {
     pub sites: Sites,
     pub tree: CallTree,
+    pub overlays: Overlays,
+    /// Whether the overlay manager has just been entered, so that overlays may be about to move.
+    pub is_at_manager: bool,
     /// For each byte, the index of the site that last wrote it.
     pub writers: Vec<u32>,
     pub video_modes: BTreeSet<u8>,
@@ -64,17 +68,21 @@ pub struct Tracer {
     clock: u64,
     instructions: u64,
     phase: Phase,
+    /// The length of the run.
+    seconds: f64,
     /// Whether there has been a gap between two phases.
     pub was_sampled: bool,
 }
 
 impl Tracer {
-    pub fn new(machine: &Machine) -> Tracer {
+    pub fn new(machine: &Machine, seconds: f64) -> Tracer {
         let (sites, tree) = (Sites::new(), CallTree::new(Far::of_code(&machine.registers())));
         Tracer {
             phase: Phase::begin(machine.clock(), 0, &sites, &tree),
             sites,
             tree,
+            overlays: Overlays::default(),
+            is_at_manager: false,
             writers: vec![u32::MAX; ADDRESSES],
             video_modes: BTreeSet::new(),
             holds_keys: vec![false; ADDRESSES],
@@ -84,21 +92,30 @@ impl Tracer {
             window_calls: Vec::new(),
             clock: machine.clock(),
             instructions: 0,
+            seconds,
             was_sampled: false,
         }
+    }
+
+    /// The machine's registers, with the map's segment in CS if an overlay is running.
+    fn registers(&mut self, machine: &Machine) -> Registers {
+        self.overlays.follow(machine);
+        let registers = machine.registers();
+        Registers { cs: self.overlays.segment(registers.cs), ..registers }
     }
 
     /// Finishes with the last instruction, before the machine runs free.
     pub fn pause(&mut self, machine: &Machine) {
         self.charge(machine.clock());
-        self.arrive(&machine.registers());
+        let registers = self.registers(machine);
+        self.arrive(&registers);
     }
 
     /// If the phase is over, the clock at which the next may begin.
     pub fn next_phase(&self, machine: &Machine) -> Option<u64> {
         self.phase
             .is_over(self.instructions)
-            .then(|| clock_that_allows(self.instructions, machine.clock_hz()))
+            .then(|| clock_that_allows(self.instructions, machine.clock_hz(), self.seconds))
     }
 
     /// Counts the stretch that the machine ran free, if any, as more of the last phase.
@@ -124,7 +141,8 @@ impl Tracer {
                 _ => [Some(op.next()), None],
             });
         let returns = self.tree.stack.iter().skip(1).map(|frame| frame.return_to);
-        successors.flatten().chain(returns).map(Far::linear).filter(|at| !self.is_in_window(*at)).collect()
+        let exits = successors.flatten().chain(returns).map(Far::linear).filter(|at| !self.is_in_window(*at));
+        exits.map(|at| self.overlays.loaded(at)).chain(self.overlays.manager).collect()
     }
 
     /// Counts the stretch that the machine ran free as more of the window.
@@ -145,7 +163,7 @@ impl Tracer {
 
     /// Finds out where the machine is after it has run free.
     fn catch_up(&mut self, machine: &Machine) {
-        let registers = machine.registers();
+        let registers = self.registers(machine);
         // An instruction that has not been observed is most likely in the routine of the nearest one before it.
         let address = Far::of_code(&registers).linear();
         let here = (address.saturating_sub(MAX_GAP)..=address).rev().find_map(|at| self.sites.at(at));
@@ -191,7 +209,7 @@ impl Tracer {
             Transfer::NearJump => return self.note_continuation(here),
             Transfer::Return => {
                 // The ROM calls a program's hook by returning into it.
-                if !here.is_in_ram() || self.tree.nodes[self.tree.current()].entry.is_in_ram() {
+                if !here.is_in_program() || self.tree.nodes[self.tree.current()].entry.is_in_program() {
                     return;
                 }
                 self.tree.push(Cause::Call, self.last_own, Far::default(), registers);
@@ -200,7 +218,7 @@ impl Tracer {
         let node = self.tree.current();
         self.window_calls.push(node);
         let caller = self.last_own.and_then(|address| self.sites.at_mut(address));
-        if let Some(site) = caller.filter(|_| here.is_in_ram()) {
+        if let Some(site) = caller.filter(|_| here.is_in_program()) {
             site.callees.insert(here);
         }
     }
@@ -260,11 +278,12 @@ impl Tracer {
 
 impl Observer for Tracer {
     fn instruction(&mut self, machine: &Machine) {
-        let registers = machine.registers();
+        let registers = self.registers(machine);
         let is_interrupted = matches!(self.transfer, Transfer::Hardware { .. });
         self.charge(machine.clock());
         self.arrive(&registers);
-        let index = self.sites.visit(machine.memory(), Far::of_code(&registers), registers.ds);
+        let here = Far::of_code(&registers);
+        let index = self.sites.visit(self.overlays.code_at(here, machine), here, registers.ds);
         let (site, node) = (&mut self.sites.all[index], self.tree.current());
         self.instructions += 1;
         let is_new = site.count == 0.0 || self.instructions - site.last_seen > LOOP_WINDOW as u64;
@@ -279,7 +298,7 @@ impl Observer for Tracer {
             Flow::Return => Transfer::Return,
             _ => Transfer::None,
         };
-        if op.at.is_in_ram() {
+        if op.at.is_in_program() {
             self.last_own = Some(op.address());
             let effects = self.access(index, &registers);
             self.sites.all[index].effects |= effects;
@@ -293,10 +312,12 @@ impl Observer for Tracer {
     }
 
     fn interrupt(&mut self, vector: u8, registers: &Registers) {
+        self.is_at_manager = vector == OVERLAY_VECTOR;
         if let Transfer::Int { return_to } = self.transfer {
             self.transfer = Transfer::Call { return_to };
             return;
         }
+        let registers = &Registers { cs: self.overlays.segment(registers.cs), ..*registers };
         self.arrive(registers);
         self.transfer = Transfer::Hardware { vector, return_to: Far::of_code(registers) };
     }
@@ -322,7 +343,9 @@ impl Observer for Tracer {
     }
 
     fn should_stop(&mut self, _: &Machine, next: Option<u32>) -> bool {
-        let is_looping = |next| self.window.len() >= LOOP_WINDOW && self.is_in_window(next);
-        next.is_some_and(|next| is_looping(next) || self.phase.is_over(self.instructions))
+        let is_looping =
+            |next| self.window.len() >= LOOP_WINDOW && self.is_in_window(self.overlays.mapped(next));
+        self.is_at_manager
+            || next.is_some_and(|next| is_looping(next) || self.phase.is_over(self.instructions))
     }
 }

@@ -58,7 +58,7 @@ pub fn name(routine: &Routine, references: &References) -> Option<&'static str> 
         ([], [0x3DA]) if routine.ops.len() <= 16 && routine.ops.iter().any(is_loop) => Some("await_retrace"),
         ([(0x21, 0x1A), (0x21, 0x4E)], []) => Some("find_first"),
         ([(0x21, 0x1A), (0x21, 0x4F)], []) => Some("find_next"),
-        ([service], []) if routine.callees().len() <= 1 => {
+        ([service], []) if routine.callees().len() <= 2 => {
             WRAPPERS.iter().find(|(vector, function, _)| (*vector, *function) == *service).map(|it| it.2)
         }
         _ => None,

@@ -1,5 +1,6 @@
 //! Names the routines of the compiler's runtime library by what they do. No bytes of any library are compared.
 
+mod c_library;
 mod devices;
 mod probe;
 mod results;
@@ -43,11 +44,15 @@ impl Runtime {
         let mut seeds = Vec::new();
         for (address, routine) in routines {
             let used = &references[address];
-            let is_pure =
-                used.services.is_empty() && used.ports.is_empty() && routine.ops.len() <= MAX_PROBED;
+            let is_pure = used.services.is_empty()
+                && used.ports.is_empty()
+                && routine.ops.len() <= MAX_PROBED
+                && !routine.entry.is_in_overlay();
             let seed = if is_pure { generator(&bench, routine, used) } else { None };
             seeds.extend(seed.map(|seed| (seen.count(*address) as u64, seed)));
-            let name = seed.map(|_| "next_random").or_else(|| devices::name(routine, used));
+            let name =
+                seed.map(|seed| if results::is_rand(&bench, routine, seed) { "rand" } else { "next_random" });
+            let name = name.or_else(|| devices::name(routine, used));
             if let Some(name) = name.or_else(|| is_pure.then(|| results::name(&bench, routine))?) {
                 names.entry(*address).or_insert(name);
             }
@@ -94,7 +99,8 @@ impl Runtime {
         routines
             .iter()
             .for_each(|(address, it)| segments.entry(it.entry.segment).or_default().push(*address));
-        // In a program of one segment, as Turbo C's small model makes them, only the named routines are known.
+        // The entry point's segment is never a unit of the library as a whole.
+        self.library.extend(turbo_c_library(routines, seen));
         segments.remove(&seen.tree.nodes[1].entry.segment);
         for members in segments.values() {
             let named = members.iter().filter(|member| self.names.contains_key(member)).count();
@@ -131,4 +137,29 @@ fn generator(bench: &Bench, routine: &Routine, used: &References) -> Option<Seed
         used.globals.iter().filter(|it| it.writes && it.bytes == 2).map(|it| it.at).collect();
     let is_small = routine.ops.len() <= MAX_GENERATOR && written.len() <= 2;
     results::generator(bench, routine, *written.first().filter(|_| is_small)?)
+}
+
+/// The routines of Turbo C's library that are in the entry point's segment. The linker puts the start-up code first
+/// there, then the program's own modules if they share that segment, and then the library. Of the routines that the
+/// start-up code calls, `main` takes the longest, and those after it are the library's.
+fn turbo_c_library(routines: &Routines, seen: &Observations) -> Vec<u32> {
+    // The start-up code begins the data segment with the compiler's name.
+    const COMPILERS: [&[u8]; 3] = [b"Turbo-C", b"Turbo C", b"Borland C"];
+    let name = &seen.memory[dos::linear(seen.data_segment, 4) as usize..];
+    let start = &seen.tree.nodes[1];
+    let callees =
+        || start.children.iter().map(|child| &seen.tree.nodes[*child]).filter(|it| it.entry.is_in_program());
+    let main = callees().max_by(|a, b| a.clocks.total_cmp(&b.clocks));
+    let Some(main) = main.filter(|_| COMPILERS.iter().any(|compiler| name.starts_with(compiler))) else {
+        return Vec::new();
+    };
+    let first = match main.entry.segment == start.entry.segment {
+        true => callees().map(|callee| callee.entry).filter(|entry| *entry > main.entry).min(),
+        false => Some(start.entry.with_offset(start.entry.offset.saturating_add(1))),
+    };
+    let later = first.into_iter().flat_map(|first| routines.range(first.linear()..));
+    later
+        .filter(|(_, routine)| routine.entry.segment == start.entry.segment)
+        .map(|(address, _)| *address)
+        .collect()
 }

@@ -1,10 +1,12 @@
 //! Calls a routine with chosen arguments on a scratch machine, to see what it computes.
 
+use std::collections::BTreeSet;
+
 use dos::{Machine, Observer, Registers, ServiceCall};
 
 use crate::code::Routine;
 use crate::decode::{RAM_END, bytes_at};
-use crate::observe::Observations;
+use crate::observe::{Effects, Observations};
 
 /// The segment of the stack and the buffers. They overwrite the top of the program's heap.
 pub const SCRATCH: u16 = 0x9000;
@@ -16,7 +18,9 @@ const MAX_INSTRUCTIONS: u32 = 20_000;
 /// A machine that holds the program as it was at the end of the run.
 pub struct Bench {
     machine: Machine,
-    data_segment: u16,
+    pub data_segment: u16,
+    /// The linear addresses of the instructions that were seen to draw, themselves or in a call.
+    pub drawing: BTreeSet<u32>,
 }
 
 #[derive(Default)]
@@ -56,7 +60,9 @@ impl Bench {
         let mut machine = start.clone();
         let first = u32::from(seen.load_segment) * 16;
         (first..RAM_END).for_each(|address| machine.poke(address, seen.memory[address as usize]));
-        Bench { machine, data_segment: seen.data_segment }
+        let sites = seen.sites.all.iter().map(|site| site.op.address());
+        let drawing = sites.filter(|address| seen.cost(*address).1.has(Effects::DRAWS)).collect();
+        Bench { machine, data_segment: seen.data_segment, drawing }
     }
 
     /// `None` if the routine calls a service, or does not return soon.

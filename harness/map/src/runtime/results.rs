@@ -2,15 +2,20 @@
 //! Programmer's Guide.
 
 use dos::{Registers, flag};
+use godmom_core::real;
+use iced_x86::Register;
 
+use super::c_library;
 use super::probe::{Arguments, Bench, Outcome, SCRATCH};
 use crate::code::Routine;
-use crate::decode::Far;
+use crate::decode::{Far, Op};
 
 /// The offsets of three buffers in the scratch segment.
 const A: u16 = 0x100;
 const B: u16 = 0x300;
 const C: u16 = 0x500;
+/// The mode of a Turbo Pascal file that has been assigned and is not open. It is the second word of the file's record.
+const FILE_CLOSED: u16 = 0xD7B0;
 
 /// The state of a random number generator.
 #[derive(Clone, Copy)]
@@ -40,28 +45,42 @@ pub fn generator(bench: &Bench, routine: &Routine, at: Far) -> Option<Seed> {
     (wrong_bits as u16 == 0).then_some(Seed { at, bytes: if wrong_bits == 0 { 4 } else { 2 } })
 }
 
+/// Whether a generator returns the high word of its new seed without the top bit, as C's `rand` does.
+pub fn is_rand(bench: &Bench, routine: &Routine, seed: Seed) -> bool {
+    let returns_high_word = |state: u32| {
+        let memory = &[(seed.at.linear(), &state.to_le_bytes()[..])];
+        let outcome = bench.call(routine, &Arguments { memory, ..Arguments::default() });
+        outcome.is_some_and(|it| u32::from(it.registers.ax) == it.long_at(seed.at.linear()) >> 16 & 0x7FFF)
+    };
+    [1, 0x1234_5679, 0x9ABC_DEF1].into_iter().all(returns_high_word)
+}
+
 pub fn name(bench: &Bench, routine: &Routine) -> Option<&'static str> {
+    let is_argument =
+        |op: &Op| op.operand.is_some_and(|it| it.segment == Register::SS && it.displacement as i16 > 0);
     match routine.convention()? {
+        (_, 0) if routine.ops.iter().any(is_argument) => {
+            let in_c = || c_library::name(bench, routine).or_else(|| delay(bench, routine));
+            real(bench, routine).or_else(in_c)
+        }
         (_, 0) => real(bench, routine).or_else(|| long(bench, routine)),
-        (true, 2) => word(bench, routine),
+        (true, 2) => up_case(bench, routine).or_else(|| delay(bench, routine)),
         (true, popped) => string(bench, routine, popped),
         _ => None,
     }
 }
 
-/// A positive six-byte Real, as its low, middle and high word.
+/// A Real's low, middle and high word.
 fn to_real(value: f64) -> [u16; 3] {
-    let bits = value.to_bits();
-    let real = (bits >> 13 & ((1 << 39) - 1)) << 8 | ((bits >> 52) + 129 - 1023);
-    [real as u16, (real >> 16) as u16, (real >> 32) as u16]
+    let bytes = real::encode(value);
+    std::array::from_fn(|word| u16::from_le_bytes([bytes[2 * word], bytes[2 * word + 1]]))
 }
 
 /// The Real in DX:BX:AX.
 fn real_result(outcome: &Outcome) -> f64 {
     let Registers { ax, bx, dx, .. } = outcome.registers;
-    let fraction = u64::from(dx & 0x7FFF) << 24 | u64::from(bx) << 8 | u64::from(ax >> 8);
-    let exponent = u64::from(ax & 0xFF) + 1023 - 129;
-    f64::from_bits(u64::from(dx >> 15) << 63 | exponent << 52 | fraction << 13)
+    let bytes = [ax, bx, dx].map(u16::to_le_bytes);
+    real::decode(std::array::from_fn(|index| bytes.as_flattened()[index]))
 }
 
 fn real(bench: &Bench, routine: &Routine) -> Option<&'static str> {
@@ -116,15 +135,21 @@ fn long(bench: &Bench, routine: &Routine) -> Option<&'static str> {
     }
 }
 
-/// Routines that take one word.
-fn word(bench: &Bench, routine: &Routine) -> Option<&'static str> {
-    let call = |argument: u16| bench.call(routine, &Arguments { stack: &[argument], ..Arguments::default() });
-    let capital = |letter: u8| Some(call(letter.into())?.registers.al());
-    if capital(b'q') == Some(b'Q') && capital(b'5') == Some(b'5') {
-        return Some("up_case");
-    }
-    let [none, one, two] = [call(0)?.clocks, call(1)?.clocks, call(2)?.clocks].map(|clocks| clocks as f64);
-    (one > 5.0 * none && (1.8..2.1).contains(&(two / one))).then_some("delay")
+fn call_with_word(bench: &Bench, routine: &Routine, argument: u16) -> Option<Outcome> {
+    bench.call(routine, &Arguments { stack: &[argument], ..Arguments::default() })
+}
+
+fn up_case(bench: &Bench, routine: &Routine) -> Option<&'static str> {
+    let capital = |letter: u8| Some(call_with_word(bench, routine, letter.into())?.registers.al());
+    (capital(b'q') == Some(b'Q') && capital(b'5') == Some(b'5')).then_some("up_case")
+}
+
+fn delay(bench: &Bench, routine: &Routine) -> Option<&'static str> {
+    let clocks = |milliseconds| Some(call_with_word(bench, routine, milliseconds)?.clocks as f64);
+    let [none, one, two] = [clocks(0)?, clocks(1)?, clocks(2)?];
+    // A routine of the game's may loop as often as its argument says too, but it draws.
+    let draws = routine.ops.iter().any(|op| bench.drawing.contains(&op.address()));
+    (!draws && one > 5.0 * none && (1.8..2.1).contains(&(two / one))).then_some("delay")
 }
 
 /// Routines that take far pointers to strings or blocks. `popped` is how many bytes of arguments they remove.
@@ -141,6 +166,8 @@ fn string(bench: &Bench, routine: &Routine, popped: u16) -> Option<&'static str>
         [flags(&[S, A, S, A]), flags(&[S, B, S, A]), flags(&[S, A, S, B])]
             == [Some([true, false]), Some([false, true]), Some([false, false])]
     };
+    // Turbo C passes the operands of a long division on the stack.
+    let divides = |result| call(&[0, 7, 0x000F, 0x4243]).is_some_and(|it| it.long() == result);
     match popped {
         4 if leaves(&[S, A, S, B], a, b"\x09planetnet") => Some("string_concat"),
         4 if leaves(&[S, C, S, A], c, b"\x06planet.") => Some("string_load"),
@@ -148,19 +175,13 @@ fn string(bench: &Bench, routine: &Routine, popped: u16) -> Option<&'static str>
         8 if leaves(&[S, A, 2, 3], a, b"\x03pet") => Some("string_delete"),
         8 if leaves(&[S, C, 3, 0x78], c, b"xxx.") => Some("fill_char"),
         8 if call(&[S, B, S, A]).is_some_and(|it| it.registers.ax == 4) => Some("string_pos"),
+        8 if divides(1_000_003 / 7) => Some("long_divide"),
+        8 if divides(1_000_003 % 7) => Some("long_modulo"),
+        8 if leaves(&[S, C, S, B], dos::linear(S, C + 2), &FILE_CLOSED.to_le_bytes()) => Some("file_assign"),
         8 if compares() => Some("string_compare"),
         10 if leaves(&[S, A, S, C, 4], c, b"\x04plan.") => Some("string_store"),
         10 if leaves(&[S, A, S, C, 4], c, b"\x06pla.") => Some("move"),
         12 if leaves(&[S, B, S, A, 255, 2], a, b"\x09pnetlanet") => Some("string_insert"),
         _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_real_has_its_exponent_in_the_low_byte() {
-        assert_eq!(super::to_real(1.0), [0x81, 0, 0]);
-        assert_eq!(super::to_real(10.0), [0x84, 0, 0x2000]);
     }
 }

@@ -232,7 +232,7 @@ impl Args {
             levels => levels,
         };
 
-        let machine = MachineOptions { video: self.video, mhz: self.mhz, ..MachineOptions::default() };
+        let machine = MachineOptions { video: Some(self.video), mhz: self.mhz, ..MachineOptions::default() };
         let program = HostProgram::open(&ProgramOptions { program, demo: false }, &machine)?;
         let assets = Assets::read(program.executable.image()).context(program.name.clone())?;
         let levels = own_levels.unwrap_or(assets.levels);

@@ -17,7 +17,7 @@ use super::prompt::Prompt;
 const WIDE: u16 = 140;
 const SIDE_WIDTH: u16 = 34;
 const VIEW_WIDTH: u16 = 80;
-const REGISTER_ROWS: u16 = 9;
+const REGISTER_ROWS: u16 = 11;
 const MOST_OUTPUT_LINES: usize = 10_000;
 
 /// Each tab but the last shows the entry of [`TuiScreen::views`] that has its index.

@@ -65,7 +65,7 @@ pub fn code(debugger: &Debugger, start: Far) -> Vec<CodeLine> {
             address: scope.symbols.address(decoded.at),
             label: scope.symbols.label(address).map(str::to_owned),
             bytes: decoded.hex(),
-            text: decoded.text(scope.symbols, registers.ds),
+            text: decoded.text(scope.symbols, scope.machine),
             next: address == Far::code(&registers).linear(),
             breakpoint: breakpoint.map(|(number, _)| *number),
         }

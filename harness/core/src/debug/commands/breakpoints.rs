@@ -79,9 +79,11 @@ fn describe(number: u64, breakpoint: &Breakpoint, scope: &Scope) -> String {
         Trigger::Address(at) => format!("  (at {})", scope.address(*at)),
         Trigger::Access(filter) if !filter.is_for_memory() => String::new(),
         Trigger::Access(AccessFilter { region, .. }) => {
+            let place =
+                |at| [scope.address(at)].into_iter().chain(scope.on_stack(at)).collect::<Vec<_>>().join(" ");
             match (region.addresses().next(), region.addresses().count()) {
-                (Some(at), 1) => format!("  (1 byte at {})", scope.address(at)),
-                (at, count) => format!("  ({count} bytes from {})", scope.address(at.unwrap_or(0))),
+                (Some(at), 1) => format!("  (1 byte at {})", place(at)),
+                (at, count) => format!("  ({count} bytes from {})", place(at.unwrap_or(0))),
             }
         }
     };

@@ -10,13 +10,12 @@ use crate::address::Location;
 use crate::debug::Debugger;
 use crate::debug::address::hex;
 use crate::debug::expression::{Expression, fitted};
+use crate::debug::symbols::ROM;
 use crate::debug::timeline::{ExternalChange, InputAction};
 use crate::input::Input;
 use crate::profile::layout::Type;
 use crate::script::{self, Script};
 use crate::time::clock_at;
-
-const ROM: u32 = 0xC_0000;
 
 pub const COMMANDS: &[DebugCommand] = &[
     command(&["set"], "TARGET = EXPR", "Set a register, flag, field or byte[PLACE]", set),
@@ -48,6 +47,7 @@ impl Debugger {
 
     fn inject(&mut self, actions: Vec<(u64, InputAction)>) -> Result<()> {
         self.calls = None;
+        self.edits += 1;
         self.timeline.inject(actions)
     }
 

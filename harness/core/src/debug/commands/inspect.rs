@@ -12,13 +12,13 @@ pub const COMMANDS: &[DebugCommand] = &[
     command(&["where"], "", "The next instruction, and the time", |call| {
         call.ui.print(&call.debugger.position())
     }),
-    command(&["print", "p"], "EXPR | FIELD", "A value", print),
+    command(&["print", "p"], "EXPR | FIELD | real[PLACE]", "A value", print),
     command(&["code", "disassemble"], "[PLACE [N]]", "Disassembly", code),
     command(&["registers", "r"], "", "Registers, prefetch queue and clock", |call| {
         show(call, &DebugView::Registers)
     }),
     command(&["stack", "bt"], "", "The call stack", |call| show(call, &DebugView::Stack)),
-    command(&["memory", "x"], "REGION", "Bytes; * marks those that just changed", memory),
+    command(&["memory", "x"], "REGION [to FILE]", "Bytes; * marks those that just changed", memory),
     command(&["state"], "[FIELD]", "The profile's fields", |call| {
         show(call, &DebugView::State(Some(call.text.clone()).filter(|path| !path.is_empty())))
     }),
@@ -36,7 +36,6 @@ pub const COMMANDS: &[DebugCommand] = &[
         show(call, &DebugView::Devices)
     }),
     command(&["services"], "", "Recent BIOS and DOS calls", |call| show(call, &DebugView::Services)),
-    command(&["symbols"], "[PREFIX]", "The profile's symbols", symbols),
     command(&["file"], "NAME [to FILE]", "A file on drive C: as it is at this moment", file),
 ];
 
@@ -50,6 +49,9 @@ fn show(call: &mut Invocation, view: &DebugView) -> Result<()> {
 
 fn print(call: &mut Invocation) -> Result<()> {
     let (text, scope) = (call.arguments()?, call.debugger.scope());
+    if let Some(place) = text.strip_prefix("real[").and_then(|rest| rest.strip_suffix(']')) {
+        return call.ui.print(&format!("{text} = {}", scope.real(scope.locate(place)?.linear())));
+    }
     let value = match Expression::parse(&text, &scope) {
         Ok(Expression::Field(_)) | Err(_) if scope.field_type(&text).is_ok() => scope.value(&text)?,
         expression => expression?.evaluate(&scope, None)?.into(),
@@ -69,8 +71,14 @@ fn code(call: &mut Invocation) -> Result<()> {
 }
 
 fn memory(call: &mut Invocation) -> Result<()> {
-    let (text, scope) = (call.arguments()?, call.debugger.scope());
+    call.arguments()?;
+    let ((text, file), scope) = (call.destination(), call.debugger.scope());
     let region = MemoryRegion::parse(&text, &scope)?;
+    if let Some(file) = file {
+        let bytes: Vec<u8> = region.addresses().map(|address| scope.machine.peek(address)).collect();
+        call.debugger.storage.save_memory(&file, &bytes)?;
+        return call.ui.print(&format!("Saved {} bytes.", bytes.len()));
+    }
     let (first, last) =
         region.addresses().next().zip(region.addresses().last()).ok_or_else(|| call.misuse())?;
     // Show the addresses in the segment that the user typed, if there is one.
@@ -96,15 +104,6 @@ fn video(call: &mut Invocation) -> Result<()> {
     let picture =
         layer.map_or_else(|| Ok(Picture::from(&machine.frame())), |layer| layer.picture(machine))?;
     call.debugger.storage.save_picture(&file, &picture)
-}
-
-fn symbols(call: &mut Invocation) -> Result<()> {
-    let symbols = &call.debugger.info.symbols;
-    let mut found = symbols.by_address.values().filter(|(name, _)| name.starts_with(&call.text)).peekable();
-    if found.peek().is_none() {
-        return call.ui.print("There are none.");
-    }
-    found.try_for_each(|(name, at)| call.ui.print(&format!("{}  {name}", symbols.address(*at))))
 }
 
 fn file(call: &mut Invocation) -> Result<()> {

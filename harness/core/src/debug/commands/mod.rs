@@ -5,7 +5,9 @@ mod breakpoints;
 mod editing;
 mod inspect;
 mod motion;
+mod routines;
 mod search;
+mod trial_call;
 
 use anyhow::{Context, Result, ensure};
 
@@ -52,11 +54,12 @@ const OTHERS: &[DebugCommand] = &[
     }),
 ];
 
-const GROUPS: [(&str, &[DebugCommand]); 7] = [
+const GROUPS: [(&str, &[DebugCommand]); 8] = [
     ("Forwards", motion::FORWARDS),
     ("Backwards", motion::BACKWARDS),
     ("Breakpoints and logs", breakpoints::COMMANDS),
     ("Views", inspect::COMMANDS),
+    ("Routines and names", routines::COMMANDS),
     ("Searching", search::COMMANDS),
     ("Edits and input", editing::COMMANDS),
     ("Others", OTHERS),
@@ -101,7 +104,7 @@ impl Debugger {
             return all().flat_map(|command| command.names).copied().collect();
         }
         let fields = self.info.profile.state.iter().map(|field| &field.name);
-        self.info.profile.symbols.keys().chain(fields).map(String::as_str).collect()
+        self.info.symbols.by_name.keys().chain(fields).map(String::as_str).collect()
     }
 
     /// Runs the command on one line. An empty line or a comment does nothing.

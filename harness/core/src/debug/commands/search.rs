@@ -1,6 +1,7 @@
 //! Commands that search memory, for given contents or for bytes that have changed.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
 use dos::Machine;
@@ -11,7 +12,7 @@ use crate::debug::expression::{Expression, WIDTHS, fitted};
 use crate::debug::symbols::END_OF_RAM;
 
 const SHOWN: usize = 40;
-const FIND: &str = "bytes 8B ?? 06 | text \"...\" | byte|word|dword EXPR  [in REGION]";
+const FIND: &str = "bytes 8B ?? 06 | text \"...\" | byte|word|dword EXPR | real A[..B]  [in REGION]";
 const CHANGED: &str = "[up|down|not] [since MOMENT] [in REGION]";
 
 pub const COMMANDS: &[DebugCommand] = &[
@@ -39,6 +40,8 @@ pub struct MemorySearch {
 enum SearchTest {
     /// `None` matches any byte.
     Pattern(Vec<Option<u8>>),
+    /// A Turbo Pascal Real with one of these values.
+    Real(RangeInclusive<f64>),
     Change(Box<Machine>, fn(Ordering) -> bool),
 }
 
@@ -57,6 +60,7 @@ fn search(call: &mut Invocation, text: &str, among: Option<Vec<u32>>) -> Result<
     let (kind, rest) = text.split_once(' ').unwrap_or((text, ""));
     let test = match (kind, WIDTHS.iter().find(|(name, _)| *name == kind)) {
         ("changed", _) => change_test(rest, call)?,
+        ("real", _) => real_test(rest)?,
         ("bytes", _) => {
             let byte =
                 |word| if word == "??" { Ok(None) } else { hex(word, 0xFF).map(|byte| Some(byte as u8)) };
@@ -77,6 +81,18 @@ fn search(call: &mut Invocation, text: &str, among: Option<Vec<u32>>) -> Result<
         _ => return Err(call.misuse()),
     };
     report(call, addresses, &test)
+}
+
+fn real_test(text: &str) -> Result<SearchTest> {
+    // A Real has eleven digits, and arithmetic spoils the last of them.
+    const TOLERANCE: f64 = 1e-9;
+    let (low, high) = text.split_once("..").unwrap_or((text, text));
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let (low, high) = number(low)
+        .zip(number(high))
+        .with_context(|| format!("`{text}` is not a number such as 2.5, or a range such as 2.4..2.6"))?;
+    ensure!(low <= high, "`{text}` ends before it begins");
+    Ok(SearchTest::Real(low - TOLERANCE * low.abs()..=high + TOLERANCE * high.abs()))
 }
 
 fn change_test(text: &str, call: &mut Invocation) -> Result<SearchTest> {
@@ -106,16 +122,19 @@ fn report(call: &mut Invocation, mut addresses: Vec<u32>, test: &SearchTest) -> 
         SearchTest::Pattern(bytes) => {
             (*address..).zip(bytes).all(|(at, byte)| byte.is_none_or(|it| it == now.peek(at)))
         }
+        SearchTest::Real(values) => values.contains(&scope.real(*address)),
         SearchTest::Change(then, wanted) => wanted(now.peek(*address).cmp(&then.peek(*address))),
     });
     let shown = &addresses[..addresses.len().min(SHOWN)];
     for (address, name) in shown.iter().zip(scope.name_bytes(shown)) {
-        let old = match test {
-            SearchTest::Change(then, _) => format!("{:02X} -> ", then.peek(*address)),
-            SearchTest::Pattern(_) => String::new(),
+        let byte = now.peek(*address);
+        let value = match test {
+            SearchTest::Change(then, _) => format!("{:02X} -> {byte:02X}", then.peek(*address)),
+            SearchTest::Pattern(_) => format!("{byte:02X}"),
+            SearchTest::Real(_) => scope.real(*address).to_string(),
         };
-        let at = scope.address(*address);
-        let line = format!("{at:>10}  {old}{:02X}  {}", now.peek(*address), name.unwrap_or_default());
+        let names: Vec<String> = name.into_iter().chain(scope.on_stack(*address)).collect();
+        let line = format!("{:>10}  {value}  {}", scope.address(*address), names.join("  "));
         call.ui.print(line.trim_end())?;
     }
     let more = (addresses.len() > SHOWN).then(|| format!(", of which these are the first {SHOWN}"));

@@ -76,7 +76,9 @@ impl Lookahead {
 impl Timeline {
     /// Returns the lookahead to its last checkpoint that is not after `clock`, and drops the history from there on.
     pub(super) fn rewind_lookahead(&mut self, clock: u64) {
+        self.activity.collect(&self.lookahead.session.machine);
         self.lookahead = self.checkpoints.before(clock).1.clone();
+        self.activity.rewind(&mut self.lookahead.session.machine);
         self.history.changes.truncate(self.lookahead.changes);
         self.history.boundaries.truncate(self.lookahead.boundaries);
     }

@@ -4,10 +4,12 @@
 //! in the [`History`]. The machine that the user sees is a [`Replayer`] of that history, so stopping it anywhere
 //! cannot change what happens. To go back, the replayer restores an earlier snapshot and runs forward from there.
 
+mod activity;
 mod history;
 mod idle;
 mod lookahead;
 mod replayer;
+mod search;
 mod snapshots;
 mod watcher;
 
@@ -19,6 +21,7 @@ use super::log::Logs;
 use crate::input::{Input, InputLog};
 use crate::script::Script;
 use crate::session::Session;
+use activity::ActivityIndex;
 pub use history::{ExternalChange, History, StepBoundary, StepRecord};
 pub use lookahead::InputAction;
 use lookahead::{Lookahead, ScheduledAction};
@@ -27,7 +30,7 @@ use snapshots::Snapshots;
 pub use watcher::{AccessEvent, AccessFilter, AccessKind, Origin, StopConditions, StopReport};
 
 /// Each snapshot takes about 1.3 MB.
-const SNAPSHOTS: usize = 64;
+const SNAPSHOTS: usize = 96;
 /// The least distance between snapshots. Replaying it takes a few milliseconds of the host's time.
 const SNAPSHOT_CLOCKS: u64 = 10_000_000;
 /// Snapshots are further apart on a fast machine, which spends most clocks in idle loops that are cheap to replay.
@@ -36,9 +39,8 @@ const MOST_SNAPSHOTS_A_SECOND: u64 = 4;
 const CHECKPOINTS: usize = 16;
 /// How many times further apart those are than the replayer's.
 const CHECKPOINT_RATIO: u64 = 4;
-/// A search backwards first replays this many clocks, and then ever longer stretches before those.
-const FIRST_WINDOW: u64 = 1 << 10;
-const WINDOW_GROWTH: u64 = 16;
+/// How many of the distances between snapshots make a period of the [`ActivityIndex`], at first.
+const PERIOD_RATIO: u64 = 64;
 
 /// The error with which a long operation ends when the user interrupts it.
 #[derive(Debug)]
@@ -57,6 +59,7 @@ pub struct Timeline {
     schedule: Vec<ScheduledAction>,
     pub history: History,
     snapshots: Snapshots<Replayer>,
+    activity: ActivityIndex,
     /// The history is complete up to and including this clock.
     recorded_until: Option<u64>,
     /// The machine that the user sees.
@@ -72,10 +75,11 @@ impl Timeline {
     pub fn new(session: Session, script: Option<Script>, is_starting: bool) -> Timeline {
         let (clock, replayer) = (session.machine.clock(), Replayer::new(session.machine.clone()));
         let spacing = SNAPSHOT_CLOCKS.max(session.machine.clock_hz() / MOST_SNAPSHOTS_A_SECOND);
-        let lookahead = Lookahead::new(session, script, is_starting);
+        let mut lookahead = Lookahead::new(session, script, is_starting);
         let snapshots = Snapshots::new(clock, replayer.clone(), SNAPSHOTS, spacing);
         Timeline {
             checkpoints: Snapshots::new(clock, lookahead.clone(), CHECKPOINTS, spacing * CHECKPOINT_RATIO),
+            activity: ActivityIndex::new(&mut lookahead.session.machine, spacing * PERIOD_RATIO),
             lookahead,
             schedule: Vec::new(),
             history: History::default(),
@@ -99,6 +103,7 @@ impl Timeline {
     #[cfg(test)]
     pub fn snapshot_every(&mut self, clocks: u64) {
         (self.snapshots.spacing, self.checkpoints.spacing) = (clocks, clocks);
+        self.activity.period_length = clocks;
     }
 
     pub fn clock(&self) -> u64 {
@@ -112,6 +117,10 @@ impl Timeline {
 
     pub fn first_clock(&self) -> u64 {
         self.snapshots.before(0).0
+    }
+
+    pub fn first_machine(&self) -> &Machine {
+        &self.snapshots.before(0).1.machine
     }
 
     pub fn exit_code(&self) -> Option<u8> {
@@ -131,9 +140,11 @@ impl Timeline {
     pub fn record_until(&mut self, clock: u64) {
         if self.recorded_until.is_none_or(|end| end < clock) {
             self.run_ahead(clock);
-            self.recorded_until = Some(self.lookahead.clock());
+            let complete = self.lookahead.clock();
+            self.recorded_until = Some(complete);
             // The profile and the script give the inputs for a moment only when the lookahead runs on from it.
-            self.run_ahead(self.lookahead.clock() + 1);
+            self.run_ahead(complete + 1);
+            self.activity.advance(complete, &mut self.lookahead.session.machine);
             self.checkpoints.offer(self.lookahead.clock(), || self.lookahead.clone());
         }
     }
@@ -187,36 +198,6 @@ impl Timeline {
         let conditions = StopConditions { services: true, ..StopConditions::default() };
         let report = self.inspector.advance(&self.history, self.current.clock(), &conditions, None);
         Ok(report.unwrap_or_default().calls)
-    }
-
-    /// Replays the past in windows that go ever further back, and calls `select` wherever one of the `conditions`
-    /// is met. Returns the latest `count` values that it gave, oldest first.
-    pub fn search_back<T>(
-        &mut self,
-        count: usize,
-        conditions: &StopConditions,
-        mut select: impl FnMut(&Machine, &History, &StopReport) -> Option<T>,
-        ui: &mut dyn Frontend,
-    ) -> Result<Vec<T>> {
-        let floor = self.first_clock();
-        let (mut found, mut window) = (Vec::new(), FIRST_WINDOW);
-        let (mut start, mut end) = (self.clock(), self.clock());
-        while start > floor && found.len() < count {
-            ensure!(!ui.interrupted(), Interruption);
-            start = start.saturating_sub(window).max(floor);
-            window = (window * WINDOW_GROWTH).min(self.snapshots.spacing);
-            let landing = self.inspect(start, ui)?.clock();
-            let mut finds = std::collections::VecDeque::new();
-            while let Some(report) = self.inspector.advance(&self.history, end, conditions, None) {
-                finds.extend(select(&self.inspector.machine, &self.history, &report));
-                if finds.len() + found.len() > count {
-                    finds.pop_front();
-                }
-            }
-            found.splice(..0, finds);
-            end = end.min(landing);
-        }
-        Ok(found)
     }
 
     /// Schedules each action at its delay in clocks from now. The history after the current moment is discarded.

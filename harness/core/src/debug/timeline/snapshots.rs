@@ -1,6 +1,9 @@
-//! A bounded store of snapshots, dense near the latest one taken and ever sparser away from it.
+//! A bounded store of snapshots, dense near the latest one taken, and evenly spread far from it.
 
 use std::collections::BTreeMap;
+
+/// Snapshots get no sparser beyond this fraction of the whole run from the latest, so no moment is slow to reach.
+const NEAR_FRACTION: u64 = 16;
 
 pub struct Snapshots<T> {
     /// By clock. The first is never dropped.
@@ -33,8 +36,10 @@ impl<T> Snapshots<T> {
         if self.kept.len() > self.capacity {
             let clocks: Vec<u64> = self.kept.keys().copied().collect();
             // Drop the snapshot whose loss leaves the smallest gap relative to its distance from the new one.
+            let far = (clocks[clocks.len() - 1] - clocks[0]) / NEAR_FRACTION;
             let harm = |three: &&[u64]| {
-                (u128::from(three[2] - three[0]) << u64::BITS) / u128::from(three[1].abs_diff(clock) + 1)
+                let distance = three[1].abs_diff(clock).min(far);
+                (u128::from(three[2] - three[0]) << u64::BITS) / u128::from(distance + 1)
             };
             if let Some(three) = clocks.windows(3).min_by_key(harm) {
                 self.kept.remove(&three[1]);
@@ -56,12 +61,12 @@ mod tests {
     #[test]
     fn a_long_run_keeps_few_and_the_way_back_from_one_is_short() {
         const END: u64 = 100_000;
-        let mut snapshots = Snapshots::new(0, (), 64, 1);
+        let mut snapshots = Snapshots::new(0, (), 96, 1);
         (1..=END).for_each(|clock| snapshots.offer(clock, || ()));
-        assert_eq!(snapshots.kept.len(), 64);
+        assert_eq!(snapshots.kept.len(), 96);
         for distance in 0..=END {
             let replayed = END - distance - snapshots.before(END - distance).0;
-            assert!(replayed <= distance / 2, "{replayed} clocks to go back {distance}");
+            assert!(replayed <= (distance / 2).min(END / 40), "{replayed} clocks to go back {distance}");
         }
         snapshots.drop_from(0);
         assert_eq!(snapshots.kept.keys().collect::<Vec<_>>(), [&0]);

@@ -4,7 +4,7 @@ use dos::{Breakpoints, BusCycle, CycleKind, Machine, Observer, Registers, Servic
 
 use super::idle::QuietLoopDetector;
 use crate::debug::log::Logs;
-use crate::debug::symbols::{END_OF_RAM, Far};
+use crate::debug::symbols::{END_OF_RAM, Far, ROM};
 use crate::debug::{MemoryRegion, services};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,17 @@ pub struct StopConditions {
     /// Whether to collect service calls. They are returned in the report at the end of the run.
     pub services: bool,
     pub single_step: bool,
+}
+
+impl StopConditions {
+    /// The bytes that are watched, if nothing but writes to them and breakpoints on addresses can stop a replay.
+    pub(super) fn written(&self) -> Option<impl Iterator<Item = u32>> {
+        let only_writes = self.filters.iter().all(|filter| filter.kinds == [AccessKind::Write]);
+        // Writes to ROM are not recorded, because they change nothing.
+        let bytes = || self.filters.iter().flat_map(|filter| filter.region.addresses());
+        (only_writes && !self.single_step && !self.services && bytes().all(|address| address < ROM))
+            .then(bytes)
+    }
 }
 
 /// What happened in the instruction after which a replay has stopped.

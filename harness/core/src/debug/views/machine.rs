@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::{CHANGED, HEADING, Lines, flow};
 use crate::debug::disassemble::{listing, listing_start};
 use crate::debug::scope::Scope;
-use crate::debug::symbols::Far;
+use crate::debug::symbols::{FIRST_FIXED_SEGMENT, Far};
 use crate::debug::unwind;
 use crate::register::{FLAGS, WORDS};
 
@@ -26,7 +26,7 @@ pub fn code(scope: &Scope, start: Option<Far>, count: usize, stops: &Breakpoints
         let is_next = address == here.linear();
         let marks = [if stops.contains(address) { '*' } else { ' ' }, if is_next { '>' } else { ' ' }];
         let bytes = if width >= WIDTH_WITH_BYTES { format!(" {:12}", decoded.hex()) } else { String::new() };
-        let (at, text) = (scope.symbols.address(decoded.at), decoded.text(scope.symbols, registers.ds));
+        let (at, text) = (scope.symbols.address(decoded.at), decoded.text(scope.symbols, machine));
         let style = if is_next { Style::new().add_modifier(Modifier::REVERSED) } else { Style::new() };
         lines.push(Line::styled(format!("{}{at}{bytes} {text}", String::from_iter(marks)), style));
     }
@@ -46,6 +46,14 @@ pub fn registers(scope: &Scope, previous: &Machine, status: Option<&str>) -> Lin
         Span::styled(name + " ", style(now.flag(bit) != before.flag(bit)))
     };
     lines.push(FLAGS.map(flag).to_vec().into());
+    // Everywhere else, a segment within the program counts from the load image.
+    let in_program = scope.symbols.load_segment..FIRST_FIXED_SEGMENT;
+    let [cs, ds, es, ss] =
+        [now.cs, now.ds, now.es, now.ss].map(|segment| match in_program.contains(&segment) {
+            true => format!("{:04X}", segment - in_program.start),
+            false => "----".to_owned(),
+        });
+    lines.extend([format!("image cs {cs}  ds {ds}").into(), format!("      es {es}  ss {ss}").into()]);
     let queue: Vec<String> = machine.cpu().queue().iter().map(|byte| format!("{byte:02X}")).collect();
     lines.push(
         format!("queue {}", if queue.is_empty() { "empty".to_owned() } else { queue.join(" ") }).into(),
@@ -59,9 +67,8 @@ pub fn registers(scope: &Scope, previous: &Machine, status: Option<&str>) -> Lin
 }
 
 pub fn stack(scope: &Scope) -> Lines {
-    let line = |depth: usize, at: Far, remark: &str| {
-        Line::from(format!("#{depth} {}{remark}", scope.symbols.code(at)))
-    };
+    let line =
+        |depth: usize, at: Far, remark: &str| Line::from(format!("#{depth} {}{remark}", scope.code(at)));
     let callers = (1..).zip(unwind::callers(scope.machine));
     let callers =
         callers.map(|(depth, it)| line(depth, it.resumes, if it.interrupted { " (int)" } else { "" }));

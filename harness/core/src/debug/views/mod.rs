@@ -97,7 +97,7 @@ impl Debugger {
         }
         let mut lines = Lines::new();
         for call in calls.iter().filter(|call| call.clock >= start) {
-            let headline = services::headline(call, &self.info.symbols);
+            let headline = services::headline(call, &self.scope());
             lines.push(Line::styled(format!("{} {headline}", call.clock), HEADING));
             lines.push(format!("  {}", services::exchange(call)).into());
         }
