@@ -17,6 +17,9 @@ const HIGH_HALF: &str = concat!(
 );
 /// A string with no length byte must be this long, or any small constant would pass for the address of one.
 const TERMINATED_LENGTHS: Range<usize> = 4..1024;
+/// Where an instruction has not run, one of these added to a register is taken to be the address of an array, and any
+/// other to be the offset of a record's field.
+const ARRAY_OFFSETS: Range<u16> = 0x100..0xFF00;
 /// How many instructions before an INT, IN or OUT are searched for the constant that it uses.
 const LOOK_BACK: usize = 8;
 
@@ -89,7 +92,7 @@ fn global(op: &Op, seen: &Observations) -> Option<Access> {
                 operand.is_direct() || operand.segment == Register::CS || site.data_segment == segment;
             site.touched.clone().filter(|_| is_global && (is_own_segment || operand.is_direct()))?
         }
-        None if is_own_segment && operand.is_direct() => {
+        None if is_own_segment && (operand.is_direct() || ARRAY_OFFSETS.contains(&operand.displacement)) => {
             let start = dos::linear(segment, operand.displacement);
             start..start + u32::from(operand.size)
         }
