@@ -6,6 +6,9 @@ import { VitePWA } from "vite-plugin-pwa";
 const LICENCES = "licences.txt";
 const CRATES = "src/engine/generated/crates.txt";
 
+/** Small modules that many pages use. As a file each they would be dozens of requests, all started in one task. */
+const COMMON = /lucide-preact|[\\/]src[\\/](ui[\\/]\w+|engine[\\/]hooks)\.tsx?$/;
+
 /**
  * The site loads nothing from elsewhere and sends nothing anywhere, and this policy makes the browser hold it to that.
  * It is in the page because a static host sends no such header. The development server needs inline styles.
@@ -38,7 +41,12 @@ export default defineConfig({
   // Relative addresses let the site be served from any sub-path.
   base: "./",
   worker: { format: "es" },
-  build: { target: "es2022", assetsInlineLimit: 0, license: { fileName: LICENCES } },
+  build: {
+    target: "es2022",
+    assetsInlineLimit: 0,
+    license: { fileName: LICENCES },
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: "common", test: COMMON }] } } },
+  },
   plugins: [
     contentSecurityPolicy,
     licences,

@@ -24,7 +24,7 @@ export const report = (page: Page) => page.getByRole("region", { name: "How the 
 
 export async function openEditor(page: Page) {
   await page.goto("#/editor");
-  await expect(board(page)).toBeVisible();
+  await expect(board(page).locator("canvas")).toBeVisible();
 }
 
 /** The sets as the browser has stored them, each with its levels as grids. */

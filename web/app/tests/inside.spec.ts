@@ -28,6 +28,9 @@ async function move(page: Page, name: string) {
 
 test("with no copy, the teardown's figures work on our own assets", async ({ page }) => {
   await page.goto("#/inside/sounds");
+  // The page moves until its last parts are there.
+  await expect(page.locator(".nibbles code")).toHaveCount(86);
+  await expect(page.locator(".code-table")).toBeAttached();
   await expect(page.getByRole("heading", { name: "Two bytes make a beep" })).toBeInViewport();
   await expect(page.getByText("With your copy of F.Godmom they show its real bytes")).toBeAttached();
   await button(page, "Hear it").click();
@@ -36,6 +39,8 @@ test("with no copy, the teardown's figures work on our own assets", async ({ pag
   ).toBeVisible();
   await expect(page.locator(".note-bytes [data-chosen=true]")).toHaveText("04 84");
 
+  await expect(page.getByRole("img", { name: "The program, with its literals" })).toHaveAttribute("width", "128");
+  await expect(page.getByText(/and [1-9]\d% of its bytes turn out to be copies/)).toBeAttached();
   await page.getByLabel("Type something to pack").fill("<b>abcabcabc");
   await expect(page.locator(".pieces span")).toHaveText(["<b>abcnew", "abcabc3 back, copy 6"]);
 

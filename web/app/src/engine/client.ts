@@ -1,11 +1,13 @@
 /** Starts engines. Each runs in a worker of its own, so the page never waits for one, and stopping it frees all it holds. */
 
 import { type Remote, wrap } from "comlink";
+import { askWorker } from "./askWorker";
 import analysisAddress from "./generated/analysis/engine_bg.wasm?url";
 import compareAddress from "./generated/compare/engine_bg.wasm?url";
 import emulatorAddress from "./generated/emulator/engine_bg.wasm?url";
 import insideAddress from "./generated/inside/engine_bg.wasm?url";
 import playAddress from "./generated/play/engine_bg.wasm?url";
+import { transferFrames } from "./transfer";
 import AnalysisWorker from "./workers/analysis?worker";
 import CompareWorker from "./workers/compare?worker";
 import CompileWorker from "./workers/compile?worker";
@@ -37,17 +39,11 @@ const SOURCES = {
 
 const compiled: Partial<Record<Part, Promise<WebAssembly.Module>>> = {};
 
-function compileInWorker(address: string): Promise<WebAssembly.Module> {
-  const worker = new CompileWorker();
-  worker.postMessage(new URL(address, location.href).href);
-  return new Promise<WebAssembly.Module>((resolve, reject) => {
-    worker.onmessage = ({ data }) => (typeof data === "string" ? reject(new Error(data)) : resolve(data));
-    worker.onerror = () => reject(new Error("its script could not be downloaded"));
-  }).finally(() => worker.terminate());
-}
+transferFrames("page");
 
 function compile(part: Part): Promise<WebAssembly.Module> {
-  compiled[part] ??= compileInWorker(SOURCES[part].address).catch((cause: Error) => {
+  const address = new URL(SOURCES[part].address, location.href).href;
+  compiled[part] ??= askWorker<WebAssembly.Module>(new CompileWorker(), address).catch((cause: Error) => {
     compiled[part] = undefined;
     throw new Error(`The game's engine could not be loaded: ${cause.message}`);
   });

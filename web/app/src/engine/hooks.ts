@@ -1,4 +1,5 @@
 import { type Inputs, useEffect, useRef, useState } from "preact/hooks";
+import { inOwnFrame } from "../ui/Later";
 import { messageOf, report } from "../ui/notices";
 import { type Engine, type Part, withEngineUntil } from "./client";
 
@@ -21,7 +22,7 @@ export function useEngine<P extends Part, T>(
   useEffect(() => {
     const life = new AbortController();
     withEngineUntil(part, life.signal, (engine) => start(engine, life.signal)).then(
-      (value) => life.signal.aborted || setLoaded({ value }),
+      (value) => inOwnFrame(() => setLoaded({ value }), life.signal),
       (cause: unknown) => life.signal.aborted || setLoaded({ error: messageOf(cause) }),
     );
     return () => {

@@ -23,6 +23,14 @@ function failed(cause: string): void {
   warn(`There is no sound, because ${cause}. Everything else works without it.`);
 }
 
+/**
+ * The first `AudioContext` stops the main thread until Chromium has started its audio service, which can take half a
+ * second. Choosing the default device starts the service too, but in the background. It plays nothing and asks nothing.
+ */
+export function prepareSpeaker(): void {
+  new Audio().setSinkId?.("default").catch(() => {});
+}
+
 /** The node to connect sound to, or `undefined` without a sound device or before the user's first gesture. */
 export function speakerOutput(): GainNode | undefined {
   if (!output && navigator.userActivation?.hasBeenActive !== false) {

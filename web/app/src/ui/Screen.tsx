@@ -1,6 +1,6 @@
-import { type ReadonlySignal, useSignalEffect } from "@preact/signals";
+import type { ReadonlySignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Frame } from "../engine/generated/play/engine";
 import { notify, warn } from "./notices";
 
@@ -14,19 +14,28 @@ interface Props {
   class?: string;
 }
 
+function toImageData({ width, height, rgba }: Frame): ImageData {
+  return new ImageData(new Uint8ClampedArray(rgba.buffer), width, height);
+}
+
+export function toBitmap(frame: Frame): Promise<ImageBitmap> {
+  return createImageBitmap(toImageData(frame));
+}
+
 export function paint(canvas: HTMLCanvasElement | null, frame: Frame | undefined): void {
   if (!canvas || !frame || frame.width === 0) return;
-  const { width, height, rgba } = frame;
+  const { width, height } = frame;
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   if (!context) warn("The browser gave this page no graphics context, so pictures cannot be shown.");
-  context?.putImageData(new ImageData(new Uint8ClampedArray(rgba.buffer), width, height), 0, 0);
+  context?.putImageData(toImageData(frame), 0, 0);
 }
 
 /** A canvas that shows the engine's frames. It is as wide as its parent. */
 export function Screen({ label, frame, aspect, class: extra = "" }: Props): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
-  useSignalEffect(() => paint(canvas.current, frame.value));
+  // `useSignalEffect` would put the painting off until the display's next frame, whose task has the most to do already.
+  useLayoutEffect(() => frame.subscribe((shown) => paint(canvas.current, shown)), [frame]);
   useEffect(() => {
     const element = canvas.current;
     if (!element) return;

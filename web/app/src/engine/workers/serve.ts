@@ -1,4 +1,5 @@
 import { expose } from "comlink";
+import { transferFrames } from "../transfer";
 
 interface Bindings {
   default: (options: { module_or_path: WebAssembly.Module }) => Promise<unknown>;
@@ -10,5 +11,6 @@ export function serve(bindings: Bindings): void {
     await bindings.default({ module_or_path: data }).catch(reportError);
     expose({ ...bindings }, ports[0]);
   };
+  transferFrames("engine");
   addEventListener("message", start, { once: true });
 }

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { LevelCheck } from "../../engine/generated/play/engine";
 import { isBlank } from "../../storage/levelSets";
+import { Later } from "../../ui/Later";
 import { announce, announcement } from "./announce";
 import { cancel, cursor, describeCell, gesture, isCursorShown, shownSelection, shownTiles } from "./gesture";
 import { COLUMNS, ROWS } from "./grid";
@@ -77,7 +78,9 @@ export function Board({ check, pageKeys }: Props): JSX.Element {
       onFocus={() => announce(describeCell(cursor.peek()))}
     >
       <div class="board-level" style={{ left: `${left}px`, top: `${top}px`, width: `${side * COLUMNS}px` }}>
-        <LevelPicture tiles={shownTiles.value} />
+        <Later>
+          <LevelPicture tiles={shownTiles.value} />
+        </Later>
         <Marks check={check} />
       </div>
       {isBlank(currentLevel.value) && !gesture.value && (

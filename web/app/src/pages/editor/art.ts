@@ -2,9 +2,9 @@
 
 import { signal } from "@preact/signals";
 import type { Engine } from "../../engine/client";
-import type { Frame } from "../../engine/generated/play/engine";
 import type { Bytes } from "../../files/bytes";
 import { GAP, isKnownTile } from "../../storage/levelSets";
+import { toBitmap } from "../../ui/Screen";
 import { COLUMNS, cellsOf, tileAt, WHOLE_LEVEL } from "./grid";
 
 interface Art {
@@ -17,10 +17,6 @@ interface Art {
 export const SIDE = 32;
 
 export const art = signal<Art | undefined>(undefined);
-
-function toBitmap({ width, height, rgba }: Frame): Promise<ImageBitmap> {
-  return createImageBitmap(new ImageData(new Uint8ClampedArray(rgba.buffer), width, height));
-}
 
 /** Takes the pictures from the user's copy, or without one our own. */
 export async function loadArt(engine: Engine, copy: Bytes | undefined): Promise<void> {

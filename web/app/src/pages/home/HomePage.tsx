@@ -2,6 +2,7 @@ import { Play } from "lucide-preact";
 import type { JSX } from "preact";
 import { HAS_SERVER } from "../../family/account";
 import { PAGES } from "../../shell/pages";
+import { Later } from "../../ui/Later";
 import { Demo } from "./Demo";
 import picture from "./game.png";
 import { YourCopy } from "./YourCopy";
@@ -50,32 +51,36 @@ export default function HomePage(): JSX.Element {
         <Demo />
       </section>
 
-      <YourCopy />
+      <Later>
+        <YourCopy />
+      </Later>
 
-      <section class="stack">
-        <h2>More to do</h2>
-        <ul class="page-cards">
-          {[...PAGES].map(
-            ([path, { title, entry }]) =>
-              entry &&
-              path !== "play" && (
-                <li key={path}>
-                  <a class="card" href={`#/${path}`}>
-                    <entry.icon size={28} />
-                    <b>{title}</b>
-                    <span>{entry.about}</span>
-                  </a>
-                </li>
-              ),
-          )}
-        </ul>
-      </section>
+      <Later>
+        <section class="stack">
+          <h2>More to do</h2>
+          <ul class="page-cards">
+            {[...PAGES].map(
+              ([path, { title, entry }]) =>
+                entry &&
+                path !== "play" && (
+                  <li key={path}>
+                    <a class="card" href={`#/${path}`}>
+                      <entry.icon size={28} />
+                      <b>{title}</b>
+                      <span>{entry.about}</span>
+                    </a>
+                  </li>
+                ),
+            )}
+          </ul>
+        </section>
 
-      <footer class="muted">
-        Everything runs in your browser, and nothing is sent anywhere{HAS_SERVER && " until you sign in"}. After one
-        visit it works offline, and you can add it to your home screen. F.Godmom is John Blackwell's, and is not
-        included. <a href="licences.txt">Licences</a>
-      </footer>
+        <footer class="muted">
+          Everything runs in your browser, and nothing is sent anywhere{HAS_SERVER && " until you sign in"}. After one
+          visit it works offline, and you can add it to your home screen. F.Godmom is John Blackwell's, and is not
+          included. <a href="licences.txt">Licences</a>
+        </footer>
+      </Later>
     </div>
   );
 }

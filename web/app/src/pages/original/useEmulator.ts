@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { withEngineUntil } from "../../engine/client";
 import type { Loaded } from "../../engine/hooks";
+import { inOwnFrame } from "../../ui/Later";
 import { messageOf, report } from "../../ui/notices";
 import { Emulator } from "./emulator";
 import { openedState } from "./states";
@@ -16,7 +17,7 @@ export function useEmulator(id: string): Loaded<Emulator> {
       return emulator;
     });
     started.then(
-      (value) => setLoaded({ value }),
+      (value) => inOwnFrame(() => setLoaded({ value }), life.signal),
       (cause: unknown) => setLoaded({ error: messageOf(cause) }),
     );
     return () => {

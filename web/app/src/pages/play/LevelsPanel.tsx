@@ -1,25 +1,30 @@
-import { useSignal } from "@preact/signals";
 import { Star } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Frame, LevelEntry } from "../../engine/generated/play/engine";
+import type { LevelEntry } from "../../engine/generated/play/engine";
 import type { MenuContext } from "../../game/GameMenu";
 import { Choice } from "../../ui/Choice";
 import { InBatches, inOwnFrame } from "../../ui/Later";
-import { Screen } from "../../ui/Screen";
+import { toBitmap } from "../../ui/Screen";
 import type { LevelSet } from "./sets";
+
+/** A canvas that is handed its picture holds fewer copies of it than a `Screen`, and costs a third as much to show. */
+function show(canvas: HTMLCanvasElement | null, picture: ImageBitmap): void {
+  if (canvas) Object.assign(canvas, { width: picture.width, height: picture.height });
+  canvas?.getContext("bitmaprenderer")?.transferFromImageBitmap(picture);
+}
 
 function LevelCard({ game, close, level }: MenuContext & { level: LevelEntry }): JSX.Element {
   const card = useRef<HTMLButtonElement>(null);
-  const frame = useSignal<Frame | undefined>(undefined);
+  const canvas = useRef<HTMLCanvasElement>(null);
   // Fifty pictures at once would hold the page up, so each is drawn when it scrolls into view, and in its own frame.
   useEffect(() => {
     const life = new AbortController();
     const observer = new IntersectionObserver(async (entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
       observer.disconnect();
-      const picture = await game.play.level_picture(level.number);
-      inOwnFrame(() => (frame.value = picture), life.signal);
+      const picture = await toBitmap(await game.play.level_picture(level.number));
+      inOwnFrame(() => show(canvas.current, picture), life.signal);
     });
     if (card.current) observer.observe(card.current);
     return () => {
@@ -31,9 +36,7 @@ function LevelCard({ game, close, level }: MenuContext & { level: LevelEntry }):
   const start = (): Promise<void> => game.startLevel({ level: level.number }).then(close);
   return (
     <button ref={card} type="button" class="pick-level" aria-current={status?.level === level.number} onClick={start}>
-      <div aria-hidden="true">
-        <Screen label="" frame={frame} aspect={19 / 9} />
-      </div>
+      <canvas ref={canvas} />
       <span>
         <b>{level.number}</b> {level.title}
         {status?.finished.includes(level.number) && <Star role="img" aria-label="finished" aria-hidden="false" />}
@@ -49,7 +52,7 @@ interface Props extends MenuContext {
 }
 
 const HALL_OF_DOORS = 51;
-const CARDS_A_FRAME = 6;
+const CARDS_A_FRAME = 4;
 
 export function LevelsPanel({ sets, chosen, onChoose, ...context }: Props): JSX.Element {
   const { game, close } = context;

@@ -102,7 +102,7 @@ export function Workbench({ session, monitor }: PanelProps & { monitor: Componen
   return (
     <div class="workbench">
       <div class="column beside">
-        {monitor}
+        <Later>{monitor}</Later>
         {isWide && panels("Planes")}
       </div>
       {isWide ? (

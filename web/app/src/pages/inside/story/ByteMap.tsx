@@ -1,11 +1,12 @@
 /** A whole program as a picture, with a pixel for each byte, and a close look at the bytes that are pointed at. */
 
-import type { ComponentProps, JSX } from "preact";
+import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Frame, GameParts } from "../../../engine/generated/analysis/engine";
+import type { GameParts } from "../../../engine/generated/analysis/engine";
 import { Later } from "../../../ui/Later";
-import { Bitmap, type Colour, frameOf } from "../Bitmap";
+import { Bitmap } from "../Bitmap";
 import { character, grouped, hex, range } from "../format";
+import type { ByteMaps } from "./byteMapWorker";
 import { pieceAt } from "./matches";
 import { Slider } from "./Slider";
 
@@ -23,39 +24,10 @@ const PLACES = new Map([
 /** The jokes are the strings at the start of the segment in which `choose_joke` is the first code. */
 const JOKES_BEFORE_CODE = 0x202;
 
-/** A pixel for each value of a byte, from dark to bright. */
-function shades([red, green, blue]: Colour): Uint32Array {
-  const { rgba } = frameOf(256, 1, (byte) => {
-    const share = 0.3 + 0.7 * Math.sqrt(byte / 255);
-    return [red * share, green * share, blue * share];
-  });
-  return new Uint32Array(rgba.buffer);
-}
-
-const LITERAL = shades([0xff, 0xd1, 0x66]);
-const MATCH = shades([0x5e, 0xe0, 0xd0]);
-const PACKED = shades([0xff, 0x8f, 0xb8]);
-
-/** A byte with no match gets one of the `plain` shades. It copies whole pixels, because there are up to 200,000. */
-function draw(bytes: Uint8Array, width: number, plain: Uint32Array, distances?: Uint16Array): Frame {
-  const height = Math.ceil(bytes.length / width);
-  const pixels = new Uint32Array(width * height);
-  for (let at = 0; at < bytes.length; at++) pixels[at] = (distances?.[at] ? MATCH : plain)[bytes[at] ?? 0] ?? 0;
-  return { width, height, rgba: new Uint8Array(pixels.buffer) };
-}
-
-type DrawnProps = Omit<ComponentProps<typeof Bitmap>, "frame"> & { drawn: () => Frame };
-
-/** A picture that is drawn when it is first shown, so that a `Later` gives that work a task of its own. */
-function Drawn({ drawn, ...props }: DrawnProps): JSX.Element {
-  return <Bitmap {...props} frame={useMemo(drawn, [])} />;
-}
-
-export function ByteMap({ parts, distances }: { parts: GameParts; distances: Uint16Array }): JSX.Element {
+export function ByteMap({ parts, maps }: { parts: GameParts; maps: ByteMaps }): JSX.Element {
   const { file, image, symbols } = parts;
-  const isPacked = parts.distances.length > 0;
-  const width = isPacked ? 384 : 128;
-
+  const { distances, onDisk, inMemory } = maps;
+  const { width } = inMemory;
   const places = useMemo(
     () =>
       symbols
@@ -70,21 +42,21 @@ export function ByteMap({ parts, distances }: { parts: GameParts; distances: Uin
   const mark = (offset: number): [number, number, number, number] => [offset % width, Math.floor(offset / width), 1, 1];
   return (
     <figure class="card stack">
-      <div class={isPacked ? "byte-map packed" : "byte-map"}>
-        {isPacked && (
+      <div class={onDisk ? "byte-map packed" : "byte-map"}>
+        {onDisk && (
           <div>
             <h3>On disk: {grouped(file.length)} bytes</h3>
             <Later>
-              <Drawn label="The packed file, which looks like noise" drawn={() => draw(file, width, PACKED)} />
+              <Bitmap label="The packed file, which looks like noise" frame={onDisk} />
             </Later>
           </div>
         )}
         <div class="unpacked">
           <h3>In memory: {grouped(image.length)} bytes</h3>
           <Later>
-            <Drawn
+            <Bitmap
               label="The program, with its literals in gold and its matches in green"
-              drawn={() => draw(image, width, LITERAL, distances)}
+              frame={inMemory}
               marks={[mark(at)]}
               followsMouse
               onPoint={(x, y) => setAt(Math.min(y * width + x, image.length - 1))}
@@ -130,7 +102,7 @@ export function ByteMap({ parts, distances }: { parts: GameParts; distances: Uin
       </div>
       <figcaption>
         Each dot is a byte, and brighter means larger. Point anywhere to look closely.{" "}
-        {isPacked
+        {onDisk
           ? "The packed file looks like noise, because its patterns have been taken out. The striped band at the bottom of the program is its pictures."
           : "Your copy would show the packed game beside the unpacked one."}
       </figcaption>

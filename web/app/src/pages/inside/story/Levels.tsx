@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
-import type { JSX } from "preact";
+import type { ComponentProps, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Frame, GameParts } from "../../../engine/generated/analysis/engine";
-import { Later } from "../../../ui/Later";
+import { InBatches, Later } from "../../../ui/Later";
 import { Bitmap } from "../Bitmap";
 import { grouped, hex, range } from "../format";
 import { objectFrame, objectName, sceneFrame } from "./objects";
@@ -13,6 +13,7 @@ const COLUMNS = 19;
 const ROWS = 9;
 const TILES = COLUMNS * ROWS;
 const TILE_PIXELS = 32;
+const BYTES_A_FRAME = 30;
 
 /** The code of a tile, counted through all the levels. */
 function nibble({ packedLevels }: GameParts, index: number): number {
@@ -27,6 +28,13 @@ function draw(parts: GameParts, level: number): Frame {
     (tile % ROWS) * TILE_PIXELS,
   ]);
   return sceneFrame(parts.ega, COLUMNS * TILE_PIXELS, ROWS * TILE_PIXELS, tiles);
+}
+
+type PictureProps = Omit<ComponentProps<typeof Bitmap>, "label" | "frame"> & { parts: GameParts; level: number };
+
+function LevelPicture({ parts, level, ...props }: PictureProps): JSX.Element {
+  const frame = useMemo(() => draw(parts, level), [parts, level]);
+  return <Bitmap {...props} label={`Level ${level + 1}`} frame={frame} />;
 }
 
 /** The tile codes that the levels use, each with its picture. */
@@ -53,7 +61,6 @@ function LevelBytes({ parts, count }: { parts: GameParts; count: number }): JSX.
   const [level, setLevel] = useState(0);
   const [tile, setTile] = useState(ROWS - 1);
   const [showsCodes, setShowsCodes] = useState(false);
-  const frame = useMemo(() => draw(parts, level), [parts, level]);
   const first = level * TILES;
   const [column, row, code] = [Math.floor(tile / ROWS), tile % ROWS, nibble(parts, first + tile)];
   const object = parts.tileCodes[code] ?? 0;
@@ -90,31 +97,34 @@ function LevelBytes({ parts, count }: { parts: GameParts; count: number }): JSX.
         </label>
       </div>
       <div class="level-bytes">
-        <Bitmap
-          label={`Level ${level + 1}`}
-          frame={frame}
-          marks={[[column * TILE_PIXELS, row * TILE_PIXELS, TILE_PIXELS, TILE_PIXELS]]}
-          followsMouse
-          onPoint={(x, y) => setTile(Math.floor(x / TILE_PIXELS) * ROWS + Math.floor(y / TILE_PIXELS))}
-        >
-          {showsCodes && (
-            <code class="tile-codes">
-              {range(TILES, first).map((at) => (
-                <span key={at - first}>{hex(nibble(parts, at), 1)}</span>
-              ))}
-            </code>
-          )}
-        </Bitmap>
         <Later>
-          <div class="nibbles">
-            {range(Math.ceil(TILES / 2), first >> 1).map((byte, index) => (
+          <LevelPicture
+            parts={parts}
+            level={level}
+            marks={[[column * TILE_PIXELS, row * TILE_PIXELS, TILE_PIXELS, TILE_PIXELS]]}
+            followsMouse
+            onPoint={(x, y) => setTile(Math.floor(x / TILE_PIXELS) * ROWS + Math.floor(y / TILE_PIXELS))}
+          >
+            {showsCodes && (
+              <code class="tile-codes">
+                {range(TILES, first).map((at) => (
+                  <span key={at - first}>{hex(nibble(parts, at), 1)}</span>
+                ))}
+              </code>
+            )}
+          </LevelPicture>
+        </Later>
+        <div class="nibbles">
+          <InBatches
+            size={BYTES_A_FRAME}
+            items={range(Math.ceil(TILES / 2), first >> 1).map((byte, index) => (
               <code key={index}>
                 {half(2 * byte)}
                 {half(2 * byte + 1)}
               </code>
             ))}
-          </div>
-        </Later>
+          />
+        </div>
       </div>
       <p class="readout">
         Column {column + 1}, row {row + 1} is the {(first + tile) % 2 === 0 ? "first" : "second"} half of byte{" "}

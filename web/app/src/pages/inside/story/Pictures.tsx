@@ -3,8 +3,9 @@ import { useMemo, useState } from "preact/hooks";
 import type { NumberedPictures } from "../../../engine/generated/analysis/engine";
 import { Choice } from "../../../ui/Choice";
 import { Later } from "../../../ui/Later";
-import { Bitmap, type Colour, frameOf } from "../Bitmap";
+import { Bitmap } from "../Bitmap";
 import { hex, range } from "../format";
+import { type Colour, frameOf } from "../frames";
 import { objectName, type Sprite, sceneFrame, spriteFrame, spriteOf, withinBits } from "./objects";
 import { Slider } from "./Slider";
 import type { ChapterProps } from "./Story";
@@ -28,19 +29,22 @@ function Sheet({ pictures, object, onChoose }: SheetProps): JSX.Element {
   }, [pictures]);
   return (
     <Bitmap label="All the game's pictures" frame={frame}>
-      <span class="sheet">
-        {pictures.objects.map((_, number) => (
-          <button
-            key={number}
-            type="button"
-            aria-label={`${number}: ${objectName(number)}`}
-            aria-pressed={number === object}
-            onClick={() => onChoose(number)}
-          >
-            {number}
-          </button>
-        ))}
-      </span>
+      <Later>
+        {" "}
+        <span class="sheet">
+          {pictures.objects.map((_, number) => (
+            <button
+              key={number}
+              type="button"
+              aria-label={`${number}: ${objectName(number)}`}
+              aria-pressed={number === object}
+              onClick={() => onChoose(number)}
+            >
+              {number}
+            </button>
+          ))}
+        </span>
+      </Later>
     </Bitmap>
   );
 }

@@ -4,6 +4,7 @@ import type { Remote } from "comlink";
 import { Cpu } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { askWorker } from "../../../engine/askWorker";
 import type { GameParts, Speaker } from "../../../engine/generated/analysis/engine";
 import { useEngine } from "../../../engine/hooks";
 import type { Bytes } from "../../../files/bytes";
@@ -11,6 +12,8 @@ import { Later, partsWaiting } from "../../../ui/Later";
 import { Loading, Problem } from "../../../ui/states";
 import { Bitmap } from "../Bitmap";
 import { CopyNote } from "../CopyNote";
+import type { ByteMaps, Program } from "./byteMapWorker";
+import ByteMapWorker from "./byteMapWorker?worker";
 import { Levels } from "./Levels";
 import { objectFrame } from "./objects";
 import { Pictures } from "./Pictures";
@@ -20,6 +23,7 @@ import "./story.css";
 
 export interface ChapterProps {
   parts: GameParts;
+  maps: ByteMaps;
   speaker: Remote<Speaker>;
   /** The user's copy, if the parts are from there. */
   exe: Bytes | undefined;
@@ -33,10 +37,16 @@ const CHAPTERS = [
   { id: "sounds", name: "Sounds", title: "Two bytes make a beep", object: 19, Text: Sounds },
 ];
 
-function Chapters({ parts, speaker, exe, chapter }: ChapterProps & { chapter: string }): JSX.Element {
+function drawByteMaps({ file, image, distances }: Program): Promise<ByteMaps> {
+  return askWorker<ByteMaps>(new ByteMapWorker(), { file, image, distances }).catch((cause: Error) => {
+    throw new Error(`The picture of the program could not be drawn: ${cause.message}`);
+  });
+}
+
+function Chapters({ parts, maps, speaker, exe, chapter }: ChapterProps & { chapter: string }): JSX.Element {
   const icons = useMemo(() => CHAPTERS.map(({ object }) => objectFrame(parts.ega, object)), [parts]);
   const texts = useMemo(
-    () => CHAPTERS.map(({ id, Text }) => <Text key={id} parts={parts} speaker={speaker} exe={exe} />),
+    () => CHAPTERS.map(({ id, Text }) => <Text key={id} parts={parts} maps={maps} speaker={speaker} exe={exe} />),
     [parts],
   );
   const isWhole = partsWaiting.value === 0;
@@ -84,11 +94,10 @@ interface Props {
 export function Story({ exe, nav, chapter }: Props): JSX.Element {
   const { value, error } = useEngine(
     "analysis",
-    async (engine) => ({
-      exe,
-      parts: await engine.takeApart(exe),
-      speaker: await new engine.Speaker(),
-    }),
+    async (engine) => {
+      const parts = await engine.takeApart(exe);
+      return { exe, parts, maps: await drawByteMaps(parts), speaker: await new engine.Speaker() };
+    },
     [exe],
   );
   return (

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Later } from "../../../ui/Later";
 import { grouped, hex, range } from "../format";
 import { ByteMap } from "./ByteMap";
@@ -131,14 +131,9 @@ function PackingToy(): JSX.Element {
   );
 }
 
-export function Unpacking({ parts, exe }: ChapterProps): JSX.Element {
+export function Unpacking({ parts, maps, exe }: ChapterProps): JSX.Element {
   const { file, image, unpackingInstructions } = parts;
-  const distances = useMemo(() => (exe ? parts.distances : findMatches(image)), [parts]);
-  const copied = useMemo(() => {
-    let count = 0;
-    for (let at = 0; at < distances.length; at++) if (distances[at]) count++;
-    return Math.round((100 * count) / distances.length);
-  }, [distances]);
+  const copied = maps.percentCopied;
   return (
     <>
       <p>
@@ -175,7 +170,7 @@ export function Unpacking({ parts, exe }: ChapterProps): JSX.Element {
         </p>
       )}
       <Later>
-        <ByteMap parts={parts} distances={distances} />
+        <ByteMap parts={parts} maps={maps} />
       </Later>
     </>
   );

@@ -1,7 +1,8 @@
 /** The game's numbered objects, and their pictures. */
 
 import type { Frame, NumberedPictures } from "../../../engine/generated/analysis/engine";
-import { type Colour, frameOf } from "../Bitmap";
+import { range } from "../format";
+import { type Colour, frameOf } from "../frames";
 
 /** Each name holds from its number up to the next one. */
 const NAMES: [number, string][] = [
@@ -65,6 +66,11 @@ export function objectFrame(pictures: NumberedPictures, object: number): Frame {
   return spriteFrame(spriteOf(pictures, object));
 }
 
+function rowsOf({ width, height, pixels }: Sprite, colours: Uint32Array): Uint32Array[] {
+  const all = new Uint32Array(pixels).map((number) => colours[number] ?? 0);
+  return range(height).map((y) => all.subarray(y * width, (y + 1) * width));
+}
+
 /** Objects on the background colour, each given by its number and its top left corner. All must fit. */
 export function sceneFrame(
   pictures: NumberedPictures,
@@ -76,12 +82,13 @@ export function sceneFrame(
     frameOf(pictures.palette.length, 1, (number) => pictures.palette[number]).rgba.buffer,
   );
   const scene = new Uint32Array(width * height).fill(colours[0] ?? 0);
+  // A level has each object many times, so its colours are looked up once and its rows then copied whole.
+  const rowsOfObject: Uint32Array[][] = [];
   for (const [object, left, top] of placed) {
-    const sprite = spriteOf(pictures, object);
-    for (let y = 0, from = 0; y < sprite.height; y++) {
-      for (let x = 0; x < sprite.width; x++)
-        scene[(top + y) * width + left + x] = colours[sprite.pixels[from++] ?? 0] ?? 0;
-    }
+    rowsOfObject[object] ??= rowsOf(spriteOf(pictures, object), colours);
+    rowsOfObject[object].forEach((row, y) => {
+      scene.set(row, (top + y) * width + left);
+    });
   }
   return { width, height, rgba: new Uint8Array(scene.buffer) };
 }
