@@ -1,6 +1,8 @@
 //! End-to-end tests of the `godmom` binary. Those that need the original game are ignored without it.
 
+mod beam;
 mod borland;
+mod bus_recording;
 mod coverage;
 mod debug;
 mod debug_gdb;
@@ -10,6 +12,7 @@ mod drive;
 mod forge;
 mod formats;
 mod fuzz;
+mod ibm_pc;
 mod import;
 mod imports;
 mod library;
@@ -38,7 +41,10 @@ mod workshop;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
+    trials.extend(beam::trials());
     trials.extend(borland::trials());
+    trials.extend(bus_recording::trials());
+    trials.extend(ibm_pc::trials());
     trials.extend(coverage::trials());
     trials.extend(formats::trials());
     trials.extend(outputs::trials());

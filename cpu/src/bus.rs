@@ -1,7 +1,10 @@
 //! [`Bus`]: all that the processor needs from the board around it. The rest of the crate reaches memory,
 //! ports and the interrupt line only through this trait.
 
+use std::ops::Range;
+
 use crate::address::{MEMORY_SIZE, Memory};
+use crate::observer::CycleKind;
 
 /// What answers at a memory address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +62,10 @@ pub trait Bus {
     /// Writes a byte of device memory.
     fn write_device(&mut self, _address: u32, _value: u8) {}
 
+    /// Called just before an 8088 writes a byte of memory, with the clock at which it does.
+    #[inline(always)]
+    fn before_byte_write(&mut self, _address: u32, _clock: u64) {}
+
     /// Reads a port; `clock` is that of the cycle's T3.
     fn input(&mut self, _port: u16, _clock: u64) -> u8 {
         0xFF
@@ -83,7 +90,14 @@ pub trait Bus {
         Self::ignores_clock(port) && Self::ignores_clock(port | 1)
     }
 
-    /// How slow the devices are.
+    /// The wait states of an 8088's cycle whose T1 is at `start`. `previous` is the cycle before it, from its T1 to the
+    /// clock after its T4.
+    #[inline(always)]
+    fn waits_of_cycle(&self, _kind: CycleKind, _address: u32, _start: u64, _previous: Range<u64>) -> u64 {
+        0
+    }
+
+    /// How slow the devices are for an 8086.
     fn wait_states(&self) -> WaitStates {
         WaitStates::default()
     }

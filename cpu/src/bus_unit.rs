@@ -12,6 +12,14 @@
 //!   for the bus in T3, the three clocks are counted from T4.
 //! - A request between a fetch's decision and its T1 aborts the fetch, and starts two clocks later
 //!   than the fetch would have.
+//!
+//! The 8088's unit follows the same rules with a queue of four bytes, which it fills a byte at a time. A recording of
+//! an IBM PC's bus adds two more, about cases that the 8086's traces do not have:
+//!
+//! - Wait states do not move the decision in T2. The next cycle then starts straight after T4.
+//! - A fetch can be decided in T4 too, unless that is the T4 of a fetch which leaves three bytes in the queue.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +43,30 @@ const ABORT_PENALTY: u64 = 2;
 /// From T2, when the next cycle is chosen, to the clock after T4.
 const T2_TO_END: u64 = 3;
 
+/// No board holds an 8088's cycle up for longer than this.
+const MOST_WAIT_STATES: u64 = 64;
+
+/// Which of the two processors it is. They have the same execution unit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Chip {
+    /// A bus of 16 bits, with [fixed wait states](Bus::wait_states).
+    #[default]
+    I8086,
+    /// A bus of 8 bits, with [wait states for each cycle](Bus::waits_of_cycle). Those depend on the clock, so it has no
+    /// fast path.
+    I8088,
+}
+
+impl Chip {
+    /// A fetch is decided only if the queue holds no more bytes than this, which leaves room for what it brings.
+    fn most_queued_for_fetch(self) -> u8 {
+        match self {
+            Chip::I8086 => QUEUE_BYTES - 2,
+            Chip::I8088 => 3,
+        }
+    }
+}
+
 /// The bus interface unit and its prefetch queue. Its fields are public so that a board can store it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BusUnit {
@@ -56,6 +88,11 @@ pub struct BusUnit {
     /// Where the next fetch reads.
     pub segment: u16,
     pub offset: u16,
+    #[serde(default)]
+    pub chip: Chip,
+    /// The T1 of an 8088's latest cycle, and the clock after its T4. An 8086 leaves them at 0.
+    #[serde(default)]
+    pub last_cycle: [u64; 2],
 }
 
 /// The state of a settled unit without its absolute clock, its address and the values of its bytes. Two units
@@ -80,6 +117,8 @@ impl BusUnit {
             bytes: 0,
             segment,
             offset,
+            chip: Chip::I8086,
+            last_cycle: [0; 2],
         };
         queued.iter().take(QUEUE_BYTES.into()).for_each(|&byte| unit.push(byte));
         unit
@@ -87,11 +126,16 @@ impl BusUnit {
 
     /// Whether a run could have left the unit like this between two instructions.
     pub(crate) fn is_possible(&self) -> bool {
-        let Self { clock, free_at, scheduled, settled, arriving, length, .. } = *self;
+        let Self { clock, free_at, scheduled, settled, arriving, length, chip, last_cycle, .. } = *self;
+        let (fetch_bytes, longest_cycle) = match chip {
+            Chip::I8086 => (2, CYCLE),
+            Chip::I8088 => (1, CYCLE + MOST_WAIT_STATES),
+        };
+        let times = [free_at, settled, scheduled.unwrap_or(0), last_cycle[0], last_cycle[1]];
         clock < END_OF_TIME + END_OF_TIME / 2
-            && [free_at, settled, scheduled.unwrap_or(0)].into_iter().all(|time| time <= clock + CYCLE)
-            && length <= if scheduled.is_some() { QUEUE_BYTES - 2 } else { QUEUE_BYTES }
-            && arriving <= length.min(2)
+            && times.into_iter().all(|time| time <= clock + longest_cycle)
+            && length <= chip.most_queued_for_fetch() + if scheduled.is_some() { 0 } else { fetch_bytes }
+            && arriving <= length.min(fetch_bytes)
     }
 
     /// A unit in `phase` at `clock`, whose queue holds what is in memory at `segment:offset`.
@@ -183,17 +227,42 @@ impl BusUnit {
         bus: &impl Bus,
         observer: &mut O,
     ) -> u64 {
-        self.settle(bus, observer);
-        let start = match self.scheduled.take() {
-            Some(fetch) => fetch + ABORT_PENALTY,
-            None if self.clock + T2_TO_END <= self.free_at => self.free_at,
-            None => self.clock.max(self.free_at.saturating_sub(1)) + LEAD,
-        };
-        self.arriving = 0;
-        self.free_at = start + clocks;
-        self.settled = self.free_at - T2_TO_END;
-        self.clock = self.free_at - 1 - u64::from(write);
+        let start = self.request(bus, observer);
+        self.occupy_until(start + clocks, write);
         start
+    }
+
+    /// The first half of [`BusUnit::transfer`]: asks for the bus, and returns the first T1.
+    pub(crate) fn request<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) -> u64 {
+        self.settle(bus, observer);
+        match self.scheduled.take() {
+            Some(fetch) => fetch + ABORT_PENALTY,
+            None if self.decision_clock().is_some_and(|t2| self.clock <= t2) => self.free_at,
+            None => self.clock.max(self.free_at.saturating_sub(1)) + LEAD,
+        }
+    }
+
+    /// The second half, once the clock after the last T4 is known.
+    pub(crate) fn occupy_until(&mut self, end: u64, write: bool) {
+        self.arriving = 0;
+        self.free_at = end;
+        self.settled = self.decision_clock().unwrap_or(0);
+        self.clock = end - 1 - u64::from(write);
+    }
+
+    /// Asks the board for the wait states of one of an 8088's cycles, and remembers that cycle.
+    #[inline]
+    pub(crate) fn begin_byte_cycle(
+        &mut self,
+        kind: CycleKind,
+        address: u32,
+        start: u64,
+        bus: &impl Bus,
+    ) -> u64 {
+        let previous: Range<u64> = self.last_cycle[0]..self.last_cycle[1];
+        let waits = bus.waits_of_cycle(kind, address, start, previous).min(MOST_WAIT_STATES);
+        self.last_cycle = [start, start + CYCLE + waits];
+        waits
     }
 
     /// Stops fetching. It waits for a fetch that has begun, and cancels one that is only scheduled.
@@ -219,7 +288,8 @@ impl BusUnit {
 
     /// A flush that takes no time, for when the host moves CS:IP.
     pub(crate) fn restart(&mut self, segment: u16, offset: u16) {
-        *self = Self { clock: self.clock, free_at: self.free_at, ..Self::new(segment, offset, &[]) };
+        let Self { clock, free_at, chip, last_cycle, .. } = *self;
+        *self = Self { clock, free_at, chip, last_cycle, ..Self::new(segment, offset, &[]) };
         self.settled = self.clock;
     }
 
@@ -239,7 +309,7 @@ impl BusUnit {
     pub(crate) fn settle<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
         loop {
             if self.scheduled.is_none() {
-                self.scheduled = self.next_decision().map(|decided| decided + LEAD);
+                self.scheduled = self.next_decision().map(|decided| self.free_at.max(decided + LEAD));
             }
             match self.scheduled {
                 Some(start) if start <= self.clock => self.fetch(start, bus, observer),
@@ -257,12 +327,22 @@ impl BusUnit {
     /// The clock in which the next fetch was decided, if that was after the last settling and before now.
     #[inline]
     fn next_decision(&self) -> Option<u64> {
-        if self.suspended || self.length > QUEUE_BYTES - 2 {
+        if self.suspended || self.length > self.chip.most_queued_for_fetch() {
             return None;
         }
-        let in_t2 = self.settled + T2_TO_END <= self.free_at;
-        let decided = if in_t2 { self.free_at - T2_TO_END } else { self.settled.max(self.free_at) };
+        let may_be_in_t4 = self.chip == Chip::I8088 && self.length + self.arriving <= 3;
+        let later = self.settled.max(self.free_at.saturating_sub(may_be_in_t4.into()));
+        let decided = self.decision_clock().filter(|t2| self.settled <= *t2).unwrap_or(later);
         (decided < self.clock).then_some(decided)
+    }
+
+    /// The clock of the latest cycle in which the next one is chosen: its T2.
+    #[inline]
+    fn decision_clock(&self) -> Option<u64> {
+        match self.chip {
+            Chip::I8086 => self.free_at.checked_sub(T2_TO_END),
+            Chip::I8088 => Some(self.last_cycle[0] + 1),
+        }
     }
 
     #[inline]
@@ -271,17 +351,20 @@ impl BusUnit {
         let mut data = u16::from(peek_byte(bus, address));
         self.push(data as u8);
         self.arriving = 1;
-        if address.is_multiple_of(2) {
+        let mut waits = 0;
+        if self.chip == Chip::I8088 {
+            waits = self.begin_byte_cycle(CycleKind::Fetch, address, start, bus);
+        } else if address.is_multiple_of(2) {
             let high = peek_byte(bus, address + 1);
             self.push(high);
             self.arriving = 2;
             data |= u16::from(high) << 8;
         }
         self.scheduled = None;
-        self.free_at = start + CYCLE;
+        self.free_at = start + CYCLE + waits;
         self.settled = start;
         let (kind, bytes) = (CycleKind::Fetch, self.arriving);
-        observer.bus_cycle(&BusCycle { kind, start, wait_states: 0, address, bytes, data });
+        observer.bus_cycle(&BusCycle { kind, start, wait_states: waits as u32, address, bytes, data });
     }
 
     #[inline]

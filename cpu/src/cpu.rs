@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::bus_unit::BusUnit;
+use crate::bus_unit::{BusUnit, Chip};
 use crate::execute::Shadow;
 use crate::register_file::RegisterFile;
 use crate::registers::Registers;
@@ -20,7 +20,7 @@ impl PartialEq for BreakpointReported {
     }
 }
 
-/// An 8086 between two instructions.
+/// An 8086 or an 8088 between two instructions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cpu {
     pub(crate) registers: RegisterFile,
@@ -50,12 +50,19 @@ impl<'de> Deserialize<'de> for Cpu {
 }
 
 impl Cpu {
-    /// A processor at clock 0 with an empty queue.
+    /// An 8086 at clock 0 with an empty queue.
     pub fn new(registers: &Registers) -> Self {
         Self::with_queue(registers, &[])
     }
 
-    /// A processor at clock 0 that has already fetched up to six bytes from CS:IP on.
+    /// Either processor at clock 0 with an empty queue.
+    pub fn of_chip(chip: Chip, registers: &Registers) -> Self {
+        let mut cpu = Self::new(registers);
+        cpu.bus_unit.chip = chip;
+        cpu
+    }
+
+    /// An 8086 at clock 0 that has already fetched up to six bytes from CS:IP on.
     pub fn with_queue(registers: &Registers, queued: &[u8]) -> Self {
         Self {
             registers: (*registers).into(),

@@ -6,14 +6,14 @@
 
 use crate::address::linear;
 use crate::bus::{Bus, Region, read_byte, write_byte};
-use crate::bus_unit::{CYCLE, END_OF_TIME, T1_TO_T3};
+use crate::bus_unit::{CYCLE, Chip, END_OF_TIME, T1_TO_T3};
 use crate::cpu::Cpu;
 use crate::decode::{decode, is_later_opcode};
 use crate::execute::{self, Core, Shadow, Signal, Vector};
 use crate::observer::{BusCycle, CycleKind, Observer, QueueOp};
 use crate::register_file::{Reg, RegisterFile};
 use crate::registers::flag;
-use crate::width::Width;
+use crate::width::{Width, Word};
 
 /// What the processor does next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,10 +115,17 @@ impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
         self.enter(vector);
     }
 
-    /// Answers INTR: two acknowledge cycles with two idle clocks between them, the second of which
-    /// reads the vector. 61 clocks in Intel's table.
+    /// Answers INTR: two acknowledge cycles, the second of which reads the vector. The 8086 has two idle clocks between
+    /// them, and takes 61 clocks in Intel's table. The 8088's clocks are those of a recording of an IBM PC's bus.
     fn external_interrupt(&mut self) {
         self.idle(1);
+        if self.is_8088() {
+            let answer = |bus: &mut B, cycle, _, _| if cycle == 0 { 0 } else { bus.acknowledge_interrupt() };
+            let vector = self.access_by_bytes::<Word>(CycleKind::InterruptAcknowledge, [0; 2], answer) >> 8;
+            self.suspend();
+            self.idle(2);
+            return self.enter(vector as u8);
+        }
         self.suspend();
         self.acknowledge(0);
         let vector = self.bus.acknowledge_interrupt();
@@ -152,9 +159,11 @@ impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
         self.finish();
     }
 
-    /// Waits for the first byte of the next instruction, which is where the traces end an instruction.
+    /// Waits for the first byte of the next instruction, which is where the traces end an instruction. The recorded
+    /// 8088 answers INTR without waiting for it.
     fn finish(&mut self) {
-        if !self.cpu.halted {
+        let answers = self.is_8088() && self.cpu.next_step(self.bus) == NextStep::ExternalInterrupt;
+        if !self.cpu.halted && !answers {
             self.cpu.bus_unit.await_byte(self.bus, self.observer);
         }
     }
@@ -169,6 +178,9 @@ impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
         waits: [u16; 2],
         mut exchange: impl FnMut(&mut B, usize, u32, u64) -> u8,
     ) -> u16 {
+        if self.is_8088() {
+            return self.access_by_bytes::<W>(kind, addresses, exchange);
+        }
         let split = W::WORD && !addresses[0].is_multiple_of(2);
         let (cycles, bytes) = if split { (2, 1) } else { (1, usize::from(W::BYTES)) };
         let all_waits = waits[..W::BYTES.into()].iter().map(|&wait| u64::from(wait)).sum::<u64>();
@@ -191,6 +203,31 @@ impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
         value
     }
 
+    /// The same on an 8088, which takes a cycle for each byte. Data moves in the last wait state, if there is one.
+    #[inline]
+    fn access_by_bytes<W: Width>(
+        &mut self,
+        kind: CycleKind,
+        addresses: [u32; 2],
+        mut exchange: impl FnMut(&mut B, usize, u32, u64) -> u8,
+    ) -> u16 {
+        let unit = &mut self.cpu.bus_unit;
+        let (mut start, mut bytes) = (unit.request(self.bus, self.observer), [0; 2]);
+        for (index, address) in addresses.into_iter().enumerate().take(W::BYTES.into()) {
+            let waits = unit.begin_byte_cycle(kind, address, start, self.bus);
+            let clock = start + T1_TO_T3 + waits;
+            if kind == CycleKind::MemoryWrite {
+                self.bus.before_byte_write(address, clock);
+            }
+            bytes[index] = exchange(self.bus, index, address, clock);
+            let (wait_states, data) = (waits as u32, bytes[index].into());
+            self.observer.bus_cycle(&BusCycle { kind, start, wait_states, address, bytes: 1, data });
+            start += CYCLE + waits;
+        }
+        unit.occupy_until(start, matches!(kind, CycleKind::MemoryWrite | CycleKind::PortWrite));
+        u16::from_le_bytes(bytes)
+    }
+
     /// The addresses of a word's bytes, which wrap within the segment, and their wait states.
     #[inline]
     fn in_memory(&self, segment: Reg, offset: u16) -> ([u32; 2], [u16; 2]) {
@@ -209,6 +246,10 @@ impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
 impl<B: Bus, O: Observer + ?Sized> Core for Interpreter<'_, B, O> {
     fn registers(&mut self) -> &mut RegisterFile {
         &mut self.cpu.registers
+    }
+
+    fn is_8088(&self) -> bool {
+        self.cpu.bus_unit.chip == Chip::I8088
     }
 
     fn take_first(&mut self) {
@@ -282,10 +323,14 @@ impl<B: Bus, O: Observer + ?Sized> Core for Interpreter<'_, B, O> {
             }
             Signal::Interrupt(vector) => self.observer.interrupt(vector, &self.cpu.registers.into()),
             Signal::Halt => {
-                // The chip announces a halt with a lone T1 (Intel); its exact clock is unverified.
+                // The chip announces a halt with a lone T1 (Intel). On the 8086 its exact clock is unverified. The recorded
+                // 8088 does not halt at all if an interrupt is waiting.
                 self.suspend();
-                self.report(CycleKind::Halt, self.cpu.clock(), 0);
-                self.cpu.halted = true;
+                if !(self.is_8088() && self.interrupt_waiting()) {
+                    self.idle(self.is_8088().into());
+                    self.report(CycleKind::Halt, self.cpu.clock(), 0);
+                    self.cpu.halted = true;
+                }
             }
             Signal::SegmentLoaded(_) | Signal::InterruptsEnabled | Signal::FlagsLoaded => {}
         }

@@ -1,4 +1,4 @@
-//! An Intel 8086 that is exact to the clock.
+//! An Intel 8086, or 8088, that is exact to the clock.
 //!
 //! A board implements [`Bus`]. [`Cpu::step`] interprets one instruction while an [`Observer`] watches each
 //! bus cycle, and [`Cpu::run`] gets the same result much faster. The crate knows no device, and uses no
@@ -46,7 +46,7 @@ mod width;
 
 pub use address::{AddressSet, MEMORY_SIZE, Memory, linear};
 pub use bus::{Bus, Region, WaitStates};
-pub use bus_unit::BusUnit;
+pub use bus_unit::{BusUnit, Chip};
 pub use cpu::Cpu;
 pub use execute::Shadow;
 pub use fast::{Cache, Stop};

@@ -1,4 +1,20 @@
-//! The choices that are fixed when a machine is built: its adapter, clock rate, font and start time.
+//! The choices that are fixed when a machine is built: its model, adapter, clock rate, font and start time.
+
+use crate::time::PIT_HZ;
+
+/// The IBM PC's CPU runs at a third of 14.31818 MHz, and its timer at a twelfth.
+pub const PC_CLOCK_HZ: u64 = 4 * PIT_HZ;
+
+/// Which computer it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Model {
+    /// An 8086 at any clock, with fixed wait states and no memory refresh.
+    #[default]
+    Intel8086,
+    /// An IBM PC 5150: an 8088 at [`PC_CLOCK_HZ`], with that board's refresh and wait states.
+    Ibm5150,
+}
 
 /// The video adapter, with a colour monitor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,8 +50,12 @@ impl Default for DateTime {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
+    pub model: Model,
     pub adapter: Adapter,
-    /// The CPU's clock.
+    /// Whether a CGA is shown on a television. It changes only [`Machine::picture`](crate::Machine::picture), and no file
+    /// keeps it.
+    pub is_composite: bool,
+    /// The CPU's clock. A 5150 ignores it.
     pub clock_hz: u64,
     /// 256 8x8 glyphs to use in place of the built-in ones.
     pub font: Option<[u8; 2048]>,
@@ -47,11 +67,25 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
+            model: Model::default(),
             adapter: Adapter::default(),
+            is_composite: false,
             clock_hz: 40_000_000,
             font: None,
             start: DateTime::default(),
             redirected: false,
         }
+    }
+}
+
+impl Config {
+    /// Sets the model, and the clock too if the model has only one.
+    pub fn set_model(&mut self, model: Model) {
+        self.model = model;
+        self.clock_hz = self.cpu_hz();
+    }
+
+    pub(crate) fn cpu_hz(&self) -> u64 {
+        if self.model == Model::Ibm5150 { PC_CLOCK_HZ } else { self.clock_hz }
     }
 }

@@ -11,10 +11,11 @@
 //! |---|---|
 //! | [`saved`] | The frozen types of a save state, and the trait that converts live types to them |
 //! | `time`, `config`, `code_page`, `heap_bytes`, `address`, `date` | Small types that the rest share |
+//! | [`waits`] | The wait states of an IBM PC's bus cycles |
 //! | `rom` | The addresses in ROM, among them the entry points at which services trap |
 //! | [`exe`] | .COM and .EXE files, and unpacking LZEXE |
 //! | [`drive`] | Drive C:, as a copy-on-write overlay on a read-only base |
-//! | `chips` | The interrupt controller, timer, battery clock, keyboard and game port |
+//! | `chips` | The interrupt and DMA controllers, timer, battery clock, keyboard and game port |
 //! | `video` | The CGA, EGA and VGA |
 //! | `event` | What the machine reports to its host |
 //! | `board` | Memory, the port map and the interrupt lines: the bus that the CPU sees |
@@ -43,10 +44,11 @@ pub mod saved;
 mod service;
 mod time;
 mod video;
+pub mod waits;
 
 pub use bios::font::builtin_font;
 pub use chips::pit::Wave;
-pub use config::{Adapter, Config, DateTime};
+pub use config::{Adapter, Config, DateTime, Model, PC_CLOCK_HZ};
 pub use cpu::{BusCycle, CycleKind, QueueOp, Registers, flag, linear};
 pub use event::Event;
 pub use kernel::LoadError;
@@ -57,4 +59,4 @@ pub use video::{Frame, Monitor};
 
 /// The version of the machine's behaviour, which every trace and save state stores. Raise it whenever a change can
 /// alter how many clocks something takes, or what a program finds in memory or registers.
-pub const TIMING_REVISION: u32 = 2;
+pub const TIMING_REVISION: u32 = 3;

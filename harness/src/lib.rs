@@ -41,7 +41,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 pub use api::{Program, Run, Snapshot, Trace};
-pub use dos::Adapter;
+pub use dos::{Adapter, Model};
 pub use godmom_core::compare::{Coverage, Difference, DifferenceKind, Mismatch, Outcome};
 pub use godmom_core::keys::{Key, KeyEvent};
 pub use godmom_core::media::{Picture, Screen};

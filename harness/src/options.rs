@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use godmom_core::script::Script;
 use godmom_core::time::{clock_hz, seconds};
 
@@ -26,6 +27,25 @@ impl From<VideoOption> for dos::Adapter {
             VideoOption::Ega => dos::Adapter::Ega,
             VideoOption::Cga => dos::Adapter::Cga,
             VideoOption::Vga => dos::Adapter::Vga,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum ModelOption {
+    /// An 8086 at any clock
+    #[value(name = "8086")]
+    Intel8086,
+    /// An IBM PC: an 8088 at 4.77 MHz, with its memory refresh and wait states
+    #[value(name = "5150")]
+    Ibm5150,
+}
+
+impl From<ModelOption> for dos::Model {
+    fn from(model: ModelOption) -> Self {
+        match model {
+            ModelOption::Intel8086 => dos::Model::Intel8086,
+            ModelOption::Ibm5150 => dos::Model::Ibm5150,
         }
     }
 }
@@ -58,9 +78,15 @@ impl ProgramOptions {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Machine")]
 pub(crate) struct MachineOptions {
+    /// The computer [default: the profile's, or 8086]
+    #[arg(long = "machine", value_enum, value_name = "MACHINE")]
+    pub model: Option<ModelOption>,
     /// The video adapter [default: the profile's, or ega]
     #[arg(long, value_enum, ignore_case = true)]
     pub video: Option<VideoOption>,
+    /// Show a CGA as a television does, with the colours that patterns of dots make there
+    #[arg(long)]
+    pub composite: bool,
     /// The CPU clock [default: the profile's, or 40]
     #[arg(long, value_name = "N", value_parser = megahertz)]
     pub mhz: Option<u64>,
@@ -101,6 +127,10 @@ impl MachineOptions {
             format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
         };
         let options = [
+            (
+                "--machine",
+                self.model.and_then(|model| Some(model.to_possible_value()?.get_name().to_owned())),
+            ),
             ("--video", self.video.map(|video| format!("{video:?}").to_lowercase())),
             ("--mhz", self.mhz.map(|hz| (hz as f64 / 1e6).to_string())),
             ("--dir", path(&self.dir)),
@@ -113,7 +143,7 @@ impl MachineOptions {
             options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
         let separator = (!self.args.is_empty()).then(|| "--".to_owned());
         let args = self.args.iter().map(|arg| arg.to_string_lossy().into_owned());
-        options.chain(separator).chain(args).collect()
+        options.chain(self.composite.then(|| "--composite".to_owned())).chain(separator).chain(args).collect()
     }
 
     /// Whether delays get their real length: as `--pauses` says, or else `by_default`.

@@ -49,7 +49,8 @@ pub(super) fn jump_near(c: &mut impl Core, o: Operands) {
 pub(super) fn jump_if(c: &mut impl Core, o: Operands, condition: u8) {
     o.take_immediate::<Word>(c);
     let holds = c.registers().flags.satisfy(condition);
-    jump_relative_if(c, o, holds, 2);
+    let delay = if c.is_8088() { 1 } else { 2 };
+    jump_relative_if(c, o, holds, delay);
 }
 
 /// `LOOP`.
@@ -251,12 +252,19 @@ pub(super) fn interrupt_on_overflow(c: &mut impl Core, o: Operands) {
 pub(crate) fn interrupt(c: &mut impl Core, vector: u8, return_ip: u16) {
     c.signal(Signal::Interrupt(vector));
     let entry = 4 * u16::from(vector);
-    c.suspend();
+    if !c.is_8088() {
+        c.suspend();
+    }
     c.idle(2);
     let target = c.read::<Word>(Reg::None, entry);
     c.idle(1);
     let segment = c.read::<Word>(Reg::None, entry + 2);
-    c.idle(2);
+    if c.is_8088() {
+        c.suspend();
+    } else {
+        c.idle(1);
+    }
+    c.idle(1);
     let flags = c.registers().flags.word();
     push(c, flags);
     c.registers().flags.set_control(flag::INTERRUPT | flag::TRAP, false);

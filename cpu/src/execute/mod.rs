@@ -35,6 +35,13 @@ use strings::StringOp;
 pub(crate) trait Core {
     fn registers(&mut self) -> &mut RegisterFile;
 
+    /// A recording of an 8088 shows in which clocks some instructions stop fetching. The 8086's traces leave that open, so
+    /// the 8086 keeps the clocks that its users' recordings depend on.
+    #[inline(always)]
+    fn is_8088(&self) -> bool {
+        false
+    }
+
     /// Takes a prefix or an opcode from the queue.
     #[inline(always)]
     fn take_first(&mut self) {}

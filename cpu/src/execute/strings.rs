@@ -76,6 +76,7 @@ pub(super) fn run<C: Core, W: Width>(c: &mut C, o: Operands, op: StringOp) {
 /// when the instruction resumes (Intel).
 #[inline(always)]
 fn resume_later(c: &mut impl Core, o: Operands) {
+    c.idle(c.is_8088().into());
     c.suspend();
     c.idle(2);
     c.flush(o.next.wrapping_sub(2));

@@ -83,7 +83,7 @@ pub(crate) use cache::SlowWork;
 
 use crate::address::AddressSet;
 use crate::bus::Bus;
-use crate::bus_unit::END_OF_TIME;
+use crate::bus_unit::{Chip, END_OF_TIME};
 use crate::cpu::Cpu;
 use crate::registers::flag;
 
@@ -134,6 +134,7 @@ impl Cpu {
     /// Whether nothing but INTR can keep the processor from executing one instruction after another.
     fn can_run_superblocks(&self) -> bool {
         let stepping = self.single_step || self.registers.flags.control(flag::TRAP);
-        !(stepping || self.nmi || self.halted || self.trap_reported || self.breakpoint_reported.0)
+        self.bus_unit.chip == Chip::I8086
+            && !(stepping || self.nmi || self.halted || self.trap_reported || self.breakpoint_reported.0)
     }
 }

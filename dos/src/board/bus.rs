@@ -1,12 +1,13 @@
 //! The board's implementation of the CPU's [`Bus`] trait.
 
-use cpu::{Bus, Memory, Region, WaitStates};
+use std::ops::Range;
 
-use super::{Board, port};
+use cpu::{Bus, CycleKind, Memory, Region, WaitStates};
+
+use super::Board;
 use crate::address::VIDEO_MEMORY;
-use crate::rom;
-use crate::video::Video;
-use crate::video::ega::registers::port as ega_port;
+use crate::video::{Video, cga};
+use crate::{rom, waits};
 
 impl Bus for Board {
     #[inline(always)]
@@ -45,6 +46,13 @@ impl Bus for Board {
         self.video.write(address, value);
     }
 
+    #[inline]
+    fn before_byte_write(&mut self, address: u32, clock: u64) {
+        if VIDEO_MEMORY.contains(&address) {
+            self.beam.before_write(&mut self.video, address, self.time, clock);
+        }
+    }
+
     fn input(&mut self, port: u16, clock: u64) -> u8 {
         Board::input(self, port, clock)
     }
@@ -56,13 +64,27 @@ impl Bus for Board {
 
     #[inline(always)]
     fn ignores_clock(port: u16) -> bool {
-        (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port)
+        Self::is_drawing_port(port)
     }
 
     #[inline(always)]
     fn is_hot_port(&self, port: u16) -> bool {
-        matches!(self.video, Video::Ega(_))
-            && matches!(port & !1, ega_port::GRAPHICS_INDEX | ega_port::SEQUENCER_INDEX)
+        matches!(self.video, Video::Ega(_)) && Self::is_drawing_port(port)
+    }
+
+    #[inline]
+    fn waits_of_cycle(&self, kind: CycleKind, address: u32, start: u64, previous: Range<u64>) -> u64 {
+        let request =
+            self.refresh.as_ref().map(|it| it.last_request(start.saturating_sub(waits::REQUEST_TO_GRANT)));
+        let refresh = request.map_or(0, |request| waits::refresh(request, start, previous.clone()));
+        refresh
+            + match (kind, &self.video) {
+                (CycleKind::PortRead | CycleKind::PortWrite, _) => waits::PORT,
+                _ if !VIDEO_MEMORY.contains(&address) => 0,
+                (_, Video::Cga(_)) if address < cga::WINDOW_START => 0,
+                (_, Video::Cga(_)) => waits::cga(start + refresh),
+                (_, Video::Ega(_)) => waits::ega(start + refresh, previous),
+            }
     }
 
     fn wait_states(&self) -> WaitStates {

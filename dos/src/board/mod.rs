@@ -5,9 +5,11 @@
 //! run.
 
 mod bus;
+mod display;
 mod event_queue;
 mod host_writes;
 mod ports;
+mod refresh;
 mod speaker;
 mod write_record;
 
@@ -17,16 +19,19 @@ use crate::address::{FarPtr, VIDEO_MEMORY};
 use crate::chips::joystick::GamePort;
 use crate::chips::keyboard::Keyboard;
 use crate::chips::pic::Pic;
-use crate::chips::pit::Pit;
+use crate::chips::pit::{Pit, Wave};
 use crate::chips::rtc::{Alarm, Rtc};
-use crate::config::Config;
+use crate::config::{Config, Model, PC_CLOCK_HZ};
 use crate::heap_bytes::HeapBytes;
 use crate::time::{PIT_HZ, Timebase};
-use crate::video::Video;
+use crate::video::cga::Counters;
+use crate::video::{Beam, Video};
+use crate::waits;
 
 use event_queue::EventQueue;
 use host_writes::HostWrites;
 pub(crate) use ports::port;
+pub(crate) use refresh::Refresh;
 use write_record::WriteRecord;
 
 pub(crate) mod irq {
@@ -37,11 +42,13 @@ pub(crate) mod irq {
     pub const MOUSE: u8 = 2;
     /// The battery clock shares the mouse's line, which is the one that brings its interrupt on an AT too.
     pub const CLOCK: u8 = 2;
+    /// So does the EGA.
+    pub const RETRACE: u8 = 2;
     pub const FIRST_VECTOR: u8 = 8;
 }
 
 /// The expansion bus keeps the PC's clock when the CPU is faster, so its waits are fixed in real time.
-const EXPANSION_BUS_HZ: u64 = 4 * PIT_HZ;
+const EXPANSION_BUS_HZ: u64 = PC_CLOCK_HZ;
 /// No real PC of this kind had a faster CPU. Above this rate the bus speeds up with the CPU, so that a wait
 /// takes no more CPU clocks than it does here.
 const FASTEST_REAL_CPU_HZ: u64 = 40_000_000;
@@ -50,7 +57,13 @@ const PORT_WAIT_STATES: u64 = 1;
 /// An estimate. Real adapters make the CPU wait for a free memory cycle, which often takes longer.
 const VIDEO_WAIT_STATES: u64 = 2;
 
+/// On a 5150, a timer's edge reaches the interrupt and DMA controllers this many CPU clocks after the timer's clock, and a
+/// count starts this many timer clocks after the one in which it is written. Both are from a recording of its bus.
+const EDGE_DELAY: u64 = 1;
+const LOAD_DELAY: u64 = 2;
+
 const SYSTEM_TIMER: usize = 0;
+const REFRESH_TIMER: usize = 1;
 const SPEAKER_TIMER: usize = 2;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -58,8 +71,14 @@ pub(crate) struct Board {
     /// RAM and ROM. The part behind [`VIDEO_MEMORY`] is unused.
     pub ram: HeapBytes<MEMORY_SIZE>,
     pub video: Video,
+    pub beam: Beam,
+    /// The CPU clock of the EGA's next vertical interrupt, and whether it has raised one that is not yet cleared.
+    pub retrace_due: Option<u64>,
+    pub retrace_is_raised: bool,
     pub pic: Pic,
     pub pit: Pit,
+    /// Only a 5150 has it.
+    pub refresh: Option<Refresh>,
     pub rtc: Rtc,
     pub alarm: Option<Alarm>,
     /// The CPU clock at which the battery clock interrupts, to end a wait begun by INT 15h 83h.
@@ -84,7 +103,7 @@ impl Board {
     pub fn new(config: &Config) -> Self {
         let only_ours = !(1 << irq::TIMER | 1 << irq::KEYBOARD | 1 << irq::MOUSE);
         let in_cpu_clocks = |waits: u64| {
-            let cpu_hz = config.clock_hz.min(FASTEST_REAL_CPU_HZ);
+            let cpu_hz = config.cpu_hz().min(FASTEST_REAL_CPU_HZ);
             ((waits * cpu_hz + EXPANSION_BUS_HZ / 2) / EXPANSION_BUS_HZ) as u16
         };
         let mut pit = Pit::default();
@@ -92,15 +111,19 @@ impl Board {
         Self {
             ram: HeapBytes::default(),
             video: Video::new(config.adapter),
+            beam: Beam::new(Counters::default(), config.is_composite),
+            retrace_due: None,
+            retrace_is_raised: false,
             pic: Pic::new(irq::FIRST_VECTOR, only_ours),
             pit,
+            refresh: (config.model == Model::Ibm5150).then(Refresh::new),
             rtc: Rtc::new(config.start),
             alarm: None,
             interval_ends: None,
             keyboard: Keyboard::default(),
             game_port: GamePort::default(),
             port_b: 0,
-            time: Timebase::new(config.clock_hz),
+            time: Timebase::new(config.cpu_hz()),
             port_wait: in_cpu_clocks(PORT_WAIT_STATES),
             video_wait: in_cpu_clocks(VIDEO_WAIT_STATES),
             next_event: u64::MAX,
@@ -109,6 +132,15 @@ impl Board {
             host_writes: HostWrites::default(),
             write_record: WriteRecord::default(),
         }
+    }
+
+    pub fn model(&self) -> Model {
+        if self.refresh.is_some() { Model::Ibm5150 } else { Model::Intel8086 }
+    }
+
+    /// The CPU clocks from an edge of timer 0 until the CPU can act on its interrupt.
+    fn tick_latency(&self) -> u64 {
+        if self.model() == Model::Ibm5150 { EDGE_DELAY + waits::INTR_TO_CPU } else { 0 }
     }
 
     /// Reads memory with no side effects.
@@ -156,10 +188,7 @@ impl Board {
     #[cold]
     fn run_events(&mut self, clock: u64) {
         let now = self.pit_time(clock);
-        if self.next_tick.is_some_and(|tick| tick <= now) {
-            self.pic.raise(irq::TIMER);
-            self.schedule_tick(now);
-        }
+        self.raise_tick(self.pit_time(clock.saturating_sub(self.tick_latency())));
         if let Some(reload) = self.pit.counters[SPEAKER_TIMER].reload_time().filter(|&time| time <= now) {
             self.pit.counters[SPEAKER_TIMER].settle(reload);
             self.report_speaker(reload);
@@ -167,6 +196,7 @@ impl Board {
         if self.interval_ends.take_if(|due| *due <= clock).is_some() {
             self.pic.raise(irq::CLOCK);
         }
+        self.raise_retrace(clock);
         if self.next_key_at().is_some_and(|due| due <= clock) {
             self.keyboard.latch_next();
             self.pic.raise(irq::KEYBOARD);
@@ -176,23 +206,48 @@ impl Board {
 
     /// Works out [`Board::next_event`] again, after anything that may have moved it.
     pub fn reschedule(&mut self) {
-        let timers = [self.next_tick, self.pit.counters[SPEAKER_TIMER].reload_time()];
-        let timer = timers.into_iter().flatten().min().map(|time| self.time.clock(time, PIT_HZ));
-        self.next_event =
-            [timer, self.next_key_at(), self.interval_ends].into_iter().flatten().min().unwrap_or(u64::MAX);
+        let clock = |time: u64| self.time.clock(time, PIT_HZ);
+        let tick = self.next_tick.map(|time| clock(time).saturating_add(self.tick_latency()));
+        let reload = self.pit.counters[SPEAKER_TIMER].reload_time().map(clock);
+        self.next_event = [tick, reload, self.next_key_at(), self.interval_ends, self.retrace_due]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(u64::MAX);
     }
 
     pub fn pit_time(&self, clock: u64) -> u64 {
         self.time.periods(clock, PIT_HZ)
     }
 
-    fn schedule_tick(&mut self, now: u64) {
-        let counter = &mut self.pit.counters[SYSTEM_TIMER];
+    /// Raises the timer's interrupt if its edge has come by the timer's clock `now`.
+    fn raise_tick(&mut self, now: u64) {
+        if self.next_tick.is_some_and(|tick| tick <= now) {
+            self.pic.raise(irq::TIMER);
+            self.next_tick = self.next_rise(SYSTEM_TIMER, now);
+        }
+    }
+
+    /// The timer's clock at which a counter's output next rises.
+    fn next_rise(&mut self, timer: usize, now: u64) -> Option<u64> {
+        let counter = &mut self.pit.counters[timer];
         counter.settle(now);
-        self.next_tick = match (counter.next_rise(now), counter.reload_time()) {
+        match (counter.next_rise(now), counter.reload_time()) {
             (Some(rise), Some(reload)) if reload < rise => counter.next_rise(reload),
             (rise, _) => rise,
-        };
+        }
+    }
+
+    /// Works out the requests for refresh again, after timer 1 has been written at the CPU's `clock`.
+    fn schedule_refresh(&mut self, clock: u64, now: u64) {
+        let in_clocks = |time: u64| time.saturating_mul(PC_CLOCK_HZ / PIT_HZ);
+        let next = self.next_rise(REFRESH_TIMER, now).map(|rise| in_clocks(rise).saturating_add(EDGE_DELAY));
+        let counter = &self.pit.counters[REFRESH_TIMER];
+        let repeats = matches!(counter.wave(counter.reload_time().unwrap_or(now)), Wave::Periodic { .. });
+        if let Some(refresh) = &mut self.refresh {
+            refresh.catch_up(clock);
+            refresh.schedule(next, counter.written.filter(|_| repeats).map(|count| in_clocks(count.into())));
+        }
     }
 
     pub fn keys_pending(&self) -> bool {

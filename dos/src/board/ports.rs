@@ -1,9 +1,12 @@
 //! The port map. A port with nothing behind it reads FFh.
 
-use super::{Board, SPEAKER_TIMER, SYSTEM_TIMER, irq};
+use super::{Board, LOAD_DELAY, REFRESH_TIMER, SPEAKER_TIMER, SYSTEM_TIMER, irq};
+use crate::chips::dma::Dma;
+use crate::config::Model;
 use crate::time::MICROSECONDS;
 
 pub(crate) mod port {
+    pub const LAST_DMA: u16 = 0x0F;
     pub const PIC_COMMAND: u16 = 0x20;
     pub const PIC_DATA: u16 = 0x21;
     pub const TIMER_0: u16 = 0x40;
@@ -25,11 +28,12 @@ const KEY_HOLD_US: u64 = 1000;
 impl Board {
     pub fn input(&mut self, port: u16, clock: u64) -> u8 {
         if (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port) {
-            return self.video.input(port, self.time, clock);
+            return self.input_from_display(port, clock);
         }
         self.catch_up(clock);
         let now = self.pit_time(clock);
         let value = match port {
+            ..=port::LAST_DMA => self.dma(clock).map_or(0xFF, |dma| dma.read(port)),
             port::PIC_COMMAND => self.pic.read_command(),
             port::PIC_DATA => self.pic.mask,
             port::TIMER_0..=port::TIMER_2 => self.pit.counters[usize::from(port - port::TIMER_0)].read(now),
@@ -45,7 +49,7 @@ impl Board {
 
     #[inline(always)]
     pub fn output(&mut self, port: u16, value: u8, clock: u64) {
-        if (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port) {
+        if Self::is_drawing_port(port) {
             self.video.output(port, value);
         } else {
             self.output_to_chips(port, value, clock);
@@ -53,9 +57,13 @@ impl Board {
     }
 
     fn output_to_chips(&mut self, port: u16, value: u8, clock: u64) {
+        if (port::FIRST_VIDEO..=port::LAST_VIDEO).contains(&port) {
+            return self.output_to_display(port, value, clock);
+        }
         self.catch_up(clock);
         let now = self.pit_time(clock);
         match port {
+            ..=port::LAST_DMA => self.dma(clock).into_iter().for_each(|dma| dma.write(port, value)),
             port::PIC_COMMAND => {
                 let handling_key = self.pic.is_in_service(irq::KEYBOARD);
                 self.pic.write_command(value);
@@ -64,7 +72,7 @@ impl Board {
                 }
             }
             port::PIC_DATA => self.pic.write_data(value),
-            port::TIMER_0..=port::TIMER_CONTROL => self.write_timer(port, value, now),
+            port::TIMER_0..=port::TIMER_CONTROL => self.write_timer(port, value, clock),
             port::PORT_B => self.write_port_b(value, now),
             port::GAME => self.game_port.fire(self.time.periods(clock, MICROSECONDS)),
             _ => {}
@@ -72,7 +80,16 @@ impl Board {
         self.reschedule();
     }
 
-    fn write_timer(&mut self, port: u16, value: u8, now: u64) {
+    /// The DMA controller as it is at `clock`, if the board has one.
+    fn dma(&mut self, clock: u64) -> Option<&mut Dma> {
+        let refresh = self.refresh.as_mut()?;
+        refresh.catch_up(clock);
+        Some(&mut refresh.dma)
+    }
+
+    fn write_timer(&mut self, port: u16, value: u8, clock: u64) {
+        let takes_time_to_load = self.model() == Model::Ibm5150 && port != port::TIMER_CONTROL;
+        let now = self.pit_time(clock) + if takes_time_to_load { LOAD_DELAY } else { 0 };
         let was_high = self.pit.counters[SYSTEM_TIMER].output(now);
         let (changed, count) = if port == port::TIMER_CONTROL {
             (self.pit.write_control(value, now), None)
@@ -81,13 +98,17 @@ impl Board {
             (Some(index), self.pit.counters[index].write(value, now))
         };
         if changed == Some(SYSTEM_TIMER) {
+            // An edge that is still on its way to the CPU is not undone.
+            self.raise_tick(now);
             // Setting a mode moves the output, and the interrupt controller sees that edge like any other.
             match (was_high, self.pit.counters[SYSTEM_TIMER].output(now)) {
                 (false, true) => self.pic.raise(irq::TIMER),
                 (true, false) => self.pic.withdraw(irq::TIMER),
                 _ => {}
             }
-            self.schedule_tick(now);
+            self.next_tick = self.next_rise(SYSTEM_TIMER, now);
+        } else if changed == Some(REFRESH_TIMER) && self.refresh.is_some() {
+            self.schedule_refresh(clock, now);
         } else if changed == Some(SPEAKER_TIMER) {
             self.report_speaker(now);
             if let Some(divisor) = count {

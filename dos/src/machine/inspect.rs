@@ -131,6 +131,7 @@ impl Machine {
         let adapter = format!("{:?}", video.adapter()).to_uppercase();
         let mode = VideoMode::current(&self.board).number;
         let mut fields = vec![("mode", format!("{adapter} {mode:02X}h, {width}x{height}"))];
+        fields.push(("beam", self.board.beam.describe(video, self.board.time, self.clock())));
         let crtc: &[u8] = match video {
             Video::Cga(cga) => {
                 fields.extend([

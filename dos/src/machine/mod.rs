@@ -7,13 +7,13 @@ mod run;
 mod save_state;
 mod service_names;
 
-use cpu::{Cpu, Registers};
+use cpu::{Chip, Cpu, Registers};
 
 use crate::bios::{self, data};
 use crate::board::Board;
 use crate::chips::joystick::Joystick;
 use crate::chips::keyboard::RELEASE;
-use crate::config::Config;
+use crate::config::{Config, Model};
 use crate::drive::Drive;
 use crate::event::Event;
 use crate::exe::Executable;
@@ -49,7 +49,8 @@ impl Machine {
         bios::start(&mut call, config);
         mouse::driver::reset(&mut mouse, call.board);
         let kernel = Kernel::boot(config, drive, program, args, &mut call)?;
-        let cpu = Cpu::new(&call.regs);
+        let chip = if config.model == Model::Ibm5150 { Chip::I8088 } else { Chip::I8086 };
+        let cpu = Cpu::of_chip(chip, &call.regs);
         Ok(Self { cpu, board, mouse, callouts, kernel, exit_code: None, cache: CpuCache::default() })
     }
 
@@ -98,6 +99,10 @@ impl Machine {
     /// The segment at which the program's image starts.
     pub fn load_segment(&self) -> u16 {
         self.kernel.load_segment
+    }
+
+    pub fn model(&self) -> Model {
+        self.board.model()
     }
 
     pub fn adapter(&self) -> crate::Adapter {
@@ -151,7 +156,15 @@ impl Machine {
         self.kernel.input.end();
     }
 
-    /// Draws the screen as it now stands.
+    /// What the monitor shows. That is the [frame](Machine::frame), unless the program changes the adapter's registers in
+    /// the middle of every frame, or the monitor is a composite one.
+    pub fn picture(&self) -> Frame {
+        let Board { beam, video, time, .. } = &self.board;
+        let swept = (!self.mouse.shows_pointer()).then(|| beam.picture(video, *time, self.clock()));
+        swept.flatten().unwrap_or_else(|| self.frame())
+    }
+
+    /// Draws the screen from memory and registers as they now stand. This is what comparisons and traces see.
     pub fn frame(&self) -> Frame {
         self.mouse.frame(&self.board, self.clock())
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use cpu::{Cpu, Registers};
+use cpu::{Chip, Cpu, Registers};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
@@ -10,12 +10,12 @@ use super::Machine;
 use crate::address::VIDEO_MEMORY;
 use crate::bios::{self, rom_image};
 use crate::board::Board;
-use crate::config::Config;
+use crate::config::{Config, PC_CLOCK_HZ};
 use crate::kernel::Kernel;
 use crate::rom;
 use crate::saved::{Damaged, Stored, stored_enum, stored_struct, v1, v2};
 use crate::service::CallContext;
-use crate::video::Video;
+use crate::video::{Beam, Video};
 
 /// The version of the tables that the BIOS and DOS put in RAM at power-on. Raise it when one is added, so that
 /// loading an older state installs them.
@@ -29,12 +29,71 @@ const MAX_SECONDS: u64 = 1 << 37;
 
 stored_struct!(Registers => v1::Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags });
 stored_enum!(cpu::Shadow => v1::Shadow { None, Maskable, All });
-stored_struct!(cpu::BusUnit => v1::BusUnit {
-    clock, free_at, scheduled, settled, arriving, suspended, length, bytes, segment, offset,
-});
 stored_struct!(cpu::State => v1::Cpu {
     registers, bus_unit, shadow, single_step, nmi, halted, trap_reported, breakpoint_reported,
 });
+
+/// What only an 8088 has is stored apart, in [`v2::Ibm5150`].
+impl Stored<v1::BusUnit> for cpu::BusUnit {
+    fn to_saved(&self) -> v1::BusUnit {
+        let Self {
+            clock,
+            free_at,
+            scheduled,
+            settled,
+            arriving,
+            suspended,
+            length,
+            bytes,
+            segment,
+            offset,
+            chip: _,
+            last_cycle: _,
+        } = *self;
+        v1::BusUnit {
+            clock,
+            free_at,
+            scheduled,
+            settled,
+            arriving,
+            suspended,
+            length,
+            bytes,
+            segment,
+            offset,
+        }
+    }
+
+    fn from_saved(saved: v1::BusUnit) -> Result<Self, Damaged> {
+        let v1::BusUnit {
+            clock,
+            free_at,
+            scheduled,
+            settled,
+            arriving,
+            suspended,
+            length,
+            bytes,
+            segment,
+            offset,
+        } = saved;
+        let (chip, last_cycle) = Default::default();
+        Ok(Self {
+            clock,
+            free_at,
+            scheduled,
+            settled,
+            arriving,
+            suspended,
+            length,
+            bytes,
+            segment,
+            offset,
+            chip,
+            last_cycle,
+        })
+    }
+}
 
 impl Serialize for Machine {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -54,8 +113,12 @@ impl Machine {
         let Board {
             ram,
             video,
+            beam,
+            retrace_due,
+            retrace_is_raised,
             pic,
             pit,
+            refresh,
             rtc,
             alarm,
             interval_ends,
@@ -92,13 +155,26 @@ impl Machine {
             callouts: self.callouts.to_saved(),
             dos: self.kernel.to_saved(),
             exit_code: self.exit_code,
+            counters: Some(beam.counters.to_saved()),
+            retrace_due: *retrace_due,
+            retrace_is_raised: *retrace_is_raised,
+            ibm_5150: refresh.as_ref().map(|refresh| v2::Ibm5150 {
+                last_cycle: self.cpu.state().bus_unit.last_cycle,
+                refresh: refresh.to_saved(),
+            }),
         }
     }
 
     /// Rebuilds a saved machine. Its drive has no base until one is [attached](crate::drive::Drive::attach).
     pub fn load(saved: v2::Machine) -> Result<Self, Damaged> {
-        let cpu = Cpu::from_state(Stored::from_saved(saved.cpu)?).ok_or(Damaged("the processor"))?;
-        if !CLOCK_RATES.contains(&saved.clock_hz) || cpu.clock() / saved.clock_hz > MAX_SECONDS {
+        let (mut state, mut refresh) = (cpu::State::from_saved(saved.cpu)?, None);
+        if let Some(pc) = saved.ibm_5150 {
+            (state.bus_unit.chip, state.bus_unit.last_cycle) = (Chip::I8088, pc.last_cycle);
+            refresh = Some(Stored::from_saved(pc.refresh)?);
+        }
+        let cpu = Cpu::from_state(state).ok_or(Damaged("the processor"))?;
+        let rates = if refresh.is_some() { PC_CLOCK_HZ..=PC_CLOCK_HZ } else { CLOCK_RATES };
+        if !rates.contains(&saved.clock_hz) || cpu.clock() / saved.clock_hz > MAX_SECONDS {
             return Err(Damaged("the clock"));
         }
         if saved.ram.len() != RAM_SIZE || !(1..=TABLES).contains(&saved.tables) {
@@ -109,8 +185,12 @@ impl Machine {
         let config = Config { adapter: video.adapter(), clock_hz: saved.clock_hz, font, ..Config::default() };
         let mut board = Board {
             video,
+            beam: Beam::new(Option::from_saved(saved.counters)?.unwrap_or_default(), false),
+            retrace_due: saved.retrace_due,
+            retrace_is_raised: saved.retrace_is_raised,
             pic: Stored::from_saved(saved.pic)?,
             pit: Stored::from_saved(saved.pit)?,
+            refresh,
             next_tick: saved.next_tick,
             port_b: saved.port_b,
             rtc: Stored::from_saved(saved.rtc)?,

@@ -31,6 +31,10 @@ impl From<v1::Machine> for v2::Machine {
             callouts: v2::Callouts::default(),
             dos: kernel,
             exit_code,
+            ibm_5150: None,
+            counters: None,
+            retrace_due: None,
+            retrace_is_raised: false,
         }
     }
 }

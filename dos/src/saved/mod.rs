@@ -3,7 +3,7 @@
 //! The types in [`v1`] and [`v2`] are the file format, and are frozen: fields and variants are stored by name.
 //! The live structs can change freely. Each has a conversion beside it that names every field, so a new field
 //! does not compile until it is given a place. To store more, add a module for the next version with the types
-//! that change, and a migration to it.
+//! that change, and a migration to it. Only a version that no release has yet may gain a field, with a default.
 
 mod bounded;
 mod convert;

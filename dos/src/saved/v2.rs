@@ -9,7 +9,7 @@ use super::v1;
 pub(crate) const MOST_CALLOUTS: usize = 1 << 17;
 pub(crate) const MOST_ANSWERS: usize = 8;
 
-/// A PC/XT with an 8086. The ROM is not stored: a machine that is loaded gets the present one.
+/// A PC/XT with an 8086, or a 5150. The ROM is not stored: a machine that is loaded gets the present one.
 #[derive(Serialize, Deserialize)]
 pub struct Machine {
     pub(crate) clock_hz: u64,
@@ -36,6 +36,66 @@ pub struct Machine {
     pub(crate) callouts: Callouts,
     pub(crate) dos: v1::Kernel,
     pub(crate) exit_code: Option<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ibm_5150: Option<Ibm5150>,
+    /// Without them, the CGA's beam is where it would be if its timing had not changed since power-on.
+    #[serde(default)]
+    pub(crate) counters: Option<Counters>,
+    /// The CPU clock of the EGA's next vertical interrupt, and whether it has raised one that is not yet cleared.
+    #[serde(default)]
+    pub(crate) retrace_due: Option<u64>,
+    #[serde(default)]
+    pub(crate) retrace_is_raised: bool,
+}
+
+/// The counters of the CGA's 6845, as they were at `dot`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Counters {
+    pub dot: u64,
+    pub column: u8,
+    pub row: u8,
+    pub line: u8,
+    pub adjust: u8,
+    pub shows_column: bool,
+    pub shows_row: bool,
+    pub sync: u8,
+    pub row_start: u16,
+    pub next_row_start: u16,
+}
+
+/// What only a 5150 has.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Ibm5150 {
+    /// The T1 of the 8088's latest bus cycle, and the clock after its T4.
+    pub last_cycle: [u64; 2],
+    pub refresh: Refresh,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Refresh {
+    pub dma: Dma,
+    /// The CPU clocks of the last request that `dma` has served and of the next one, and between later ones.
+    pub served: u64,
+    pub next: u64,
+    pub period: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Dma {
+    pub channels: [DmaChannel; 4],
+    pub command: u8,
+    pub mask: u8,
+    /// The terminal counts in the status register.
+    pub finished: u8,
+    pub is_high_next: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct DmaChannel {
+    /// Each is an address and a count.
+    pub current: [u16; 2],
+    pub base: [u16; 2],
+    pub mode: u8,
 }
 
 #[derive(Serialize, Deserialize)]

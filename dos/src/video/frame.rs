@@ -15,6 +15,26 @@ impl Frame {
     pub(super) fn blank(width: usize, height: usize, palette: Vec<[u8; 3]>) -> Self {
         Self { width, height, pixels: vec![0; width * height], palette }
     }
+
+    /// A frame of these colours. If there are more than 256, those that are close become one.
+    pub(super) fn of_colours(width: usize, colours: &[[u8; 3]]) -> Self {
+        let with_bits = |bits: u32| {
+            // For each colour that can be told apart, its index in the palette plus one.
+            let (mut indices, mut palette) = (vec![0_u16; 1 << (3 * bits)], Vec::new());
+            let index_of = |colour: &[u8; 3]| {
+                let index = &mut indices
+                    [colour.iter().fold(0, |key, gun| key << bits | usize::from(gun >> (8 - bits)))];
+                if *index == 0 {
+                    palette.push(*colour);
+                    *index = palette.len() as u16;
+                }
+                u8::try_from(*index - 1).ok()
+            };
+            let pixels = colours.iter().map(index_of).collect::<Option<_>>()?;
+            Some(Self { width, height: colours.len() / width, pixels, palette })
+        };
+        (2..=6).rev().find_map(with_bits).expect("two bits a gun make 64 colours")
+    }
 }
 
 /// For each byte, its eight bits as eight bytes, the highest bit first in little-endian order.

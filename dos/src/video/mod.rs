@@ -1,11 +1,13 @@
 //! The video adapters, modelled by their registers. Pictures are drawn only when asked for.
 
+mod beam;
 pub(crate) mod cga;
 pub(crate) mod colour;
 pub(crate) mod ega;
 mod frame;
 mod monitor;
 mod raster;
+mod setting;
 mod text;
 
 use crate::config::Adapter;
@@ -13,7 +15,9 @@ use crate::saved::{stored_enum, v1};
 use crate::time::Timebase;
 use cga::Cga;
 use ega::Ega;
+use setting::{Setting, Value};
 
+pub(crate) use beam::Beam;
 pub use frame::Frame;
 pub use monitor::Monitor;
 
@@ -70,6 +74,40 @@ impl Video {
         }
     }
 
+    fn cga(&self) -> Option<&Cga> {
+        match self {
+            Self::Cga(cga) => Some(cga),
+            Self::Ega(_) => None,
+        }
+    }
+
+    fn get(&mut self, setting: Setting) -> Value {
+        let value = self.set(setting, Value::default());
+        self.set(setting, value);
+        value
+    }
+
+    /// Returns the value that it had.
+    fn set(&mut self, setting: Setting, value: Value) -> Value {
+        let byte = match (self, setting) {
+            (video, Setting::Crtc(index)) => &mut video.crtc_mut()[usize::from(index)],
+            (Self::Cga(cga), Setting::Mode) => &mut cga.mode,
+            (Self::Cga(cga), Setting::ColourSelect) => &mut cga.colour_select,
+            (Self::Cga(cga), Setting::Memory(offset)) => &mut cga.memory[usize::from(offset)],
+            (Self::Ega(ega), Setting::Mode) => &mut ega.misc,
+            (Self::Ega(ega), Setting::Attribute(index)) => &mut ega.attribute.values[usize::from(index)],
+            (Self::Ega(ega), Setting::DacMask) => &mut ega.dac.mask,
+            (Self::Ega(ega), Setting::DisplayOn) => {
+                return [std::mem::replace(&mut ega.display_on, value[0] != 0).into(), 0, 0];
+            }
+            (Self::Ega(ega), Setting::Colour(index)) => {
+                return std::mem::replace(&mut ega.dac.levels.as_chunks_mut().0[usize::from(index)], value);
+            }
+            _ => return value,
+        };
+        [std::mem::replace(byte, value[0]), 0, 0]
+    }
+
     pub fn crtc_mut(&mut self) -> &mut [u8] {
         match self {
             Self::Cga(cga) => &mut cga.crtc,
@@ -105,13 +143,6 @@ impl Video {
         match self {
             Self::Cga(cga) => cga.write(address, value),
             Self::Ega(ega) => ega.write(address, value),
-        }
-    }
-
-    pub fn input(&mut self, port: u16, time: Timebase, clock: u64) -> u8 {
-        match self {
-            Self::Cga(cga) => cga.input(port, time, clock),
-            Self::Ega(ega) => ega.input(port, time, clock),
         }
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use dos::Config;
 use dos::drive::{Base, Contents};
 use dos::exe::Executable;
+use dos::{Config, Model};
 use sha2::{Digest, Sha256};
 
 use crate::backend::{NoStorage, Storage};
@@ -79,13 +79,29 @@ impl Program {
         self.profile.as_ref()?.built_in
     }
 
-    /// The default machine, with the profile's clock and adapter.
+    /// The default machine, with the profile's model, clock and adapter.
     pub fn config(&self) -> Config {
+        self.config_of(self.profile.as_ref().and_then(|profile| profile.model).unwrap_or_default())
+    }
+
+    /// The machine that the user has asked for. What is left out is the profile's, or the default.
+    pub fn config_with(&self, model: Option<Model>, clock_hz: Option<u64>) -> Result<Config> {
+        let mut config = model.map_or_else(|| self.config(), |model| self.config_of(model));
+        ensure!(
+            config.model != Model::Ibm5150 || clock_hz.is_none(),
+            "a 5150 always runs at 4.77 MHz; for another clock, choose the machine 8086"
+        );
+        config.clock_hz = clock_hz.unwrap_or(config.clock_hz);
+        Ok(config)
+    }
+
+    fn config_of(&self, model: Model) -> Config {
         let mut config = Config::default();
         if let Some(profile) = &self.profile {
             config.clock_hz = profile.clock_hz.unwrap_or(config.clock_hz);
             config.adapter = profile.adapter.unwrap_or(config.adapter);
         }
+        config.set_model(model);
         config
     }
 

@@ -96,7 +96,7 @@ impl<H: Host> SessionRunner for Standalone<H> {
     }
 
     fn changed_panels(&mut self) -> Option<Vec<Picture>> {
-        let before = std::mem::replace(&mut self.shown, self.session.machine.frame());
+        let before = std::mem::replace(&mut self.shown, self.session.machine.picture());
         (before != self.shown).then(|| vec![(&self.shown).into()])
     }
 }

@@ -22,7 +22,8 @@ impl SaveState {
     /// may change before the state is loaded.
     pub fn write(program: &Program, session: &Session, drive: Option<Listing>) -> Result<Vec<u8>> {
         let mut writer = ArchiveWriter::new(Vec::new(), STATE)?;
-        writer.push(&Header { program: ProgramId::of(program), machine: MachineId::CURRENT, drive })?;
+        let machine = MachineId::current(session.machine.model());
+        writer.push(&Header { program: ProgramId::of(program), machine, drive })?;
         writer.push(&session.state.store(&session.profile))?;
         writer.push(&session.machine.save())?;
         writer.finish()

@@ -32,12 +32,11 @@ macro_rules! put {
 pub fn write(analysis: &Analysis) -> String {
     let (program, mut lines) = (analysis.program, Vec::new());
     put!(lines, "# Written by `godmom map`.\nformat = 1\nname = {}", quoted(analysis.title()));
-    put!(
-        lines,
-        "sha256 = \"{}\"\nmhz = {}",
-        program.sha256,
-        analysis.recording.start.clock_hz() as f64 / 1e6
-    );
+    put!(lines, "sha256 = \"{}\"", program.sha256);
+    match &analysis.recording.start {
+        machine if machine.model() == dos::Model::Ibm5150 => put!(lines, "machine = \"5150\""),
+        machine => put!(lines, "mhz = {}", machine.clock_hz() as f64 / 1e6),
+    }
     put!(lines, "video = \"{}\"", analysis.video());
     if let Some(step) = &analysis.step {
         for part in [startup, points, state, setup, clock, fuzz] {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use dos::{Adapter, Config};
+use dos::{Adapter, Config, Model};
 use godmom_core::compare::Outcome;
 use godmom_core::lockstep::{DiffSetup, Lockstep, built_in_rewrite};
 use godmom_core::program::StartConditions;
@@ -49,11 +49,12 @@ impl Program {
         Ok(Program { config: loaded.config(), loaded, args: Vec::new(), start: StartOptions::default() })
     }
 
-    /// Takes the profile in this TOML file, as `--profile` does. That sets the clock to the profile's, and the
+    /// Takes the profile in this TOML file, as `--profile` does. That sets the machine and the clock to the profile's, and the
     /// adapter if it names one.
     pub fn with_profile(mut self, path: impl AsRef<Path>) -> Result<Program> {
         self.loaded = self.loaded.with_profile(path.as_ref())?;
-        self.config.clock_hz = self.loaded.config().clock_hz;
+        let Config { model, clock_hz, .. } = self.loaded.config();
+        (self.config.model, self.config.clock_hz) = (model, clock_hz);
         let adapter = self.loaded.profile.as_ref().and_then(|profile| profile.adapter);
         self.config.adapter = adapter.unwrap_or(self.config.adapter);
         Ok(self)
@@ -61,7 +62,15 @@ impl Program {
 
     /// Sets the CPU clock, as `--mhz` does.
     pub fn with_mhz(mut self, mhz: f64) -> Result<Program> {
-        self.config.clock_hz = clock_hz(mhz)?;
+        self.config.clock_hz =
+            self.loaded.config_with(Some(self.config.model), Some(clock_hz(mhz)?))?.clock_hz;
+        Ok(self)
+    }
+
+    /// Sets the computer, as `--machine` does. That sets the clock to that computer's, or to the profile's.
+    pub fn with_machine(mut self, model: Model) -> Result<Program> {
+        (self.config.model, self.config.clock_hz) =
+            (model, self.loaded.config_with(Some(model), None)?.clock_hz);
         Ok(self)
     }
 

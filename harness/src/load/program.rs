@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use dos::Config;
+use anyhow::{Context, Result, ensure};
+use dos::{Adapter, Config};
 use godmom_core::built_in::BuiltIn;
 use godmom_core::formats::ProgramId;
 use godmom_core::profile::Profile;
@@ -86,9 +86,10 @@ impl HostProgram {
     }
 
     pub fn config_for(&self, machine: &MachineOptions) -> Result<Config> {
-        let mut config = self.config();
+        let mut config = self.config_with(machine.model.map(Into::into), machine.mhz)?;
         config.adapter = machine.video.map_or(config.adapter, Into::into);
-        config.clock_hz = machine.mhz.unwrap_or(config.clock_hz);
+        config.is_composite = machine.composite;
+        ensure!(!machine.composite || config.adapter == Adapter::Cga, "--composite needs --video cga");
         config.font = machine.load_font()?;
         config.start = machine.time.unwrap_or(config.start);
         Ok(config)

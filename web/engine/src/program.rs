@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use dos::{Adapter, Config};
+use dos::{Adapter, Config, Model};
 use godmom_core::built_in::{BuiltIn, Catalog};
 use godmom_core::formats::ProgramId;
 use godmom_core::program::{MAX_PROGRAM_BYTES, Program};
@@ -51,17 +51,21 @@ pub struct MachineSetup {
     adapter: String,
     #[tsify(optional)]
     mhz: Option<f64>,
+    /// Whether it is an IBM PC 5150, which has its own clock.
+    #[tsify(optional)]
+    #[serde(rename = "isIbmPc")]
+    is_ibm_pc: Option<bool>,
 }
 
 impl MachineSetup {
     pub fn config_for(&self, program: &Program) -> anyhow::Result<Config> {
-        let mut config = program.config();
+        let model = (self.is_ibm_pc == Some(true)).then_some(Model::Ibm5150);
+        let mut config = program.config_with(model, self.mhz.map(clock_hz).transpose()?)?;
         config.adapter = match &self.adapter[..] {
             "cga" => Adapter::Cga,
             "vga" => Adapter::Vga,
             _ => Adapter::Ega,
         };
-        config.clock_hz = self.mhz.map_or(Ok(config.clock_hz), clock_hz)?;
         Ok(config)
     }
 }

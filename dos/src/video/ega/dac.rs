@@ -13,7 +13,7 @@ pub(crate) struct Dac {
     /// ANDed with each pixel before it is looked up.
     pub mask: u8,
     read_index: u8,
-    write_index: u8,
+    pub(super) write_index: u8,
     reading: bool,
     /// Red, green or blue.
     component: u8,

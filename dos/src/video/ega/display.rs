@@ -71,6 +71,29 @@ impl Ega {
         }
     }
 
+    /// Draws one scan line. `palette` is kept from line to line, and is made again if it is empty.
+    pub(in crate::video) fn paint_in_colour(
+        &self,
+        row: &mut [[u8; 3]],
+        scan_line: usize,
+        palette: &mut Vec<[u8; 3]>,
+        frame_number: u64,
+    ) {
+        let (format, source, width) = (self.format(), self.sources()(scan_line), self.size()[0]);
+        if palette.is_empty() {
+            *palette = self.palette(format);
+        }
+        let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
+        let mut cells = vec![0; width + 2 * width / self.columns()];
+        self.paint_line(&mut cells, &source, format, &style);
+        // The line may be in a mode of another width than the frame's.
+        let (shown, frame_width) =
+            (&cells[if source.panned { self.panning(format) } else { 0 }..], row.len());
+        for (x, colour) in row.iter_mut().enumerate() {
+            *colour = palette[usize::from(shown[x * width / frame_width])];
+        }
+    }
+
     /// The memory behind a line of planar graphics, if it is all in one piece.
     fn planes_in_a_row(&self, source: &LineSource, format: PixelFormat) -> Option<&[u8]> {
         let (offset, last) = (self.addressing(source.line), self.columns() + 1);

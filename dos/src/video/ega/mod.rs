@@ -7,6 +7,7 @@ pub(crate) mod registers;
 mod timing;
 
 use super::common::{CRTC_DATA, CRTC_INDEX, STATUS};
+use super::setting::Setting;
 use crate::heap_bytes::HeapBytes;
 use crate::saved::{Damaged, Stored, stored_struct, v1};
 use crate::time::Timebase;
@@ -152,6 +153,39 @@ impl Ega {
             CRTC_DATA => self.write_crtc(value),
             _ => {}
         }
+    }
+
+    /// The setting that a write to `port` changes.
+    pub(super) fn setting_at(&self, port: u16) -> Option<Setting> {
+        let (index, register) = (self.attribute.index, self.crtc.index);
+        match self.decode(port) {
+            port::ATTRIBUTE | port::ATTRIBUTE_READ if !self.attribute_takes_data => Some(Setting::DisplayOn),
+            port::ATTRIBUTE | port::ATTRIBUTE_READ if usize::from(index) < attribute::COUNT => {
+                Some(Setting::Attribute(index))
+            }
+            port::MISC_WRITE => Some(Setting::Mode),
+            port::DAC_MASK => Some(Setting::DacMask),
+            port::DAC_DATA => Some(Setting::Colour(self.dac.write_index)),
+            // The register that rearms the vertical interrupt is written in every frame, and changes no picture.
+            CRTC_DATA
+                if usize::from(register) < crtc::COUNT && usize::from(register) != crtc::RETRACE_END =>
+            {
+                Some(Setting::Crtc(register))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the vertical interrupt's flip-flop is held clear.
+    pub fn clears_interrupt(&self) -> bool {
+        !self.crtc.has(crtc::RETRACE_END, crtc::KEEP_INTERRUPT)
+    }
+
+    /// The first clock after `clock` at which the vertical interrupt would be raised, if it is enabled. Here it comes as the
+    /// last line of the picture ends, which has not been checked against hardware.
+    pub fn next_interrupt(&self, time: Timebase, clock: u64) -> Option<u64> {
+        let is_enabled = !self.clears_interrupt() && !self.crtc.has(crtc::RETRACE_END, crtc::NO_INTERRUPT);
+        is_enabled.then(|| self.raster().next_start_of(self.lines_shown() as u64, time, clock))
     }
 
     fn write_attribute(&mut self, value: u8) {

@@ -88,6 +88,9 @@ pub(crate) mod crtc {
 
     pub const RETRACE_START: usize = 0x10;
     pub const RETRACE_END: usize = 0x11;
+    /// The vertical interrupt needs the first set and the second clear. Clearing the first withdraws it.
+    pub const KEEP_INTERRUPT: u8 = 0x10;
+    pub const NO_INTERRUPT: u8 = 0x20;
     pub const PROTECT: u8 = 0x80;
     pub const VERTICAL_END: usize = 0x12;
     pub const OFFSET: usize = 0x13;

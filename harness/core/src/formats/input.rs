@@ -53,7 +53,7 @@ impl Config {
         Ok(Config { adapter, clock_hz, font, start, redirected })
     }
 
-    pub fn load(&self) -> Result<dos::Config> {
+    pub fn load(&self, model: dos::Model) -> Result<dos::Config> {
         time::clock_hz(self.clock_hz as f64 / 1e6)?;
         let mut config = dos::Config::default();
         config.adapter = match self.adapter {
@@ -64,6 +64,7 @@ impl Config {
         let DateTime { year, month, day, hour, minute, second } = self.start;
         config.start = dos::DateTime { year, month, day, hour, minute, second };
         (config.clock_hz, config.font, config.redirected) = (self.clock_hz, self.font, self.redirected);
+        config.set_model(model);
         Ok(config)
     }
 }

@@ -33,10 +33,25 @@ pub struct MachineId {
 pub enum Model {
     #[serde(rename = "8086")]
     Intel8086,
+    #[serde(rename = "5150")]
+    Ibm5150,
+}
+
+impl From<Model> for dos::Model {
+    fn from(model: Model) -> dos::Model {
+        match model {
+            Model::Intel8086 => dos::Model::Intel8086,
+            Model::Ibm5150 => dos::Model::Ibm5150,
+        }
+    }
 }
 
 impl MachineId {
-    pub(crate) const CURRENT: MachineId = MachineId { model: Model::Intel8086, timing: dos::TIMING_REVISION };
+    /// That of a file which is made now.
+    pub(crate) fn current(model: dos::Model) -> MachineId {
+        let model = if model == dos::Model::Ibm5150 { Model::Ibm5150 } else { Model::Intel8086 };
+        MachineId { model, timing: dos::TIMING_REVISION }
+    }
 
     /// Format 1 names no machine, because there was only this one.
     fn of_format_1() -> MachineId {

@@ -186,7 +186,7 @@ impl Lockstep {
     }
 
     fn frames(&self) -> [Picture; 2] {
-        let original = self.picture();
+        let original = Picture::from(&self.session().machine.frame());
         let blank = || Picture { pixels: vec![0; original.pixels.len()], ..original };
         let rewrite = self.rewrite.frame().filter(Screen::is_whole).map_or_else(blank, Picture::from);
         [original, rewrite]

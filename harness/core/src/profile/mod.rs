@@ -45,6 +45,7 @@ pub struct Profile {
     /// The SHA-256 of the program's unpacked load image, in lower-case hexadecimal.
     pub sha256: Option<String>,
     pub clock_hz: Option<u64>,
+    pub model: Option<dos::Model>,
     pub adapter: Option<dos::Adapter>,
     pub levels: Option<u8>,
     pub startup: Script,

@@ -186,6 +186,14 @@ impl ProfileFile<'_> {
         if let Some(mhz) = &file.mhz {
             profile.clock_hz = Some(self.check(mhz, |mhz| time::clock_hz(*mhz))?);
         }
+        if let Some(machine) = &file.machine {
+            profile.model = Some(self.check(machine, |name| match name.as_str() {
+                "8086" => Ok(dos::Model::Intel8086),
+                "5150" if file.mhz.is_some() => bail!("a 5150 has its own clock, so leave `mhz` out"),
+                "5150" => Ok(dos::Model::Ibm5150),
+                _ => bail!("there is no machine `{name}`, only 8086 and 5150"),
+            })?);
+        }
         if let Some(startup) = &file.startup {
             profile.startup = self.check(startup, |text| Script::parse("startup", text))?;
         }

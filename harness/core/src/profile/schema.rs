@@ -26,6 +26,7 @@ pub(super) struct File {
     pub name: Option<Text>,
     pub sha256: Option<String>,
     pub mhz: Option<Spanned<f64>>,
+    pub machine: Option<Text>,
     pub video: Option<super::Video>,
     pub levels: Option<u8>,
     pub startup: Option<Text>,

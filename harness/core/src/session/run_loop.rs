@@ -50,7 +50,7 @@ pub trait SessionRunner {
 
     /// As [`Runner::new_panels`].
     fn changed_panels(&mut self) -> Option<Vec<Picture>> {
-        Some(vec![(&self.session().machine.frame()).into()])
+        Some(vec![(&self.session().machine.picture()).into()])
     }
 }
 
@@ -103,7 +103,7 @@ impl<Owner: SessionRunner> Runner for Owner {
     }
 
     fn picture(&self) -> Picture {
-        (&self.session().machine.frame()).into()
+        (&self.session().machine.picture()).into()
     }
 
     fn new_panels(&mut self) -> Option<Vec<Picture>> {

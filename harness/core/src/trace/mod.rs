@@ -48,7 +48,8 @@ impl Trace {
             let archive = Archive::read(file, TRACE)?;
             let header: Header =
                 archive.entries().next()?.context("the file is cut off before anything in it")?;
-            let (config, profile) = (header.config.load()?, header.program.profile(catalog)?);
+            let (config, profile) =
+                (header.config.load(header.machine.model.into())?, header.program.profile(catalog)?);
             Ok(Trace { name: name.to_owned(), header, config, profile, archive })
         };
         read().context(name.to_owned())

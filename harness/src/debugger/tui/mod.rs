@@ -210,7 +210,7 @@ impl Tui {
         if self.window.is_some() {
             let machine = debugger.machine();
             let layer = self.screen.layer().and_then(|layer| layer.picture(machine).ok());
-            self.shown.1 = layer.unwrap_or_else(|| (&machine.frame()).into());
+            self.shown.1 = layer.unwrap_or_else(|| (&machine.picture()).into());
         }
     }
 

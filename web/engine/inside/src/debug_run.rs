@@ -235,7 +235,7 @@ impl DebugRun {
     }
 
     fn outcome(&mut self, console: Console) -> Result<Ts<DebugOutcome>> {
-        let frame = self.debugger.machine().frame();
+        let frame = self.debugger.machine().picture();
         let screen = (frame != self.screen_sent).then(|| Frame::from(&Picture::from(&frame)));
         self.screen_sent = frame;
         Ok(DebugOutcome { is_running: console.is_live, printed: console.into_lines(), screen }.into_ts()?)

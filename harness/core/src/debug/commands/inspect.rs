@@ -30,7 +30,7 @@ pub const COMMANDS: &[DebugCommand] = &[
     }),
     command(&["shot"], "FILE", "Save the frame as PNG", |call| {
         call.arguments()?;
-        call.debugger.storage.save_picture(file_name(call.rest), &(&call.debugger.machine().frame()).into())
+        call.debugger.storage.save_picture(file_name(call.rest), &(&call.debugger.machine().picture()).into())
     }),
     command(&["devices"], "", "Interrupts, timer, keyboard, video, mouse", |call| {
         show(call, &DebugView::Devices)

@@ -77,7 +77,7 @@ impl<'a> ReplayRun<'a> {
         let mut machine = trace.power_on(program)?;
         let sampler = Sampler::new(&mut machine, program.file.clone(), Vec::new());
         let (profile, records) = (program.profile.clone().unwrap_or_default(), trace.records());
-        let outcome = TraceOutcome::new(trace, &MachineId::CURRENT);
+        let outcome = TraceOutcome::new(trace, &MachineId::current(trace.config.model));
         Ok(ReplayRun { trace, records, machine, profile, sampler, sound: None, outcome, interrupted: None })
     }
 
@@ -112,7 +112,7 @@ impl Trace {
     /// Whether this machine's timing matches the recording's, so that each input can be given at its recorded
     /// clock. A trace of another timing revision has to be replayed to find out.
     pub fn keeps_time(&self, program: &Program) -> Result<bool> {
-        if self.header.machine == MachineId::CURRENT {
+        if self.header.machine == MachineId::current(self.config.model) {
             return Ok(true);
         }
         let mut replay = Replay::new(self, program)?;
@@ -201,7 +201,7 @@ impl Runner for Replay<'_> {
     }
 
     fn picture(&self) -> Picture {
-        (&self.run.machine.frame()).into()
+        (&self.run.machine.picture()).into()
     }
 
     fn listen(&mut self) {

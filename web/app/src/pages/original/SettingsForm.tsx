@@ -83,11 +83,22 @@ export function SettingsForm({ id, settings, onChanged }: Props): JSX.Element {
         onChange={(adapter) => change({ adapter })}
       />
       <Choice
-        label="The CPU's clock, in MHz"
-        options={[[null, "Usual"], ...[4.77, 8, 16, 40, 100, 400].map((mhz): [number, string] => [mhz, `${mhz}`])]}
-        value={draft.mhz}
-        onChange={(mhz) => change({ mhz })}
+        label="Computer"
+        options={[
+          [false, "An 8086"],
+          [true, "The IBM PC of 1981"],
+        ]}
+        value={draft.isIbmPc ?? false}
+        onChange={(isIbmPc) => change({ isIbmPc })}
       />
+      {!draft.isIbmPc && (
+        <Choice
+          label="The CPU's clock, in MHz"
+          options={[[null, "Usual"], ...[4.77, 8, 16, 40, 100, 400].map((mhz): [number, string] => [mhz, `${mhz}`])]}
+          value={draft.mhz}
+          onChange={(mhz) => change({ mhz })}
+        />
+      )}
       <button type="submit" class="button primary">
         Start again with these
       </button>

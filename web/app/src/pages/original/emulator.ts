@@ -72,7 +72,8 @@ export class Emulator {
       await this.#storeUnclosed();
       const path = state ? state.path : settings.path;
       const { root, source } = await mount(this.#id, path);
-      const machine = { adapter: settings.adapter, mhz: settings.mhz ?? undefined };
+      const { adapter, mhz, isIbmPc } = settings;
+      const machine = isIbmPc ? { adapter, isIbmPc } : { adapter, mhz: mhz ?? undefined };
       const setup = { program: source, machine, args: settings.args, time: now(), records, state: state?.bytes };
       const run = await new this.#engine.DosRun(setup);
       const drive = new LiveDrive(driveOf(this.#id), root, [...source.files, ...(await run.seenFiles())]);

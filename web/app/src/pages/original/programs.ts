@@ -15,6 +15,8 @@ export interface ProgramSettings {
   adapter: MachineSetup["adapter"];
   /** `null` for the program's own clock. */
   mhz: number | null;
+  /** Whether it runs on an IBM PC 5150, which has its own clock. */
+  isIbmPc?: boolean;
 }
 
 export const programs = new Stored<Map<string, ProgramSettings>>({

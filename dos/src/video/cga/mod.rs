@@ -1,16 +1,24 @@
 //! The Color/Graphics Adapter: 16 KB and a 6845 CRT controller (IBM's CGA manual).
 
+mod composite;
+mod counters;
+mod sweep;
+
 use std::ops::Range;
 
 use super::colour;
 use super::common::{self, *};
 use super::frame::{Frame, packed_pixels, planar_pixels};
-use super::raster::Raster;
+use super::raster::{self, Raster};
+use super::setting::Setting;
 use super::text::{TextStyle, split_cursor_covers};
 use crate::heap_bytes::HeapBytes;
 use crate::saved::{stored_struct, v1};
-use crate::time::{PIT_HZ, Timebase};
+use crate::time::PIT_HZ;
+pub(crate) use counters::Counters;
+pub(crate) use sweep::{FRAME_DOTS, Sweep};
 
+pub(crate) const DOT_HZ: u64 = 12 * PIT_HZ;
 pub(crate) const MODE_CONTROL: u16 = 0x3D8;
 pub(crate) const COLOUR_SELECT: u16 = 0x3D9;
 
@@ -25,6 +33,7 @@ pub(crate) const SELECT_CYAN_MAGENTA: u8 = 0x20;
 
 const HORIZONTAL_TOTAL: usize = 0;
 const HORIZONTAL_DISPLAYED: usize = 1;
+const HORIZONTAL_SYNC: usize = 2;
 const VERTICAL_TOTAL: usize = 4;
 const VERTICAL_ADJUST: usize = 5;
 const VERTICAL_DISPLAYED: usize = 6;
@@ -34,12 +43,12 @@ const REGISTER_BITS: [u8; 16] =
     [0xFF, 0xFF, 0xFF, 0x0F, 0x7F, 0x1F, 0x7F, 0x7F, 0x03, 0x1F, 0x7F, 0x1F, 0x3F, 0xFF, 0x3F, 0xFF];
 const CURSOR_MODE_BITS: u8 = 0x60;
 const CURSOR_MODE_OFF: u8 = 0x20;
-const SYNC_LINES: u64 = 16;
+const SYNC_LINES: u8 = 16;
 /// Unused bits float high, and the light pen's switch is open.
 const STATUS_IDLE: u8 = 0xF4;
 
-const WINDOW_START: u32 = 0xB_8000;
-const MEMORY_SIZE: usize = 0x4000;
+pub(crate) const WINDOW_START: u32 = 0xB_8000;
+pub(super) const MEMORY_SIZE: usize = 0x4000;
 /// In graphics, odd scan lines come from the second half of memory.
 pub(crate) const BANK_SIZE: usize = 0x2000;
 
@@ -71,11 +80,11 @@ impl Cga {
         }
     }
 
-    pub fn input(&self, port: u16, time: Timebase, clock: u64) -> u8 {
+    pub fn input(&self, port: u16, counters: &Counters) -> u8 {
         match (decode(port), usize::from(self.crtc_index)) {
             (CRTC_DATA, index @ CURSOR_ADDRESS..16) => self.crtc[index],
             (CRTC_DATA, _) => 0,
-            (STATUS, _) => STATUS_IDLE | self.raster().beam(time, clock).status,
+            (STATUS, _) => STATUS_IDLE | raster::status(counters.is_displaying(), counters.is_in_sync()),
             _ => 0xFF,
         }
     }
@@ -93,17 +102,32 @@ impl Cga {
 
     pub(super) fn raster(&self) -> Raster {
         let register = |index: usize| u64::from(self.crtc[index]);
-        let dots_per_cell = if self.mode & MODE_80_COLUMNS != 0 { 8 } else { 16 };
+        let dots_per_cell = self.character_dots();
         let cell_height = register(MAX_SCAN_LINE) + 1;
         let sync = register(VERTICAL_SYNC) * cell_height;
         Raster {
-            dot_hz: 12 * PIT_HZ,
+            dot_hz: DOT_HZ,
             dots_shown: register(HORIZONTAL_DISPLAYED) * dots_per_cell,
             dots: (register(HORIZONTAL_TOTAL) + 1) * dots_per_cell,
             lines_shown: register(VERTICAL_DISPLAYED) * cell_height,
             lines: (register(VERTICAL_TOTAL) + 1) * cell_height + register(VERTICAL_ADJUST),
-            retrace: sync..sync + SYNC_LINES,
+            retrace: sync..sync + u64::from(SYNC_LINES),
         }
+    }
+
+    /// The setting that a write to `port` changes.
+    pub(super) fn setting_at(&self, port: u16) -> Option<Setting> {
+        match decode(port) {
+            CRTC_DATA if self.crtc_index < 16 => Some(Setting::Crtc(self.crtc_index)),
+            MODE_CONTROL => Some(Setting::Mode),
+            COLOUR_SELECT => Some(Setting::ColourSelect),
+            _ => None,
+        }
+    }
+
+    /// How many dots of 14.318 MHz one of the 6845's characters takes.
+    fn character_dots(&self) -> u64 {
+        if self.mode & MODE_80_COLUMNS != 0 { 8 } else { 16 }
     }
 
     fn cell_width(&self) -> usize {
@@ -183,23 +207,33 @@ impl Cga {
         style.paint(cell, u16::from(dots) << 8, self.memory[at + 1], under_cursor);
     }
 
-    fn palette(&self) -> Vec<[u8; 3]> {
+    /// The `IRGB` number of each value that a pixel can have.
+    fn colours(&self) -> [u8; 16] {
+        let mut colours = std::array::from_fn(|pixel| pixel as u8);
         let chosen = self.colour_select & 15;
-        let colours = if self.mode & MODE_GRAPHICS == 0 {
-            (0..16).collect()
-        } else if self.mode & MODE_640_DOTS != 0 {
-            vec![0, chosen]
-        } else {
+        if self.mode & MODE_GRAPHICS != 0 && self.mode & MODE_640_DOTS != 0 {
+            colours[1] = chosen;
+        } else if self.mode & MODE_GRAPHICS != 0 {
             let bright = if self.colour_select & SELECT_BRIGHT != 0 { 8 } else { 0 };
             let trio = match (self.mode & MODE_NO_BURST, self.colour_select & SELECT_CYAN_MAGENTA) {
                 (0, 0) => [2, 4, 6],
                 (0, _) => [3, 5, 7],
                 _ => [3, 4, 7],
             };
-            [chosen].into_iter().chain(trio.map(|colour| colour | bright)).collect()
+            colours[0] = chosen;
+            colours[1..4].copy_from_slice(&trio.map(|colour| colour | bright));
+        }
+        colours
+    }
+
+    fn palette(&self) -> Vec<[u8; 3]> {
+        let count = match (self.mode & MODE_GRAPHICS, self.mode & MODE_640_DOTS) {
+            (0, _) => 16,
+            (_, 0) => 4,
+            _ => 2,
         };
         let shown = |colour| if self.mode & MODE_ENABLE != 0 { colour::rgbi(colour) } else { [0; 3] };
-        colours.into_iter().map(shown).collect()
+        self.colours().into_iter().take(count).map(shown).collect()
     }
 }
 
