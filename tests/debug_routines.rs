@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
         a_map_file_names_routines_and_variables,
         a_label_ends_where_its_routine_does,
         a_call_is_tried_on_a_copy,
+        clocks_are_split_by_instruction_and_by_routine,
         the_stack_is_shown_by_bp_and_segments_by_the_image,
         memory_is_saved_and_reals_are_found,
         mistakes_are_named,
@@ -38,7 +39,11 @@ fn debug(sandbox: &Sandbox, options: &str, commands: &str) -> Ran {
 
 /// The output of the last command, with single spaces between its words.
 fn last(sandbox: &Sandbox, options: &str, commands: &str) -> Vec<String> {
-    let stdout = debug(sandbox, options, commands).exits(0).stdout;
+    last_output(debug(sandbox, options, commands))
+}
+
+fn last_output(ran: Ran) -> Vec<String> {
+    let stdout = ran.exits(0).stdout;
     let lines = stdout.rsplit("\n> ").next().unwrap().lines().skip(1);
     lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
@@ -133,6 +138,31 @@ fn a_call_is_tried_on_a_copy() {
     assert!(random[0].starts_with("Returned 23 in ax"));
     assert_eq!(random[2..], ["0012:0000 01 -> 6E", "0012:0001 00 -> 98"]);
     assert_eq!(last("call random 40; p word[ds:0]"), ["word[ds:0] = 1 (0x1)"]);
+}
+
+fn clocks_are_split_by_instruction_and_by_routine() {
+    let sandbox = Sandbox::new();
+    // A loop that calls a routine of 1,000 shifts, and reads a port.
+    let code = [&[0xFA, 0xE8, 4, 0, 0xE4, 0x21, 0xEB, 0xF9][..], &[0xD1, 0xE8].repeat(1000), &[0xC3]];
+    sandbox.write("A.COM", code.concat());
+    let last = |machine: &str, commands: &str| {
+        sandbox.write("commands", commands.replace("; ", "\n"));
+        last_output(sandbox.godmom(&format!("debug A.COM --commands commands --machine {machine}")))
+    };
+    let numbers = |line: &str| Vec::from_iter(line.split(' ').take(5).map(|it| it.parse::<u64>().unwrap()));
+    let lines = last("5150", "step 10; clocks 900");
+    assert_eq!((lines.len(), &*lines[0]), (902, "clocks execution fetch waits refresh"));
+    // Each takes two clocks, and the eight of its two fetches. Abrash measured 1,810 µs, or 8,639 clocks, for 1,000.
+    let [total, execution, fetch, waits, refresh] = numbers(&lines[901])[..] else { panic!() };
+    assert!(total.abs_diff(8639 * 9 / 10) < 20 && (execution, waits) == (1800, 0), "{}", lines[901]);
+    assert!(fetch.abs_diff(5400) < 120 && refresh.abs_diff(total - 7200) < 120, "{}", lines[901]);
+    let lines = last("5150", "step 1003; clocks");
+    assert!(lines[1].ends_with("in al, 21h") && numbers(&lines[1])[3] == 1, "{lines:?}");
+    assert_eq!(numbers(&last("8086", "step 10; clocks 900")[901])[4], 0);
+
+    let lines = last("5150", "hotspots 0.1");
+    assert!(lines.len() == 4 && lines[1].contains(" 99.") && lines[1].ends_with(":0108"), "{lines:?}");
+    assert!(numbers(&lines[3])[0].abs_diff(477_273) < 50, "{lines:?}");
 }
 
 fn the_stack_is_shown_by_bp_and_segments_by_the_image() {

@@ -211,9 +211,11 @@ impl BusUnit {
     pub(crate) fn await_byte<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
         self.settle(bus, observer);
         while self.length <= self.arriving {
+            let since = self.clock;
             self.clock = if self.length > 0 { self.free_at } else { self.clock + 1 };
             self.suspended = false;
             self.settle(bus, observer);
+            observer.queue_empty(since..self.clock);
         }
     }
 

@@ -1,6 +1,8 @@
 //! [`Observer`]: how a debugger or a test sees the interpreter's bus cycles and queue operations. An observer
 //! cannot change what the processor does.
 
+use std::ops::Range;
+
 use crate::registers::Registers;
 
 /// What a bus cycle is for: the status lines S0-S2.
@@ -49,6 +51,9 @@ pub trait Observer {
     fn bus_cycle(&mut self, _cycle: &BusCycle) {}
 
     fn queue(&mut self, _clock: u64, _op: QueueOp) {}
+
+    /// The execution unit stood still for these clocks, because the queue had no byte for it.
+    fn queue_empty(&mut self, _clocks: Range<u64>) {}
 
     /// An interrupt of any kind is being entered. `registers` hold the address it will return to.
     fn interrupt(&mut self, _vector: u8, _registers: &Registers) {}

@@ -1,6 +1,8 @@
 //! Running the machine one instruction at a time under an observer, for debuggers and logs. Guest timing is the
 //! same as in any other run.
 
+use std::ops::Range;
+
 use cpu::{BusCycle, QueueOp, Registers};
 
 use super::{Machine, Stop, service_names};
@@ -19,6 +21,9 @@ pub trait Observer {
     fn bus_cycle(&mut self, _cycle: &BusCycle) {}
 
     fn queue(&mut self, _clock: u64, _op: QueueOp) {}
+
+    /// The CPU stood still for these clocks, because its queue had no byte for it.
+    fn queue_empty(&mut self, _clocks: Range<u64>) {}
 
     /// An interrupt of any kind is being entered. `registers` hold the address that it will return to.
     fn interrupt(&mut self, _vector: u8, _registers: &Registers) {}
@@ -69,6 +74,10 @@ impl cpu::Observer for CpuObserver<'_> {
 
     fn queue(&mut self, clock: u64, op: QueueOp) {
         self.0.queue(clock, op);
+    }
+
+    fn queue_empty(&mut self, clocks: Range<u64>) {
+        self.0.queue_empty(clocks);
     }
 
     fn interrupt(&mut self, vector: u8, registers: &Registers) {

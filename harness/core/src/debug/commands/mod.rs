@@ -2,6 +2,7 @@
 //! guessed.
 
 mod breakpoints;
+mod clocks;
 mod editing;
 mod inspect;
 mod motion;

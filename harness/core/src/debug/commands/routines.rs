@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use dos::linear;
 
-use super::{DebugCommand, Invocation, command, trial_call};
+use super::{DebugCommand, Invocation, clocks, command, trial_call};
 use crate::address::Location;
 use crate::debug::CodeQuery;
 use crate::debug::symbols::END_OF_RAM;
@@ -24,6 +24,8 @@ pub const COMMANDS: &[DebugCommand] = &[
         analyse(call, CodeQuery::Coverage)
     }),
     command(&["call"], "PLACE [ARGUMENT ...]", "Try a routine on a copy of the machine", trial_call::run),
+    command(&["clocks"], "[N]", "Where the next instructions' clocks go", clocks::of_instructions),
+    command(&["hotspots"], "SECONDS", "The same for the coming seconds, by routine", clocks::of_routines),
     command(&["name"], "PLACE NAME", "Name an address, for next time too", name),
     command(&["unname"], "NAME", "Forget a name that you gave", unname),
     command(&["symbols"], "[PREFIX]", "Names and addresses", symbols),
