@@ -49,7 +49,7 @@ pub use bus::{Bus, Region, WaitStates};
 pub use bus_unit::{BusUnit, Chip};
 pub use cpu::Cpu;
 pub use execute::Shadow;
-pub use fast::{Cache, Stop};
+pub use fast::{Branch, Cache, Stop};
 pub use observer::{BusCycle, CycleKind, Observer, QueueOp};
 pub use registers::{Registers, flag};
 pub use state::State;

@@ -1,6 +1,11 @@
 //! The log of a call's accesses, and the read and write sets that [memoisation](super::memoisation) keeps
 //! from it. Only [`AccessSets::replay`] changes memory or uses a device.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::context::RunContext;
 use crate::address::{MEMORY_SIZE, Memory};
 use crate::bus::{Bus, Region};
@@ -10,7 +15,7 @@ const CAPACITY: usize = 1 << 16;
 
 /// An access to one byte: its kind in bits 28-31, its address or port in bits 8-27, and its value in bits
 /// 0-7.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct ByteAccess(u32);
 
 /// The kinds of access: to memory, in either direction, and to a port. A call that reads a port is not
@@ -25,40 +30,72 @@ impl ByteAccess {
         Self(kind << 28 | address << 8 | u32::from(value))
     }
 
+    #[inline(always)]
     fn kind(self) -> u32 {
         self.0 >> 28
     }
 
+    #[inline(always)]
     fn address(self) -> u32 {
         (self.0 >> 8) % MEMORY_SIZE as u32
     }
 
+    #[inline(always)]
     fn value(self) -> u8 {
         self.0 as u8
     }
 }
 
+/// Every access of a call to device memory or a port, in order. Addresses in memory count from the first of them.
+type DeviceAccesses = Arc<[ByteAccess]>;
+
+/// The lists of device accesses that calls have made. A picture takes the same list wherever it is drawn, so each
+/// is kept only once.
+#[derive(Default)]
+pub(super) struct DeviceLists {
+    lists: FxHashSet<DeviceAccesses>,
+    /// The host memory that they take.
+    pub bytes: usize,
+}
+
+impl DeviceLists {
+    fn share(&mut self, accesses: &[ByteAccess]) -> DeviceAccesses {
+        self.lists.get(accesses).cloned().unwrap_or_else(|| {
+            let list = DeviceAccesses::from(accesses);
+            self.bytes += size_of_val(accesses);
+            self.lists.insert(list.clone());
+            list
+        })
+    }
+}
+
 /// What a call depends on in memory, and what it does to memory and devices.
 pub(super) struct AccessSets {
-    /// The bytes of RAM and ROM that it read before writing them, with the values read.
-    read_set: Box<[ByteAccess]>,
+    /// The bytes of RAM and ROM that it read before writing them, as runs of addresses.
+    read_set: Box<[Range<u32>]>,
+    /// The values that it read there, run after run.
+    read_values: Box<[u8]>,
     /// The bytes of RAM that it wrote, with their final values.
     write_set: Box<[ByteAccess]>,
-    /// Every access to device memory or a port, in order.
-    device_accesses: Box<[ByteAccess]>,
+    device_accesses: DeviceAccesses,
+    /// The address from which those count.
+    device_base: u32,
 }
 
 impl AccessSets {
-    /// The host memory that a memoised call takes, in units of one access.
+    /// The bytes of host memory that a memoised call takes, without its [shared](DeviceLists) list.
     pub fn size(&self) -> usize {
-        const OVERHEAD: usize = 64;
-        OVERHEAD + self.read_set.len() + self.write_set.len() + self.device_accesses.len()
+        const OVERHEAD: usize = 1024;
+        OVERHEAD + size_of_val(&*self.read_set) + self.read_values.len() + size_of_val(&*self.write_set)
     }
 
     /// Whether memory matches the read set, and no byte of the write set has since been recorded as code.
     pub fn can_replay<B: Bus>(&self, run: &RunContext<B>) -> bool {
         let memory = run.bus.memory();
-        self.read_set.iter().all(|read| memory[read.address() as usize] == read.value())
+        let values_after = |values, read: &Range<u32>| {
+            <[u8]>::strip_prefix(values, &memory[read.start as usize..read.end as usize])
+        };
+        self.read_set.iter().try_fold(&*self.read_values, values_after).is_some()
             && !self.write_set.iter().any(|write| run.barrier.is_code(write.address()))
     }
 
@@ -67,16 +104,23 @@ impl AccessSets {
         if !self.device_accesses.is_empty() {
             run.barrier.drop_undo_log();
         }
-        for access in &self.device_accesses {
-            match access.kind() {
-                READ => _ = run.bus.read_device(access.address()),
-                WRITE => run.bus.write_device(access.address(), access.value()),
-                _ => run.bus.output(access.address() as u16, access.value(), run.clock),
-            }
-        }
+        repeat_device_accesses(run.bus, &self.device_accesses, self.device_base, run.clock);
         for write in &self.write_set {
             let old = std::mem::replace(&mut run.bus.memory_mut()[write.address() as usize], write.value());
             run.barrier.before_write(write.address(), old, false);
+        }
+    }
+}
+
+/// It is a function of its own so that the compiler knows that nothing else changes the bus meanwhile.
+#[inline(never)]
+fn repeat_device_accesses<B: Bus>(bus: &mut B, accesses: &[ByteAccess], base: u32, clock: u64) {
+    for access in accesses {
+        let address = (base + access.address()) % MEMORY_SIZE as u32;
+        match access.kind() {
+            READ => _ = bus.read_device(address),
+            WRITE => bus.write_device(address, access.value()),
+            _ => bus.output(access.address() as u16, access.value(), clock),
         }
     }
 }
@@ -114,12 +158,18 @@ impl AccessLog {
     }
 
     /// Reduces the log to sets. `memory` must be as the call left it.
-    pub fn summarise<B: Bus>(&mut self, memory: &Memory) -> AccessSets {
+    pub fn summarise<B: Bus>(&mut self, memory: &Memory, lists: &mut DeviceLists) -> AccessSets {
         let (mut reads, mut writes, mut devices) = (Vec::new(), Vec::new(), Vec::with_capacity(self.count));
+        let mut device_base = None;
         for &access in &self.accesses[..self.count] {
             let (kind, address) = (access.kind(), access.address());
-            if kind == OUTPUT || B::region(address) == Region::Device {
+            if kind == OUTPUT {
                 devices.push(access);
+                continue;
+            } else if B::region(address) == Region::Device {
+                let offset = address.wrapping_sub(*device_base.get_or_insert(address)) % MEMORY_SIZE as u32;
+                // A replay does not use the value that was read, and without it more lists are equal.
+                devices.push(ByteAccess::new(kind, offset, if kind == READ { 0 } else { access.value() }));
                 continue;
             }
             let seen = &mut self.seen[address as usize];
@@ -132,6 +182,13 @@ impl AccessLog {
             }
         }
         reads.iter().chain(&writes).for_each(|access| self.seen[access.address() as usize] = 0);
-        AccessSets { read_set: reads.into(), write_set: writes.into(), device_accesses: devices.into() }
+        let runs = reads.chunk_by(|read, next| read.address() + 1 == next.address());
+        AccessSets {
+            read_set: runs.map(|run| run[0].address()..run[0].address() + run.len() as u32).collect(),
+            read_values: reads.iter().map(|read| read.value()).collect(),
+            write_set: writes.into(),
+            device_accesses: lists.share(&devices),
+            device_base: device_base.unwrap_or(0),
+        }
     }
 }

@@ -4,7 +4,9 @@
 
 use std::fmt;
 use std::mem::{replace, take};
+use std::ops::Range;
 
+use super::branches::{Branch, BranchCoverage};
 use super::code_cache::CodeCache;
 use super::context::RunContext;
 use super::dispatcher::Dispatcher;
@@ -119,6 +121,23 @@ impl<B: Bus> Cache<B> {
         self.tables.as_ref().is_some_and(|tables| tables.barrier.was_written(address))
     }
 
+    /// Starts a new record of the ways that the conditional jumps in `ranges` go. A call that runs such a jump is
+    /// not memoised. Unless the ranges change, the cache keeps what it holds.
+    pub fn watch_branches(&mut self, ranges: &[Range<u32>]) {
+        let tables = self.tables();
+        if replace(&mut tables.code.branches, BranchCoverage::watching(ranges)).watched != ranges {
+            tables.invalidate();
+        }
+        tables.code.unlink();
+    }
+
+    /// The branches that have joined the record since the last call, in the order of their addresses.
+    pub fn take_new_branches(&mut self) -> Vec<Branch> {
+        let mut branches = take(&mut self.tables().code.branches.new);
+        branches.sort_unstable();
+        branches
+    }
+
     fn tables(&mut self) -> &mut CacheTables<B> {
         self.tables.get_or_insert_with(|| {
             Box::new(CacheTables {
@@ -190,6 +209,14 @@ impl<B: Bus> CacheTables<B> {
             Some(address) => self.code.covered.iter_mut().for_each(|covered| covered.insert(address)),
             None => self.idle.restart(&mut self.barrier),
         }
+    }
+
+    pub fn at_breakpoint(&mut self) {
+        self.idle.restart(&mut self.barrier);
+    }
+
+    pub fn branches(&mut self) -> &mut BranchCoverage {
+        &mut self.code.branches
     }
 
     /// Drops every superblock and memoised call.

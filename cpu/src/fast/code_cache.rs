@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::branches::BranchCoverage;
 use super::exclusions::Exclusions;
 use super::history::PatchHistory;
 use super::superblock::{BlockKey, NO_BLOCK, Superblock};
@@ -22,13 +23,14 @@ pub(super) struct CodeCache<B> {
     pub history: PatchHistory,
     /// The addresses of the instructions that have run, if the host has asked for coverage.
     pub covered: Option<AddressSet>,
+    pub branches: BranchCoverage,
     #[cfg(test)]
     pub recordings: u64,
 }
 
 impl<B> CodeCache<B> {
     pub fn new() -> Self {
-        let (blocks, by_key, by_line, ops, exclusions, history, covered) = Default::default();
+        let (blocks, by_key, by_line, ops, exclusions, history, covered, branches) = Default::default();
         Self {
             blocks,
             by_key,
@@ -37,6 +39,7 @@ impl<B> CodeCache<B> {
             exclusions,
             history,
             covered,
+            branches,
             #[cfg(test)]
             recordings: 0,
         }
@@ -70,6 +73,12 @@ impl<B> CodeCache<B> {
         let dependants = self.by_line.remove(&line);
         dependants.iter().flatten().for_each(|&index| self.blocks[index as usize].invalidate());
         dependants.is_some()
+    }
+
+    /// Makes every side exit go through the dispatcher once more.
+    pub fn unlink(&mut self) {
+        let side_exits = self.blocks.iter_mut().flat_map(|block| &mut block.side_exits);
+        side_exits.for_each(|side_exit| side_exit.link = NO_BLOCK);
     }
 
     pub fn is_full(&self) -> bool {

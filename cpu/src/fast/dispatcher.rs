@@ -58,7 +58,11 @@ impl<B: Bus> Dispatcher<'_, B> {
         } else if run.clock + block.max_clocks > run.limit {
             let exit = block.execute_prefix(run);
             let end = exit.map(|exit| block.boundary_at(exit, run));
-            if let Some(end) = end {
+            if let Some((exit, end)) = exit.zip(end) {
+                block.note_branches(exit, end.key, &mut self.code.branches);
+                if !block.branches.is_empty() {
+                    run.forbid_replay();
+                }
                 self.advance(end, run);
             }
             // If a guard failed before the time ran out, part of another superblock may fit too.
@@ -115,7 +119,11 @@ impl<B: Bus> Dispatcher<'_, B> {
         let number = block.find_or_add_side_exit(exit, run);
         let SideExit { end, mut link, countdown, early, .. } = block.side_exits[number];
         block.early_exits_left = block.early_exits_left.saturating_sub((early && !countdown).into());
+        if !block.branches.is_empty() {
+            run.forbid_replay();
+        }
         if link == NO_BLOCK {
+            block.note_branches(exit, end.key, &mut self.code.branches);
             link = self.code.find(end.key);
             self.code.blocks[index as usize].side_exits[number].link = link;
         }

@@ -30,6 +30,9 @@ const ACCESSES_PER_WINDOW: u64 = 512;
 const OVERFLOW_BACK_OFF: u64 = 8;
 /// While the program keeps using a device, the time between samples doubles, up to this many times.
 const MAX_DEVICE_BACK_OFF: u32 = 2;
+/// A program that has idled before is likely to do so again in the same loop, so after a restart this many samples
+/// last only as long as it takes to find that one. The first few iterations seldom repeat exactly.
+const QUICK_SAMPLES: u8 = 4;
 
 /// The state at the entry of a superblock. Memory is not copied: the write barrier's undo log keeps the old value of
 /// each byte that is written afterwards.
@@ -52,6 +55,8 @@ pub(super) struct IdleDetector {
     last_period: u64,
     /// How many samples the use of a device has spoilt since the last restart, up to [`MAX_DEVICE_BACK_OFF`].
     device_back_off: u32,
+    /// How many [quick samples](QUICK_SAMPLES) are left, with the present one.
+    quick_samples: u8,
     /// INTR keeps the level that it had at the sample until this clock.
     intr_stable_until: u64,
     pub clocks_skipped: u64,
@@ -59,11 +64,12 @@ pub(super) struct IdleDetector {
 
 impl IdleDetector {
     /// Makes the next sample come at once, with a short window. After an interrupt, the program is likely to
-    /// return to the loop that it was idling in.
+    /// return to the loop that it was idling in, and a breakpoint often marks the end of its work.
     pub fn restart(&mut self, barrier: &mut WriteBarrier) {
         barrier.drop_undo_log();
         barrier.overflowed = false;
         (self.window, self.sample_expires, self.device_back_off) = (self.first_window(), 0, 0);
+        self.quick_samples = if self.last_period > 0 { QUICK_SAMPLES + 1 } else { 0 };
     }
 
     /// Spoils the sample if INTR may have changed since it was taken. An iteration with the old level says
@@ -98,7 +104,10 @@ impl IdleDetector {
     ) -> bool {
         if self.enabled && index == self.sample_block && self.skip_if_recurred(block.key.phase, run) {
             return true;
-        } else if run.clock + block.max_clocks > self.next_sample() {
+        }
+        // A superblock's bound can be longer than the whole window of a quick sample.
+        let margin = if self.quick_samples > 0 { 0 } else { block.max_clocks };
+        if run.clock + margin > self.next_sample() {
             self.take_sample(index, block.key.phase, run);
         }
         false
@@ -111,7 +120,10 @@ impl IdleDetector {
 
     fn take_sample<B: Bus>(&mut self, index: u32, phase: BusPhase, run: &mut RunContext<B>) {
         let mut windows = 1;
-        if run.barrier.overflowed {
+        self.quick_samples = self.quick_samples.saturating_sub(1);
+        if self.quick_samples > 0 {
+            self.window = self.first_window();
+        } else if run.barrier.overflowed {
             self.window *= OVERFLOW_BACK_OFF;
         } else if run.barrier.has_undo_log() {
             self.window *= 2;
@@ -123,7 +135,8 @@ impl IdleDetector {
         self.window = self.window.min(MAX_WINDOW);
         self.sample_block = index;
         self.sample = Some(LoopSample { registers: run.registers, phase, clock: run.clock });
-        let window = self.window + ACCESSES_PER_WINDOW * u64::from(run.wait_states.slowest());
+        let accesses = if self.quick_samples > 0 { 0 } else { ACCESSES_PER_WINDOW };
+        let window = self.window + accesses * u64::from(run.wait_states.slowest());
         self.sample_expires = run.clock + windows * window;
         run.barrier.start_undo_log();
     }

@@ -11,15 +11,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::access_log::{AccessLog, AccessSets};
+use super::access_log::{AccessLog, AccessSets, DeviceLists};
 use super::context::RunContext;
 use super::superblock::{BlockKey, Boundary};
 use crate::bus::Bus;
 use crate::register_file::RegisterFile;
 use crate::registers::Registers;
 
-/// All calls are forgotten when their sets hold this many accesses, which is 24 MB.
-const MAX_ACCESSES: usize = 6 << 20;
+/// All calls are forgotten when their sets take this much memory.
+const MAX_BYTES: usize = 48 << 20;
 /// The most calls kept for one subroutine and one set of registers. They differ in what they read from
 /// memory.
 const MAX_VARIANTS: usize = 32;
@@ -74,8 +74,9 @@ pub(super) struct CallMemo {
     logged_call: Option<LoggedCall>,
     /// Kept for reuse, since it is large. While a call is being logged, the [`RunContext`] has it.
     spare_log: Option<Box<AccessLog>>,
+    device_lists: DeviceLists,
     /// The size of all the calls' sets.
-    accesses: usize,
+    bytes: usize,
     #[cfg(test)]
     pub clocks_replayed: u64,
 }
@@ -128,7 +129,8 @@ impl CallMemo {
             Some(0) => {
                 let clocks = u32::try_from(run.clock - call.clock).ok();
                 if let Some(clocks) = clocks.filter(|&clocks| u64::from(clocks) > MIN_CLOCKS) {
-                    let (sets, end) = (log.summarise::<B>(run.bus.memory()), Boundary { clocks, ..end });
+                    let sets = log.summarise::<B>(run.bus.memory(), &mut self.device_lists);
+                    let end = Boundary { clocks, ..end };
                     let (key, registers) = (call.key, call.registers);
                     self.keep(key, registers, MemoisedCall { sets, registers: run.registers, end });
                 }
@@ -139,16 +141,16 @@ impl CallMemo {
     }
 
     fn keep(&mut self, key: BlockKey, on_entry: Registers, call: MemoisedCall) {
-        self.accesses += call.sets.size();
-        if self.accesses > MAX_ACCESSES {
+        self.bytes += call.sets.size();
+        if self.bytes + self.device_lists.bytes > MAX_BYTES {
             self.subroutines.values_mut().for_each(|subroutine| subroutine.calls.clear());
-            self.accesses = call.sets.size();
+            (self.bytes, self.device_lists) = (call.sets.size(), DeviceLists::default());
         }
         if let Some(subroutine) = self.subroutines.get_mut(&key) {
             subroutine.failures = 0;
             let variants = subroutine.calls.entry(on_entry).or_default();
             if variants.len() == MAX_VARIANTS {
-                self.accesses -= variants.remove(0).sets.size();
+                self.bytes -= variants.remove(0).sets.size();
             }
             variants.push(call);
         }
@@ -165,6 +167,6 @@ impl CallMemo {
 
     pub fn clear(&mut self) {
         self.subroutines.clear();
-        self.accesses = 0;
+        (self.bytes, self.device_lists) = Default::default();
     }
 }

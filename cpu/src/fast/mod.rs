@@ -51,6 +51,7 @@
 
 mod access_log;
 mod bounds;
+mod branches;
 mod cache;
 mod code_cache;
 mod context;
@@ -77,6 +78,7 @@ mod timing_pass;
 mod watch;
 mod write_barrier;
 
+pub use branches::Branch;
 pub use cache::Cache;
 #[cfg(test)]
 pub(crate) use cache::SlowWork;
@@ -121,11 +123,15 @@ impl Cpu {
             let reported = self.breakpoint_reported.0 || self.trap_reported;
             if executes && !reported && breakpoints.contains(address) {
                 self.breakpoint_reported.0 = true;
+                tables.at_breakpoint();
                 return Stop::Breakpoint(address);
             }
             tables.before_step(executes.then_some(address));
+            let is_branch = executes && tables.branches().watches(address, bus.memory());
             if self.step(bus, deadline, tables).is_some() {
                 return Stop::Trap(address);
+            } else if is_branch {
+                tables.branches().note(Branch::to(address, self.address()));
             }
         }
         Stop::Deadline

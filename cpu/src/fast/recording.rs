@@ -4,6 +4,7 @@
 //! timed. The instructions really run, so recording changes the registers, memory and devices.
 
 use super::bounds::{MAX_CLOCKS_FOR_TAKEN_JUMP, max_clocks};
+use super::branches::Branch;
 use super::code_cache::CodeCache;
 use super::context::RunContext;
 use super::guard::{GuardValue, TimingInputs};
@@ -45,7 +46,7 @@ pub(super) fn record<B: Bus>(
     code: &mut CodeCache<B>,
     run: &mut RunContext<B>,
 ) -> Boundary {
-    let (mut ops, mut boundaries) = (Vec::new(), Vec::new());
+    let (mut ops, mut boundaries, mut branches) = (Vec::new(), Vec::new(), Vec::new());
     let mut here = Boundary::start(key);
     // Upper bounds on the clocks so far: on all of them, and on those that `here.clocks` leaves out.
     let (mut bound, mut variable_bound) = (0, 0);
@@ -70,6 +71,7 @@ pub(super) fn record<B: Bus>(
             arm: arm(instruction.form, case),
             ..Op::new(handler(instruction.form, case), instruction, ip, guard)
         };
+        let is_branch = code.branches.watches(address, run.bus.memory());
         let own_bound = max_clocks(&instruction, run.wait_states);
         let latest_end = u64::from(here.clocks) + own_bound + MAX_CLOCKS_FOR_TAKEN_JUMP;
         let Some(guard) = run_alone(op(GuardValue::NOT_RUN, GENERAL), latest_end, run) else {
@@ -82,6 +84,12 @@ pub(super) fn record<B: Bus>(
         let may_specialise = properties.class != OpcodeClass::Call || watch.call_target(after.key, run);
         let case = if may_specialise { specialised::choose(&instruction, activity) } else { GENERAL };
         ops.extend(prologue.ops);
+        if is_branch {
+            let branch = Branch::to(address, linear(after.key.cs, after.key.ip));
+            code.branches.note(branch);
+            branches.push((ops.len(), branch));
+            run.forbid_replay();
+        }
         // NOP and near JMP need no op: their clocks are in the boundaries, and the next op is their target.
         if !matches!((properties.class, properties.writes), (OpcodeClass::Nop | OpcodeClass::Jump, 0)) {
             ops.push(op(guard, case));
@@ -111,9 +119,9 @@ pub(super) fn record<B: Bus>(
     let max_clocks = if here.clocks == 0 { NEVER_FITS } else { bound };
     let early_exits_left = FIRST_EARLY_EXITS << generation.min(MAX_DOUBLINGS);
     let (ops, boundaries, side_exits) = (ops.into(), boundaries.into(), Vec::new());
-    let Watch { lines, .. } = watch;
+    let (Watch { lines, .. }, branches) = (watch, branches.into());
     code.insert(
-        Superblock { max_clocks, early_exits_left, generation, ops, side_exits, key, boundaries },
+        Superblock { max_clocks, early_exits_left, generation, ops, side_exits, key, boundaries, branches },
         &lines,
     );
     here

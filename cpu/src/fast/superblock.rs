@@ -6,12 +6,14 @@
 //! and are added once, on leaving.
 
 use super::bounds::max_clocks_filling_queue;
+use super::branches::{Branch, BranchCoverage};
 use super::context::RunContext;
 use super::guard::GuardValue;
 use super::idle_loops::is_countdown;
 use super::op::{BlockExit, Op, run_ops};
 use super::taint::TaintSummary;
 use super::timing_pass::time_instruction;
+use crate::address::linear;
 use crate::bus::Bus;
 use crate::bus_unit::{BusPhase, BusUnit, END_OF_TIME};
 use crate::execute::Shadow;
@@ -106,12 +108,26 @@ pub(super) struct Superblock<B> {
     pub key: BlockKey,
     /// For each op, the boundary before it and an upper bound on the clocks up to there.
     pub boundaries: Box<[(Boundary, u32)]>,
+    /// The [watched](super::branches) jumps as they were recorded, each with the index of its op.
+    pub branches: Box<[(usize, Branch)]>,
 }
 
 impl<B> Superblock<B> {
     /// Has the superblock recorded afresh when it is next reached. Links to it stay as they are.
     pub fn invalidate(&mut self) {
         (self.max_clocks, self.boundaries) = (NEVER_FITS, Box::default());
+    }
+
+    /// Notes the watched jumps of an execution that has left by `exit`, for `end`.
+    pub fn note_branches(&self, exit: BlockExit, end: BlockKey, coverage: &mut BranchCoverage) {
+        let position = self.ops.len() - exit.ops_left;
+        for &(index, recorded) in &self.branches {
+            if index < position {
+                coverage.note(recorded);
+            } else if index == position && exit.op_ran() {
+                coverage.note(Branch::to(recorded.address, linear(end.cs, end.ip)));
+            }
+        }
     }
 
     pub fn is_valid(&self) -> bool {

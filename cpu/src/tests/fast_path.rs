@@ -1,11 +1,13 @@
 //! [`Cpu::run`] must do exactly what [`Cpu::step`] does, however it is sliced and whatever it has cached.
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 
 use super::board::{CODE_SEGMENT, NOP, TestBoard};
 use super::programs::{config, program};
 use crate::fast::SlowWork;
-use crate::{AddressSet, Cache, Cpu, Stop, linear};
+use crate::{AddressSet, Branch, Cache, Cpu, Stop, linear};
 
 pub const SERVICE_CLOCKS: u64 = 100;
 
@@ -75,6 +77,28 @@ proptest! {
         prop_assert!(fast_board == stepped_board, "memory or devices differ");
         prop_assert_eq!(hits, stepped_hits);
         prop_assert_eq!(cache.covered(), &executed);
+    }
+
+    #[test]
+    fn the_branches_of_a_run_do_not_depend_on_what_is_cached(program in program(), as_call: bool) {
+        let boot = || if as_call { program.boot_as_a_subroutine() } else { program.boot() };
+        let (watched, mut cache) = (linear(CODE_SEGMENT, 0)..linear(CODE_SEGMENT, 0x400), Cache::default());
+        for deadline in [9000, 700, 9000] {
+            let ((mut fast, mut board), (mut stepped, mut stepped_board)) = (boot(), boot());
+            cache.watch_branches(std::slice::from_ref(&watched));
+            run_until(&mut fast, &mut board, deadline, &AddressSet::new(), &mut cache);
+            let mut expected = BTreeSet::new();
+            while stepped.clock() < deadline {
+                let (address, executes) = (stepped.address(), stepped.instruction_is_next(&mut stepped_board));
+                let is_jump = (0x70..=0x7F).contains(&crate::Bus::memory(&stepped_board)[address as usize]);
+                if stepped.step(&mut stepped_board, deadline, &mut ()).is_some() {
+                    stepped.spend(SERVICE_CLOCKS);
+                } else if executes && is_jump && watched.contains(&address) {
+                    expected.insert(Branch { address, taken: stepped.address() != address + 2 });
+                }
+            }
+            prop_assert_eq!(cache.take_new_branches(), Vec::from_iter(expected));
+        }
     }
 
     #[test]

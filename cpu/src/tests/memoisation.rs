@@ -60,6 +60,16 @@ fn drawing_that_only_loads_the_latches_is_replayed_for_each_read_set() {
 }
 
 #[test]
+fn drawing_the_same_at_two_places_is_replayed_at_each() {
+    let draw = |a: &mut CodeAssembler| {
+        a.mov(bl, byte_ptr(SLOW))?;
+        a.mov(byte_ptr(bx + 9).es(), 7)?;
+        a.mov(byte_ptr(bx + 2).es(), 8)
+    };
+    assert!(percent_replayed(draw) > 70);
+}
+
+#[test]
 fn a_call_is_not_replayed_if_it_uses_a_byte_from_a_device() {
     type Use = fn(&mut CodeAssembler) -> Result<(), IcedError>;
     let uses: [Use; 7] = [

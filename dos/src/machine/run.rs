@@ -1,5 +1,7 @@
 //! Running the machine at full speed.
 
+use std::ops::Range;
+
 use super::Machine;
 use crate::board::Board;
 
@@ -62,6 +64,14 @@ impl Machine {
         self.board.event_queue = event_queue;
     }
 
+    /// Exchanges code caches, with their records of coverage. A cache suits any machine, but saves time only on one
+    /// that runs the same code.
+    pub fn swap_caches(&mut self, other: &mut Machine) {
+        std::mem::swap(&mut self.cache, &mut other.cache);
+        self.board.host_writes.invalidate();
+        other.board.host_writes.invalidate();
+    }
+
     /// Starts a new record of which instructions [`Machine::run`] executes, or stops recording. A clone does not
     /// record.
     pub fn note_coverage(&mut self, noting: bool) {
@@ -87,6 +97,17 @@ impl Machine {
     /// Whether a byte has been written since [`Machine::note_writes`], even with the value that it had.
     pub fn was_written(&self, address: u32) -> bool {
         self.cache.0.was_written(address) || self.board.write_record.contains(address)
+    }
+
+    /// Starts a new record of the ways that [`Machine::run`] takes at the conditional jumps in these ranges of
+    /// linear addresses. A clone does not record.
+    pub fn watch_branches(&mut self, ranges: &[Range<u32>]) {
+        self.cache.0.watch_branches(ranges);
+    }
+
+    /// The branches that have joined that record since the last call.
+    pub fn take_new_branches(&mut self) -> Vec<cpu::Branch> {
+        self.cache.0.take_new_branches()
     }
 
     /// Turns the skipping of idle loops off or back on. It changes only how long the host takes.

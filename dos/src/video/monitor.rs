@@ -2,7 +2,7 @@
 
 use super::Frame;
 
-/// A cached frame. In the 16-colour graphics modes, [`Monitor::show`] draws only the rows that differ from the
+/// A cached frame. In the graphics modes of an EGA or a VGA, [`Monitor::show`] draws only the rows that differ from the
 /// frame before, even if that came from another machine.
 #[derive(Clone, Default)]
 pub struct Monitor {

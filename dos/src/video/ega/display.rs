@@ -57,7 +57,8 @@ impl Ega {
         for (y, (row, painted_from)) in rows.enumerate() {
             let source = source_of(y * repeats);
             let pan = if source.panned { pan } else { 0 };
-            let (planes, settings) = (self.planes_in_a_row(&source, format), [pan as u8, enabled]);
+            let (planes, settings) =
+                (self.planes_in_a_row(&source, format), [pan as u8, enabled, format as u8]);
             if planes.is_some_and(|planes| painted_from.strip_suffix(&settings) == Some(planes)) {
                 continue;
             }
@@ -94,14 +95,15 @@ impl Ega {
         }
     }
 
-    /// The memory behind a line of planar graphics, if it is all in one piece.
+    /// The memory behind a line of graphics, if it is all in one piece.
     fn planes_in_a_row(&self, source: &LineSource, format: PixelFormat) -> Option<&[u8]> {
         let (offset, last) = (self.addressing(source.line), self.columns() + 1);
         let first = offset(source.address);
-        // If the first and last addresses are the right distance apart, those between are consecutive in every
+        let length = last * offset(source.address + 1).checked_sub(first)?;
+        // If the first and last addresses are the right distance apart, those between are evenly spaced in every
         // addressing mode.
-        let in_order = format == PixelFormat::Planar && offset(source.address + last) == first + last;
-        self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..4 * (last + 1)).filter(|_| in_order)
+        let in_order = format != PixelFormat::Text && offset(source.address + last) == first + length;
+        self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..4 * (length + 1)).filter(|_| in_order)
     }
 
     pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {
