@@ -18,6 +18,7 @@
 //! | [`level_file`] | Level sets as binary files, text and share codes |
 //! | `own` | [`Assets::own`]: pictures, sounds and levels that need no copy of the original |
 //! | [`solver`] | A search for the keys that finish a level |
+//! | [`scout`] | A search for keys that lead to rare situations, for the fuzzer |
 //! | [`daily`] | The generator of the daily puzzle |
 
 mod assets;
@@ -33,6 +34,7 @@ mod own;
 mod playfield;
 pub mod rules;
 mod saves;
+pub mod scout;
 mod screens;
 pub mod solver;
 mod speaker;

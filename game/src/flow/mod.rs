@@ -34,6 +34,7 @@ use crate::speaker::SoundPlayer;
 use crate::{Assets, Level, Options, Texts};
 use screen::Screen;
 use task::Task;
+pub(crate) use title::new_world;
 
 /// Where [`Game::advance`] stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -173,7 +174,7 @@ impl Game {
         let options = &setup.options;
         let mut game = Self {
             assets: Attached::default(),
-            world: title::new_world(options, setup.seed),
+            world: new_world(options, setup.seed),
             rules_log: Default::default(),
             screen: Screen::new(&assets, setup.driver, options),
             speaker: SoundPlayer::new(!options.has("SND-")),

@@ -14,6 +14,9 @@ use crate::rules::{Event, Host, Keys, Moment, Pose, Time};
 use crate::screens::{Setting, StatusCounter};
 use crate::storybook::{Notice, Storybook};
 
+/// Far more events and times than any phase has. Rules that loop by mistake would fill the memory with them.
+const MOST_REQUESTS: usize = 1 << 16;
+
 /// One call into the rules.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) enum RulesPhase {
@@ -60,6 +63,7 @@ impl LoggingHost<'_> {
             self.log.times.push(read(self.clock));
         }
         self.times += 1;
+        assert!(self.times < MOST_REQUESTS, "the rules keep asking for the time");
         self.log.times.get(self.times - 1).copied().unwrap_or_default()
     }
 }
@@ -84,6 +88,7 @@ impl Host for LoggingHost<'_> {
             self.frozen = freezes(event, self.options);
         }
         self.events += 1;
+        assert!(self.events < MOST_REQUESTS, "the rules keep emitting events");
     }
 }
 

@@ -18,7 +18,7 @@ const TITLE_TIMEOUT: i32 = 3000;
 const LONG_TIME: i32 = 1000;
 const MANY_LIVES: u8 = 99;
 
-pub(super) fn new_world(options: &Options, seed: u32) -> World {
+pub(crate) fn new_world(options: &Options, seed: u32) -> World {
     let usual = Settings::default();
     let settings = Settings {
         lives: if options.has("ML") { MANY_LIVES } else { usual.lives },

@@ -27,9 +27,12 @@ mod tests;
 
 use crate::Level;
 use crate::rules::{Keys, World};
+pub(crate) use moves::{Heading, MacroMove, Playable};
+pub(crate) use random::SearchRng;
 use search::SolverRun;
 pub use seeds::SeedCoverage;
 use simulation::Simulation;
+pub(crate) use simulation::{StepInput, is_casting};
 
 /// A search that is ready to run. The same search gives the same answer on every machine.
 #[derive(Clone, Debug)]

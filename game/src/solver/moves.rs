@@ -1,7 +1,7 @@
 //! Macro moves: actions of several steps, each of which ends where there is something new to decide.
 
 use super::random::SearchRng;
-use super::simulation::{Simulation, StepInput};
+use super::simulation::{Simulation, StepInput, is_casting};
 use crate::Object;
 use crate::rules::{Action, Cell, Pose, Side, Spell, TILE, World};
 
@@ -9,10 +9,33 @@ use crate::rules::{Action, Cell, Pose, Side, Spell, TILE, World};
 const LONGEST_WAIT: usize = 48;
 
 /// Sideways and downwards: -1, 0 or 1 each.
-pub(super) type Heading = (i8, i8);
+pub(crate) type Heading = (i8, i8);
+
+/// A level that moves can be made on.
+pub(crate) trait Playable {
+    fn world(&self) -> &World;
+
+    fn step(&mut self, input: StepInput);
+
+    fn is_over(&self) -> bool;
+}
+
+impl Playable for Simulation {
+    fn world(&self) -> &World {
+        &self.world
+    }
+
+    fn step(&mut self, input: StepInput) {
+        Simulation::step(self, input);
+    }
+
+    fn is_over(&self) -> bool {
+        Simulation::is_over(self)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum MacroMove {
+pub(crate) enum MacroMove {
     /// As far as the next tile, or for `cells` if that comes first.
     Go {
         heading: Heading,
@@ -53,7 +76,13 @@ impl MacroMove {
     }
 
     /// Plays the move and any fall after it, and adds the steps to `inputs`. Returns false if she died or was stuck.
-    pub fn make(self, sim: &mut Simulation, inputs: &mut Vec<StepInput>) -> bool {
+    pub(super) fn make(self, sim: &mut Simulation, inputs: &mut Vec<StepInput>) -> bool {
+        let moved = self.play(sim, inputs);
+        sim.is_won() || moved && !sim.is_lost()
+    }
+
+    /// The same on any level. Returns false if she was stuck.
+    pub fn play(self, sim: &mut impl Playable, inputs: &mut Vec<StepInput>) -> bool {
         let mut mover = Mover { sim, inputs };
         let moved = match self {
             Self::Go { heading, cells } => mover.go(heading, cells),
@@ -63,7 +92,7 @@ impl MacroMove {
             }
             Self::Wait(steps) => (0..steps).all(|_| mover.step(StepInput::REST)),
             Self::AwaitUndo => {
-                let pending = mover.sim.world.queue.len();
+                let pending = mover.sim.world().queue.len();
                 mover.wait_until(|world| world.queue.len() < pending)
             }
             Self::Ambush(side) => {
@@ -72,18 +101,18 @@ impl MacroMove {
             }
         };
         let is_falling = |world: &World| world.fairy.action == Action::Fall && !world.fairy.body.blocked;
-        while is_falling(&mover.sim.world) && mover.step(StepInput::REST) {}
-        sim.is_won() || moved && !sim.is_lost()
+        while is_falling(mover.sim.world()) && mover.step(StepInput::REST) {}
+        moved
     }
 }
 
 /// Plays steps, and records their inputs.
-struct Mover<'a> {
-    sim: &'a mut Simulation,
+struct Mover<'a, P> {
+    sim: &'a mut P,
     inputs: &'a mut Vec<StepInput>,
 }
 
-impl Mover<'_> {
+impl<P: Playable> Mover<'_, P> {
     /// Returns whether the level goes on.
     fn step(&mut self, input: StepInput) -> bool {
         if !self.sim.is_over() {
@@ -94,7 +123,7 @@ impl Mover<'_> {
     }
 
     fn at(&self) -> Cell {
-        self.sim.world.fairy.body.at
+        self.sim.world().fairy.body.at
     }
 
     fn go(&mut self, (dx, dy): Heading, cells: u8) -> bool {
@@ -102,12 +131,12 @@ impl Mover<'_> {
         for _ in 0..cells {
             let before = self.at();
             self.step(input);
-            if self.sim.world.fairy.action == Action::Turn {
+            if self.sim.world().fairy.action == Action::Turn {
                 self.step(input);
             }
             let at = self.at();
             let along = if dx == 0 { at.y } else { at.x };
-            if at == before || along % TILE == 0 || self.sim.world.fairy.action == Action::Fall {
+            if at == before || along % TILE == 0 || self.sim.world().fairy.action == Action::Fall {
                 break;
             }
         }
@@ -116,7 +145,7 @@ impl Mover<'_> {
 
     /// Turns her, if need be, so that her wand will point to `side`.
     fn face(&mut self, side: Side) {
-        let fairy = &self.sim.world.fairy;
+        let fairy = &self.sim.world().fairy;
         let wand_side = match fairy.pose {
             Pose::Wand(side) | Pose::Walking(side @ Side::Right, _) => side,
             _ => fairy.heading_side(),
@@ -127,13 +156,13 @@ impl Mover<'_> {
     }
 
     fn cast(&mut self, spell: Spell) -> bool {
-        while self.step(StepInput::Cast(spell)) && self.sim.is_casting() {}
+        while self.step(StepInput::Cast(spell)) && is_casting(self.sim.world()) {}
         true
     }
 
     fn wait_until(&mut self, is_time: impl Fn(&World) -> bool) -> bool {
         for _ in 0..LONGEST_WAIT {
-            if is_time(&self.sim.world) || !self.step(StepInput::REST) {
+            if is_time(self.sim.world()) || !self.step(StepInput::REST) {
                 return true;
             }
         }

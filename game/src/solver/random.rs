@@ -10,7 +10,7 @@ pub(super) fn hash<const N: usize>(values: [u64; N]) -> u64 {
     values.into_iter().fold(0, mix)
 }
 
-pub(super) struct SearchRng(pub u64);
+pub(crate) struct SearchRng(pub u64);
 
 impl SearchRng {
     pub fn below(&mut self, limit: usize) -> usize {

@@ -8,7 +8,7 @@ use crate::rules::{Action, Keys, STEP_TIME, Spell, TILE, Time, WIDTH, World};
 
 /// What is pressed in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum StepInput {
+pub(crate) enum StepInput {
     /// Each is -1, 0 or 1.
     Go(i8, i8),
     Cast(Spell),
@@ -17,7 +17,7 @@ pub(super) enum StepInput {
 impl StepInput {
     pub const REST: Self = Self::Go(0, 0);
 
-    fn keys(self) -> Keys {
+    pub fn keys(self) -> Keys {
         let axis = |heading: i8, less, more| [less, Keys::NONE, more][(heading + 1) as usize];
         match self {
             Self::Go(dx, dy) => axis(dx, Keys::LEFT, Keys::RIGHT) | axis(dy, Keys::UP, Keys::DOWN),
@@ -25,6 +25,11 @@ impl StepInput {
             Self::Cast(Spell::Project) => Keys::PROJECT,
         }
     }
+}
+
+/// Whether the next step ignores the keys because a spell is under way.
+pub(crate) fn is_casting(world: &World) -> bool {
+    matches!(world.fairy.action, Action::Fire(_) | Action::Finish(_))
 }
 
 /// The inputs that lead to a position, as a linked list of pieces. Positions share the pieces that they have in common.
@@ -98,9 +103,8 @@ impl Simulation {
         self.world.fairy.level_done || self.is_lost()
     }
 
-    /// Whether the next step ignores the keys because a spell is under way.
     pub fn is_casting(&self) -> bool {
-        matches!(self.world.fairy.action, Action::Fire(_) | Action::Finish(_))
+        is_casting(&self.world)
     }
 
     pub fn steps_since(&self, time: Time) -> i32 {

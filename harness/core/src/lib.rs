@@ -9,7 +9,7 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Small values | [`limits`], [`text`], [`time`], [`real`], [`register`], [`address`], [`dos_names`], [`keys`], [`input`], [`media`] |
+//! | Small values | [`limits`], [`text`], [`time`], [`real`], [`register`], [`address`], [`dos_names`], [`keys`], [`input`], [`media`], [`packed`] |
 //! | What others implement | [`rewrite`], [`backend`], [`built_in`], [`runner`] |
 //! | What goes in | [`controls`], [`script`], [`profile`], [`program`] |
 //! | What is stored | [`formats`], `recorder` |
@@ -33,6 +33,7 @@ pub mod keys;
 pub mod limits;
 pub mod lockstep;
 pub mod media;
+pub mod packed;
 pub mod player;
 pub mod profile;
 pub mod program;

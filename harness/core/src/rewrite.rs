@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::input::Input;
 use crate::keys::KeyEvent;
 use crate::media::Screen;
+use crate::packed::Packed;
 
 /// The name of the point where a step begins.
 pub const BEGIN: &str = "begin";
@@ -27,6 +28,13 @@ pub trait Rewrite: Send {
 
     /// The fields of the profile's `[state]`, as a JSON object. Asked for where a step ends.
     fn state(&self) -> Value;
+
+    /// The same as [`Rewrite::state`], in a form that is quicker to make and to compare. It helps only if the fields
+    /// come in the profile's order.
+    #[doc(hidden)]
+    fn packed_state(&self) -> Option<Packed> {
+        None
+    }
 
     /// Never called. A comparison does not rely on a rewrite to say what has changed, and asks for the whole
     /// [`Rewrite::state`] in every step.

@@ -2,11 +2,12 @@
 //! clock readings. It never sees the original's memory.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 use game::{Assets, Checkpoint, ClockSite, Game, Wait};
 use godmom_core::media::Screen;
+use godmom_core::packed::Packed;
 use godmom_core::rewrite::{BEGIN, END, EXIT, Rewrite, Start, Turn};
 use serde_json::Value;
 
@@ -35,8 +36,18 @@ struct GameRewrite {
     readings_used: Vec<&'static str>,
 }
 
+/// The assets in `image`. The last ones are kept, since fuzzing starts hundreds of games with the same.
+fn assets(image: &[u8]) -> Result<Arc<Assets>> {
+    static LAST: Mutex<Option<(Vec<u8>, Arc<Assets>)>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, assets)) = last.as_ref().filter(|(known, _)| known == image) {
+        return Ok(assets.clone());
+    }
+    Ok(last.insert((image.to_vec(), Arc::new(Assets::read(image)?))).1.clone())
+}
+
 pub(super) fn start(image: &[u8], start: &Start) -> Result<Box<dyn Rewrite>> {
-    let assets = Arc::new(Assets::read(image)?);
+    let assets = assets(image)?;
     let file = |name: &str| start.files.get(name).cloned();
     let mut setup =
         setup::read(&assets, (start.video, *start.font), &start.args, start.levels.as_deref(), file)?;
@@ -85,6 +96,10 @@ impl Rewrite for GameRewrite {
 
     fn state(&self) -> Value {
         fields::fields(self.game.world())
+    }
+
+    fn packed_state(&self) -> Option<Packed> {
+        Some(fields::pack(self.game.world()))
     }
 
     /// The rewrite lacks the original's registration pages, and shows a stand-in for them. It gives no frame meanwhile,

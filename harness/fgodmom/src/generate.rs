@@ -37,7 +37,7 @@ pub(super) fn levels(seed: u64) -> Vec<Level> {
 }
 
 /// A level of storeys with random floors, and random objects on them.
-fn random_storeys(random: &mut Pcg32) -> Level {
+pub(super) fn random_storeys(random: &mut Pcg32) -> Level {
     let mut weigh = |most: &[u32]| {
         // The last weight is never 0, so there is always something to draw.
         let weights =
@@ -76,7 +76,7 @@ fn random_storeys(random: &mut Pcg32) -> Level {
 
 /// A level for exercising the wand. The fairy stands on a bridge with a gap at each end, which crabs do not cross.
 /// Beyond the gaps are objects to scan and crabs to hit. Whatever falls into a gap lands on a similar floor below.
-fn shooting_range(random: &mut Pcg32) -> Level {
+pub(super) fn shooting_range(random: &mut Pcg32) -> Level {
     #[rustfmt::skip]
     const TARGETS: [Object; 7] = [
         Object::PENNY, Object::PENNY, Object::KEY, Object::WARP_KEY, Object::BRICK, Object::LADDER, Object::EMPTY,

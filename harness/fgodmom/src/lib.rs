@@ -6,6 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`FGodmom`] | The profile, and the adapter through which the rewrite is compared with the original |
+//! | [`scout_for`] | The fuzzer's scout, which explores crowded levels on the rules alone |
 //! | [`play`] | The rewrite by itself, on a clock of its own |
 //! | [`levels`], [`assets`] | Level files, and pictures and sounds as files that people can edit |
 //! | [`saves`] | What a file of saved games holds, and merging two of them |
@@ -17,6 +18,7 @@ mod adapter;
 pub mod assets;
 mod built_in;
 pub mod container;
+mod crowded;
 pub mod daily;
 mod fields;
 mod generate;
@@ -28,7 +30,9 @@ pub mod playthrough;
 mod reference;
 mod replay_clock;
 pub mod saves;
+mod scout;
 pub mod setup;
 pub mod verify;
 
 pub use built_in::{FGodmom, is_known_build};
+pub use scout::scout_for;

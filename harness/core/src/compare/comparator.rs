@@ -12,6 +12,7 @@ use super::values::{self, MISSING};
 use super::{Coverage, Difference, DifferenceKind, Mismatch};
 use crate::formats::trace::{FileHash, FrameHash};
 use crate::media::{Rect, Screen};
+use crate::packed::Packed;
 use crate::profile::Profile;
 use crate::rewrite::{BEGIN, END, Rewrite, Turn};
 
@@ -33,9 +34,8 @@ pub struct Outcome {
 /// The original at one point, and what it has done since the point before.
 pub(crate) struct Observation<'a> {
     pub point: &'a str,
-    /// `Some` only where a step ends. It holds the state now, and a function that gives the state after the previous
-    /// step. The function is called only to report a difference.
-    pub state: Option<(&'a Value, &'a dyn Fn() -> Value)>,
+    /// `Some` only where a step ends.
+    pub state: Option<Packed>,
     pub frame: Option<OriginalFrame<'a>>,
     pub tones: Vec<Option<u16>>,
     /// The files that were saved or removed. `None` for a trace of format 1, which does not record them.
@@ -60,13 +60,16 @@ pub(crate) struct Comparator {
     /// The names of the clock readings that the rewrite gets with the value 0: see `Profile::withholds`.
     withheld: BTreeSet<String>,
     in_step: bool,
+    /// The original's state after its last finished step.
+    pub state: Packed,
+    /// All but the summary, which [`Comparator::finish`] adds.
     pub outcome: Outcome,
 }
 
 impl Comparator {
     /// The comparison begins where the first step does, with the original in `state`.
-    pub fn new(profile: Arc<Profile>, adapter: dos::Adapter, state: &Value) -> Comparator {
-        let mut outcome = Outcome { summary: profile.summary(state), ..Outcome::default() };
+    pub fn new(profile: Arc<Profile>, adapter: dos::Adapter, state: Packed) -> Comparator {
+        let mut outcome = Outcome::default();
         for (field, reason) in profile.skipped_fields() {
             outcome.coverage.leave_out_quietly(&format!("field {field}"), reason);
         }
@@ -76,7 +79,7 @@ impl Comparator {
         }
         let withheld = profile.clock.iter().filter(|point| profile.withholds(point));
         let withheld = withheld.map(|point| point.name.clone()).collect();
-        Comparator { ignored: profile.ignored(adapter), withheld, profile, in_step: true, outcome }
+        Comparator { ignored: profile.ignored(adapter), withheld, profile, in_step: true, state, outcome }
     }
 
     /// Advances the rewrite to the point that the original has reached, and compares them there. Withheld values
@@ -85,15 +88,15 @@ impl Comparator {
         &mut self,
         rewrite: &mut dyn Rewrite,
         turn: &mut Turn,
-        original: Observation,
+        mut original: Observation,
     ) -> Result<()> {
         let point = original.point;
         self.in_step = point == BEGIN || self.in_step && point != END;
         self.outcome.steps += u64::from(point == END);
         let step = self.outcome.steps + u64::from(self.in_step);
-        if let Some((state, _)) = original.state {
-            self.outcome.finished.extend(self.profile.finished_level(state));
-            self.outcome.summary = self.profile.summary(state);
+        let before = original.state.take().map(|state| std::mem::replace(&mut self.state, state));
+        if before.is_some() {
+            self.outcome.finished.extend(self.profile.finished_level(&self.state));
         }
 
         let withheld = turn.readings.iter_mut().filter(|reading| self.withheld.contains(&reading.name));
@@ -103,7 +106,7 @@ impl Comparator {
         }
         let reached = rewrite.advance(turn).with_context(|| format!("the rewrite failed in step {step}"))?;
         let mut state = Vec::from_iter((reached != point).then(|| Mismatch::new("point", point, reached)));
-        state.extend(self.compare_states(rewrite, &original));
+        state.extend(self.compare_states(rewrite, point, before));
         let mut difference = Difference::of(step, point, DifferenceKind::State, state);
         if difference.is_none() {
             difference = self.compare_frames(rewrite, &original, step)?;
@@ -119,7 +122,8 @@ impl Comparator {
 
     /// The outcome so far. `complete` says whether all that was asked for has been played.
     pub fn finish(&self, complete: bool) -> Outcome {
-        let mut outcome = self.outcome.clone();
+        let mut outcome =
+            Outcome { summary: self.profile.summary(&self.state.unpack()), ..self.outcome.clone() };
         outcome.coverage.complete = complete || outcome.diverged.is_some();
         if outcome.steps == 0 {
             outcome.coverage.miss(DifferenceKind::State, "state", "no step was finished");
@@ -127,22 +131,29 @@ impl Comparator {
         outcome
     }
 
-    fn compare_states(&mut self, rewrite: &dyn Rewrite, original: &Observation) -> Vec<Mismatch> {
-        let has_fields =
-            |(state, _): &(&Value, _)| state.as_object().is_some_and(|fields| !fields.is_empty());
-        let Some((expected, before)) = original.state.filter(has_fields) else {
-            if original.point == END {
+    /// `before` is the original's state after the previous step, if another has just ended.
+    fn compare_states(
+        &mut self,
+        rewrite: &dyn Rewrite,
+        point: &str,
+        before: Option<Packed>,
+    ) -> Vec<Mismatch> {
+        let Some(before) = before.filter(|_| self.state.root().fields().next().is_some()) else {
+            if point == END {
                 let reason = "the profile has no field to compare";
                 self.outcome.coverage.miss(DifferenceKind::State, "state", reason);
             }
             return Vec::new();
         };
         self.outcome.coverage.compared_anything = true;
-        let actual = rewrite.state();
-        if values::fields(expected, &actual, &Value::Null).is_empty() {
+        if rewrite.packed_state().is_some_and(|actual| actual == self.state) {
             return Vec::new();
         }
-        values::fields(expected, &actual, &before())
+        let (expected, actual) = (self.state.unpack(), rewrite.state());
+        if values::fields(&expected, &actual, &Value::Null).is_empty() {
+            return Vec::new();
+        }
+        values::fields(&expected, &actual, &before.unpack())
     }
 
     fn compare_frames(

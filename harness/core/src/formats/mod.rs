@@ -1,10 +1,11 @@
-//! What traces and save states hold. `docs/guide/formats.md` describes the files.
+//! What traces, save states and a fuzzer's corpus hold. `docs/guide/formats.md` describes the files.
 //!
 //! The types here are frozen: users keep these files, so no name, order or meaning in them may change. They share no
 //! type with the running harness, which is therefore free to change. To store more, add a field that has a default.
 //! To store something differently, raise the format's version and migrate the older one as it is read.
 
 pub mod archive;
+pub mod corpus;
 mod hash;
 pub mod input;
 mod patch;
@@ -19,6 +20,7 @@ pub use program::ProgramId;
 
 pub const TRACE: ArchiveFormat = ArchiveFormat { name: "trace", magic: b"GODMOM-T", version: 2 };
 pub const STATE: ArchiveFormat = ArchiveFormat { name: "save state", magic: b"GODMOM-S", version: 2 };
+pub const CORPUS: ArchiveFormat = ArchiveFormat { name: "corpus file", magic: b"GODMOM-C", version: 1 };
 
 /// The emulated machine on which a file was made. Clocks in a file are only comparable with those of the same
 /// machine.

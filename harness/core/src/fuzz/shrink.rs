@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::Heartbeat;
 use crate::compare::DifferenceKind;
 use crate::input::Input;
 use crate::lockstep::{Lockstep, LockstepSnapshot};
@@ -18,30 +19,35 @@ const SLACK: u64 = 50;
 
 struct Shrinker<'a> {
     root: LockstepSnapshot,
-    kind: Option<DifferenceKind>,
-    best: Lockstep,
+    kind: DifferenceKind,
+    /// The shortest script so far.
     commands: Vec<Command>,
     /// The comparison in which edited scripts are tried. It is restored from `root` for each.
-    trial: Lockstep,
+    trial: &'a mut Lockstep,
+    /// The script as it was tried, before the steps after the difference were cut from it.
+    best_trial: Option<Script>,
     spent: u64,
+    heartbeat: &'a Heartbeat,
     progress: &'a dyn Fn(u64, usize),
 }
 
-/// Shrinks `found`, which started in the same state as `root` and has ended in a difference.
-pub(super) fn shrink(root: Lockstep, found: Lockstep, progress: &dyn Fn(u64, usize)) -> Result<Lockstep> {
-    let (kind, commands) = (kind_of(&found), commands_of(&found));
+/// Shrinks `script`, which leads `lockstep` to a difference of this `kind`. Returns whether there is a shorter one, and
+/// if so leaves `lockstep` at its difference.
+pub(super) fn shrink(
+    lockstep: &mut Lockstep,
+    (script, kind): (&Script, DifferenceKind),
+    heartbeat: &Heartbeat,
+    progress: &dyn Fn(u64, usize),
+) -> Result<bool> {
+    let (root, commands) = (lockstep.snapshot(), script.commands().cloned().collect());
     let mut shrinker =
-        Shrinker { root: root.snapshot(), kind, best: found, commands, trial: root, spent: 0, progress };
+        Shrinker { root, kind, commands, trial: lockstep, best_trial: None, spent: 0, heartbeat, progress };
     while shrinker.remove_runs()? | shrinker.remove_presses()? | shrinker.shorten_holds()? {}
-    Ok(shrinker.best)
+    shrinker.best_trial.take().map_or(Ok(false), |script| shrinker.leads_to_difference(&script))
 }
 
-fn kind_of(lockstep: &Lockstep) -> Option<DifferenceKind> {
-    lockstep.difference().map(|difference| difference.kind)
-}
-
-fn commands_of(lockstep: &Lockstep) -> Vec<Command> {
-    lockstep.script().commands().cloned().collect()
+fn steps_of(commands: &[Command]) -> u64 {
+    commands.iter().map(|command| if let Command::Steps(count) = command { *count } else { 0 }).sum()
 }
 
 impl Shrinker<'_> {
@@ -99,27 +105,29 @@ impl Shrinker<'_> {
 
     /// Plays `commands`, and keeps them if they lead to the difference more briefly.
     fn attempt(&mut self, commands: Vec<Command>) -> Result<bool> {
-        if self.spent >= BUDGET {
+        if self.spent >= BUDGET || self.heartbeat.has_skipped() {
             return Ok(false);
         }
         let mut script = Script::new(None, None);
         commands.into_iter().chain([Command::Steps(SLACK)]).for_each(|command| script.push(command));
+        let differs = self.leads_to_difference(&script)? && !self.heartbeat.has_skipped();
+        self.spent += self.trial.steps() + 1;
+
+        let size = |commands: &[Command]| steps_of(commands) + 2 * commands.len() as u64;
+        let commands: Vec<Command> = self.trial.script().commands().cloned().collect();
+        let better = differs && size(&commands) < size(&self.commands);
+        if better {
+            (self.commands, self.best_trial) = (commands, Some(script));
+        }
+        (self.progress)(steps_of(&self.commands), self.commands.len());
+        Ok(better)
+    }
+
+    fn leads_to_difference(&mut self, script: &Script) -> Result<bool> {
         self.trial.restore(&self.root)?;
         // An edit may leave the program stuck in a dialog, which makes the script time out. That only fails this
         // trial.
-        let played = Cursor::new(self.trial.now()).play(&script, &mut self.trial, Duration::MAX);
-        self.spent += self.trial.steps() + 1;
-
-        let size = |lockstep: &Lockstep, commands: &[Command]| lockstep.steps() + 2 * commands.len() as u64;
-        let commands = commands_of(&self.trial);
-        let better = played.is_ok()
-            && kind_of(&self.trial) == self.kind
-            && size(&self.trial, &commands) < size(&self.best, &self.commands);
-        if better {
-            std::mem::swap(&mut self.best, &mut self.trial);
-            self.commands = commands;
-        }
-        (self.progress)(self.best.steps(), self.commands.len());
-        Ok(better)
+        let played = Cursor::new(self.trial.now()).play(script, self.trial, Duration::MAX);
+        Ok(played.is_ok() && self.trial.difference().is_some_and(|difference| difference.kind == self.kind))
     }
 }

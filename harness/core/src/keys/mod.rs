@@ -56,6 +56,12 @@ impl Key {
         Key(scan_code)
     }
 
+    /// The key with this make code, if there is one.
+    pub fn from_scan_code(scan_code: u8) -> Option<Key> {
+        let name = NAMES.get(usize::from(scan_code).checked_sub(1)?)?;
+        (!name.is_empty()).then_some(Key(scan_code))
+    }
+
     pub fn down(self) -> KeyEvent {
         KeyEvent { key: self, pressed: true }
     }

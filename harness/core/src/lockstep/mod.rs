@@ -11,12 +11,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dos::{Event, Monitor};
-use serde_json::Map;
 
 use crate::compare::{self, Comparator, Coverage, Difference, Observation, OriginalFrame, Outcome};
 use crate::input::Input;
 use crate::media::{Picture, Screen};
-use crate::profile::state_cache::StateCache;
+use crate::packed::Packed;
 use crate::profile::{Condition, Role};
 use crate::recorder::ChangedFiles;
 use crate::rewrite::{EXIT, Rewrite, Start, Turn};
@@ -31,8 +30,6 @@ pub use setup::{DiffSetup, Factory, built_in_rewrite};
 struct OriginalSide {
     session: Session,
     start: Arc<Start>,
-    /// The original's state after its last finished step.
-    state_cache: StateCache,
     comparator: Comparator,
     script_log: ScriptLog,
     last_step_ended: Duration,
@@ -95,11 +92,10 @@ impl Lockstep {
         let (profile, turn) = (session.profile.clone(), session.take_turn());
         let start = session.lockstep_start().into_start(&profile, config, args, turn);
         let rewrite = factory(&start)?;
-        let state_cache = StateCache::new(profile.view(&session.machine, &session.machine.registers()));
+        let state = profile.view(&session.machine, &session.machine.registers()).pack_state();
         let original = OriginalSide {
             start: Arc::new(start),
-            comparator: Comparator::new(profile, config.adapter, state_cache.state()),
-            state_cache,
+            comparator: Comparator::new(profile, config.adapter, state),
             files: ChangedFiles::default(),
             script_log: ScriptLog::default(),
             last_step_ended: session.now(),
@@ -121,15 +117,19 @@ impl Lockstep {
     /// Goes back to `snapshot`. The machine keeps its code cache and its coverage, which are not part of its state.
     pub fn restore(&mut self, snapshot: &LockstepSnapshot) -> Result<()> {
         let mut original = snapshot.original.clone();
-        let machine = &mut self.original.session.machine;
-        machine.restore(&original.session.machine);
-        std::mem::swap(machine, &mut original.session.machine);
-        (self.original, self.rewrite, self.exited) = (original, snapshot.restore_rewrite()?, false);
+        let rewrite = snapshot.restore_rewrite()?;
+        original.session.machine.swap_caches(&mut self.original.session.machine);
+        (self.original, self.rewrite, self.exited) = (original, rewrite, false);
         Ok(())
     }
 
     pub fn steps(&self) -> u64 {
         self.original.session.state.steps
+    }
+
+    /// The original's state after its last finished step.
+    pub(crate) fn state(&self) -> &Packed {
+        &self.original.comparator.state
     }
 
     pub fn has_diverged(&self) -> bool {
@@ -211,29 +211,23 @@ impl Lockstep {
     fn compare(&mut self, point: &str, role: Role, with_frame: bool) -> Result<()> {
         let original = &mut self.original;
         let mut turn = original.session.take_turn();
-        let (session, mut replaced) = (&original.session, Map::new());
+        let (session, mut state) = (&original.session, None);
         match role {
             Role::StepBegins if !original.polled => {
                 original.script_log.align_keys(session.keys().waiting.len(), session.state.steps);
             }
             Role::StepEnds => {
-                let registers = session.machine.registers();
-                replaced = original.state_cache.update(session.profile.view(&session.machine, &registers));
+                state =
+                    Some(session.profile.view(&session.machine, &session.machine.registers()).pack_state());
                 (original.last_step_ended, original.polled) = (session.now(), false);
             }
             Role::Poll => original.polled |= session.keys().injected.is_none(),
             Role::StepBegins | Role::Plain => {}
         }
-        let state = original.state_cache.state();
-        let before = || {
-            let mut before = state.clone();
-            replaced.iter().for_each(|(name, old)| before[name] = old.clone());
-            before
-        };
         let files = original.files.take(&session.machine).map(|(path, file)| (path.to_string(), file));
         let observation = Observation {
             point,
-            state: (role == Role::StepEnds).then_some((state, &before)),
+            state,
             frame: with_frame.then(|| OriginalFrame::Pixels(self.monitor.show(&session.machine).into())),
             tones: std::mem::take(&mut original.tones),
             files: Some(files.collect()),

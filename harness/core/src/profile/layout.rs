@@ -1,7 +1,6 @@
 //! The types of a profile's fields, and reading those fields from a program's memory as JSON. Memory is never
 //! written here: [`Type::encode`] only says which bytes a caller should write.
 
-use std::ops::Range;
 use std::slice::Iter;
 use std::sync::Arc;
 
@@ -54,23 +53,6 @@ impl Type {
                 members.iter().map(|member| member.at + member.kind.size()).max().unwrap_or(0)
             }
             Type::Array { length, stride, .. } => *length as i64 * stride.abs(),
-        }
-    }
-
-    /// The range of bytes that a value is read from, relative to its address. `None` if reading it follows
-    /// pointers.
-    fn extent(&self) -> Option<Range<i64>> {
-        match self {
-            Type::Integer { .. } | Type::Bool => Some(0..self.size()),
-            Type::Far { .. } | Type::List { .. } => None,
-            Type::Record(members) => members.iter().try_fold(0..0, |all, member| {
-                let own = member.kind.extent()?;
-                Some(all.start.min(member.at + own.start)..all.end.max(member.at + own.end))
-            }),
-            Type::Array { element, length, stride } => {
-                let (first, last) = (element.extent()?, length.saturating_sub(1) as i64 * stride);
-                Some(first.start + last.min(0)..first.end + last.max(0))
-            }
         }
     }
 
@@ -154,19 +136,6 @@ impl View<'_> {
         self.read_fields(self.state, |at| self.resolve(*at))
     }
 
-    /// One field of the state.
-    pub(crate) fn read_field(&self, field: &Field<Address>) -> Value {
-        self.read_among(field, self.state, |at| self.resolve(*at))
-    }
-
-    /// The bytes that a top-level field is read from. `None` if its value also depends on other memory, through a
-    /// pointer or `only_if`.
-    pub(crate) fn source_bytes(&self, field: &Field<Address>) -> Option<&[u8]> {
-        let (start, extent) = (i64::from(self.resolve(field.at)), field.kind.extent()?);
-        let bytes = usize::try_from(start + extent.start).ok()?..usize::try_from(start + extent.end).ok()?;
-        self.memory.get(bytes).filter(|_| field.only_if.is_none())
-    }
-
     /// The field at `path`, and its linear address.
     pub fn locate(&self, path: &str) -> Result<(&Type, u32)> {
         let (kind, top, offset) = find(self.state, path)?;
@@ -206,7 +175,7 @@ impl View<'_> {
             .take(MAX_LIST_NODES)
     }
 
-    fn resolve(&self, address: Address) -> u32 {
+    pub(super) fn resolve(&self, address: Address) -> u32 {
         address.linear(self.load_segment, self.registers)
     }
 
@@ -218,7 +187,12 @@ impl View<'_> {
         Value::Object(object)
     }
 
-    fn read_among<At>(&self, field: &Field<At>, fields: &[Field<At>], place: impl Fn(&At) -> u32) -> Value {
+    pub(super) fn read_among<At>(
+        &self,
+        field: &Field<At>,
+        fields: &[Field<At>],
+        place: impl Fn(&At) -> u32,
+    ) -> Value {
         let guard = field.only_if.as_ref().and_then(|name| fields.iter().find(|other| other.name == *name));
         let absent = guard.is_some_and(|guard| {
             let value = self.read(&guard.kind, place(&guard.at));

@@ -6,10 +6,10 @@
 mod deserializer;
 pub mod layout;
 pub mod map;
+mod pack;
 mod parse;
 pub mod path;
 mod schema;
-pub(crate) mod state_cache;
 #[cfg(test)]
 mod tests;
 
@@ -27,6 +27,7 @@ use serde_json::Value;
 use crate::address::{Address, Location, displaced};
 use crate::built_in::BuiltIn;
 use crate::keys::{Key, KeyEvent};
+use crate::packed::Packed;
 use crate::register::Register;
 use crate::script::Script;
 use layout::{Field, Type, View};
@@ -280,11 +281,11 @@ impl Profile {
     }
 
     /// The number of the level that was completed by the step that ended in `state`, if it completed one.
-    pub(crate) fn finished_level(&self, state: &Value) -> Option<u64> {
+    pub(crate) fn finished_level(&self, state: &Packed) -> Option<u64> {
         let rule = self.finished.as_ref()?;
-        let holds = |(field, value): (&String, &Value)| path::get(state, field) == value;
+        let holds = |(field, value): (&String, &Value)| path::unpack(state, field) == *value;
         let finished = rule.when.iter().all(holds) && !rule.unless.iter().any(holds);
-        path::get(state, &rule.level).as_u64().filter(|_| finished)
+        path::unpack(state, &rule.level).as_u64().filter(|_| finished)
     }
 
     /// The fields that `[final]` picks from `state`.

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::packed::Packed;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part<'a> {
     Name(&'a str),
@@ -15,7 +17,23 @@ pub fn parts(path: &str) -> impl Iterator<Item = Part<'_>> {
 
 /// The value at `path`, or null.
 pub fn get<'a>(state: &'a Value, path: &str) -> &'a Value {
-    parts(path).fold(state, |value, part| match part {
+    follow(state, parts(path))
+}
+
+/// The same in a packed state, of which no more is unpacked than the array that holds it.
+pub(crate) fn unpack(state: &Packed, path: &str) -> Value {
+    let (mut node, mut parts) = (state.root(), parts(path).peekable());
+    while let Some(Part::Name(name)) = parts.next_if(|part| matches!(part, Part::Name(_))) {
+        match node.fields().find(|(known, _)| *known == name.as_bytes()) {
+            Some((_, field)) => node = field,
+            None => return Value::Null,
+        }
+    }
+    follow(&node.unpack(), parts).clone()
+}
+
+fn follow<'a, 'p>(value: &'a Value, parts: impl Iterator<Item = Part<'p>>) -> &'a Value {
+    parts.fold(value, |value, part| match part {
         Part::Name(name) => &value[name],
         Part::Index(index) => &value[index],
     })

@@ -96,21 +96,18 @@ fn a_fault_is_named_with_its_line() {
 }
 
 #[test]
-fn a_tracker_keeps_up_with_a_change_to_any_byte_or_to_the_frame() {
+fn the_packed_state_is_the_state_whatever_memory_holds() {
     let profile = parse("", &format!("{SAMPLE}local = {{ at = \"ss:bp+8\", type = \"crab\" }}\n")).unwrap();
     let (mut memory, mut registers) = (vec![0; 0x200], Registers::default());
-    fn view<'a>(profile: &'a Profile, memory: &'a [u8], registers: &'a Registers) -> View<'a> {
-        View { state: &profile.state, memory, load_segment: 0x10, registers, skipped_too: false }
-    }
-    let mut state_cache = state_cache::StateCache::new(view(&profile, &memory, &registers));
     for turn in 0..3 * memory.len() {
         memory[turn % 0x200] += 1;
         registers.bp = turn as u16 / 16;
-        let (view, mut before) = (view(&profile, &memory, &registers), state_cache.state().clone());
-        for (name, old) in state_cache.update(view) {
-            assert_eq!(before[&name], old);
-            before[&name] = state_cache.state()[&name].clone();
+        let (state, memory, registers) = (&profile.state[..], &memory[..], &registers);
+        let view = View { state, memory, load_segment: 0x10, registers, skipped_too: false };
+        let (packed, state) = (view.pack_state(), view.read_state());
+        assert_eq!(packed.unpack(), state);
+        for path in ["local.x", "crabs[1].x", "local.none", "none.x"] {
+            assert_eq!(&path::unpack(&packed, path), path::get(&state, path));
         }
-        assert_eq!([state_cache.state(), &before], [&view.read_state(); 2]);
     }
 }

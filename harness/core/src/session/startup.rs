@@ -44,6 +44,7 @@ impl Session {
         trial.start_up()?;
         let first_write =
             trial.take_input_log().into_iter().find(|(_, input)| matches!(input, Input::Poke { .. }));
+        self.machine.swap_caches(&mut trial.machine);
         let clock = first_write.map_or(trial.machine.clock(), |(clock, _)| clock);
         self.start_up_until(time_at(clock, self.machine.clock_hz()))
     }

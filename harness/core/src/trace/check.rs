@@ -1,16 +1,14 @@
 //! Compares a rewrite with a trace, with no emulator and no program.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
 
 use super::{Records, Trace};
 use crate::compare::{Comparator, Observation, OriginalFrame, Outcome};
 use crate::formats::input::Input;
 use crate::formats::trace::{FileHash, Readings, Record, RecordKind};
-use crate::limits::Json;
+use crate::packed::Packed;
 use crate::profile::Profile;
 use crate::rewrite::{DeviceEvent, Reading, Rewrite, Start, Turn};
 
@@ -57,8 +55,8 @@ impl Trace {
         let mut records = self.records();
         let profile = self.profile.clone().unwrap_or_default();
         let mut rewrite = factory(&self.find_start(&profile, &mut records)?)?;
-        let mut comparator = Comparator::new(profile, self.config.adapter, &Value::Null);
-        let (mut interval, mut last_state) = (Interval::default(), Arc::<Json>::default());
+        let mut comparator = Comparator::new(profile, self.config.adapter, Packed::default());
+        let mut interval = Interval::default();
         for record in records {
             let record = record?;
             if record.at == RecordKind::Free {
@@ -71,11 +69,10 @@ impl Trace {
                 continue;
             }
             let Interval { mut turn, tones, files, .. } = std::mem::take(&mut interval);
-            let before = || last_state.0.clone();
             let hash = record.masked.or(record.frame).filter(|_| record.at.is_point());
             let original = Observation {
                 point: record.at.name(),
-                state: record.state().map(|state| (state, &before as _)),
+                state: record.state().map(Packed::of),
                 frame: hash.map(OriginalFrame::Hash),
                 tones,
                 files: self.has_writes().then_some(files),
@@ -84,7 +81,6 @@ impl Trace {
             if comparator.outcome.diverged.is_some() {
                 break;
             }
-            last_state = record.state.unwrap_or(last_state);
         }
         if self.is_cut() && comparator.outcome.diverged.is_none() {
             comparator.outcome.coverage.leave_out("the rest of the trace", "the recording was cut short");

@@ -1,18 +1,22 @@
 //! `godmom fuzz`: runs a campaign's jobs on a thread pool, and writes a report of each difference.
 
+mod corpus_folder;
+mod pool;
+#[cfg(test)]
+mod tests;
+
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use godmom_core::compare::ComparisonResult;
-use godmom_core::fuzz::{Campaign, CampaignTotals, Finding, Job, Plan, Routine, Shard};
+use godmom_core::fuzz::{
+    Campaign, CampaignOptions, CampaignTotals, Finding, JobResult, Round, Routine, Scout, Shard,
+};
 use godmom_core::lockstep::Factory;
-use godmom_core::profile::Condition;
-use godmom_core::program::Program;
 use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
 use serde_json::json;
 
 use super::result;
@@ -21,6 +25,7 @@ use crate::host::files;
 use crate::host::terminal::eprint;
 use crate::options::{MachineOptions, ProgramOptions, StartOptions};
 use crate::report::{LevelFile, Report};
+use pool::Pool;
 
 const MAX_STEPS: u64 = 10_000_000_000;
 /// More differences than this are counted, but not shrunk and reported.
@@ -48,6 +53,9 @@ pub(super) struct Args {
     /// Play the levels of this file, share code or link
     #[arg(long, value_name = "FILE|CODE")]
     levels: Option<PathBuf>,
+    /// Start from the plays that earlier campaigns have kept in this folder, and add to them
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
     /// Go on to the other levels after a difference
     #[arg(long)]
     keep_going: bool,
@@ -71,23 +79,33 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let options = DiffOptions { program: args.program_options.clone(), machine, rewrite: rewrite_source };
     let (program, setup) = options.open(rewrite)?;
     let start = StartOptions { level: args.level, seed: None, levels: args.levels.clone() };
-    let asked = program.conditions_for(&start)?;
-    let jobs = args.plan(&program)?.jobs();
+    let own_levels = program.conditions_for(&start)?.levels;
+    let stored = args.corpus.as_deref().map(|folder| corpus_folder::read(folder, &program)).transpose()?;
+    let (scout, stored) = (fgodmom::scout_for(&program), stored.unwrap_or_default());
+    let (&Args { seed, steps, level, .. }, has_scout, stored_plays) = (args, scout.is_some(), stored.len());
+    let campaign =
+        Campaign::new(&setup, CampaignOptions { seed, steps, level, own_levels, has_scout, stored })?;
+    let (rounds, campaign) = (campaign.rounds(args.shard), Arc::new(campaign));
     ensure!(
-        !jobs.is_empty(),
+        !rounds.is_empty(),
         "nothing was compared: this shard has no steps; give more --steps, or fewer shards"
     );
 
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} steps, {eta} left")?;
-    let progress = ProgressBar::new(jobs.iter().map(|job| job.steps).sum()).with_style(style);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
-    let campaign = Campaign::new(&setup, asked.levels)?;
-    let totals = pool.install(|| run_jobs(&campaign, &jobs, args.keep_going, &progress));
+    let planned = rounds.iter().flat_map(Round::own_jobs).map(|job| job.steps).sum();
+    let progress = ProgressBar::new(planned).with_style(style);
+    // A rewrite in another process has a time limit of its own, which must run out first.
+    let timeout =
+        args.rewrite_source.timeout.saturating_mul(if args.rewrite_source.against.is_some() { 3 } else { 1 });
+    let mut pool = Pool::new(args.threads, timeout);
+    let totals = run_rounds(&mut pool, (&campaign, scout), &rounds, args.keep_going, &progress);
     progress.finish_and_clear();
 
-    let CampaignTotals { steps, levels, generated_levels, executed, findings, mut coverage } = totals?;
+    let CampaignTotals { steps, levels, generated_levels, executed, findings, mut coverage, corpus } =
+        totals?;
     let (levels, divergences) = (levels.len(), findings.len());
-    let reports = args.report(&options, &campaign, findings)?;
+    let reports = args.report(&options, &mut pool, &campaign, findings)?;
+    args.corpus.iter().try_for_each(|folder| corpus_folder::add(folder, &corpus, &program))?;
     let rule_code = campaign.rule_code(executed)?;
     let uncovered: Vec<&Routine> = rule_code.routines.iter().filter(|routine| routine.not_run > 0).collect();
 
@@ -100,6 +118,9 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
         "reports": reports,
         "uncovered": uncovered,
     });
+    if args.corpus.is_some() {
+        json["corpus"] = json!({"read": stored_plays, "added": corpus.len()});
+    }
     coverage.complete = true;
     json_patch::merge(&mut json, &serde_json::to_value(&coverage)?);
     if args.json {
@@ -115,6 +136,9 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
         many => format!("{many} differences"),
     };
     write!(text, "{found} in {steps} steps, on {levels} levels and {generated_levels} generated ones.")?;
+    if args.corpus.is_some() {
+        write!(text, " The corpus had {stored_plays} plays, and has gained {}.", corpus.len())?;
+    }
     text += &coverage.describe();
     let hint = "the profile has no field in its [state], and the rewrite gave no frames or tones";
     let (has_diverged, coverage) = (divergences > 0, &coverage);
@@ -122,42 +146,24 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
 }
 
 impl Args {
-    fn plan(&self, program: &Program) -> Result<Plan> {
-        let profile = program.require_profile()?;
-        let last = profile.levels.filter(|_| profile.takes(Condition::Level)).unwrap_or(1).max(1);
-        let can_generate = program.built_in().is_some() && profile.takes(Condition::Levels);
-        Ok(Plan {
-            seed: self.seed,
-            steps: self.steps,
-            levels: self.level.map_or(1..=last, |level| level..=level),
-            generate: can_generate && self.level.is_none() && self.levels.is_none(),
-            shard: self.shard,
-        })
-    }
-
     /// Shrinks each finding, and writes its files into a numbered folder.
     fn report(
         &self,
         options: &DiffOptions,
-        campaign: &Campaign,
+        pool: &mut Pool,
+        campaign: &Arc<Campaign>,
         findings: Vec<Finding>,
     ) -> Result<Vec<Report>> {
         if findings.is_empty() {
             return Ok(Vec::new());
         }
         let out = files::output_folder(self.out.as_deref())?;
-        let style = ProgressStyle::with_template("{spinner} shrinking a difference: {msg}")?;
         let mut reports = Vec::new();
         for (number, finding) in (1..=MAX_REPORTS).zip(findings) {
-            let progress = ProgressBar::new_spinner().with_style(style.clone());
-            let Finding { job, lockstep } = campaign.shrink(finding, &|steps, lines| {
-                progress.set_message(format!("{steps} steps, {lines} lines"))
-            })?;
-            progress.finish_and_clear();
-            let (folder, generated) = (out.join(number.to_string()), campaign.level_file(&job));
-            let levels =
-                generated.as_deref().map_or(LevelFile::Given(self.levels.as_deref()), LevelFile::Generated);
-            let (setup, mut options) = (campaign.setup(&job), options.clone());
+            let Finding { opening, lockstep, .. } = shrink(pool, campaign, finding)?;
+            let (folder, generated) = (out.join(number.to_string()), opening.level_file.as_deref());
+            let levels = generated.map_or(LevelFile::Given(self.levels.as_deref()), LevelFile::Generated);
+            let (setup, mut options) = (campaign.setup(&opening), options.clone());
             if options.machine.args.is_empty() {
                 // The job may have run with one of the profile's other command lines.
                 options.machine.args =
@@ -169,39 +175,57 @@ impl Args {
     }
 }
 
-/// Runs `jobs` on the current thread pool. Unless `keep_going`, jobs after the first one with a difference are
-/// ignored even if they ran, so that the result does not depend on the number of threads.
-fn run_jobs(
-    campaign: &Campaign,
-    jobs: &[Job],
+/// Jobs after the first one that ends the campaign are ignored even if they ran, so that the result does not depend on
+/// the number of threads.
+fn run_rounds(
+    pool: &mut Pool,
+    (campaign, scout): (&Arc<Campaign>, Option<Arc<dyn Scout>>),
+    rounds: &[Round],
     keep_going: bool,
     progress: &ProgressBar,
 ) -> Result<CampaignTotals> {
-    let last_needed = AtomicUsize::new(usize::MAX);
-    let wanted = |index| index <= last_needed.load(Ordering::Relaxed);
-    let run_job = |(index, job): (usize, &Job)| {
-        let result = campaign.run(job, &|steps| {
-            progress.inc(steps);
-            wanted(index)
-        });
-        if !result.as_ref().is_ok_and(|result| keep_going || result.diverged.is_none()) {
-            last_needed.fetch_min(index, Ordering::Relaxed);
-        }
-        (index, result)
-    };
-
     let mut totals = CampaignTotals::default();
-    // Batches bound the memory that results take up before they are merged.
-    let numbered: Vec<_> = jobs.iter().enumerate().collect();
-    for batch in numbered.chunks(rayon::current_num_threads() * 128) {
-        let queue = batch.iter().copied().take_while(|(index, _)| wanted(*index)).par_bridge();
-        let mut results: Vec<_> = queue.map(run_job).collect();
-        results.sort_by_key(|(index, _)| *index);
-        for (index, result) in results.into_iter().filter(|(index, _)| wanted(*index)) {
-            totals.add(jobs[index], result?);
+    for round in rounds {
+        let surveys = scout.clone().map_or(Ok(Vec::new()), |scout| {
+            let tasks = campaign.scout_tasks(round);
+            pool.map(tasks, |_| false, move |worker, task, _| Ok(scout.explore(task, &worker.heartbeat)))
+        })?;
+        let ends = |results: &Vec<JobResult>| results.iter().any(|result| result.ends_campaign(keep_going));
+        let (shared, bar) = (campaign.clone(), progress.clone());
+        let families = pool.map(campaign.deal(round, surveys), ends, move |worker, family, is_wanted| {
+            shared.run(worker, family, keep_going, &|steps| {
+                bar.inc(steps);
+                is_wanted()
+            })
+        })?;
+        let has_ended = families.iter().any(ends);
+        families.into_iter().flatten().for_each(|result| totals.add(campaign, result));
+        if has_ended {
+            break;
         }
     }
     Ok(totals)
+}
+
+fn shrink(pool: &mut Pool, campaign: &Arc<Campaign>, finding: Finding) -> Result<Finding> {
+    if finding.is_endless {
+        return Ok(finding);
+    }
+    let style = ProgressStyle::with_template("{spinner} shrinking a difference: {msg}")?;
+    let spinner = ProgressBar::new_spinner().with_style(style);
+    let (progress, campaign) = (spinner.clone(), campaign.clone());
+    let kind = finding.lockstep.difference().context("a finding has a difference")?.kind;
+    let task = vec![(finding.opening.clone(), finding.lockstep.script())];
+    let shorter = pool.map(
+        task,
+        |_| false,
+        move |worker, (opening, script), _| {
+            let report = |steps, lines| progress.set_message(format!("{steps} steps, {lines} lines"));
+            campaign.shrink(worker, (opening, script, kind), &report)
+        },
+    )?;
+    spinner.finish_and_clear();
+    Ok(Finding { lockstep: shorter.into_iter().flatten().next().unwrap_or(finding.lockstep), ..finding })
 }
 
 fn describe_coverage(share: f64, uncovered: &[&Routine]) -> Result<String> {
