@@ -125,7 +125,12 @@ impl CachedBase {
 
     pub fn list(&self, directory: &Path) -> Listing {
         let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        let ask = || Arc::new(self.base.list(directory).into_iter().collect());
+        let ask = || {
+            // `collect` would sort first, and that code adds several kilobytes to the browser's download.
+            let mut listing = BTreeMap::new();
+            listing.extend(self.base.list(directory));
+            Arc::new(listing)
+        };
         listings.entry(directory.clone()).or_insert_with(ask).clone()
     }
 

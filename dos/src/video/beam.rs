@@ -196,7 +196,9 @@ impl Beam {
         let mut rows = Vec::from_iter(
             (0..height).map(|y| (raster.last_start_of((y * ega.line_repeats()) as u64, time, clock), y)),
         );
-        rows.sort_unstable();
+        // The oldest is the one below the beam.
+        let oldest = rows.iter().min().map_or(0, |(_, y)| *y);
+        rows.rotate_left(oldest);
         let is_panning = |change: &Change| change.setting == Setting::Attribute(PANNING as u8);
         let pans_in_picture = changes().any(|it| is_panning(it) && it.is_in_picture);
         let goes_with_start = |it: &Change| is_panning(it) && !pans_in_picture && it.clock > latched;

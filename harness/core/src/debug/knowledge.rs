@@ -74,11 +74,13 @@ impl Debugger {
     pub(super) fn give_name(&mut self, name: &str, at: Location) {
         self.change_symbols(|table| {
             let label = table.label(at.linear(table.load_segment));
-            if let Some(earlier) = label.filter(|label| table.given.contains(*label)).map(str::to_owned) {
+            if let Some(earlier) =
+                label.filter(|label| table.given.iter().any(|given| given == label)).map(str::to_owned)
+            {
                 table.remove(&earlier);
             }
             table.insert(name, at);
-            table.given.insert(name.to_owned());
+            table.given.push(name.to_owned());
         });
     }
 

@@ -2,7 +2,7 @@
 //! profiles.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use dos::{Machine, Registers, linear};
@@ -54,7 +54,7 @@ pub struct SymbolTable {
     /// Of several names for one address, the one that is shown.
     pub by_address: BTreeMap<u32, (String, Far)>,
     /// The names that came from the `name` command, in this run or an earlier one.
-    pub(super) given: BTreeSet<String>,
+    pub(super) given: Vec<String>,
     /// A cache, by the address of the label.
     extents: RefCell<BTreeMap<u32, (FirstBytes, Rc<RoutineExtent>)>>,
 }
@@ -76,7 +76,7 @@ impl SymbolTable {
     }
 
     pub(super) fn remove(&mut self, name: &str) {
-        self.given.remove(name);
+        self.given.retain(|given| given != name);
         let Some(start) = self.by_name.remove(name).map(Far::linear) else { return };
         if self.label(start) == Some(name) {
             self.by_address.remove(&start);

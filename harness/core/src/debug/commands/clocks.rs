@@ -1,7 +1,5 @@
 //! `clocks` and `hotspots`: where the time of the coming instructions goes. They run on a copy of the machine.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
@@ -10,7 +8,7 @@ use dos::{BusCycle, CycleKind, Machine, Model, Observer, QueueOp, Registers, Sto
 use super::Invocation;
 use crate::debug::disassemble::Decoded;
 use crate::debug::symbols::{END_OF_RAM, Far};
-use crate::debug::{FRAMES_A_SECOND, Frontend, Interruption};
+use crate::debug::{FRAMES_A_SECOND, Frontend, Interruption, Scope};
 use crate::time::{clock_at, seconds};
 
 const HEADING: &str = "    clocks  execution      fetch      waits    refresh";
@@ -158,62 +156,82 @@ pub fn of_instructions(call: &mut Invocation) -> Result<()> {
     lines.iter().try_for_each(|line| call.ui.print(line))
 }
 
-/// A routine that has been entered and not yet left.
-struct Frame {
+struct Routine {
     entry: Far,
+    /// The interrupt by which it was first entered.
     vector: Option<u8>,
-    /// SS and SP after the call.
-    stack: (u16, u16),
+    clocks: Clocks,
+}
+
+/// A routine that has been entered and not yet left: its index, and SS and SP after the call.
+struct Frame {
+    routine: usize,
+    ss: u16,
+    sp: u16,
+}
+
+/// Gives each step's clocks to the routine that it is in.
+#[derive(Default)]
+struct Hotspots {
+    routines: Vec<Routine>,
+    frames: Vec<Frame>,
+    /// The routine that runs while there is no frame. It began before the measurement.
+    outermost: usize,
+}
+
+impl Hotspots {
+    fn routine_at(&mut self, registers: &Registers, vector: Option<u8>) -> usize {
+        let entry = Far::code(registers);
+        self.routines.iter().position(|routine| routine.entry == entry).unwrap_or_else(|| {
+            self.routines.push(Routine { entry, vector, clocks: Clocks::default() });
+            self.routines.len() - 1
+        })
+    }
+
+    fn note(&mut self, step: &Step, before: &Registers, after: &Registers) {
+        let running = self.frames.last().map_or(self.outermost, |frame| frame.routine);
+        self.routines[running].clocks.add(step.clocks);
+        if !step.has_jumped || after.ss != before.ss {
+            return;
+        }
+        // A jump that pushes something is a call, and one that pops something is a return.
+        let (pushed, Registers { ss, sp, .. }) = (before.sp.wrapping_sub(after.sp) as i16, *after);
+        if pushed > 0 && self.frames.len() < DEEPEST {
+            let routine = self.routine_at(after, step.vector);
+            self.frames.push(Frame { routine, ss, sp });
+        } else if pushed < 0 && self.frames.is_empty() {
+            self.outermost = self.routine_at(after, None);
+        } else if pushed < 0 {
+            while self.frames.pop_if(|frame| frame.ss == ss && frame.sp < sp).is_some() {}
+        }
+    }
+
+    fn take_longest(&mut self) -> Option<Routine> {
+        let longest = (0..self.routines.len()).max_by_key(|index| self.routines[*index].clocks.total)?;
+        Some(self.routines.swap_remove(longest))
+    }
 }
 
 pub fn of_routines(call: &mut Invocation) -> Result<()> {
-    let (time, scope) = (seconds(&call.arguments()?)?, call.debugger.scope());
-    let (mut frames, mut by_entry) = (Vec::<Frame>::new(), BTreeMap::new());
-    // Where the copy was when it was last seen to be in no frame. That routine began before the measurement.
-    let mut outermost = Far::code(&scope.machine.registers());
-    measure(
-        scope.machine,
-        clock_at(time, scope.machine.clock_hz()),
-        call.ui,
-        &mut |step, before, machine| {
-            let (entry, vector) =
-                frames.last().map_or((outermost, None), |frame| (frame.entry, frame.vector));
-            by_entry.entry(entry.linear()).or_insert((entry, vector, Clocks::default())).2.add(step.clocks);
-            // A jump that pushes something is a call, and one that pops something is a return.
-            let after = machine.registers();
-            let pushed = if step.has_jumped && after.ss == before.ss {
-                before.sp.wrapping_sub(after.sp) as i16
-            } else {
-                0
-            };
-            if pushed > 0 && frames.len() < DEEPEST {
-                frames.push(Frame {
-                    entry: Far::code(&after),
-                    vector: step.vector,
-                    stack: (after.ss, after.sp),
-                });
-            } else if pushed < 0 && frames.is_empty() {
-                outermost = Far::code(&after);
-            } else if pushed < 0 {
-                while frames.pop_if(|frame| frame.stack.0 == after.ss && frame.stack.1 < after.sp).is_some() {
-                }
-            }
-            false
-        },
-    )?;
-    let (mut rows, mut sum) = (Vec::from_iter(by_entry.into_values()), Clocks::default());
-    rows.iter().for_each(|(_, _, clocks)| sum.add(*clocks));
-    rows.sort_by_key(|(_, _, clocks)| Reverse(clocks.total));
-    let lines = rows.iter().take(MOST_ROUTINES).map(|(entry, vector, clocks)| {
+    let (time, Scope { machine, symbols, .. }) = (seconds(&call.arguments()?)?, call.debugger.scope());
+    let (mut hotspots, mut sum) = (Hotspots::default(), Clocks::default());
+    hotspots.routine_at(&machine.registers(), None);
+    measure(machine, clock_at(time, machine.clock_hz()), call.ui, &mut |step, before, machine| {
+        hotspots.note(step, before, &machine.registers());
+        sum.add(step.clocks);
+        false
+    })?;
+    call.ui.print(HEADING)?;
+    for Routine { entry, vector, clocks } in
+        std::iter::from_fn(|| hotspots.take_longest()).take(MOST_ROUTINES)
+    {
         let share = 100.0 * clocks.total as f64 / sum.total.max(1) as f64;
         let interrupt = vector.map(|vector| format!(" (int {vector:02X})")).unwrap_or_default();
-        format!(
+        call.ui.print(&format!(
             "{}  {share:5.1}%  {}{interrupt}",
             clocks.columns(),
-            scope.symbols.code(*entry, scope.machine)
-        )
-    });
-    let lines = Vec::from_iter(lines.chain([format!("{}  in all", sum.columns())]));
-    call.ui.print(HEADING)?;
-    lines.iter().try_for_each(|line| call.ui.print(line))
+            symbols.code(entry, machine)
+        ))?;
+    }
+    call.ui.print(&format!("{}  in all", sum.columns()))
 }

@@ -15,7 +15,9 @@ pub struct Snapshots<T> {
 
 impl<T> Snapshots<T> {
     pub fn new(clock: u64, first: T, capacity: usize, spacing: u64) -> Self {
-        Snapshots { kept: BTreeMap::from([(clock, first)]), capacity, spacing }
+        let mut kept = BTreeMap::new();
+        kept.insert(clock, first);
+        Snapshots { kept, capacity, spacing }
     }
 
     /// The last snapshot that is not after `clock`, or else the first, with its clock.
