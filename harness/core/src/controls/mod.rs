@@ -109,8 +109,8 @@ impl Controls {
             }
         }
         // Releases come first, so that opposite directions are never held together.
-        states.sort_by_key(|(_, pressed)| *pressed);
-        states.into_iter().filter_map(|(name, pressed)| self.change(name, pressed)).collect()
+        let (presses, releases): (Vec<_>, Vec<_>) = states.into_iter().partition(|(_, pressed)| *pressed);
+        releases.into_iter().chain(presses).filter_map(|(name, pressed)| self.change(name, pressed)).collect()
     }
 
     /// Releases every source. This is needed when the focus is lost, because a release that happens in another

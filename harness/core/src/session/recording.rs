@@ -77,7 +77,9 @@ impl Session {
     /// Those of the profile's `files` that exist on drive C:.
     pub fn profile_files(&self) -> BTreeMap<String, Contents> {
         let file = |name: &String| Some((name.clone(), self.machine.drive().file(&drive::Path::new(name)?)?));
-        self.profile.files.iter().filter_map(file).collect()
+        let mut files = BTreeMap::new();
+        files.extend(self.profile.files.iter().filter_map(file));
+        files
     }
 
     /// Adds a record to the trace, if there is one. A failure to write ends the recording, and not the run.
