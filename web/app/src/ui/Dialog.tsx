@@ -33,11 +33,19 @@ export function Dialog({ title, wide, onClose, children }: Props): JSX.Element {
     watchGamepads((source, pressed) => pressed && dialog.current && steer(dialog.current, source), life.signal);
     return () => life.abort();
   }, []);
+  // The browser sends `close` only with the next frame, and a key pressed before then would reach neither dialog nor page.
+  const isClosed = useRef(false);
+  const close = (): void => {
+    if (isClosed.current) return;
+    isClosed.current = true;
+    dialog.current?.close();
+    onClose();
+  };
   return (
-    <dialog ref={dialog} class={wide ? "dialog wide" : "dialog"} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={dialog} class={wide ? "dialog wide" : "dialog"} aria-labelledby={id} onClose={close}>
       <div class="dialog-title">
         <h2 id={id}>{title}</h2>
-        <button type="button" class="button quiet icon" aria-label="Close" onClick={() => dialog.current?.close()}>
+        <button type="button" class="button quiet icon" aria-label="Close" onClick={close}>
           <X />
         </button>
       </div>
