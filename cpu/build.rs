@@ -1,4 +1,4 @@
-//! Tells the crate whether it is being optimised, and how the fast path is to dispatch ops.
+//! Tells the crate whether it is being optimised, how the fast path is to dispatch ops, and whether it can translate them.
 //!
 //! The fast path inlines the whole opcode map into hundreds of handlers, and relies on the optimiser to
 //! drop all but one instruction from each. With no optimiser, that would take gigabytes to compile.
@@ -10,8 +10,16 @@ fn main() {
         println!("cargo::rustc-cfg=optimised");
     }
     println!("cargo::rustc-check-cfg=cfg(switch_dispatch)");
-    let is_wasm = std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32");
-    if is_wasm || cfg!(feature = "switch-dispatch") {
+    if target_is("ARCH", "wasm32") || cfg!(feature = "switch-dispatch") {
         println!("cargo::rustc-cfg=switch_dispatch");
     }
+    println!("cargo::rustc-check-cfg=cfg(jit)");
+    let is_tested_host = target_is("ARCH", "x86_64") && target_is("OS", "linux") && target_is("POINTER_WIDTH", "64");
+    if is_tested_host && !cfg!(feature = "switch-dispatch") {
+        println!("cargo::rustc-cfg=jit");
+    }
+}
+
+fn target_is(property: &str, value: &str) -> bool {
+    std::env::var(format!("CARGO_CFG_TARGET_{property}")).is_ok_and(|actual| actual == value)
 }

@@ -2,11 +2,12 @@
 
 use super::{Core, Operands};
 use crate::alu::{self, Binary, Shift, Unary};
+use crate::chip::Chip;
 use crate::register_file::Reg;
 use crate::width::{Byte, Width, Word};
 
 /// The bits of a shift's count that an 80286 heeds.
-const COUNT_MASK: u16 = 31;
+pub(crate) const COUNT_MASK: u16 = 31;
 
 /// `ADD r/m, reg` and the other binary operations, and `TEST r/m, reg`.
 #[inline(always)]
@@ -99,11 +100,16 @@ pub(super) fn shift_once<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
 #[inline(always)]
 pub(super) fn shift_by_cl<C: Core, W: Width>(c: &mut C, o: Operands, op: Shift) {
     let (rm, value) = o.load::<W>(c);
-    let (mask, setup, per_place) = if c.is_80286() { (COUNT_MASK, 0, 1) } else { (Byte::MASK, 6, 4) };
+    let mask = if c.is_80286() { COUNT_MASK } else { Byte::MASK };
     let count = c.registers().get::<Byte>(Reg::Cx) & mask;
     let result = shift::<C, W>(c, op, value, count);
-    c.work(setup + per_place * u32::from(count));
+    c.work(shift_by_cl_clocks(c.chip(), count));
     rm.store::<W>(c, 1, result);
+}
+
+#[inline(always)]
+pub(crate) fn shift_by_cl_clocks(chip: Chip, count: u16) -> u32 {
+    if chip == Chip::I80286 { count.into() } else { 6 + 4 * u32::from(count) }
 }
 
 /// `SHL r/m, imm` and the other shifts and rotations.

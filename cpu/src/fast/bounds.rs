@@ -60,7 +60,7 @@ pub(super) fn max_clocks(chip: Chip, instruction: &Instruction, waits: WaitState
     u64::from(clocks_286::of(instruction.form, instruction)) + added + bytes_moved + waits
 }
 
-/// The most of those clocks that the instruction's timing inputs leave out. See [`super::guard::SETTLING_CLOCKS`].
+/// The most of those clocks that the instruction's timing inputs leave out. See [`super::guard::settling_clocks`].
 pub(super) fn max_unrecorded_clocks(chip: Chip, instruction: &Instruction, waits: WaitStates) -> u64 {
     match (OpcodeProperties::of(instruction.form).class, chip) {
         (OpcodeClass::ShiftByCount, Chip::I80286) => SHIFT_BY_31_ON_80286,

@@ -71,6 +71,12 @@ impl<B: Bus> Cache<B> {
         self.skip_idle_loops = on;
     }
 
+    /// From now on, this cache runs superblocks by their handlers alone, as it does on a host for which it cannot generate
+    /// code. That changes only how long the host takes.
+    pub fn stop_generating_code(&mut self) {
+        self.tables().code.jit.turn_off();
+    }
+
     /// The clocks that have passed in skipped iterations of idle loops.
     pub fn clocks_skipped(&self) -> u64 {
         self.tables.as_ref().map_or(0, |tables| tables.idle.clocks_skipped)
@@ -324,6 +330,9 @@ pub(crate) struct SlowWork {
     pub interpreter_steps: u64,
     /// Of superblocks that were missing or invalid.
     pub recordings: u64,
+    /// From the dispatcher.
+    #[cfg(jit)]
+    pub translations_entered: u64,
 }
 
 #[cfg(test)]
@@ -338,6 +347,8 @@ impl<B: Bus> Cache<B> {
         SlowWork {
             interpreter_steps: take(&mut tables.interpreter_steps),
             recordings: take(&mut tables.code.recordings),
+            #[cfg(jit)]
+            translations_entered: take(&mut tables.code.jit.entries),
         }
     }
 }

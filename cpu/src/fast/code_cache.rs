@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::branches::BranchCoverage;
 use super::exclusions::Exclusions;
 use super::history::PatchHistory;
+use super::jit::Jit;
 use super::superblock::{BlockKey, NO_BLOCK, Superblock};
 use crate::address::AddressSet;
 
@@ -19,6 +20,7 @@ pub(super) struct CodeCache<B> {
     by_line: FxHashMap<u32, Vec<u32>>,
     /// The number of ops in all superblocks.
     ops: usize,
+    pub jit: Jit,
     pub exclusions: Exclusions,
     pub history: PatchHistory,
     /// The addresses of the instructions that have run, if the host has asked for coverage.
@@ -30,12 +32,13 @@ pub(super) struct CodeCache<B> {
 
 impl<B> CodeCache<B> {
     pub fn new() -> Self {
-        let (blocks, by_key, by_line, ops, exclusions, history, covered, branches) = Default::default();
+        let (blocks, by_key, by_line, ops, jit, exclusions, history, covered, branches) = Default::default();
         Self {
             blocks,
             by_key,
             by_line,
             ops,
+            jit,
             exclusions,
             history,
             covered,
@@ -50,12 +53,13 @@ impl<B> CodeCache<B> {
         self.by_key.get(&key).copied().unwrap_or(NO_BLOCK)
     }
 
-    /// Adds a superblock that depends on `lines`, in place of any with the same key.
-    pub fn insert(&mut self, block: Superblock<B>, lines: &AddressSet) {
+    /// Adds a superblock that depends on `lines`, in place of any with the same key. Returns its index.
+    pub fn insert(&mut self, block: Superblock<B>, lines: &AddressSet) -> u32 {
         #[cfg(test)]
         (self.recordings += u64::from(block.generation == 0));
         self.ops += block.ops.len();
         let index = *self.by_key.entry(block.key).or_insert(self.blocks.len() as u32);
+        self.jit.withdraw(index);
         match self.blocks.get_mut(index as usize) {
             Some(old) => self.ops -= std::mem::replace(old, block).ops.len(),
             None => self.blocks.push(block),
@@ -66,12 +70,16 @@ impl<B> CodeCache<B> {
                 dependants.push(index);
             }
         }
+        index
     }
 
     /// Drops the superblocks that depend on `line`. Returns whether there were any.
     pub fn drop_line(&mut self, line: u32) -> bool {
         let dependants = self.by_line.remove(&line);
-        dependants.iter().flatten().for_each(|&index| self.blocks[index as usize].invalidate());
+        for &index in dependants.iter().flatten() {
+            self.blocks[index as usize].invalidate();
+            self.jit.withdraw(index);
+        }
         dependants.is_some()
     }
 
@@ -79,10 +87,11 @@ impl<B> CodeCache<B> {
     pub fn unlink(&mut self) {
         let side_exits = self.blocks.iter_mut().flat_map(|block| &mut block.side_exits);
         side_exits.for_each(|side_exit| side_exit.link = NO_BLOCK);
+        self.jit.unlink();
     }
 
     pub fn is_full(&self) -> bool {
-        self.ops >= MAX_OPS
+        self.ops >= MAX_OPS || self.jit.is_full()
     }
 
     /// Drops the superblocks, and keeps the exclusions, the history and the coverage.
@@ -90,6 +99,7 @@ impl<B> CodeCache<B> {
         self.blocks.clear();
         self.by_key.clear();
         self.by_line.clear();
+        self.jit.clear();
         self.ops = 0;
     }
 }

@@ -88,21 +88,23 @@ impl<B: Bus> Dispatcher<'_, B> {
         let idle = &*self.idle;
         // While a call is being memoised, every exit has to be reported, so no link is followed.
         let link_until = if run.access_log.is_some() { 0 } else { idle.next_sample().min(run.limit) };
-        let blocks = &mut self.code.blocks[..];
+        let CodeCache { blocks, jit, .. } = &mut *self.code;
+        let blocks = &mut blocks[..];
         loop {
-            let exit = blocks[index as usize].execute(run);
+            let exit;
+            (index, exit) = match jit.run(index, blocks, run, idle, link_until) {
+                Some(last) => last,
+                None => (index, blocks[index as usize].execute(run)),
+            };
             let Some(side_exit) = blocks[index as usize].find_side_exit(exit) else { return (index, exit) };
             let (clock, link, early) =
                 (run.clock + u64::from(side_exit.end.clocks), side_exit.link, side_exit.early);
-            let next_is_ready = blocks
-                .get(link as usize)
-                .is_some_and(|next| clock + next.max_clocks <= link_until && next.early_exits_left > 0);
-            if !next_is_ready
-                || side_exit.countdown
-                || side_exit.end.after_indirect_call
-                || run.needs_interpreter
-                || idle.may_close_loop(link, run)
-            {
+            let Some(next) = blocks.get(link as usize) else { return (index, exit) };
+            if side_exit.countdown || side_exit.end.after_indirect_call || run.needs_interpreter {
+                return (index, exit);
+            }
+            jit.link(side_exit);
+            if clock + next.max_clocks > link_until || next.early_exits_left == 0 || idle.may_close_loop(link, run) {
                 return (index, exit);
             }
             let exits_left = &mut blocks[index as usize].early_exits_left;

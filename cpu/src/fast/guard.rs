@@ -4,6 +4,8 @@
 //! Those and its jump target fit in one integer, a [`GuardValue`], so a guard is a single comparison. This
 //! file holds only the encoding.
 
+use crate::chip::Chip;
+
 /// The data-dependent facts that decided an instruction's timing, in the order in which they arose.
 ///
 /// It is a string of bits. Each new one is shifted in at the low end, and a 1 above the oldest marks where the string
@@ -59,13 +61,37 @@ impl GuardValue {
     }
 }
 
+#[cfg(jit)]
+impl GuardValue {
+    /// A computed target, with CS in the upper half.
+    pub fn target(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// The bytes that [`Self::version`] was given.
+    pub fn version_bytes(self) -> u64 {
+        self.0.rotate_right(VERSION_LENGTH_SHIFT) >> 8
+    }
+
+    /// For an instruction whose last timing input is a branch: its value if that goes the other way.
+    pub fn with_other_branch(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
 /// After this many clocks inside the execution unit, the queue is full and the bus is idle, so further clocks
 /// do not change the bus unit's phase. A multiplication, division or shift therefore records its clocks only
 /// up to this number, and adds the rest straight to the clock. So its guard passes for all operands that take at least
 /// this long.
-pub(super) const SETTLING_CLOCKS: u32 = (1 << WORK_BITS) - 1;
+const SETTLING_CLOCKS: u32 = (1 << WORK_BITS) - 1;
 /// The bits that those clocks take in the timing inputs.
 pub(super) const WORK_BITS: u32 = 5;
+
+/// The part of `clocks` that goes into the timing inputs. An 80286's bus unit has nothing to settle.
+#[inline(always)]
+pub(super) fn settling_clocks(chip: Chip, clocks: u32) -> u32 {
+    if chip == Chip::I80286 { 0 } else { clocks.min(SETTLING_CLOCKS) }
+}
 
 impl TimingInputs {
     pub const EMPTY: Self = Self(1);

@@ -9,7 +9,7 @@ use std::mem::take;
 
 use super::access_log::{OUTPUT, READ, WRITE};
 use super::context::{RunContext, flat_address, is_ram, is_split};
-use super::guard::{SETTLING_CLOCKS, TimingInputs, WORK_BITS};
+use super::guard::{TimingInputs, WORK_BITS, settling_clocks};
 use super::op::Op;
 use super::specialised::{DEVICE, GENERAL, HandlerCase, USUAL};
 use crate::address::linear;
@@ -103,10 +103,9 @@ impl<B: Bus, const CASE: HandlerCase, const MEMOISING: bool> Core
         self.run.chip()
     }
 
-    /// An 80286's bus unit has nothing to settle.
     #[inline(always)]
     fn work(&mut self, clocks: u32) {
-        let settling = if self.run.is_80286 { 0 } else { clocks.min(SETTLING_CLOCKS) };
+        let settling = settling_clocks(self.chip(), clocks);
         self.push_input(settling, WORK_BITS);
         self.run.clock += u64::from(clocks - settling);
     }

@@ -90,8 +90,15 @@ impl IdleDetector {
     /// enough to the sample to be worth a call of [`Self::before_block`].
     #[inline(always)]
     pub fn may_close_loop<B: Bus>(&self, index: u32, run: &RunContext<B>) -> bool {
-        let same = |sample: &LoopSample| sample.registers.same_words(&run.registers);
-        index == self.sample_block && run.barrier.has_undo_log() && self.sample.as_ref().is_some_and(same)
+        let is_close = |(_, registers): (u32, &RegisterFile)| registers.same_words(&run.registers);
+        index == self.sample_block && self.live_sample(run.barrier).is_some_and(is_close)
+    }
+
+    /// The superblock and the registers of the sample, unless it is spoilt.
+    #[inline(always)]
+    pub fn live_sample(&self, barrier: &WriteBarrier) -> Option<(u32, &RegisterFile)> {
+        let sample = self.sample.as_ref().filter(|_| barrier.has_undo_log())?;
+        Some((self.sample_block, &sample.registers))
     }
 
     /// At the entry of a superblock: skips iterations if the sampled state has recurred, or else takes a new

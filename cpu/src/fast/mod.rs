@@ -63,6 +63,8 @@ mod handler_table;
 mod handlers;
 mod history;
 mod idle_loops;
+#[cfg_attr(not(jit), path = "no_jit.rs")]
+mod jit;
 mod memoisation;
 mod op;
 mod prologue;

@@ -24,6 +24,9 @@ pub(super) const RELOAD_CONSTANTS: PrologueKind = 2;
 #[cfg(switch_dispatch)]
 pub(super) const KINDS: usize = 3;
 
+/// Placeholder instructions have opcodes from this one on. They are prefixes, so no decoded instruction has them.
+const FIRST_PLACEHOLDER: u8 = 0xF0;
+
 /// A prologue op of the instruction at `ip`, which reads the code segment from `offset` on. It keeps that
 /// offset in the `next` of its placeholder instruction.
 pub(super) fn op<B: Bus, const KIND: PrologueKind>(ip: u16, offset: u16, guard: GuardValue) -> Op<B> {
@@ -34,8 +37,14 @@ pub(super) fn op<B: Bus, const KIND: PrologueKind>(ip: u16, offset: u16, guard: 
         arm: super::switch::FIRST_PROLOGUE_ARM as u16 + u16::from(KIND),
         ..Op::end(ip)
     };
-    op.instruction.next = offset;
+    (op.instruction.form.opcode, op.instruction.next) = (FIRST_PLACEHOLDER + KIND, offset);
     op
+}
+
+/// The kind of prologue op that `instruction` is the placeholder of, if any.
+#[cfg(jit)]
+pub(super) fn kind(instruction: &crate::decode::Instruction) -> Option<PrologueKind> {
+    instruction.form.opcode.checked_sub(FIRST_PLACEHOLDER).filter(|&kind| kind <= RELOAD_CONSTANTS)
 }
 
 #[inline(never)]

@@ -34,6 +34,9 @@ const MAX_LENGTH: usize = 256;
 /// The early exits after which a first recording is replaced. The number doubles with each recording, so
 /// that code whose branches are unpredictable is not recorded over and over.
 const FIRST_EARLY_EXITS: u32 = if cfg!(test) { 2 } else { 2048 };
+/// Takes the place of that number for a first recording if the next will be translated. A translation saves much more than
+/// a longer superblock does, so it pays sooner.
+const RUNS_BEFORE_TRANSLATION: u32 = if cfg!(test) { 2 } else { 512 };
 const MAX_DOUBLINGS: u32 = 5;
 const MAX_PREFIXES: u16 = 3;
 
@@ -123,13 +126,19 @@ pub(super) fn record<B: Bus>(
     ops.push(Op::end(here.key.ip));
     boundaries.push((here, bound as u32));
     let max_clocks = if here.clocks == 0 { NEVER_FITS } else { bound };
-    let early_exits_left = FIRST_EARLY_EXITS << generation.min(MAX_DOUBLINGS);
+    let early_exits_left = match generation {
+        0 if code.jit.is_on() => RUNS_BEFORE_TRANSLATION,
+        _ => FIRST_EARLY_EXITS << generation.min(MAX_DOUBLINGS),
+    };
     let (ops, boundaries, side_exits) = (ops.into(), boundaries.into(), Vec::new());
     let (Watch { lines, .. }, branches) = (watch, branches.into());
-    code.insert(
+    let index = code.insert(
         Superblock { max_clocks, early_exits_left, generation, ops, side_exits, key, boundaries, branches },
         &lines,
     );
+    if generation > 0 {
+        code.jit.translate(index, &code.blocks[index as usize], run.chip());
+    }
     here
 }
 

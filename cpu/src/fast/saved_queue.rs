@@ -25,6 +25,13 @@ impl SavedQueue {
         self.0[offset.into()..][..CHUNK].copy_from_slice(&bytes.to_le_bytes());
     }
 
+    /// It has room for eight bytes at any offset.
+    #[cfg(jit)]
+    #[inline(always)]
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.0[..]
+    }
+
     fn queued_at(&self, key: BlockKey) -> &[u8] {
         &self.0[key.ip.into()..][..key.saved.into()]
     }

@@ -5,6 +5,8 @@
 //! it to the timing that it had when it was recorded. So the clocks up to any exit are known in advance,
 //! and are added once, on leaving.
 
+use std::ops::Range;
+
 use super::bounds::max_clocks_filling_queue;
 use super::branches::{Branch, BranchCoverage};
 use super::context::RunContext;
@@ -153,8 +155,14 @@ impl<B: Bus> Superblock<B> {
         let fits = |&(_, bound): &(Boundary, u32)| run.clock + u64::from(bound) <= run.limit;
         let last = self.boundaries.partition_point(fits).checked_sub(1)?;
         run.repeat_limit = run.limit - u64::from(self.boundaries[last].1);
-        let exit = run_ops(run, &mut self.ops[..=last]);
-        Some(BlockExit { ops_left: exit.ops_left + (self.ops.len() - 1 - last), ..exit })
+        Some(self.execute_range(0..last, run))
+    }
+
+    /// Executes some of the ops. If none of them exits, it stops before the next.
+    #[inline(always)]
+    pub fn execute_range(&mut self, ops: Range<usize>, run: &mut RunContext<B>) -> BlockExit {
+        let exit = run_ops(run, &mut self.ops[ops.start..=ops.end]);
+        BlockExit { ops_left: exit.ops_left + (self.ops.len() - 1 - ops.end), ..exit }
     }
 
     /// An empty superblock records that the instruction at its key needs the interpreter.
@@ -181,7 +189,7 @@ impl<B: Bus> Superblock<B> {
         let index = known.filter(|_| run.queue_writes.is_empty()).unwrap_or_else(|| {
             let end = self.boundary_at(exit, run);
             let countdown = is_countdown(self.key, &self.ops[..position + usize::from(exit.op_ran())], end);
-            let early = !end.after_indirect_call && (exit.ops_left > 1 || self.generation == 0);
+            let early = self.generation == 0 || exit.ops_left > 1 && !end.after_indirect_call;
             if self.side_exits.len() == MAX_SIDE_EXITS {
                 self.side_exits.clear();
             }

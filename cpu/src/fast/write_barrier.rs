@@ -74,6 +74,19 @@ impl WriteBarrier {
         }
     }
 
+    /// With [`Self::writable_marks`], this lets machine code make the test of [`Self::allows`].
+    #[cfg(jit)]
+    #[inline(always)]
+    pub fn marks(&self) -> &Memory {
+        &self.marks
+    }
+
+    #[cfg(jit)]
+    #[inline(always)]
+    pub fn writable_marks(&self) -> u8 {
+        self.expected[0]
+    }
+
     /// Takes note of a write to RAM, which `changes` the byte from `old` or not. Returns the byte's marks if
     /// it does, and otherwise 0.
     #[inline]

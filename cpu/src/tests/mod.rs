@@ -11,3 +11,5 @@ mod oracle;
 pub(crate) mod programs;
 mod self_modifying;
 mod sequences;
+#[cfg(jit)]
+mod translation;

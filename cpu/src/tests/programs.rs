@@ -67,7 +67,7 @@ impl RandomProgram {
 }
 
 /// Any bytes at all, cut to the length of one instruction.
-fn any_instruction(chip: Chip) -> impl Strategy<Value = Vec<u8>> {
+pub fn any_instruction(chip: Chip) -> impl Strategy<Value = Vec<u8>> {
     let byte = prop_oneof![2 => any::<u8>(), 1 => 0..2u8];
     (any::<[u8; 2]>(), prop::array::uniform4(byte)).prop_map(move |(head, tail)| {
         let mut bytes = [&head[..], &tail, &[NOP; 6]].concat();
@@ -126,7 +126,7 @@ fn instruction(chip: Chip) -> impl Strategy<Value = Vec<u8>> {
     ]
 }
 
-fn registers() -> impl Strategy<Value = Registers> {
+pub fn registers() -> impl Strategy<Value = Registers> {
     let word = || prop_oneof![4 => any::<u16>(), 2 => 0..0x60u16, 1 => 0xFFFC..=0xFFFFu16];
     let segment =
         || prop::sample::select(vec![CODE_SEGMENT, 0x3000, DEVICE_SEGMENT, DEVICE_SEGMENT - 2, 0xFFFE]);

@@ -1,0 +1,119 @@
+//! Block chaining: the tables by which machine code goes from an exit to the next translation without the dispatcher.
+//! [`routines::chain`](super::routines::chain) reads them.
+//!
+//! An exit is looked up by its key in a hash table of [`Link`]s, which gives its clocks and the index of the next
+//! superblock. That index leads to an [`Entry`]. So no machine code is ever changed: withdrawing a translation only
+//! resets its entry. If anything is missing, machine code returns to the dispatcher with the key.
+
+use std::num::NonZeroU64;
+
+use crate::fast::guard::GuardValue;
+use crate::fast::op::BlockExit;
+use crate::fast::superblock::NEVER_FITS;
+
+/// The table has two to this power sets, each of two links.
+pub(super) const SET_BITS: u32 = 12;
+/// For Fibonacci hashing (Knuth).
+pub(super) const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The number of an [`ExitSite`], from 1, in the upper half. Below it, the IP that the exit leads to, with CS above that if
+/// the target is computed.
+pub(super) type ExitKey = NonZeroU64;
+
+/// A place where a translation can be left.
+pub(super) struct ExitSite {
+    pub block: u32,
+    /// If the target is computed, only the timing inputs of this count.
+    pub exit: BlockExit,
+    pub is_computed: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(super) struct Link {
+    /// An [`ExitKey`], or 0 for none.
+    pub key: u64,
+    /// From the superblock's entry to the exit.
+    pub clocks: u32,
+    pub next_block: u32,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Entry {
+    /// [`NEVER_FITS`] if there is no translation, so that machine code needs no other test.
+    pub max_clocks: u64,
+    pub code: usize,
+}
+
+const NO_ENTRY: Entry = Entry { max_clocks: NEVER_FITS, code: 0 };
+
+pub(super) struct Chains {
+    sites: Vec<ExitSite>,
+    links: Box<[[Link; 2]]>,
+    /// By the index of the superblock.
+    entries: Vec<Entry>,
+}
+
+impl Chains {
+    pub fn new() -> Self {
+        let links = vec![[Link::default(); 2]; 1 << SET_BITS].into();
+        Self { sites: Vec::new(), links, entries: Vec::new() }
+    }
+
+    /// Returns the upper half of the keys of a new site.
+    pub fn add_site(&mut self, site: ExitSite) -> u64 {
+        self.sites.push(site);
+        (self.sites.len() as u64) << 32
+    }
+
+    /// The superblock, the exit and the new IP that `key` stands for.
+    #[inline]
+    pub fn exit(&self, key: ExitKey) -> (u32, BlockExit, u16) {
+        let (key, ip) = (key.get(), key.get() as u16);
+        let ExitSite { block, mut exit, is_computed } = self.sites[(key >> 32) as usize - 1];
+        if is_computed {
+            exit.actual = GuardValue::new(exit.actual.inputs(), Some(((key >> 16) as u16, ip)));
+        }
+        (block, exit, ip)
+    }
+
+    #[inline]
+    pub fn link(&mut self, key: ExitKey, clocks: u32, next_block: u32) {
+        let key = key.get();
+        let set = (key.wrapping_mul(HASH_MULTIPLIER) >> (u64::BITS - SET_BITS)) as usize;
+        if self.links[set].iter().all(|link| link.key != key) {
+            self.entry(next_block);
+            self.links[set] = [Link { key, clocks, next_block }, self.links[set][0]];
+        }
+    }
+
+    pub fn unlink(&mut self) {
+        self.links.fill([Link::default(); 2]);
+    }
+
+    pub fn offer(&mut self, block: u32, code: usize, max_clocks: u64) {
+        *self.entry(block) = Entry { max_clocks, code };
+    }
+
+    pub fn withdraw(&mut self, block: u32) {
+        *self.entry(block) = NO_ENTRY;
+    }
+
+    /// The address of a superblock's translation.
+    #[inline(always)]
+    pub fn translation(&self, block: u32) -> Option<usize> {
+        self.entries.get(block as usize).map(|entry| entry.code).filter(|&code| code != 0)
+    }
+
+    #[inline(always)]
+    pub fn tables(&self) -> (*const [Link; 2], *const Entry) {
+        (self.links.as_ptr(), self.entries.as_ptr())
+    }
+
+    /// Makes room for it if need be.
+    fn entry(&mut self, block: u32) -> &mut Entry {
+        self.entries.resize(self.entries.len().max(block as usize + 1), NO_ENTRY);
+        &mut self.entries[block as usize]
+    }
+}
