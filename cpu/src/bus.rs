@@ -55,6 +55,12 @@ pub trait Bus {
         self.peek_device(address)
     }
 
+    /// Reads two bytes of device memory in turn. A board may have a quicker way to the same result.
+    #[inline(always)]
+    fn read_device_word(&mut self, address: u32) -> u16 {
+        u16::from_le_bytes([self.read_device(address), self.read_device(address + 1)])
+    }
+
     /// What [`Bus::read_device`] would return, without its side effects. Code is fetched this way.
     fn peek_device(&self, _address: u32) -> u8 {
         0xFF

@@ -119,6 +119,7 @@ impl RegisterFile {
 }
 
 impl From<Registers> for RegisterFile {
+    #[inline]
     fn from(registers: Registers) -> Self {
         let Registers { ax, cx, dx, bx, sp, bp, si, di, es, cs, ss, ds, ip, flags } = registers;
         let mut file = Self { bytes: [0; Reg::None as usize + SLOT], ip, flags: Flags::from_word(flags) };

@@ -19,7 +19,7 @@ pub(super) const CODE: u8 = 2;
 /// It may be in the prefetch queue while a recorded instruction writes to memory.
 pub(super) const PREFETCHED: u8 = 4;
 /// Its old value is in the undo log.
-const LOGGED: u8 = 8;
+pub(super) const LOGGED: u8 = 8;
 /// A superblock checks its version once and then executes it again, so a change to it ends the running one.
 pub(super) const CHECKED: u8 = 16;
 /// It is in the list of patches.

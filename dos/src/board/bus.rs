@@ -42,6 +42,14 @@ impl Bus for Board {
         self.video.read(address)
     }
 
+    #[inline(always)]
+    fn read_device_word(&mut self, address: u32) -> u16 {
+        match &mut self.video {
+            Video::Ega(ega) => ega.read_word(address),
+            Video::Cga(cga) => u16::from_le_bytes([cga.read(address), cga.read(address + 1)]),
+        }
+    }
+
     fn peek_device(&self, address: u32) -> u8 {
         self.video.peek(address)
     }

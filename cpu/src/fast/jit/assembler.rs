@@ -43,6 +43,7 @@ pub(super) use emit;
 
 /// A host register, by its number in an instruction. As a byte, 4 to 7 are AH to BH.
 pub(super) type HostRegister = u8;
+pub(super) const RBP: HostRegister = 5;
 pub(super) const R8: HostRegister = 8;
 pub(super) const R9: HostRegister = 9;
 
@@ -106,7 +107,7 @@ impl Assembler {
         const REX: u8 = 0x40;
         let (mode, number, displacement) = match rm {
             Place::Register(number) => (0xC0, number, None),
-            Place::Memory => (0x40, 5, Some(0)),
+            Place::Memory => (0x40, RBP, Some(0)),
         };
         let rex = REX | (reg >> 3) << 2 | number >> 3;
         self.code.extend(word.then_some(OPERAND_SIZE));

@@ -30,14 +30,14 @@ pub(super) struct Shared {
     /// The registers of the idle detector's sample, if `sample_block` is one.
     sample: *const RegisterFile,
     /// [`RunContext::clock`].
-    clock: u64,
+    pub clock: u64,
     /// No translation is chained to unless it is sure to end by this clock.
     chain_until: u64,
     sample_block: u32,
     /// The marks of four bytes that can be written directly.
     writable_marks: u32,
-    /// The status flags as LAHF gives them in bits 8-15, and overflow in bit 0.
-    status: u32,
+    /// See [`status_of`].
+    pub status: u32,
     /// [`FORWARD`] or [`BACKWARD`], which stands for the direction flag.
     steps: u32,
     /// The interrupt and trap flags, at their bits in the flags word.
@@ -49,6 +49,12 @@ pub(super) struct Shared {
     device_address: u32,
     /// For the exchange of a register with memory.
     spare: u32,
+}
+
+/// The status flags as machine code saves them: what LAHF gives in bits 8-15, and overflow in bit 0.
+#[inline(always)]
+pub(super) fn status_of(flags: &Flags) -> u32 {
+    u32::from(flags.word() << 8) | u32::from(flags.overflow())
 }
 
 /// The offsets of the fields of [`Shared`]. They fit in a byte, which keeps instructions short.
@@ -137,7 +143,7 @@ impl<'r, 'a, B: Bus> Frame<'r, 'a, B> {
     fn hand_to_machine_code(&mut self) {
         let (flags, shared) = (&self.run.registers.flags, &mut self.shared);
         let word = flags.word();
-        shared.status = u32::from(word << 8) | u32::from(flags.overflow());
+        shared.status = status_of(flags);
         shared.steps = if flags.control(flag::DIRECTION) { BACKWARD } else { FORWARD };
         shared.control = (word & (flag::INTERRUPT | flag::TRAP)).into();
         shared.clock = self.run.clock;
@@ -160,9 +166,9 @@ impl<'r, 'a, B: Bus> Frame<'r, 'a, B> {
         self.run.needs_interpreter
     }
 
-    /// Uses a device. A loop that does is not idle.
+    /// A loop that uses a port is not idle.
     #[inline(always)]
-    fn with_device<T>(&mut self, access: impl FnOnce(&mut RunContext<B>) -> T) -> T {
+    fn with_port<T>(&mut self, access: impl FnOnce(&mut RunContext<B>) -> T) -> T {
         self.run.barrier.drop_undo_log();
         self.run.clock = self.shared.clock;
         let result = access(self.run);
@@ -215,11 +221,12 @@ extern "sysv64" fn run_handlers<B: Bus>(frame: &mut Frame<B>, block: u32, ops: u
     0
 }
 
+/// Like [`write_device`], it must not be called while the write barrier keeps an undo log, which it would have to drop.
 extern "sysv64" fn read_device<B: Bus, const WORD: bool>(frame: &mut Frame<B>, address: u32, _: u32) -> u32 {
-    frame.with_device(|run| {
-        let low = run.bus.read_device(address);
-        u16::from_le_bytes([low, if WORD { run.bus.read_device(address + 1) } else { 0 }]).into()
-    })
+    let bus = &mut *frame.run.bus;
+    let value = if WORD { bus.read_device_word(address) } else { bus.read_device(address).into() };
+    frame.shared.memory = bus.memory_mut().as_mut_ptr();
+    value.into()
 }
 
 extern "sysv64" fn write_device<B: Bus, const WORD: bool>(
@@ -227,12 +234,12 @@ extern "sysv64" fn write_device<B: Bus, const WORD: bool>(
     address: u32,
     value: u32,
 ) -> u32 {
-    frame.with_device(|run| {
-        run.bus.write_device(address, value as u8);
-        if WORD {
-            run.bus.write_device(address + 1, (value >> 8) as u8);
-        }
-    });
+    let bus = &mut *frame.run.bus;
+    bus.write_device(address, value as u8);
+    if WORD {
+        bus.write_device(address + 1, (value >> 8) as u8);
+    }
+    frame.shared.memory = bus.memory_mut().as_mut_ptr();
     0
 }
 
@@ -240,14 +247,14 @@ extern "sysv64" fn write_device<B: Bus, const WORD: bool>(
 /// if the interpreter must take over afterwards.
 extern "sysv64" fn input<B: Bus>(frame: &mut Frame<B>, access: u32, _: u32) -> u32 {
     let (port, port_clock) = (access as u16, (access >> 16) as u16);
-    let value = frame.with_device(|run| run.access_port(port_clock, |bus, clock| bus.input(port, clock)));
+    let value = frame.with_port(|run| run.access_port(port_clock, |bus, clock| bus.input(port, clock)));
     u32::from(value) | if frame.stop_chaining_if_needed() { DIVERT } else { 0 }
 }
 
 /// The counterpart of [`input`].
 extern "sysv64" fn output_byte<B: Bus>(frame: &mut Frame<B>, access: u32, value: u32) -> u32 {
     let (port, port_clock) = (access as u16, (access >> 16) as u16);
-    frame.with_device(|run| {
+    frame.with_port(|run| {
         if B::ignores_clock(port) {
             run.bus.output(port, value as u8, run.clock);
         } else {
@@ -263,7 +270,7 @@ extern "sysv64" fn output_word<B: Bus>(frame: &mut Frame<B>, access: u32, value:
     if port & 1 != 0 || !frame.run.bus.is_hot_port(port) {
         return DIVERT;
     }
-    frame.with_device(|run| {
+    frame.with_port(|run| {
         run.bus.output(port, value as u8, run.clock);
         run.bus.output(port | 1, (value >> 8) as u8, run.clock);
     });

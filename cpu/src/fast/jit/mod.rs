@@ -10,7 +10,7 @@
 //! | [`assembler`] | The use of the host's registers and flags, and the encoding of an instruction's operands |
 //! | [`translator`] | One superblock: the order of its code, its slow paths and its exits |
 //! | [`templates`] | Which instructions are translated, and by which function |
-//! | [`data`], [`arithmetic`], [`control`] | Those functions |
+//! | [`data`], [`arithmetic`], [`multiply`], [`control`] | Those functions |
 //! | [`operands`] | Their accesses to memory |
 //! | [`routines`] | Machine code that the ops of a translation share |
 //! | [`frame`] | The data that machine code uses, and the Rust functions that it calls |
@@ -26,6 +26,7 @@ mod chaining;
 mod control;
 mod data;
 mod frame;
+mod multiply;
 mod operands;
 mod routines;
 mod templates;

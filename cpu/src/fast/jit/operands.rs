@@ -6,13 +6,14 @@
 
 use std::ops::Range;
 
-use super::assembler::{HostRegister, Place, R8, emit, host};
+use super::assembler::{HostRegister, Place, R8, RBP, emit, host};
 use super::frame::at;
 use super::translator::Translator;
 use crate::address::MEMORY_SIZE;
 use crate::bus::{Bus, Region};
 use crate::decode::Instruction;
 use crate::fast::properties::{OpcodeProperties, operand};
+use crate::fast::write_barrier::LOGGED;
 use crate::register_file::Reg;
 
 /// The parts of [`Bus::region`] that machine code can test with one comparison. Handlers serve the rest.
@@ -107,7 +108,6 @@ impl Translator<'_> {
 
     /// Puts the linear address into `ebp`, or takes the slow path. It keeps `r8`.
     pub fn locate(&mut self, segment: Reg, offset: Offset, size: Size, usage: Usage) -> Access {
-        const RBP: HostRegister = 5;
         let (slow, bytes) = (self.slow_path(), size as i32);
         let (split, device_bytes) = self.inputs.access(size != Size::Byte);
         let is_uniform = match size {
@@ -137,6 +137,8 @@ impl Translator<'_> {
         let (MemoryMap { ram_end, device }, is_device) = (self.target.map.clone(), device_bytes > 0);
         if is_device {
             emit!(self.a; cmp ebp, device.start; jl =>slow; cmp ebp, device.end - bytes; jg =>slow);
+            // The handler ends the search for an idle loop.
+            emit!(self.a; test BYTE [BYTE frame + at::WRITABLE_MARKS], LOGGED as i8; jnz =>slow);
         } else {
             emit!(self.a; cmp ebp, ram_end - bytes; jg =>slow);
         }

@@ -48,7 +48,7 @@ pub(super) fn entry() -> Vec<u8> {
     assembler.finish()
 }
 
-/// Calls a helper that does not use the 8086's registers, with `ebp` and `r8d` as its arguments. The result is in `r9d`.
+/// Calls a helper that does not use the 8086's registers, with `ebp` and `r8d` as its arguments. The result is in `r9`.
 pub(super) fn call_helper(a: &mut Assembler, helper: usize) {
     emit!(a; push rax; push rcx; push rdx; push rsi; push rdi; push r8; mov esi, ebp);
     call(a, helper);
@@ -67,7 +67,7 @@ pub(super) fn call_handlers(a: &mut Assembler, helper: usize, block: u32) {
 }
 
 fn call(a: &mut Assembler, helper: usize) {
-    emit!(a; mov rdi, frame; mov edx, r8d; mov rax, QWORD helper as i64; call rax; mov r9d, eax);
+    emit!(a; mov rdi, frame; mov edx, r8d; mov rax, QWORD helper as i64; call rax; mov r9, rax);
 }
 
 /// Leaves a translation by the exit whose key is in `r9`. It goes on to the next in the cases in which

@@ -1,15 +1,14 @@
 //! The instructions that are translated, and the function that emits the code of each.
 
 use super::translator::Translator;
-use super::{arithmetic, control, data};
+use super::{arithmetic, control, data, multiply};
 use crate::decode::{Form, Instruction, Repeat};
 use crate::fast::prologue::{self, CHECK_VERSION, SAVE_QUEUE};
 use crate::register_file::Reg;
 
 pub(super) type Template = fn(&mut Translator);
 
-/// `None` for an instruction that is rare, or whose flags or clocks depend on its data in a way that only its definition in
-/// [`crate::execute`] should know.
+/// `None` for an instruction that is rare, or that does so much work that calling its handler adds little.
 pub(super) fn template(instruction: &Instruction) -> Option<Template> {
     const PUSH_SP: u8 = 0x54;
     const SETMO: u8 = 6;
@@ -52,6 +51,7 @@ pub(super) fn template(instruction: &Instruction) -> Option<Template> {
         (0x40..=0x4F, _) => arithmetic::count_register,
         (0xFE | 0xFF, 0 | 1) => arithmetic::count_operand,
         (0xF6 | 0xF7, 2 | 3) => arithmetic::invert,
+        (0xF6 | 0xF7, 4..) => multiply::multiply_or_divide,
         (0xD0 | 0xD1, _) => arithmetic::shift_once,
         (0xC0 | 0xC1 | 0xD2 | 0xD3, _) if !memory => arithmetic::shift_by_count,
         (0x98, _) => arithmetic::byte_to_word,

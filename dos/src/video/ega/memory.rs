@@ -34,12 +34,6 @@ pub(crate) fn fill_planes(bits: u8) -> u32 {
     FILLED[usize::from(bits)]
 }
 
-/// Bits of one register of the graphics controller, in a number that holds its first eight.
-#[inline(always)]
-const fn place(register: usize, bits: u8) -> u64 {
-    (bits as u64) << (8 * register)
-}
-
 impl Ega {
     #[inline(always)]
     pub fn planes(&self, offset: usize) -> u32 {
@@ -59,33 +53,46 @@ impl Ega {
 
     #[inline(always)]
     pub fn read(&mut self, address: u32) -> u8 {
-        if !self.is_plain(address, place(graphics::MODE, graphics::READ_COMPARES)) {
-            return self.read_in_any_mode(address);
+        if self.is_planar(address) { self.read_planar(address) } else { self.read_in_any_mode(address) }
+    }
+
+    /// Two reads in turn.
+    #[inline(always)]
+    pub fn read_word(&mut self, address: u32) -> u16 {
+        if !self.is_planar(address + 1) {
+            return self.read_word_in_any_mode(address);
         }
-        self.latches = self.planes(address as usize);
-        (self.latches >> (8 * (self.graphics.values[graphics::READ_MAP] & 3))) as u8
+        u16::from_le_bytes([self.read_planar(address), self.read_planar(address + 1)])
     }
 
     #[inline(always)]
     pub fn write(&mut self, address: u32, value: u8) {
-        use graphics::{ENABLE_SET_RESET, MODE, ROTATE};
-        if !self.is_plain(address, place(MODE, 3) | place(ROTATE, 7) | place(ENABLE_SET_RESET, 15)) {
+        if !self.is_planar(address) {
             return self.write_in_any_mode(address, value);
         }
-        let planes = self.mix(in_every_plane(value), self.graphics.values[graphics::BIT_MASK]);
-        self.merge_planes(address as usize, planes, fill_planes(self.sequencer.values[sequencer::MAP_MASK]));
+        let enabled = fill_planes(self.sequencer.values[sequencer::MAP_MASK]);
+        self.merge_planes(address as usize, self.combine(value), enabled);
     }
 
-    /// Whether `address` is simply an offset in every plane, as in all the 16-colour modes, and the
-    /// graphics controller has none of the bits in `unused` set. Most accesses can take that short cut.
+    /// Whether `address` is simply an offset in every plane, as in all the 16-colour modes. Most accesses can take that
+    /// short cut.
     #[inline(always)]
-    fn is_plain(&self, address: u32, unused: u64) -> bool {
+    fn is_planar(&self, address: u32) -> bool {
         use {graphics::*, sequencer::*};
-        let tested = place(MISC, MEMORY_MAP | CHAIN_ODD_EVEN) | unused;
-        let [registers @ .., _] = self.graphics.values;
-        u64::from_le_bytes(registers) & tested == place(MISC, MAP_64K_AT_A000)
+        self.graphics.values[MISC] & (MEMORY_MAP | CHAIN_ODD_EVEN) == MAP_64K_AT_A000
             && self.sequencer.values[MEMORY_MODE] & (SEQUENTIAL | CHAIN_4) == SEQUENTIAL
             && address < WINDOW_64K_END
+    }
+
+    #[inline(always)]
+    fn read_planar(&mut self, address: u32) -> u8 {
+        self.latches = self.planes(address as usize);
+        self.select(self.latches, usize::from(self.graphics.values[graphics::READ_MAP] & 3))
+    }
+
+    #[inline(never)]
+    fn read_word_in_any_mode(&mut self, address: u32) -> u16 {
+        u16::from_le_bytes([self.read_in_any_mode(address), self.read_in_any_mode(address + 1)])
     }
 
     #[inline(never)]
@@ -123,22 +130,33 @@ impl Ega {
             (offset, chosen)
         };
         let planes = self.planes(offset);
+        Some((planes, self.select(planes, plane)))
+    }
+
+    /// What the read mode makes of the latches: one plane, or the pixels that have a colour.
+    #[inline(always)]
+    fn select(&self, planes: u32, plane: usize) -> u8 {
+        let registers = &self.graphics.values;
         if !self.graphics.has(graphics::MODE, graphics::READ_COMPARES) {
-            return Some((planes, (planes >> (8 * plane)) as u8));
+            return (planes >> (8 * plane)) as u8;
         }
         let differing = planes ^ fill_planes(registers[graphics::COLOUR_COMPARE]);
-        let [a, b, c, d] = (differing & fill_planes(registers[graphics::COLOUR_CARE])).to_le_bytes();
-        Some((planes, !(a | b | c | d)))
+        let differing = differing & fill_planes(registers[graphics::COLOUR_CARE]);
+        let folded = differing | differing >> 16;
+        !(folded | folded >> 8) as u8
     }
 
     /// What the graphics controller makes of a byte from the CPU and the latches.
-    #[inline]
+    #[inline(always)]
     fn combine(&self, value: u8) -> u32 {
         let registers = &self.graphics.values;
         let rotated = value.rotate_right(u32::from(registers[graphics::ROTATE] & 7));
+        let (mode, bit_mask) = (registers[graphics::MODE] & 3, registers[graphics::BIT_MASK]);
+        if mode | registers[graphics::ENABLE_SET_RESET] & 15 == 0 {
+            return self.mix(in_every_plane(rotated), bit_mask);
+        }
         let set_reset = fill_planes(registers[graphics::SET_RESET]);
-        let bit_mask = registers[graphics::BIT_MASK];
-        let (data, bit_mask) = match registers[graphics::MODE] & 3 {
+        let (data, bit_mask) = match mode {
             0 => {
                 let forced = fill_planes(registers[graphics::ENABLE_SET_RESET]);
                 (in_every_plane(rotated) & !forced | set_reset & forced, bit_mask)
