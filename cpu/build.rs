@@ -14,7 +14,8 @@ fn main() {
         println!("cargo::rustc-cfg=switch_dispatch");
     }
     println!("cargo::rustc-check-cfg=cfg(jit)");
-    let is_tested_host = target_is("ARCH", "x86_64") && target_is("OS", "linux") && target_is("POINTER_WIDTH", "64");
+    let is_tested_host =
+        target_is("ARCH", "x86_64") && target_is("OS", "linux") && target_is("POINTER_WIDTH", "64");
     if is_tested_host && !cfg!(feature = "switch-dispatch") {
         println!("cargo::rustc-cfg=jit");
     }

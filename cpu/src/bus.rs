@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::address::{MEMORY_SIZE, Memory};
+use crate::device_accesses::DeviceAccesses;
 use crate::observer::CycleKind;
 use crate::registers::Registers;
 
@@ -95,6 +96,12 @@ pub trait Bus {
     #[inline(always)]
     fn is_hot_port(&self, port: u16) -> bool {
         Self::ignores_clock(port) && Self::ignores_clock(port | 1)
+    }
+
+    /// Makes the accesses of a memoised call again. A board may have a quicker way to the same result.
+    #[inline(always)]
+    fn repeat_accesses(&mut self, accesses: &mut DeviceAccesses, base: u32, clock: u64) {
+        accesses.make(self, base, clock);
     }
 
     /// The wait states of an 8088's cycle whose T1 is at `start`. `previous` is the cycle before it, from its T1 to the

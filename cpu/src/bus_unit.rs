@@ -225,6 +225,7 @@ impl BusUnit {
     }
 
     /// Takes a byte from the queue, waiting for it if need be.
+    #[inline(never)]
     pub(crate) fn take<O: Observer + ?Sized>(
         &mut self,
         op: fn(u8) -> QueueOp,
@@ -352,7 +353,11 @@ impl BusUnit {
     /// Runs the fetches that begin by now, and schedules one that was decided before now.
     #[inline(always)]
     pub(crate) fn settle<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
-        if self.scheduled.is_none_or(|start| start <= self.clock) {
+        if self.chip == Chip::I8088 {
+            while let Some(start) = self.due_fetch(Chip::I8088) {
+                self.fetch_byte(start, bus, observer);
+            }
+        } else if self.scheduled.is_none_or(|start| start <= self.clock) {
             self.run_fetches(bus, observer);
         }
         self.settled = self.settled.max(self.clock);
@@ -365,25 +370,29 @@ impl BusUnit {
 
     #[inline(never)]
     fn run_fetches<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
-        // Each chip gets a copy of the loop that has no tests for the other.
-        match self.chip {
-            Chip::I8086 => self.fetch_until_now(Chip::I8086, bus, observer),
-            Chip::I8088 => self.fetch_until_now(Chip::I8088, bus, observer),
-            Chip::I80286 => self.fill(bus),
+        if self.is_80286() {
+            return self.fill(bus);
+        }
+        while let Some(start) = self.due_fetch(Chip::I8086) {
+            self.fetch(Chip::I8086, start, bus, observer);
         }
     }
 
+    /// An 8088 is always interpreted, and fetches for most bytes that it takes. Outside a loop, the compiler loads only what
+    /// one fetch needs of the board.
+    #[inline(never)]
+    fn fetch_byte<O: Observer + ?Sized>(&mut self, start: u64, bus: &impl Bus, observer: &mut O) {
+        self.fetch(Chip::I8088, start, bus, observer);
+    }
+
+    /// Schedules a fetch that was decided before now. Returns its T1 if that has come. `chip` is a constant, so that each
+    /// chip's code has no tests for the other.
     #[inline(always)]
-    fn fetch_until_now<O: Observer + ?Sized>(&mut self, chip: Chip, bus: &impl Bus, observer: &mut O) {
-        loop {
-            if self.scheduled.is_none() {
-                self.scheduled = self.next_decision(chip).map(|decided| self.free_at.max(decided + LEAD));
-            }
-            match self.scheduled {
-                Some(start) if start <= self.clock => self.fetch(start, bus, observer),
-                _ => break,
-            }
+    fn due_fetch(&mut self, chip: Chip) -> Option<u64> {
+        if self.scheduled.is_none() {
+            self.scheduled = self.next_decision(chip).map(|decided| self.free_at.max(decided + LEAD));
         }
+        self.scheduled.filter(|&start| start <= self.clock)
     }
 
     /// Settles an 80286's unit.
@@ -415,14 +424,14 @@ impl BusUnit {
         }
     }
 
-    #[inline(never)]
-    fn fetch<O: Observer + ?Sized>(&mut self, start: u64, bus: &impl Bus, observer: &mut O) {
+    #[inline(always)]
+    fn fetch<O: Observer + ?Sized>(&mut self, chip: Chip, start: u64, bus: &impl Bus, observer: &mut O) {
         let address = linear(self.segment, self.offset);
         let mut data = u16::from(peek_byte(bus, address));
         self.push(data as u8);
         self.arriving = 1;
         let mut waits = 0;
-        if self.chip == Chip::I8088 {
+        if chip == Chip::I8088 {
             waits = self.begin_byte_cycle(CycleKind::Fetch, address, start, bus);
         } else if address.is_multiple_of(2) {
             let high = peek_byte(bus, address + 1);

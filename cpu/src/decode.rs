@@ -198,6 +198,7 @@ impl<F: Fn(u16) -> u8> CodeReader<F> {
 }
 
 /// Decodes the instruction at offset `ip` of the code segment. On an 8086 every sequence of bytes is valid.
+#[inline]
 pub(crate) fn decode(chip: Chip, ip: u16, byte_at: impl Fn(u16) -> u8) -> Instruction {
     let is_80286 = chip == Chip::I80286;
     let mut reader = CodeReader { offset: ip, byte_at };

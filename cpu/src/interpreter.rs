@@ -122,6 +122,7 @@ impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
     }
 
     /// Decodes the next instruction. If it is a later processor's, the board may first turn this one into an 80286.
+    #[inline(always)]
     fn decode(&mut self) -> Instruction {
         loop {
             let (ip, unit) = (self.cpu.registers.ip, &self.cpu.bus_unit);

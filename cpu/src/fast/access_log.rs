@@ -4,67 +4,33 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::context::RunContext;
+use super::taint::TaintSummary;
 use crate::address::{MEMORY_SIZE, Memory};
 use crate::bus::{Bus, Region};
+use crate::device_accesses::{ByteAccess, DeviceAccesses, OUTPUT, READ, WRITE};
 
 /// The log's capacity. A call that makes more accesses is unlikely to recur exactly.
 const CAPACITY: usize = 1 << 16;
 
-/// An access to one byte: its kind in bits 28-31, its address or port in bits 8-27, and its value in bits
-/// 0-7.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct ByteAccess(u32);
-
-/// The kinds of access: to memory, in either direction, and to a port. A call that reads a port is not
-/// memoised.
-pub(super) const READ: u32 = 0;
-pub(super) const WRITE: u32 = 1;
-pub(super) const OUTPUT: u32 = 2;
-
-impl ByteAccess {
-    #[inline(always)]
-    fn new(kind: u32, address: u32, value: u8) -> Self {
-        Self(kind << 28 | address << 8 | u32::from(value))
-    }
-
-    #[inline(always)]
-    fn kind(self) -> u32 {
-        self.0 >> 28
-    }
-
-    #[inline(always)]
-    fn address(self) -> u32 {
-        (self.0 >> 8) % MEMORY_SIZE as u32
-    }
-
-    #[inline(always)]
-    fn value(self) -> u8 {
-        self.0 as u8
-    }
-}
-
-/// Every access of a call to device memory or a port, in order. Addresses in memory count from the first of them.
-type DeviceAccesses = Arc<[ByteAccess]>;
-
-/// The lists of device accesses that calls have made. A picture takes the same list wherever it is drawn, so each
-/// is kept only once.
+/// The lists of device accesses that calls have made, each kept only once.
 #[derive(Default)]
 pub(super) struct DeviceLists {
-    lists: FxHashSet<DeviceAccesses>,
-    /// The host memory that they take.
+    lists: Vec<DeviceAccesses>,
+    indices: FxHashMap<Arc<[ByteAccess]>, usize>,
+    /// The host memory that they take, with an allowance for what the board keeps with them.
     pub bytes: usize,
 }
 
 impl DeviceLists {
-    fn share(&mut self, accesses: &[ByteAccess]) -> DeviceAccesses {
-        self.lists.get(accesses).cloned().unwrap_or_else(|| {
-            let list = DeviceAccesses::from(accesses);
-            self.bytes += size_of_val(accesses);
-            self.lists.insert(list.clone());
-            list
+    /// Returns the index of a list that equals `list`.
+    fn share(&mut self, list: DeviceAccesses) -> usize {
+        *self.indices.entry(list.accesses.clone()).or_insert_with(|| {
+            self.bytes += 2 * size_of_val(&*list.accesses);
+            self.lists.push(list);
+            self.lists.len() - 1
         })
     }
 }
@@ -77,8 +43,9 @@ pub(super) struct AccessSets {
     read_values: Box<[u8]>,
     /// The bytes of RAM that it wrote, with their final values.
     write_set: Box<[ByteAccess]>,
-    device_accesses: DeviceAccesses,
-    /// The address from which those count.
+    /// An index into the [`DeviceLists`].
+    device_list: usize,
+    /// The address from which that list counts.
     device_base: u32,
 }
 
@@ -100,27 +67,15 @@ impl AccessSets {
     }
 
     /// Repeats the device accesses and stores the write set. Reads are repeated too, for their side effects.
-    pub fn replay<B: Bus>(&self, run: &mut RunContext<B>) {
-        if !self.device_accesses.is_empty() {
+    pub fn replay<B: Bus>(&self, lists: &mut DeviceLists, run: &mut RunContext<B>) {
+        let list = &mut lists.lists[self.device_list];
+        if !list.accesses.is_empty() {
             run.barrier.drop_undo_log();
+            run.bus.repeat_accesses(list, self.device_base, run.clock);
         }
-        repeat_device_accesses(run.bus, &self.device_accesses, self.device_base, run.clock);
         for write in &self.write_set {
-            let old = std::mem::replace(&mut run.bus.memory_mut()[write.address() as usize], write.value());
-            run.barrier.before_write(write.address(), old, false);
-        }
-    }
-}
-
-/// It is a function of its own so that the compiler knows that nothing else changes the bus meanwhile.
-#[inline(never)]
-fn repeat_device_accesses<B: Bus>(bus: &mut B, accesses: &[ByteAccess], base: u32, clock: u64) {
-    for access in accesses {
-        let address = (base + access.address()) % MEMORY_SIZE as u32;
-        match access.kind() {
-            READ => _ = bus.read_device(address),
-            WRITE => bus.write_device(address, access.value()),
-            _ => bus.output(access.address() as u16, access.value(), clock),
+            run.barrier.before_write(write.address(), false, run.bus.memory());
+            run.bus.memory_mut()[write.address() as usize] = write.value();
         }
     }
 }
@@ -132,6 +87,8 @@ pub(super) struct AccessLog {
     count: usize,
     /// The call did something that a replay cannot reproduce: see [`RunContext::forbid_replay`].
     pub unrepeatable: bool,
+    /// The byte registers that hold a byte from a device now.
+    pub tainted: u8,
     /// Scratch space for [`Self::summarise`]: for each byte of memory, a bit for the kind of access last
     /// added to a set. It is all zero between calls.
     seen: Vec<u8>,
@@ -139,12 +96,12 @@ pub(super) struct AccessLog {
 
 impl AccessLog {
     pub fn new() -> Box<Self> {
-        let accesses = vec![ByteAccess(0); CAPACITY].try_into().expect("the length is right");
-        Box::new(Self { accesses, count: 0, unrepeatable: false, seen: vec![0; MEMORY_SIZE] })
+        let accesses = vec![ByteAccess::default(); CAPACITY].try_into().expect("the length is right");
+        Box::new(Self { accesses, count: 0, unrepeatable: false, tainted: 0, seen: vec![0; MEMORY_SIZE] })
     }
 
     pub fn clear(&mut self) {
-        (self.count, self.unrepeatable) = (0, false);
+        (self.count, self.unrepeatable, self.tainted) = (0, false, 0);
     }
 
     #[inline(always)]
@@ -153,23 +110,22 @@ impl AccessLog {
         self.count += 1;
     }
 
-    pub fn is_usable(&self) -> bool {
-        !self.unrepeatable && self.count <= CAPACITY
+    /// Follows the call through a superblock that has this effect on taint. Returns false, having changed nothing, if the
+    /// call can no longer be memoised.
+    #[inline(always)]
+    pub fn follow(&mut self, taint: TaintSummary) -> bool {
+        let tainted = taint.apply(self.tainted).filter(|_| !self.unrepeatable && self.count <= CAPACITY);
+        self.tainted = tainted.unwrap_or(self.tainted);
+        tainted.is_some()
     }
 
     /// Reduces the log to sets. `memory` must be as the call left it.
     pub fn summarise<B: Bus>(&mut self, memory: &Memory, lists: &mut DeviceLists) -> AccessSets {
         let (mut reads, mut writes, mut devices) = (Vec::new(), Vec::new(), Vec::with_capacity(self.count));
-        let mut device_base = None;
         for &access in &self.accesses[..self.count] {
             let (kind, address) = (access.kind(), access.address());
-            if kind == OUTPUT {
+            if kind == OUTPUT || B::region(address) == Region::Device {
                 devices.push(access);
-                continue;
-            } else if B::region(address) == Region::Device {
-                let offset = address.wrapping_sub(*device_base.get_or_insert(address)) % MEMORY_SIZE as u32;
-                // A replay does not use the value that was read, and without it more lists are equal.
-                devices.push(ByteAccess::new(kind, offset, if kind == READ { 0 } else { access.value() }));
                 continue;
             }
             let seen = &mut self.seen[address as usize];
@@ -183,12 +139,13 @@ impl AccessLog {
         }
         reads.iter().chain(&writes).for_each(|access| self.seen[access.address() as usize] = 0);
         let runs = reads.chunk_by(|read, next| read.address() + 1 == next.address());
+        let (list, device_base) = DeviceAccesses::new(devices.iter().map(|access| access.unpack(0)));
         AccessSets {
             read_set: runs.map(|run| run[0].address()..run[0].address() + run.len() as u32).collect(),
             read_values: reads.iter().map(|read| read.value()).collect(),
             write_set: writes.into(),
-            device_accesses: lists.share(&devices),
-            device_base: device_base.unwrap_or(0),
+            device_list: lists.share(list),
+            device_base,
         }
     }
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::branches::{Branch, BranchCoverage};
 use super::code_cache::CodeCache;
 use super::context::RunContext;
+use super::coverage::Coverage;
 use super::dispatcher::Dispatcher;
 use super::idle_loops::IdleDetector;
 use super::memoisation::CallMemo;
@@ -43,6 +44,8 @@ pub(super) struct CacheTables<B> {
     host_wrote_code: bool,
     /// Since the last run, the host has called [`Cache::service_was_repeatable`].
     service_repeatable: bool,
+    /// What that service overwrote.
+    service_writes: Vec<(u32, u8)>,
     #[cfg(test)]
     interpreter_steps: u64,
 }
@@ -97,9 +100,7 @@ impl<B: Bus> Cache<B> {
         self.host_wrote_only(overwritten.iter().map(|&(address, _)| address % MEMORY_SIZE as u32));
         let tables = self.tables();
         tables.service_repeatable = true;
-        for &(address, old) in overwritten.iter().filter(|&&(address, _)| B::region(address) == Region::Ram) {
-            tables.barrier.before_write(address % MEMORY_SIZE as u32, old, true);
-        }
+        tables.service_writes.extend_from_slice(overwritten);
     }
 
     /// Starts collecting the addresses at which [`Cpu::run`] executes instructions, from an empty set, or
@@ -107,14 +108,17 @@ impl<B: Bus> Cache<B> {
     /// it is recorded.
     pub fn note_coverage(&mut self, on: bool) {
         let tables = self.tables();
-        tables.code.covered = on.then(AddressSet::new);
+        tables.code.covered = on.then(Coverage::new);
         tables.invalidate();
     }
 
     /// The linear addresses of the instructions that have run since [`Cache::note_coverage`].
     pub fn covered(&self) -> &AddressSet {
         static NOTHING: AddressSet = AddressSet::new();
-        self.tables.as_ref().and_then(|tables| tables.code.covered.as_ref()).unwrap_or(&NOTHING)
+        self.tables
+            .as_ref()
+            .and_then(|tables| tables.code.covered.as_ref())
+            .map_or(&NOTHING, |covered| &covered.addresses)
     }
 
     /// Starts the record behind [`Cache::was_written`] afresh. It only makes the next write to each byte slower.
@@ -156,6 +160,7 @@ impl<B: Bus> Cache<B> {
                 writes_declared: false,
                 host_wrote_code: false,
                 service_repeatable: false,
+                service_writes: Vec::new(),
                 #[cfg(test)]
                 interpreter_steps: 0,
             })
@@ -168,6 +173,12 @@ impl<B: Bus> Cache<B> {
         let skip_idle_loops = self.skip_idle_loops;
         let tables = self.tables();
         tables.idle.enabled = skip_idle_loops;
+        let writes = tables.service_writes.iter().map(|&(address, old)| (address % MEMORY_SIZE as u32, old));
+        tables.barrier.after_host_writes(
+            writes.filter(|&(address, _)| B::region(address) == Region::Ram),
+            bus.memory(),
+        );
+        tables.service_writes.clear();
         let may_be_stale = !take(&mut tables.writes_declared) | take(&mut tables.host_wrote_code);
         tables.drop_patched_code(bus);
         let stale = if may_be_stale { tables.barrier.stale_code(bus.memory()) } else { Vec::new() };
@@ -212,7 +223,7 @@ impl<B: Bus> CacheTables<B> {
         #[cfg(test)]
         (self.interpreter_steps += 1);
         match instruction {
-            Some(address) => self.code.covered.iter_mut().for_each(|covered| covered.insert(address)),
+            Some(address) => self.code.covered.iter_mut().for_each(|covered| covered.note(address)),
             None => self.idle.restart(&mut self.barrier),
         }
     }

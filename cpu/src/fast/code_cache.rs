@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::branches::BranchCoverage;
+use super::coverage::Coverage;
 use super::exclusions::Exclusions;
 use super::history::PatchHistory;
 use super::jit::Jit;
@@ -24,7 +25,7 @@ pub(super) struct CodeCache<B> {
     pub exclusions: Exclusions,
     pub history: PatchHistory,
     /// The addresses of the instructions that have run, if the host has asked for coverage.
-    pub covered: Option<AddressSet>,
+    pub covered: Option<Coverage>,
     pub branches: BranchCoverage,
     #[cfg(test)]
     pub recordings: u64,

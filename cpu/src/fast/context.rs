@@ -4,7 +4,7 @@
 //! `MEMOISING` is a `const` parameter throughout. It is false in a handler that has already checked that
 //! there is no access log, so that the usual handlers contain no code for one.
 
-use super::access_log::{AccessLog, READ, WRITE};
+use super::access_log::AccessLog;
 use super::guard::TimingInputs;
 use super::op::BlockExit;
 use super::saved_queue::SavedQueue;
@@ -13,6 +13,7 @@ use crate::address::{MEMORY_SIZE, linear};
 use crate::bus::{Bus, Region, WaitStates, read_byte, write_byte};
 use crate::bus_unit::{BusUnit, QUEUE_BYTES};
 use crate::chip::Chip;
+use crate::device_accesses::{READ, WRITE};
 use crate::register_file::{Reg, RegisterFile};
 use crate::width::{Byte, Width};
 
@@ -196,7 +197,7 @@ impl<B: Bus> RunContext<'_, B> {
     #[inline(never)]
     fn before_ram_write(&mut self, address: u32, new: u8, inputs: TimingInputs) {
         let old = self.bus.memory()[address as usize];
-        let changed = self.barrier.before_write(address, old, old != new);
+        let changed = self.barrier.before_write(address, old != new, self.bus.memory());
         self.needs_interpreter |= changed & CODE != 0;
         self.version_changed |= changed & CHECKED != 0;
         let (cs, ip) = (self.registers.word(Reg::Cs), self.registers.ip);

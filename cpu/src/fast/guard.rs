@@ -56,6 +56,7 @@ impl GuardValue {
         self.0 & IS_VERSION != 0
     }
 
+    #[inline(always)]
     pub fn inputs(self) -> TimingInputs {
         TimingInputs(self.0 as u32)
     }

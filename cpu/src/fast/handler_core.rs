@@ -7,7 +7,6 @@
 
 use std::mem::take;
 
-use super::access_log::{OUTPUT, READ, WRITE};
 use super::context::{RunContext, flat_address, is_ram, is_split};
 use super::guard::{TimingInputs, WORK_BITS, settling_clocks};
 use super::op::Op;
@@ -16,6 +15,7 @@ use crate::address::linear;
 use crate::bus::{Bus, Region};
 use crate::bus_unit::QUEUE_BYTES;
 use crate::chip::Chip;
+use crate::device_accesses::{OUTPUT, READ, WRITE};
 use crate::execute::{Core, Signal};
 use crate::register_file::{Reg, RegisterFile};
 use crate::registers::flag;

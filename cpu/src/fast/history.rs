@@ -1,9 +1,7 @@
 //! What the program has done to its code so far, from which recording predicts what it will go on doing. This
 //! is only bookkeeping, and outlives the superblocks themselves. A wrong prediction costs only speed.
 
-use rustc_hash::FxHashMap;
-
-use crate::address::AddressSet;
+use crate::address::{AddressSet, MEMORY_SIZE};
 
 /// A byte of code that has changed this many times is *volatile*: it is expected to go on changing.
 const CHANGES_TO_BE_VOLATILE: u8 = 2;
@@ -13,8 +11,9 @@ const LIFETIME: u32 = if cfg!(test) { 500 } else { 1 << 20 };
 
 #[derive(Default)]
 pub(super) struct PatchHistory {
-    /// For each byte that has been code: its value when it was last seen, and how often it has changed.
-    code: FxHashMap<u32, (u8, u8)>,
+    /// For each address: the byte when it was last seen as code, and how many values it has had in turn. It is empty until
+    /// the first is seen.
+    code: Vec<[u8; 2]>,
     /// The bytes that were changed while they may have been in the prefetch queue.
     variables: AddressSet,
     any_volatile: bool,
@@ -25,9 +24,12 @@ pub(super) struct PatchHistory {
 impl PatchHistory {
     /// Takes note of the value that a byte of code has now. Returns whether the byte is volatile.
     pub fn observe(&mut self, address: u32, value: u8) -> bool {
-        let (last, changes) = self.code.entry(address).or_insert((value, 0));
-        *changes = changes.saturating_add((std::mem::replace(last, value) != value).into());
-        let volatile = *changes >= CHANGES_TO_BE_VOLATILE;
+        if self.code.is_empty() {
+            self.code = vec![[0; 2]; MEMORY_SIZE];
+        }
+        let [last, values] = &mut self.code[address as usize];
+        *values = values.saturating_add((std::mem::replace(last, value) != value || *values == 0).into());
+        let volatile = *values > CHANGES_TO_BE_VOLATILE;
         self.any_volatile |= volatile;
         volatile
     }

@@ -14,7 +14,7 @@
 use super::context::RunContext;
 use super::op::Op;
 use super::properties::{OpcodeClass, OpcodeProperties, byte_registers};
-use super::superblock::{BlockKey, Boundary, Superblock};
+use super::superblock::{BlockKey, Boundary};
 use super::write_barrier::WriteBarrier;
 use crate::bus::Bus;
 use crate::bus_unit::BusPhase;
@@ -34,8 +34,8 @@ const MAX_DEVICE_BACK_OFF: u32 = 2;
 /// last only as long as it takes to find that one. The first few iterations seldom repeat exactly.
 const QUICK_SAMPLES: u8 = 4;
 
-/// The state at the entry of a superblock. Memory is not copied: the write barrier's undo log keeps the old value of
-/// each byte that is written afterwards.
+/// The state at the entry of a superblock. Memory is not copied: the write barrier's undo log keeps the old contents of
+/// each line that is written afterwards.
 struct LoopSample {
     registers: RegisterFile,
     phase: BusPhase,
@@ -103,19 +103,12 @@ impl IdleDetector {
 
     /// At the entry of a superblock: skips iterations if the sampled state has recurred, or else takes a new
     /// sample if one is due. Returns whether the state had recurred.
-    pub fn before_block<B: Bus>(
-        &mut self,
-        index: u32,
-        block: &Superblock<B>,
-        run: &mut RunContext<B>,
-    ) -> bool {
-        if self.enabled && index == self.sample_block && self.skip_if_recurred(block.key.phase, run) {
+    pub fn before_block<B: Bus>(&mut self, index: u32, phase: BusPhase, run: &mut RunContext<B>) -> bool {
+        if self.enabled && index == self.sample_block && self.skip_if_recurred(phase, run) {
             return true;
         }
-        // A superblock's bound can be longer than the whole window of a quick sample.
-        let margin = if self.quick_samples > 0 { 0 } else { block.max_clocks };
-        if run.clock + margin > self.next_sample() {
-            self.take_sample(index, block.key.phase, run);
+        if run.clock >= self.next_sample() {
+            self.take_sample(index, phase, run);
         }
         false
     }

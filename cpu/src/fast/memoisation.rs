@@ -55,8 +55,6 @@ struct LoggedCall {
     key: BlockKey,
     registers: Registers,
     clock: u64,
-    /// The byte registers that hold a byte from a device now.
-    tainted: u8,
 }
 
 pub(super) enum MemoLookup {
@@ -99,7 +97,7 @@ impl CallMemo {
             if run.intr || run.clock + u64::from(end.clocks) > run.limit {
                 return MemoLookup::Miss;
             }
-            sets.replay(run);
+            sets.replay(&mut self.device_lists, run);
             run.registers = *registers;
             subroutine.budget = MAX_BUDGET.min(subroutine.budget + REPLAY_REWARD);
             #[cfg(test)]
@@ -110,7 +108,7 @@ impl CallMemo {
             subroutine.budget = left;
             // It counts as a failure until the call is kept.
             subroutine.failures += 1;
-            self.logged_call = Some(LoggedCall { key, registers, clock: run.clock, tainted: 0 });
+            self.logged_call = Some(LoggedCall { key, registers, clock: run.clock });
             run.access_log = Some(self.spare_log.take().unwrap_or_else(AccessLog::new));
             run.call_sp = Some(registers.sp);
         } else {
@@ -119,33 +117,26 @@ impl CallMemo {
         MemoLookup::Miss
     }
 
-    /// Called on leaving each superblock while a call is being logged, once its clocks have been added. Keeps
+    /// Called when the dispatcher leaves a superblock while a call is being logged, once its clocks have been added. Keeps
     /// the call if it has returned, and stops logging if it has returned or cannot be memoised.
     pub fn after_block<B: Bus>(&mut self, end: Boundary, run: &mut RunContext<B>) {
         let (Some(call), Some(log)) = (&mut self.logged_call, &mut run.access_log) else { return };
-        match end.taint.apply(call.tainted).filter(|_| !run.needs_interpreter && log.is_usable()) {
-            Some(tainted) if !run.call_returned => return call.tainted = tainted,
-            // It has returned, and passes no byte from a device back to its caller.
-            Some(0) => {
-                let clocks = u32::try_from(run.clock - call.clock).ok();
-                if let Some(clocks) = clocks.filter(|&clocks| u64::from(clocks) > MIN_CLOCKS) {
-                    let sets = log.summarise::<B>(run.bus.memory(), &mut self.device_lists);
-                    let end = Boundary { clocks, ..end };
-                    let (key, registers) = (call.key, call.registers);
-                    self.keep(key, registers, MemoisedCall { sets, registers: run.registers, end });
-                }
-            }
-            _ => {}
+        let may_be_kept = !run.needs_interpreter && log.follow(end.taint);
+        if may_be_kept && !run.call_returned {
+            return;
+        }
+        // It must pass no byte from a device back to its caller.
+        let clocks = u32::try_from(run.clock - call.clock).ok().filter(|_| may_be_kept && log.tainted == 0);
+        if let Some(clocks) = clocks.filter(|&clocks| u64::from(clocks) > MIN_CLOCKS) {
+            let sets = log.summarise::<B>(run.bus.memory(), &mut self.device_lists);
+            let (key, registers, end) = (call.key, call.registers, Boundary { clocks, ..end });
+            self.keep(key, registers, MemoisedCall { sets, registers: run.registers, end });
         }
         self.stop_logging(run);
     }
 
     fn keep(&mut self, key: BlockKey, on_entry: Registers, call: MemoisedCall) {
         self.bytes += call.sets.size();
-        if self.bytes + self.device_lists.bytes > MAX_BYTES {
-            self.subroutines.values_mut().for_each(|subroutine| subroutine.calls.clear());
-            (self.bytes, self.device_lists) = (call.sets.size(), DeviceLists::default());
-        }
         if let Some(subroutine) = self.subroutines.get_mut(&key) {
             subroutine.failures = 0;
             let variants = subroutine.calls.entry(on_entry).or_default();
@@ -153,6 +144,10 @@ impl CallMemo {
                 self.bytes -= variants.remove(0).sets.size();
             }
             variants.push(call);
+        }
+        if self.bytes + self.device_lists.bytes > MAX_BYTES {
+            self.subroutines.values_mut().for_each(|subroutine| subroutine.calls.clear());
+            (self.bytes, self.device_lists) = Default::default();
         }
     }
 

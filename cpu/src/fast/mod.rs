@@ -55,6 +55,7 @@ mod branches;
 mod cache;
 mod code_cache;
 mod context;
+mod coverage;
 mod dispatcher;
 mod exclusions;
 mod guard;

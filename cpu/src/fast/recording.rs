@@ -29,6 +29,9 @@ use crate::register_file::Reg;
 const FIRST_LENGTH: usize = 24;
 /// The same for later recordings.
 const LENGTH: usize = 128;
+/// The same for those that will be translated. Going from one translation to the next is cheap, and less machine code fits
+/// the host's caches better.
+const TRANSLATED_LENGTH: usize = 40;
 /// A recording ends here even without a jump.
 const MAX_LENGTH: usize = 256;
 /// The early exits after which a first recording is replaced. The number doubles with each recording, so
@@ -54,6 +57,11 @@ pub(super) fn record<B: Bus>(
     // Upper bounds on the clocks so far: on all of them, and on those that `here.clocks` leaves out.
     let (mut bound, mut variable_bound) = (0, 0);
     let mut cut_short = false;
+    let wanted_length = match generation {
+        0 => FIRST_LENGTH,
+        _ if code.jit.is_on() => TRANSLATED_LENGTH,
+        _ => LENGTH,
+    };
     let mut watch = Watch::new(&mut code.history, key);
     for length in 1..=MAX_LENGTH {
         let BlockKey { cs, ip, .. } = here.key;
@@ -87,7 +95,7 @@ pub(super) fn record<B: Bus>(
             cut_short = true;
             break;
         };
-        code.covered.iter_mut().for_each(|covered| covered.insert(address));
+        code.covered.iter_mut().for_each(|covered| covered.note(address));
         here.saves_queue = prologue.saves_queue;
         let (after, activity) = time_instruction(here, &instruction, guard.inputs(), run);
         let may_specialise = properties.class != OpcodeClass::Call || watch.call_target(after.key, run);
@@ -108,7 +116,7 @@ pub(super) fn record<B: Bus>(
         variable_bound += max_unrecorded_clocks(run.chip(), &instruction, run.wait_states);
         here = after;
 
-        let long_enough = length >= if generation == 0 { FIRST_LENGTH } else { LENGTH };
+        let long_enough = length >= wanted_length;
         if run.needs_interpreter
             || run.call_returned
             || here.after_indirect_call

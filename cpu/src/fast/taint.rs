@@ -39,6 +39,7 @@ impl TaintSummary {
 
     /// The registers that are tainted after the sequence, given those tainted `before` it. `None` if a byte
     /// from a device may have affected something.
+    #[inline]
     pub fn apply(self, before: u8) -> Option<u8> {
         (!self.escaped && self.live_in & before == 0).then_some(before & !self.overwritten | self.tainted)
     }

@@ -3,7 +3,7 @@
 //!
 //! It has two clients. The code cache must know of writes to recorded code, and to bytes that may be in the
 //! prefetch queue. The [idle detector](super::idle_loops) must know whether memory has returned to an earlier
-//! state, for which the barrier keeps an *undo log*: the old value of each byte written since then.
+//! state, for which the barrier keeps an *undo log*: the old contents of each line of memory written since then.
 //!
 //! Each byte of memory has a byte of marks. A write goes straight to RAM if the marks equal one expected
 //! value, and otherwise through [`WriteBarrier::before_write`]. So a single comparison rules out devices,
@@ -18,7 +18,7 @@ const RAM: u8 = 1;
 pub(super) const CODE: u8 = 2;
 /// It may be in the prefetch queue while a recorded instruction writes to memory.
 pub(super) const PREFETCHED: u8 = 4;
-/// Its old value is in the undo log.
+/// Its line is in the undo log.
 pub(super) const LOGGED: u8 = 8;
 /// A superblock checks its version once and then executes it again, so a change to it ends the running one.
 pub(super) const CHECKED: u8 = 16;
@@ -27,7 +27,7 @@ const PATCHED: u8 = 32;
 /// The marks that recording makes.
 const WATCHED: u8 = CODE | PREFETCHED | CHECKED;
 
-/// Superblocks are dropped, and their marks removed, by aligned lines of this many bytes.
+/// Superblocks are dropped, and old values logged, by aligned lines of this many bytes.
 const LINE_BYTES: u32 = 64;
 
 /// The first address of the line that `address` is in.
@@ -35,8 +35,10 @@ pub(super) fn line_of(address: u32) -> u32 {
     address & !(LINE_BYTES - 1)
 }
 
-/// A loop that writes more bytes than this is taken to be doing work, and not to be idle.
-const MAX_UNDO_LOG: usize = 512;
+type Line = [u8; LINE_BYTES as usize];
+
+/// A loop that writes to more lines than this is taken to be doing work, and not to be idle.
+const MAX_UNDO_LOG: usize = 64;
 
 pub(super) struct WriteBarrier {
     marks: Box<Memory>,
@@ -49,8 +51,8 @@ pub(super) struct WriteBarrier {
     recorded: Box<Memory>,
     /// The bytes marked [`CODE`] that the program has written to.
     patches: Vec<u32>,
-    /// Addresses and their old values.
-    undo_log: Vec<(u32, u8)>,
+    /// The numbers of lines, and their old contents.
+    undo_log: Vec<(usize, Line)>,
     /// The last undo log was dropped for exceeding [`MAX_UNDO_LOG`].
     pub overflowed: bool,
 }
@@ -87,25 +89,48 @@ impl WriteBarrier {
         self.expected[0]
     }
 
-    /// Takes note of a write to RAM, which `changes` the byte from `old` or not. Returns the byte's marks if
-    /// it does, and otherwise 0.
+    /// Takes note of a write to RAM, which `changes` the byte or not. Returns the byte's marks if it does, and otherwise 0.
     #[inline]
-    pub fn before_write(&mut self, address: u32, old: u8, changes: bool) -> u8 {
+    pub fn before_write(&mut self, address: u32, changes: bool, memory: &Memory) -> u8 {
         let marks = self.marks[address as usize] | RAM;
         self.marks[address as usize] = marks;
         if self.has_undo_log() && marks & LOGGED == 0 {
-            self.marks[address as usize] |= LOGGED;
-            self.undo_log.push((address, old));
-            if self.undo_log.len() > MAX_UNDO_LOG {
-                self.overflowed = true;
-                self.drop_undo_log();
-            }
+            self.log_line((address / LINE_BYTES) as usize, memory);
         }
         if !changes {
             return 0;
         }
         self.add_patch_if_code(address);
         marks
+    }
+
+    #[inline(never)]
+    fn log_line(&mut self, line: usize, memory: &Memory) {
+        let marks: &mut Line = &mut self.marks.as_chunks_mut().0[line];
+        marks.iter_mut().for_each(|marks| *marks |= LOGGED);
+        self.undo_log.push((line, memory.as_chunks().0[line]));
+        if self.undo_log.len() > MAX_UNDO_LOG {
+            self.overflowed = true;
+            self.drop_undo_log();
+        }
+    }
+
+    /// Takes note of writes to RAM that the host has already made, from their addresses and old values in order.
+    pub fn after_host_writes(
+        &mut self,
+        writes: impl DoubleEndedIterator<Item = (u32, u8)> + Clone,
+        memory: &Memory,
+    ) {
+        let logged_before = self.undo_log.len();
+        writes.clone().for_each(|(address, _)| _ = self.before_write(address, true, memory));
+        // The lines that have just been logged hold the new values.
+        for (address, old) in writes.rev() {
+            let mut new_lines = self.undo_log.iter_mut().skip(logged_before);
+            if let Some((_, contents)) = new_lines.find(|(line, _)| *line == (address / LINE_BYTES) as usize)
+            {
+                contents[(address % LINE_BYTES) as usize] = old;
+            }
+        }
     }
 
     /// Takes note of a write that the interpreter has already made. The old values are lost, so the undo log
@@ -116,7 +141,7 @@ impl WriteBarrier {
                 *marks |= RAM;
             }
             self.add_patch_if_code(address);
-            if self.marks.get(address as usize).is_none_or(|marks| marks & LOGGED == 0) {
+            if !is_ram || self.marks.get(address as usize).is_none_or(|marks| marks & LOGGED == 0) {
                 self.drop_undo_log();
             }
         }
@@ -207,13 +232,14 @@ impl WriteBarrier {
     #[cold]
     fn clear_undo_log(&mut self) {
         self.expected = [RAM; 2];
-        for (address, _) in self.undo_log.drain(..) {
-            self.marks[address as usize] &= !LOGGED;
+        for (line, _) in self.undo_log.drain(..) {
+            let marks: &mut Line = &mut self.marks.as_chunks_mut().0[line];
+            marks.iter_mut().for_each(|marks| *marks &= !LOGGED);
         }
     }
 
     /// Whether there is an undo log, and memory is again what it was when the log was started.
     pub fn is_memory_unchanged(&self, memory: &Memory) -> bool {
-        self.has_undo_log() && self.undo_log.iter().all(|&(address, old)| memory[address as usize] == old)
+        self.has_undo_log() && self.undo_log.iter().all(|(line, old)| memory.as_chunks().0[*line] == *old)
     }
 }

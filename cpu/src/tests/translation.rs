@@ -14,10 +14,17 @@ const HLT: u8 = 0xF4;
 const CLOCKS: u64 = 4000;
 
 /// Runs `code` and a HLT from each of `starts`, with one cache. Returns how often machine code was entered.
-fn compare(chip: Chip, code: &[u8], starts: impl IntoIterator<Item = Registers>, boards: &mut [TestBoard; 2]) -> u64 {
+fn compare(
+    chip: Chip,
+    code: &[u8],
+    starts: impl IntoIterator<Item = Registers>,
+    boards: &mut [TestBoard; 2],
+) -> u64 {
     let (mut cache, none) = (Cache::default(), AddressSet::new());
     for start in starts {
-        boards.iter_mut().for_each(|board| board.load(linear(start.cs, start.ip), &[code, &[HLT; 8]].concat()));
+        boards
+            .iter_mut()
+            .for_each(|board| board.load(linear(start.cs, start.ip), &[code, &[HLT; 8]].concat()));
         let (mut fast, mut stepped) = (Cpu::of_chip(chip, &start), Cpu::of_chip(chip, &start));
         run_until(&mut fast, &mut boards[0], CLOCKS, &none, &mut cache);
         step_until(&mut stepped, &mut boards[1], CLOCKS, &none);
@@ -46,13 +53,14 @@ fn every_form_gives_the_same_on_awkward_values() {
             // With AH or SP, with BL or BX, and with [BX+SI+2].
             let modrms = (0..8).flat_map(|reg| [0xC4, 0xC3, 0x40].map(|rest| rest | reg << 3));
             for modrm in modrms.take(if has_modrm(opcode) { usize::MAX } else { 1 }) {
-                // MOV CL, 3 tells the translator the count of a shift.
-                let mut code = vec![0xB1, 3, opcode, modrm, 2, 0x83, 0x30, HLT, HLT];
-                code.truncate(decode(chip, 2, |offset| code[usize::from(offset)]).next.into());
+                // The CMC gives even an instruction that has no template a translation to be called from.
+                let mut code = vec![0xF5, opcode, modrm, 2, 0x83, 0x30, HLT, HLT];
+                code.truncate(decode(chip, 1, |offset| code[usize::from(offset)]).next.into());
                 let starts = (0..27).map(|turn: usize| {
                     let [ax, bx, dx, bp] = [turn, turn * 4 / 3, turn / 2, turn / 3].map(|at| VALUES[at % 9]);
                     let flags = (turn as u16).wrapping_mul(0x4D75) & !flag::TRAP;
-                    let (cx, si, di, ds, es, ss) = (ax & 0x100, dx & !1, bp & !1, segment, segment, 0x3000);
+                    let cx = [3, 3, 3, 3, 0, 1, 0x102, 8, 9, 16, 17, 31, 32, 33][turn % 14];
+                    let (si, di, ds, es, ss) = (dx & !1, bp & !1, segment, segment, 0x3000);
                     Registers { ax, bx, cx, dx, bp, si, di, ds, es, ss, flags, ..start }
                 });
                 untranslated += u32::from(compare(chip, &code, starts, &mut boards) == 0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cpu::{Bus, CycleKind, Memory, Region, Registers, WaitStates};
+use cpu::{Bus, CycleKind, DeviceAccesses, Memory, Region, Registers, WaitStates};
 
 use super::Board;
 use crate::address::{PAGE_FRAME, VIDEO_MEMORY};
@@ -84,6 +84,19 @@ impl Bus for Board {
     #[inline(always)]
     fn is_hot_port(&self, port: u16) -> bool {
         matches!(self.video, Video::Ega(_)) && Self::is_drawing_port(port)
+    }
+
+    fn repeat_accesses(&mut self, accesses: &mut DeviceAccesses, base: u32, clock: u64) {
+        let is_done = match &mut self.video {
+            // A blit leaves out the writes that change nothing, which the record of writes must have.
+            Video::Ega(ega) if !self.write_record.is_started() => {
+                accesses.with_summary(|accesses, blits| ega.blit(accesses, base, blits))
+            }
+            _ => false,
+        };
+        if !is_done {
+            accesses.make(self, base, clock);
+        }
     }
 
     #[inline(always)]

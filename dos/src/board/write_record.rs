@@ -13,6 +13,10 @@ impl WriteRecord {
         self.0.resize(VIDEO_MEMORY.end as usize, false);
     }
 
+    pub fn is_started(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     #[inline(always)]
     pub fn note(&mut self, address: u32) {
         if let Some(written) = self.0.get_mut(address as usize) {

@@ -73,6 +73,10 @@ impl Overlay {
         self.messages != before
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.banner.is_none() && self.messages.is_empty()
+    }
+
     /// Draws the banner at the top of a window's pixels, and the messages at the bottom.
     pub fn draw(&self, pixels: &mut [u32], (width, height): (usize, usize)) {
         let scale = (width / 480).min(height / 240).max(1);

@@ -16,17 +16,29 @@ pub(super) struct Scaler {
 }
 
 impl Scaler {
-    /// Draws `panels` side by side for a window of this width and height, and gives its pixels.
-    pub fn draw(&mut self, panels: &[Picture], size: (usize, usize)) -> &[u32] {
-        if size != self.size || panels.len() != self.areas.len() {
+    /// Draws `panels` side by side into `window`, which has this width and height. If it `has_last_draw`, only the rows
+    /// that change are written.
+    pub fn draw(
+        &mut self,
+        panels: &[Picture],
+        size: (usize, usize),
+        window: &mut [u32],
+        has_last_draw: bool,
+    ) {
+        let is_new = size != self.size || panels.len() != self.areas.len();
+        if is_new {
             let (pixels, areas) = (vec![0; size.0 * size.1], layout(panels.len(), size));
             *self = Scaler { pixels, size, areas, shown: Vec::new() };
         }
+        let mut changed = vec![is_new || !has_last_draw; size.1];
         for (index, (panel, area)) in panels.iter().zip(&self.areas).enumerate() {
-            draw(panel, self.shown.get(index), *area, &mut self.pixels, size.0);
+            for row in draw(panel, self.shown.get(index), *area, &mut self.pixels, size.0) {
+                changed[row] = true;
+            }
         }
         self.shown = panels.to_vec();
-        &self.pixels
+        let rows = window.chunks_mut(size.0).zip(self.pixels.chunks(size.0)).zip(changed);
+        rows.filter(|(_, changed)| *changed).for_each(|((row, new), _)| row.copy_from_slice(new));
     }
 
     /// The pixel of the first panel that is nearest to a point of the window.
@@ -74,8 +86,15 @@ fn blend(a: u32, b: u32, share: u32) -> u32 {
     mix(0xFF_00_FF) | mix(0x00_FF_00)
 }
 
-/// Draws the rows of `picture` that differ from `shown` into `area` of a canvas `pitch` pixels wide.
-fn draw(picture: &Picture, shown: Option<&Picture>, area: Area, canvas: &mut [u32], pitch: usize) {
+/// Draws the rows of `picture` that differ from `shown` into `area` of a canvas `pitch` pixels wide. Returns the
+/// rows of the canvas that it drew.
+fn draw(
+    picture: &Picture,
+    shown: Option<&Picture>,
+    area: Area,
+    canvas: &mut [u32],
+    pitch: usize,
+) -> Vec<usize> {
     let rows: Vec<&[u32]> = picture.pixels.chunks(picture.width).collect();
     let changed: Vec<bool> = match shown
         .filter(|shown| (shown.width, shown.height) == (picture.width, picture.height))
@@ -84,7 +103,7 @@ fn draw(picture: &Picture, shown: Option<&Picture>, area: Area, canvas: &mut [u3
         None => vec![true; picture.height],
     };
     let columns = taps(picture.width, area.width);
-    let mut line = vec![0; picture.width + 1];
+    let (mut line, mut drawn) = (vec![0; picture.width + 1], Vec::new());
     for (y, (upper, share)) in taps(picture.height, area.height).into_iter().enumerate() {
         let lower = upper + usize::from(share > 0);
         if !changed[upper] && !changed[lower] {
@@ -97,7 +116,9 @@ fn draw(picture: &Picture, shown: Option<&Picture>, area: Area, canvas: &mut [u3
         for (pixel, &(x, share)) in target.iter_mut().zip(&columns) {
             *pixel = blend(line[x], line[x + 1], share);
         }
+        drawn.push(area.top + y);
     }
+    drawn
 }
 
 #[cfg(test)]
@@ -116,9 +137,24 @@ mod tests {
     fn the_pointer_finds_the_nearest_pixel() {
         let mut canvas = Scaler::default();
         assert_eq!(canvas.pixel_at(0.0, 0.0), None);
-        canvas.draw(&[Picture::filled(640, 350, 0)], (1000, 300));
+        canvas.draw(&[Picture::filled(640, 350, 0)], (1000, 300), &mut vec![0; 1000 * 300], false);
         let found = [(500.0, 150.0), (-5.0, -5.0), (999.0, 400.0)].map(|(x, y)| canvas.pixel_at(x, y));
         assert_eq!(found, [(320, 175), (0, 0), (639, 349)].map(Some));
+    }
+
+    #[test]
+    fn a_window_gets_only_the_changed_rows_if_it_has_the_others() {
+        let picture = |middle| [Picture { width: 1, height: 3, pixels: vec![1, middle, 3] }];
+        let (mut scaler, mut window) = (Scaler::default(), [9; 12]);
+        let mut rows_after = |middle, has_last_draw| {
+            window.fill(9);
+            scaler.draw(&picture(middle), (4, 3), &mut window, has_last_draw);
+            [window[0], window[4], window[8]]
+        };
+        assert_eq!(
+            [rows_after(2, true), rows_after(5, true), rows_after(5, false)],
+            [[1, 2, 3], [9, 5, 9], [1, 5, 3]]
+        );
     }
 
     #[test]

@@ -49,6 +49,8 @@ pub(crate) struct Window {
     panels: Vec<Picture>,
     scaler: Scaler,
     overlay: Overlay,
+    /// Whether the overlay covered part of the last frame that was shown.
+    has_overlay: bool,
     pub controls: Controls,
     repeat: AutoRepeat,
     #[cfg(feature = "gamepad")]
@@ -134,7 +136,9 @@ impl Window {
         surface.window().pre_present_notify();
         let mut buffer = surface.buffer_mut()?;
         let size = (width.get() as usize, height.get() as usize);
-        buffer.copy_from_slice(self.scaler.draw(&self.panels, size));
+        let had_overlay = std::mem::replace(&mut self.has_overlay, !self.overlay.is_empty());
+        let has_last_draw = buffer.age() == 1 && !had_overlay;
+        self.scaler.draw(&self.panels, size, &mut buffer, has_last_draw);
         self.overlay.draw(&mut buffer, size);
         buffer.present()
     }

@@ -9,9 +9,7 @@ use super::frame::at;
 use super::translator::Translator;
 use crate::alu::{Binary, Shift};
 use crate::chip::Chip;
-use crate::decode::Instruction;
 use crate::execute::{COUNT_MASK, shift_by_cl_clocks};
-use crate::fast::guard::{WORK_BITS, settling_clocks};
 use crate::register_file::Reg;
 
 /// Emits `instruction`, which does `operation`, with the flags that it needs.
@@ -32,7 +30,9 @@ fn operation(opcode: u8) -> Binary {
 /// `ADD r/m, reg`, `ADD reg, r/m` and the other binary operations.
 pub(super) fn binary(t: &mut Translator) {
     let ((opcode, word), reg) = (opcode_and_width(t), t.op.instruction.reg);
-    t.with_operand(|t, place| apply(t, operation(opcode), |t| t.a.encode(word, &[opcode], host(reg, word), place)));
+    t.with_operand(|t, place| {
+        apply(t, operation(opcode), |t| t.a.encode(word, &[opcode], host(reg, word), place))
+    });
 }
 
 /// `ADD AX, imm` and the other binary operations.
@@ -95,37 +95,53 @@ pub(super) fn invert(t: &mut Translator) {
 
 /// `SHL r/m, 1` and the other shifts and rotations.
 pub(super) fn shift_once(t: &mut Translator) {
-    t.with_operand(|t, place| shift(t, place, 1));
+    t.with_operand(|t, place| shift(t, place, |_, _, _| {}));
 }
 
-/// A shift or rotation of a register by an immediate, or by CL if that holds the count that seems likely.
-pub(super) fn shift_by_count(t: &mut Translator) {
-    let Instruction { form, immediate, .. } = t.op.instruction;
-    let (chip, by_cl) = (t.target.chip, form.opcode >= 0xD2);
-    let count = if by_cl { t.likely_count.map_or(0, u16::from) } else { immediate & COUNT_MASK };
-    let clocks = if by_cl { shift_by_cl_clocks(chip, count) } else { count.into() };
-    let (slow, settling) = (t.slow_path(), settling_clocks(chip, clocks));
-    if !(1..=COUNT_MASK).contains(&count) || t.inputs.bits(WORK_BITS) != settling {
-        return emit!(t.a; jmp =>slow);
-    } else if by_cl {
-        emit!(t.a; cmp cl, count as i8; jne =>slow);
+/// An 80286's shift or rotation of a register by an immediate.
+pub(super) fn shift_by_immediate(t: &mut Translator) {
+    let count = t.op.instruction.immediate & COUNT_MASK;
+    if count > 0 {
+        t.a.free_flags();
+        emit!(t.a; add QWORD [BYTE frame + at::CLOCK], count.into());
+        t.with_operand(|t, place| {
+            shift(t, place, |t, w, extension| {
+                t.a.encode(w == 1, &[0xC0 | w], extension, place);
+                t.a.immediate(count - 1, 1);
+            });
+        });
     }
-    emit!(t.a; add QWORD [BYTE frame + at::CLOCK], (clocks - settling) as i32);
-    t.with_operand(|t, place| shift(t, place, count));
+}
+
+/// A shift or rotation by CL, of a register other than CX. The host masks the count as an 80286 does.
+pub(super) fn shift_by_cl(t: &mut Translator) {
+    let (slow, chip) = (t.slow_path(), t.target.chip);
+    let shifted = t.a.code.new_dynamic_label();
+    emit!(t.a; movzx ebp, cl; cmp ebp, COUNT_MASK.into(); ja =>slow; test ebp, ebp; jz =>shifted);
+    t.with_operand(|t, place| {
+        shift(t, place, |t, w, extension| {
+            emit!(t.a; lea ecx, [rcx - 1]);
+            t.a.encode(w == 1, &[0xD2 | w], extension, place);
+            emit!(t.a; lea ecx, [rcx + 1]);
+        });
+    });
+    t.a.free_flags();
+    let setup = shift_by_cl_clocks(chip, 0) as i32;
+    let per_place = shift_by_cl_clocks(chip, 1) as i32 - setup;
+    emit!(t.a; =>shifted; imul ebp, ebp, per_place; add ebp, setup);
+    t.guard_work();
 }
 
 /// The host defines the overflow flag only for a shift by one place, so the last place is a step of its own.
-fn shift(t: &mut Translator, place: Place, count: u16) {
+/// `earlier_places` is given the opcode's bit for words, and its extension.
+fn shift(t: &mut Translator, place: Place, earlier_places: impl FnOnce(&mut Translator, u8, u8)) {
     let ((_, word), extension) = (opcode_and_width(t), t.op.instruction.form.extension);
     let (operation, w) = (Shift::from_field(extension), u8::from(word));
     let is_rotation = matches!(operation, Shift::Rol | Shift::Ror | Shift::Rcl | Shift::Rcr);
     if is_rotation {
         t.a.need_flags();
     }
-    if count > 1 {
-        t.a.encode(word, &[0xC0 | w], extension, place);
-        t.a.immediate(count - 1, 1);
-    }
+    earlier_places(t, w, extension);
     // The 8086 shifts left by adding, with the auxiliary flag of that sum.
     match (operation, place) {
         (Shift::Shl, Place::Register(register)) => t.a.encode(word, &[w], register, place),

@@ -7,7 +7,7 @@
 
 use std::num::NonZeroU64;
 
-use crate::fast::guard::GuardValue;
+use crate::fast::guard::{GuardValue, TimingInputs, WORK_BITS};
 use crate::fast::op::BlockExit;
 use crate::fast::superblock::NEVER_FITS;
 
@@ -16,16 +16,25 @@ pub(super) const SET_BITS: u32 = 12;
 /// For Fibonacci hashing (Knuth).
 pub(super) const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
-/// The number of an [`ExitSite`], from 1, in the upper half. Below it, the IP that the exit leads to, with CS above that if
-/// the target is computed.
+/// The number of an [`ExitSite`], from 1, in the upper half. The lower half has what [varies](Destination) at that site.
 pub(super) type ExitKey = NonZeroU64;
 
 /// A place where a translation can be left.
 pub(super) struct ExitSite {
     pub block: u32,
-    /// If the target is computed, only the timing inputs of this count.
-    pub exit: BlockExit,
-    pub is_computed: bool,
+    /// As in [`BlockExit`].
+    pub ops_left: u32,
+    pub destination: Destination,
+}
+
+/// What the guard value and the new IP are, on leaving by an [`ExitSite`].
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    Fixed(GuardValue, u16),
+    /// The key has the target of a jump, with CS in its upper half.
+    Computed(TimingInputs),
+    /// The key has the only timing input, which is the clocks of a shift.
+    AfterWork(u16),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -70,12 +79,21 @@ impl Chains {
     /// The superblock, the exit and the new IP that `key` stands for.
     #[inline]
     pub fn exit(&self, key: ExitKey) -> (u32, BlockExit, u16) {
-        let (key, ip) = (key.get(), key.get() as u16);
-        let ExitSite { block, mut exit, is_computed } = self.sites[(key >> 32) as usize - 1];
-        if is_computed {
-            exit.actual = GuardValue::new(exit.actual.inputs(), Some(((key >> 16) as u16, ip)));
-        }
-        (block, exit, ip)
+        let ExitSite { block, ops_left, destination } = self.sites[(key.get() >> 32) as usize - 1];
+        let varying = key.get() as u32;
+        let (actual, ip) = match destination {
+            Destination::Fixed(actual, ip) => (actual, ip),
+            Destination::Computed(inputs) => {
+                let (cs, ip) = ((varying >> 16) as u16, varying as u16);
+                (GuardValue::new(inputs, Some((cs, ip))), ip)
+            }
+            Destination::AfterWork(ip) => {
+                let mut inputs = TimingInputs::EMPTY;
+                inputs.push(varying, WORK_BITS);
+                (GuardValue::new(inputs, None), ip)
+            }
+        };
+        (block, BlockExit { actual, ops_left: ops_left as usize }, ip)
     }
 
     #[inline]

@@ -65,7 +65,11 @@ pub(super) fn jump_on_count(t: &mut Translator) {
     emit!(t.a; dec cx);
     if opcode < 0xE2 {
         emit!(t.a; setnz r8b; test DWORD [BYTE frame + at::STATUS], i32::from(flag::ZERO) << 8);
-        if opcode & 1 != 0 { emit!(t.a; setnz r9b) } else { emit!(t.a; setz r9b) }
+        if opcode & 1 != 0 {
+            emit!(t.a; setnz r9b)
+        } else {
+            emit!(t.a; setz r9b)
+        }
         emit!(t.a; test r8b, r9b);
     }
     guard_branch(t, NOT_ZERO);

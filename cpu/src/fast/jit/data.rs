@@ -51,9 +51,6 @@ fn transfer_accumulator(t: &mut Translator, segment: Reg, offset: Offset, loads:
 /// `MOV reg, imm`.
 pub(super) fn load_immediate(t: &mut Translator) {
     let Instruction { form, immediate, .. } = t.op.instruction;
-    if form.opcode & 7 == 1 {
-        t.likely_count = Some(immediate as u8);
-    }
     if form.opcode & 8 != 0 {
         emit!(t.a; mov Rd(host(Reg::general(form.opcode), true)), immediate.into());
     } else {

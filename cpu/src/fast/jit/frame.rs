@@ -31,7 +31,9 @@ pub(super) struct Shared {
     sample: *const RegisterFile,
     /// [`RunContext::clock`].
     pub clock: u64,
-    /// No translation is chained to unless it is sure to end by this clock.
+    /// [`RunContext::limit`].
+    limit: u64,
+    /// From this clock on, every exit returns to the dispatcher.
     chain_until: u64,
     sample_block: u32,
     /// The marks of four bytes that can be written directly.
@@ -68,7 +70,7 @@ pub(super) mod at {
 
     offsets!(
         REGISTERS: registers, MEMORY: memory, MARKS: marks, SAVED_QUEUE: saved_queue, LINKS: links,
-        ENTRIES: entries, SAMPLE: sample, CLOCK: clock, CHAIN_UNTIL: chain_until, SAMPLE_BLOCK: sample_block,
+        ENTRIES: entries, SAMPLE: sample, CLOCK: clock, LIMIT: limit, CHAIN_UNTIL: chain_until, SAMPLE_BLOCK: sample_block,
         WRITABLE_MARKS: writable_marks, STATUS: status, STEPS: steps, CONTROL: control, INTR: intr,
         DEVICE_DATA: device_data, DEVICE_ADDRESS: device_address, SPARE: spare
     );
@@ -104,6 +106,7 @@ impl<'r, 'a, B: Bus> Frame<'r, 'a, B> {
             entries,
             sample: sample.map_or(null(), |(_, registers)| registers),
             clock: 0,
+            limit: run.limit,
             chain_until,
             sample_block: sample.map_or(NO_BLOCK, |(block, _)| block),
             writable_marks: 0,

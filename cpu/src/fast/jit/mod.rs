@@ -127,7 +127,7 @@ impl Jit {
         self.code.as_ref().is_some_and(|code| code.arena.bytes() >= MAX_CODE_BYTES)
     }
 
-    /// If the superblock at `index` has a translation, runs it and those chained to it that end by `chain_until`. Returns
+    /// If the superblock at `index` has a translation, runs it and those chained to it that start before `chain_until`. Returns
     /// the last superblock and its exit, whose clocks are yet to be added.
     #[inline(always)]
     pub fn run<B: Bus>(

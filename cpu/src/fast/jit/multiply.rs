@@ -62,7 +62,12 @@ fn helper(chip: Chip, form: Form) -> Helper {
 }
 
 /// Takes and returns AX, with DX above it. It sets the status flags and adds the clocks that the guard leaves out.
-extern "sysv64" fn calculate<const IS_80286: bool, const OPCODE: u8, const EXTENSION: u8, const MEMORY: bool>(
+extern "sysv64" fn calculate<
+    const IS_80286: bool,
+    const OPCODE: u8,
+    const EXTENSION: u8,
+    const MEMORY: bool,
+>(
     shared: &mut Shared,
     dx_ax: u32,
     operand: u32,

@@ -112,7 +112,10 @@ impl Translator<'_> {
         let (split, device_bytes) = self.inputs.access(size != Size::Byte);
         let is_uniform = match size {
             Size::Pair => self.inputs.access(true) == (split, 0) && device_bytes == 0,
-            _ => device_bytes == 0 || i32::from(device_bytes) == bytes && !matches!(usage, Usage::ReadRam | Usage::WriteRam),
+            _ => {
+                device_bytes == 0
+                    || i32::from(device_bytes) == bytes && !matches!(usage, Usage::ReadRam | Usage::WriteRam)
+            }
         };
         // An access from a later offset wraps round within the segment.
         let last_offset = 0x1_0000 - bytes;
@@ -176,7 +179,14 @@ impl Translator<'_> {
     }
 
     /// A whole access, around `work` on [`Place::Memory`].
-    pub fn access(&mut self, segment: Reg, offset: Offset, size: Size, usage: Usage, work: impl FnOnce(&mut Self)) {
+    pub fn access(
+        &mut self,
+        segment: Reg,
+        offset: Offset,
+        size: Size,
+        usage: Usage,
+        work: impl FnOnce(&mut Self),
+    ) {
         let access = self.locate(segment, offset, size, usage);
         self.open(access);
         work(self);

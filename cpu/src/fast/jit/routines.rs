@@ -96,8 +96,10 @@ pub(super) fn chain(a: &mut Assembler) {
         ; shl rbp, 4
         ; add rbp, [BYTE frame + at::ENTRIES]
         ; add r8, [BYTE frame + at::CLOCK]
-        ; add r8, [BYTE rbp + MAX_CLOCKS]
         ; cmp r8, [BYTE frame + at::CHAIN_UNTIL]
+        ; jae >to_dispatcher
+        ; add r8, [BYTE rbp + MAX_CLOCKS]
+        ; cmp r8, [BYTE frame + at::LIMIT]
         ; ja >to_dispatcher
         ; sub r8, [BYTE rbp + MAX_CLOCKS]
         ; mov [BYTE frame + at::CLOCK], r8

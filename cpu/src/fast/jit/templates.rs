@@ -53,7 +53,10 @@ pub(super) fn template(instruction: &Instruction) -> Option<Template> {
         (0xF6 | 0xF7, 2 | 3) => arithmetic::invert,
         (0xF6 | 0xF7, 4..) => multiply::multiply_or_divide,
         (0xD0 | 0xD1, _) => arithmetic::shift_once,
-        (0xC0 | 0xC1 | 0xD2 | 0xD3, _) if !memory => arithmetic::shift_by_count,
+        (0xC0 | 0xC1, _) if !memory => arithmetic::shift_by_immediate,
+        (0xD2 | 0xD3, _) if !memory && !matches!(instruction.base, Reg::Cx | Reg::Ch) => {
+            arithmetic::shift_by_cl
+        }
         (0x98, _) => arithmetic::byte_to_word,
         (0x99, _) => arithmetic::word_to_double,
         (0xF5 | 0xF8 | 0xF9, _) => arithmetic::change_carry,

@@ -9,15 +9,14 @@ use std::ops::Range;
 use dynasmrt::DynamicLabel;
 
 use super::assembler::{Assembler, FlagState, emit};
-use super::chaining::{Chains, ExitSite};
-use super::frame::Helpers;
+use super::chaining::{Chains, Destination, ExitSite};
+use super::frame::{Helpers, at};
 use super::operands::MemoryMap;
 use super::routines;
 use super::templates::{Template, template};
 use crate::chip::Chip;
 use crate::decode::Instruction;
-use crate::fast::guard::{GuardValue, InputReader};
-use crate::fast::op::BlockExit;
+use crate::fast::guard::{GuardValue, InputReader, WORK_BITS, settling_clocks};
 use crate::fast::prologue::{self, RELOAD_CONSTANTS};
 use crate::fast::superblock::Superblock;
 
@@ -71,9 +70,17 @@ pub(super) struct Target {
 /// Code that is out of the straight line.
 enum Stub {
     /// `after` is where the next op expects the flags.
-    SlowPath { op: usize, rejoin: DynamicLabel, after: FlagState },
-    /// For a computed jump, `key` lacks the target, which is in `r8d`.
-    Exit { key: u64, is_computed: bool, flags: FlagState },
+    SlowPath {
+        op: usize,
+        rejoin: DynamicLabel,
+        after: FlagState,
+    },
+    /// If the destination `varies`, the lower half of the key is in `r8d`.
+    Exit {
+        key: u64,
+        varies: bool,
+        flags: FlagState,
+    },
     CallHelper(usize),
 }
 
@@ -83,8 +90,6 @@ pub(super) struct Translator<'c> {
     /// The op that is being translated, and what is left of its recorded timing inputs.
     pub op: SourceOp,
     pub inputs: InputReader,
-    /// The last constant that the superblock has put into CL, which is the likely count of a shift.
-    pub likely_count: Option<u8>,
     block: u32,
     ops_left: usize,
     /// The label of the op's slow path, if it has one.
@@ -100,7 +105,6 @@ pub(super) fn translate(block: u32, ops: &[SourceOp], target: Target, chains: &m
         target,
         op: ops[0],
         inputs: InputReader::new(ops[0].guard.inputs()),
-        likely_count: None,
         block,
         ops_left: ops.len(),
         slow_path: None,
@@ -115,7 +119,7 @@ pub(super) fn translate(block: u32, ops: &[SourceOp], target: Target, chains: &m
         }
         t.ops_left -= group.len();
     }
-    let key = t.new_site(GuardValue::NOT_RUN, false) | u64::from(ops[ops.len() - 1].ip);
+    let key = t.new_site(Destination::Fixed(GuardValue::NOT_RUN, ops[ops.len() - 1].ip));
     t.a.free_flags();
     emit!(t.a; mov r9, QWORD key as i64; ->chain:);
     routines::chain(&mut t.a);
@@ -154,11 +158,11 @@ impl Translator<'_> {
                 }
                 emit!(self.a; jmp =>rejoin);
             }
-            Stub::Exit { key, is_computed, flags } => {
+            Stub::Exit { key, varies, flags } => {
                 self.a.flags = flags;
                 self.a.free_flags();
                 emit!(self.a; mov r9, QWORD key as i64);
-                if is_computed {
+                if varies {
                     emit!(self.a; or r9, r8);
                 }
                 emit!(self.a; jmp ->chain);
@@ -173,9 +177,13 @@ impl Translator<'_> {
         label
     }
 
-    fn new_site(&mut self, actual: GuardValue, is_computed: bool) -> u64 {
-        let exit = BlockExit { actual, ops_left: self.ops_left };
-        self.chains.add_site(ExitSite { block: self.block, exit, is_computed })
+    fn new_site(&mut self, destination: Destination) -> u64 {
+        self.chains.add_site(ExitSite { block: self.block, ops_left: self.ops_left as u32, destination })
+    }
+
+    fn exit_to(&mut self, destination: Destination) -> DynamicLabel {
+        let (key, varies) = (self.new_site(destination), !matches!(destination, Destination::Fixed(..)));
+        self.add_stub(Stub::Exit { key, varies, flags: self.a.flags })
     }
 
     /// Frees the host's flags for a check. Returns where to jump if it fails, which must be before the op has any effect.
@@ -186,16 +194,26 @@ impl Translator<'_> {
 
     /// Where to jump, with the flags as they are now, to leave after the op has had the guard value `actual`.
     pub fn exit(&mut self, actual: GuardValue, ip: u16) -> DynamicLabel {
-        let key = self.new_site(actual, false) | u64::from(ip);
-        self.add_stub(Stub::Exit { key, is_computed: false, flags: self.a.flags })
+        self.exit_to(Destination::Fixed(actual, ip))
     }
 
     /// Leaves unless the op has jumped to its recorded target. `r8d` has the real one, with CS in the upper half.
     pub fn guard_target(&mut self) {
         self.a.free_flags();
-        let key = self.new_site(self.op.guard, true);
-        let exit = self.add_stub(Stub::Exit { key, is_computed: true, flags: self.a.flags });
+        let exit = self.exit_to(Destination::Computed(self.op.guard.inputs()));
         emit!(self.a; cmp r8d, self.op.guard.target() as i32; jne =>exit);
+    }
+
+    /// For an op whose only timing input is the clocks in `ebp`: does what a handler's `Core::work` and its guard do. The
+    /// host's flags must be free.
+    pub fn guard_work(&mut self) {
+        let most = settling_clocks(self.target.chip, u32::MAX) as i32;
+        let exit = self.exit_to(Destination::AfterWork(self.op.instruction.next));
+        emit!(self.a
+            ; mov r8d, most; cmp ebp, r8d; cmovb r8d, ebp
+            ; sub ebp, r8d; add [BYTE frame + at::CLOCK], rbp
+            ; cmp r8d, self.inputs.bits(WORK_BITS) as i32; jne =>exit
+        );
     }
 
     /// See [`routines::call_helper`].

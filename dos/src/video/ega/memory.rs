@@ -77,7 +77,7 @@ impl Ega {
     /// Whether `address` is simply an offset in every plane, as in all the 16-colour modes. Most accesses can take that
     /// short cut.
     #[inline(always)]
-    fn is_planar(&self, address: u32) -> bool {
+    pub(super) fn is_planar(&self, address: u32) -> bool {
         use {graphics::*, sequencer::*};
         self.graphics.values[MISC] & (MEMORY_MAP | CHAIN_ODD_EVEN) == MAP_64K_AT_A000
             && self.sequencer.values[MEMORY_MODE] & (SEQUENTIAL | CHAIN_4) == SEQUENTIAL
@@ -148,7 +148,7 @@ impl Ega {
 
     /// What the graphics controller makes of a byte from the CPU and the latches.
     #[inline(always)]
-    fn combine(&self, value: u8) -> u32 {
+    pub(super) fn combine(&self, value: u8) -> u32 {
         let registers = &self.graphics.values;
         let rotated = value.rotate_right(u32::from(registers[graphics::ROTATE] & 7));
         let (mode, bit_mask) = (registers[graphics::MODE] & 3, registers[graphics::BIT_MASK]);

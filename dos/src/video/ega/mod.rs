@@ -1,5 +1,6 @@
 //! The Enhanced Graphics Adapter with 256 KB, and the VGA, which extends it. This file has its ports.
 
+mod blit;
 mod dac;
 mod display;
 mod memory;

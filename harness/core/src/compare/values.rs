@@ -91,13 +91,18 @@ fn is_ignored(ignored: &[Rect], x: usize, y: usize) -> bool {
 /// The positions whose colours differ, in frames of one size.
 pub fn pixels(original: Screen, rewrite: Screen, ignored: &[Rect]) -> Vec<(usize, usize)> {
     let (expected, actual) = (original.colours(), rewrite.colours());
-    let same_palette = expected == actual;
+    // The palettes often differ only in entries that neither frame uses.
+    let first_unlike =
+        (0..=u8::MAX).find(|&index| expected[usize::from(index)] != actual[usize::from(index)]);
+    let is_alike = |a: &[u8], b: &[u8]| {
+        a == b && first_unlike.is_none_or(|unlike| a.iter().fold(0, |most, &index| index.max(most)) < unlike)
+    };
     let mut found = Vec::new();
-    if same_palette && original.pixels == rewrite.pixels {
+    if is_alike(original.pixels, rewrite.pixels) {
         return found;
     }
     let rows = original.pixels.chunks(original.width).zip(rewrite.pixels.chunks(original.width)).enumerate();
-    for (y, (a, b)) in rows.filter(|(_, (a, b))| !same_palette || a != b) {
+    for (y, (a, b)) in rows.filter(|(_, (a, b))| !is_alike(a, b)) {
         let differs = |x: &usize| {
             expected[usize::from(a[*x])] != actual[usize::from(b[*x])] && !is_ignored(ignored, *x, y)
         };

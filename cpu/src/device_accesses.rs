@@ -1,0 +1,112 @@
+//! [`DeviceAccesses`]: what a memoised call does to devices, in the form in which the board is asked to repeat it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::address::MEMORY_SIZE;
+use crate::bus::Bus;
+
+/// The kinds of [`ByteAccess`]: to memory, in either direction, and to a port. A call that reads a port is not
+/// memoised.
+pub(crate) const READ: u32 = 0;
+pub(crate) const WRITE: u32 = 1;
+pub(crate) const OUTPUT: u32 = 2;
+
+/// An access to one byte: its kind in bits 28-31, its address or port in bits 8-27, and its value in bits
+/// 0-7.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ByteAccess(u32);
+
+impl ByteAccess {
+    #[inline(always)]
+    pub fn new(kind: u32, address: u32, value: u8) -> Self {
+        Self(kind << 28 | address << 8 | u32::from(value))
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> u32 {
+        self.0 >> 28
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> u32 {
+        (self.0 >> 8) % MEMORY_SIZE as u32
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> u8 {
+        self.0 as u8
+    }
+
+    #[inline(always)]
+    pub fn unpack(self, base: u32) -> DeviceAccess {
+        let address = (base + self.address()) % MEMORY_SIZE as u32;
+        match self.kind() {
+            READ => DeviceAccess::Read(address),
+            WRITE => DeviceAccess::Write(address, self.value()),
+            _ => DeviceAccess::Output(self.address() as u16, self.value()),
+        }
+    }
+}
+
+/// One of [`DeviceAccesses`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceAccess {
+    /// Of device memory at this address. Nothing depends on the byte that it gives.
+    Read(u32),
+    Write(u32, u8),
+    /// To a port that [ignores the clock](Bus::ignores_clock).
+    Output(u16, u8),
+}
+
+/// Every access of a call to device memory or a port, in order. A picture takes the same list wherever it is drawn,
+/// because addresses in memory count from a *base*, which is the first of them.
+pub struct DeviceAccesses {
+    pub(crate) accesses: Arc<[ByteAccess]>,
+    summary: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl DeviceAccesses {
+    /// Returns the list and its base.
+    pub fn new(accesses: impl IntoIterator<Item = DeviceAccess>) -> (Self, u32) {
+        let mut base = None;
+        let mut offset =
+            |address: u32| address.wrapping_sub(*base.get_or_insert(address)) % MEMORY_SIZE as u32;
+        let pack = |access| match access {
+            DeviceAccess::Read(address) => ByteAccess::new(READ, offset(address), 0),
+            DeviceAccess::Write(address, value) => ByteAccess::new(WRITE, offset(address), value),
+            DeviceAccess::Output(port, value) => ByteAccess::new(OUTPUT, port.into(), value),
+        };
+        let accesses = Vec::from_iter(accesses.into_iter().map(pack)).into();
+        (Self { accesses, summary: None }, base.unwrap_or(0))
+    }
+
+    #[inline(always)]
+    pub fn at(&self, base: u32) -> impl Iterator<Item = DeviceAccess> {
+        self.accesses.iter().map(move |access| access.unpack(base))
+    }
+
+    /// Makes the accesses one by one. It is a function of its own so that the compiler knows that nothing else changes the
+    /// bus meanwhile.
+    #[inline(never)]
+    pub fn make(&self, bus: &mut (impl Bus + ?Sized), base: u32, clock: u64) {
+        for access in &*self.accesses {
+            match access.unpack(base) {
+                DeviceAccess::Read(address) => _ = bus.read_device(address),
+                DeviceAccess::Write(address, value) => bus.write_device(address, value),
+                DeviceAccess::Output(port, value) => bus.output(port, value, clock),
+            }
+        }
+    }
+
+    /// Lends out whatever the board has worked out about the list, which is kept for as long as the list is.
+    pub fn with_summary<S: Any + Send + Sync + Default, T>(
+        &mut self,
+        work: impl FnOnce(&Self, &mut S) -> T,
+    ) -> T {
+        let mut summary: Box<S> = self.summary.take().and_then(|it| it.downcast().ok()).unwrap_or_default();
+        let result = work(self, &mut summary);
+        self.summary = Some(summary);
+        result
+    }
+}
