@@ -40,6 +40,9 @@ const licences: Plugin = {
 export default defineConfig({
   // Relative addresses let the site be served from any sub-path.
   base: "./",
+  resolve: {
+    alias: [{ find: "../createLucideIcon.mjs", replacement: join(import.meta.dirname, "src/ui/createIcon.tsx") }],
+  },
   worker: { format: "es" },
   build: {
     target: "es2022",

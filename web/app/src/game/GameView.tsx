@@ -6,6 +6,7 @@ import { useEffect, useState } from "preact/hooks";
 import { useEngine, useFrameLoop } from "../engine/hooks";
 import { type InputHandler, useInputs } from "../input/useInputs";
 import { Dialog } from "../ui/Dialog";
+import { Later } from "../ui/Later";
 import { Loading, Problem } from "../ui/states";
 import { Answers } from "./Answers";
 import { Caption } from "./Caption";
@@ -68,15 +69,17 @@ function TouchControls({ onInput }: { onInput: InputHandler }): JSX.Element {
     <>
       <DirectionPad onInput={onInput} />
       <div class="thumb-buttons">
-        <HoldButton action="Scan" class="thumb" onInput={onInput}>
-          Scan
-        </HoldButton>
-        <HoldButton action="Project" class="thumb" onInput={onInput}>
-          Zap
-        </HoldButton>
-        <HoldButton action="Rewind" class="thumb" label="Rewind" onInput={onInput}>
-          <Rewind />
-        </HoldButton>
+        <Later>
+          <HoldButton action="Scan" class="thumb" onInput={onInput}>
+            Scan
+          </HoldButton>
+          <HoldButton action="Project" class="thumb" onInput={onInput}>
+            Zap
+          </HoldButton>
+          <HoldButton action="Rewind" class="thumb" label="Rewind" onInput={onInput}>
+            <Rewind />
+          </HoldButton>
+        </Later>
       </div>
     </>
   );

@@ -1,6 +1,7 @@
 import { ArrowLeft, Eye, Lightbulb, Menu, Pause, Play, RotateCcw } from "lucide-preact";
 import type { JSX } from "preact";
 import { FullScreenButton } from "../ui/FullScreenButton";
+import { Later } from "../ui/Later";
 import type { LiveGame } from "./LiveGame";
 
 interface Props {
@@ -21,15 +22,17 @@ export function Toolbar({ game, onMenu, onHint, onShowMe, onExit }: Props): JSX.
   );
   return (
     <div class="game-toolbar">
-      {onExit && button(ArrowLeft, "Back", onExit)}
-      {button(Menu, "Menu", onMenu)}
-      {view?.isPaused
-        ? button(Play, "Go on", () => game.play.set_paused(false))
-        : button(Pause, "Pause", () => game.play.set_paused(true))}
-      {button(RotateCcw, "Restart", () => game.tap("Restart"), isInLevel)}
-      {button(Lightbulb, "Hint", onHint, isInLevel)}
-      {button(Eye, "Show me", onShowMe, isInLevel)}
-      <FullScreenButton class="tool roomy" />
+      <Later>
+        {onExit && button(ArrowLeft, "Back", onExit)}
+        {button(Menu, "Menu", onMenu)}
+        {view?.isPaused
+          ? button(Play, "Go on", () => game.play.set_paused(false))
+          : button(Pause, "Pause", () => game.play.set_paused(true))}
+        {button(RotateCcw, "Restart", () => game.tap("Restart"), isInLevel)}
+        {button(Lightbulb, "Hint", onHint, isInLevel)}
+        {button(Eye, "Show me", onShowMe, isInLevel)}
+        <FullScreenButton class="tool roomy" />
+      </Later>
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { ChevronDown, ChevronLeft, ChevronRight, ChevronUp } from "lucide-preact
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { InputHandler } from "../input/useInputs";
+import { Later } from "../ui/Later";
 import "./touch.css";
 
 /** Within this share of the pad's radius from its middle, a thumb holds nothing. */
@@ -69,17 +70,19 @@ export function DirectionPad({ onInput }: { onInput: InputHandler }): JSX.Elemen
   const onMove = (event: PointerEvent, pad: Element): void => hold(directionsAt(event, pad.getBoundingClientRect()));
   return (
     <div class="direction-pad" {...following(onMove, () => hold([]))}>
-      {Object.entries(ARROWS).map(([name, Arrow]) => (
-        <button
-          key={name}
-          type="button"
-          aria-label={name}
-          data-held={held.includes(name)}
-          onClick={tapOnClick(hold, name)}
-        >
-          <Arrow />
-        </button>
-      ))}
+      <Later>
+        {Object.entries(ARROWS).map(([name, Arrow]) => (
+          <button
+            key={name}
+            type="button"
+            aria-label={name}
+            data-held={held.includes(name)}
+            onClick={tapOnClick(hold, name)}
+          >
+            <Arrow />
+          </button>
+        ))}
+      </Later>
     </div>
   );
 }
@@ -131,11 +134,13 @@ export function TouchPad({ onInput, buttons = WAND }: Props): JSX.Element {
     <div class="touch-pad">
       <DirectionPad onInput={onInput} />
       <div class="thumb-buttons">
-        {buttons.map(([action, label]) => (
-          <HoldButton key={action} action={action} class="thumb" onInput={onInput}>
-            {label}
-          </HoldButton>
-        ))}
+        <Later>
+          {buttons.map(([action, label]) => (
+            <HoldButton key={action} action={action} class="thumb" onInput={onInput}>
+              {label}
+            </HoldButton>
+          ))}
+        </Later>
       </div>
     </div>
   );

@@ -3,6 +3,7 @@
 import { Menu } from "lucide-preact";
 import type { ComponentType, JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { inOwnFrame } from "../ui/Later";
 import { NoticeList } from "../ui/NoticeList";
 import { messageOf } from "../ui/notices";
 import { Loading, Problem } from "../ui/states";
@@ -44,10 +45,15 @@ function PageView({ path }: { path: string }): JSX.Element {
   useEffect(() => {
     document.title = page?.title ? `${page.title} · Godmom` : "Godmom";
     scrollTo(0, 0);
-    page?.load().then(
-      (module) => setLoaded({ View: module.default }),
-      () => setLoaded({ error: "This page could not be downloaded. Check the connection, then reload." }),
+    const life = new AbortController();
+    // This task ends the last page's engine. Starting the downloads and building the new page each get another.
+    setTimeout(() =>
+      page?.load().then(
+        (module) => inOwnFrame(() => setLoaded({ View: module.default }), life.signal),
+        () => setLoaded({ error: "This page could not be downloaded. Check the connection, then reload." }),
+      ),
     );
+    return () => life.abort();
   }, [page]);
   const error = page ? (fault ? messageOf(fault) : loaded.error) : "There is no page with this address.";
   if (error) {

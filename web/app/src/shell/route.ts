@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { replaceContents } from "../ui/earlyLayout";
 
 /** For `#/level/CODE` the page is "level" and the rest is "CODE". */
 export interface Route {
@@ -14,8 +15,18 @@ function current(): Route {
 
 export const route = signal(current());
 
+/** Routes that differ in this have nothing on the screen in common. */
+function viewOf({ page, rest }: Route): string {
+  return page === "inside" && rest === "machine" ? `${page}/${rest}` : page;
+}
+
 addEventListener("hashchange", () => {
-  route.value = current();
+  const follow = (): void => {
+    route.value = current();
+  };
+  const main = document.querySelector("main");
+  if (main && viewOf(current()) !== viewOf(route.peek())) replaceContents(main, follow);
+  else follow();
 });
 
 export function go(path: string): void {

@@ -1,13 +1,15 @@
 /** Spreads the building of a page over frames of the display, so that a slow phone is never busy for long. */
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { ComponentChild, ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
 let queue: Promise<unknown> = Promise.resolve();
 
 /** How many parts of the page are still to be added. */
-export const partsWaiting = signal(0);
+const partsWaiting = signal(0);
+
+export const isPageWhole = computed(() => partsWaiting.value === 0);
 
 /** Does `work` after a frame that no other such work follows, unless `signal` has aborted by then. */
 export function inOwnFrame(work: () => void, signal: AbortSignal): void {

@@ -1,5 +1,5 @@
 import type { ReadonlySignal } from "@preact/signals";
-import type { JSX } from "preact";
+import type { JSX, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Frame } from "../engine/generated/play/engine";
 import { notify, warn } from "./notices";
@@ -31,9 +31,21 @@ export function paint(canvas: HTMLCanvasElement | null, frame: Frame | undefined
   context?.putImageData(toImageData(frame), 0, 0);
 }
 
+/**
+ * Frees a canvas's pixels once its component has gone, in a task of its own. Otherwise the garbage collector frees those
+ * of a whole page in one.
+ */
+export function useRelease(canvas: RefObject<HTMLCanvasElement | null>): void {
+  useEffect(() => {
+    const element = canvas.current;
+    return () => void setTimeout(() => element && Object.assign(element, { width: 0, height: 0 }));
+  }, []);
+}
+
 /** A canvas that shows the engine's frames. It is as wide as its parent. */
 export function Screen({ label, frame, aspect, class: extra = "" }: Props): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
+  useRelease(canvas);
   // `useSignalEffect` would put the painting off until the display's next frame, whose task has the most to do already.
   useLayoutEffect(() => frame.subscribe((shown) => paint(canvas.current, shown)), [frame]);
   useEffect(() => {

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { LevelCheck } from "../../engine/generated/play/engine";
 import { isBlank } from "../../storage/levelSets";
+import { beforeFrame } from "../../ui/earlyLayout";
 import { Later } from "../../ui/Later";
 import { announce, announcement } from "./announce";
 import { cancel, cursor, describeCell, gesture, isCursorShown, shownSelection, shownTiles } from "./gesture";
@@ -59,7 +60,8 @@ export function Board({ check, pageKeys }: Props): JSX.Element {
     observer.observe(element);
     followPointers(element, life.signal);
     followKeys(element, pageKeys, life.signal);
-    element.focus({ preventScroll: true, focusVisible: false });
+    // Taking the focus forces a layout.
+    beforeFrame(() => element.focus({ preventScroll: true, focusVisible: false }));
     return () => {
       life.abort();
       observer.disconnect();

@@ -3,6 +3,7 @@
 import type { JSX, RefObject } from "preact";
 import { type Inputs, useLayoutEffect, useRef } from "preact/hooks";
 import { GAP } from "../../storage/levelSets";
+import { useRelease } from "../../ui/Screen";
 import { art, drawLevel, drawTile, SIDE } from "./art";
 import { COLUMNS, ROWS } from "./grid";
 
@@ -13,6 +14,7 @@ function useDrawing(
   canWait = false,
 ): RefObject<HTMLCanvasElement | null> {
   const canvas = useRef<HTMLCanvasElement>(null);
+  useRelease(canvas);
   useLayoutEffect(() => {
     const element = canvas.current;
     const redraw = (): void => {
@@ -38,6 +40,6 @@ export function LevelPicture({ tiles, isSmall }: { tiles: Uint8Array; isSmall?: 
 }
 
 export function TilePicture({ tile }: { tile: number }): JSX.Element {
-  const canvas = useDrawing((context) => tile === GAP || drawTile(context, tile, 0, 0, SIDE), [tile]);
+  const canvas = useDrawing((context) => tile === GAP || drawTile(context, tile, 0, 0, SIDE), [tile], true);
   return <canvas ref={canvas} class={tile === GAP ? "tile-picture gap" : "tile-picture"} width={SIDE} height={SIDE} />;
 }

@@ -1,5 +1,6 @@
 import type { JSX, TargetedPointerEvent } from "preact";
 import { useRef } from "preact/hooks";
+import { Later } from "../../ui/Later";
 import { Screen } from "../../ui/Screen";
 import type { Emulator } from "./emulator";
 
@@ -42,7 +43,9 @@ export function MouseScreen({ emulator, label }: Props): JSX.Element {
       onPointerCancel={follow}
       onContextMenu={(event) => event.preventDefault()}
     >
-      <Screen label={label} frame={emulator.frame} aspect={4 / 3} />
+      <Later>
+        <Screen label={label} frame={emulator.frame} aspect={4 / 3} />
+      </Later>
       <pre class="unseen">{emulator.text}</pre>
     </div>
   );

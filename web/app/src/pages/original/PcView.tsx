@@ -16,6 +16,7 @@ import { useFrameLoop } from "../../engine/hooks";
 import { useInputs } from "../../input/useInputs";
 import { gameCopy } from "../../storage/library";
 import { Dialog } from "../../ui/Dialog";
+import { Later } from "../../ui/Later";
 import { Loading, Problem } from "../../ui/states";
 import { DEMO, GAME } from "./drive";
 import type { Emulator } from "./emulator";
@@ -80,9 +81,11 @@ function RunningPc({ id, settings, emulator }: Props & { emulator: Emulator }): 
     <div class={`stage original ${stage.classes}`}>
       <div class="stage-title">
         <h1>{settings.title}</h1>
-        <Tool icon={LayoutList} label="Programs" onClick={() => setDialog("programs")} />
-        <Tool icon={FolderOpen} label="Files" onClick={() => setDialog("files")} />
-        <Tool icon={Settings} label="Settings" onClick={() => setDialog("settings")} />
+        <Later>
+          <Tool icon={LayoutList} label="Programs" onClick={() => setDialog("programs")} />
+          <Tool icon={FolderOpen} label="Files" onClick={() => setDialog("files")} />
+          <Tool icon={Settings} label="Settings" onClick={() => setDialog("settings")} />
+        </Later>
       </div>
       <div class="stage-view">
         <div class="monitor">

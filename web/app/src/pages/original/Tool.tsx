@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-preact";
-import type { JSX } from "preact";
+import type { DOMAttributes, JSX } from "preact";
 
 interface Props {
   icon: LucideIcon;
@@ -12,12 +12,24 @@ interface Props {
   onHold?: (isHeld: boolean) => void;
 }
 
+function holding(onHold: (isHeld: boolean) => void): DOMAttributes<HTMLButtonElement> {
+  const holdWith = (event: KeyboardEvent, isHeld: boolean): void => {
+    if (event.key === " " || event.key === "Enter") onHold(isHeld);
+  };
+  return {
+    onPointerDown: (event) => {
+      event.currentTarget.setPointerCapture(event.pointerId);
+      onHold(true);
+    },
+    onLostPointerCapture: () => onHold(false),
+    onKeyDown: (event) => holdWith(event, true),
+    onKeyUp: (event) => holdWith(event, false),
+  };
+}
+
 /** A button of a toolbar. */
 export function Tool({ icon: Icon, label, class: extra = "", ...props }: Props): JSX.Element {
   const { isPressed, isDisabled, onClick, onHold } = props;
-  const holdWith = (event: KeyboardEvent, isHeld: boolean): void => {
-    if (event.key === " " || event.key === "Enter") onHold?.(isHeld);
-  };
   return (
     <button
       type="button"
@@ -26,13 +38,7 @@ export function Tool({ icon: Icon, label, class: extra = "", ...props }: Props):
       disabled={isDisabled}
       onClick={onClick}
       onContextMenu={(event) => event.preventDefault()}
-      onPointerDown={(event) => {
-        if (onHold) event.currentTarget.setPointerCapture(event.pointerId);
-        onHold?.(true);
-      }}
-      onLostPointerCapture={() => onHold?.(false)}
-      onKeyDown={(event) => holdWith(event, true)}
-      onKeyUp={(event) => holdWith(event, false)}
+      {...(onHold && holding(onHold))}
     >
       <Icon />
       {label}

@@ -9,9 +9,15 @@ import { toBitmap } from "../../ui/Screen";
 import type { LevelSet } from "./sets";
 
 /** A canvas that is handed its picture holds fewer copies of it than a `Screen`, and costs a third as much to show. */
-function show(canvas: HTMLCanvasElement | null, picture: ImageBitmap): void {
-  if (canvas) Object.assign(canvas, { width: picture.width, height: picture.height });
+function show(canvas: HTMLCanvasElement | null, picture: ImageBitmap | null): void {
+  if (canvas) Object.assign(canvas, { width: picture?.width ?? 1, height: picture?.height ?? 1 });
   canvas?.getContext("bitmaprenderer")?.transferFromImageBitmap(picture);
+}
+
+/** Shows a picture until `life` aborts. It is then freed in a task of its own, for the reason that `useRelease` gives. */
+function showUntil(life: AbortSignal, canvas: HTMLCanvasElement | null, picture: ImageBitmap): void {
+  show(canvas, picture);
+  life.addEventListener("abort", () => setTimeout(() => show(canvas, null)));
 }
 
 function LevelCard({ game, close, level }: MenuContext & { level: LevelEntry }): JSX.Element {
@@ -24,7 +30,7 @@ function LevelCard({ game, close, level }: MenuContext & { level: LevelEntry }):
       if (!entries.some((entry) => entry.isIntersecting)) return;
       observer.disconnect();
       const picture = await toBitmap(await game.play.level_picture(level.number));
-      inOwnFrame(() => show(canvas.current, picture), life.signal);
+      inOwnFrame(() => showUntil(life.signal, canvas.current, picture), life.signal);
     });
     if (card.current) observer.observe(card.current);
     return () => {

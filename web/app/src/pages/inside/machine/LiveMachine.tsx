@@ -2,11 +2,11 @@
 
 import { RotateCcw } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { useEngine, useFrameLoop } from "../../../engine/hooks";
 import type { Bytes } from "../../../files/bytes";
 import { settings } from "../../../game/settings";
-import { Later } from "../../../ui/Later";
+import { isPageWhole, Later } from "../../../ui/Later";
 import { Loading, Problem } from "../../../ui/states";
 import { CopyNote } from "../CopyNote";
 import { range } from "../format";
@@ -21,7 +21,12 @@ const ORIGINAL = { name: "F.Godmom", levels: 50, memory: "crabs[0]" };
 const DEMO = { name: "Firefly", levels: 4, memory: "seed" };
 
 function Running({ session, isOriginal }: { session: DebugSession; isOriginal: boolean }): JSX.Element {
-  useFrameLoop(session, (session, elapsed) => session.tick(elapsed));
+  // A running machine would take a core, and have panels drawn again in the frames that add the others.
+  const hasStarted = useRef(false);
+  useFrameLoop(session, async (session, elapsed) => {
+    hasStarted.current ||= isPageWhole.peek();
+    if (hasStarted.current) await session.tick(elapsed);
+  });
   const names = useMemo(() => [...new Set(session.names)].map((name) => <option key={name} value={name} />), [session]);
   return (
     <>

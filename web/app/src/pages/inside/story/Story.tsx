@@ -8,7 +8,7 @@ import { askWorker } from "../../../engine/askWorker";
 import type { GameParts, Speaker } from "../../../engine/generated/analysis/engine";
 import { useEngine } from "../../../engine/hooks";
 import type { Bytes } from "../../../files/bytes";
-import { Later, partsWaiting } from "../../../ui/Later";
+import { isPageWhole, Later } from "../../../ui/Later";
 import { Loading, Problem } from "../../../ui/states";
 import { Bitmap } from "../Bitmap";
 import { CopyNote } from "../CopyNote";
@@ -49,7 +49,7 @@ function Chapters({ parts, maps, speaker, exe, chapter }: ChapterProps & { chapt
     () => CHAPTERS.map(({ id, Text }) => <Text key={id} parts={parts} maps={maps} speaker={speaker} exe={exe} />),
     [parts],
   );
-  const isWhole = partsWaiting.value === 0;
+  const isWhole = isPageWhole.value;
   const turnTo = (id: string): void => document.getElementById(`chapter-${id}`)?.scrollIntoView();
   useEffect(() => turnTo(chapter), [chapter, isWhole]);
   return (
