@@ -6,13 +6,14 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use libtest_mimic::Trial;
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, project_file};
 
 pub fn trials() -> Vec<Trial> {
     crate::trials![
         a_folder_runs_what_is_clear_and_lists_what_is_not,
         a_zip_keeps_its_saved_games_and_stays_as_it_is,
-        a_batch_file_is_replayed_resumed_debugged_and_mapped,
+        a_batch_file_is_replayed_resumed_and_debugged,
+        the_map_of_a_batch_file_is_that_of_its_game,
         a_trace_holds_only_the_dates_that_its_run_saw,
         a_script_can_press_the_extended_keys,
     ]
@@ -70,7 +71,7 @@ fn a_zip_keeps_its_saved_games_and_stays_as_it_is() {
     sandbox.godmom("run cut.zip --headless").fails(125, &["cut.zip", "damaged or cut off"]);
 }
 
-fn a_batch_file_is_replayed_resumed_debugged_and_mapped() {
+fn a_batch_file_is_replayed_resumed_and_debugged() {
     let sandbox = Sandbox::new();
     sandbox.write("c/go.bat", "pause\nbin\\end").write("c/bin/end.com", exits_with(7));
     sandbox.write("wait.keys", "wait 0.2").write("key.keys", "wait 0.2\nkey a\nwait 1");
@@ -78,12 +79,28 @@ fn a_batch_file_is_replayed_resumed_debugged_and_mapped() {
     sandbox.godmom("replay a.trace c --headless").exits(0);
     sandbox.godmom("run c --headless --script wait.keys --save-state a.state").exits(0);
     sandbox.godmom("run c --headless --script key.keys --load-state a.state").exits(7);
-    sandbox.godmom("map c --trace a.trace --out map").exits(0);
+    sandbox.godmom("map c --trace a.trace --out map").fails(2, &["ran no program for long enough"]);
     sandbox
         .write("commands", "continue")
         .godmom("debug c --trace a.trace --headless --commands commands")
         .exits(0);
     sandbox.write("c/go.bat", "rem").godmom("replay a.trace c --headless").fails(2, &["GO.BAT", "not in it"]);
+}
+
+fn the_map_of_a_batch_file_is_that_of_its_game() {
+    let sandbox = Sandbox::new();
+    let game = fs::read(project_file("examples/catch/CATCH.EXE")).unwrap();
+    sandbox.write("c/go.bat", "setup\npause\ncd bin\ncatch").write("c/setup.com", exits_with(0));
+    sandbox.write("c/bin/catch.exe", game).write("go.keys", "wait 9\nkey a\nwait 5");
+    let ran = sandbox.godmom("map c/go.bat --script go.keys --out batch").exits(0);
+    assert!(ran.stdout.contains("CATCH.EXE ran the longest"), "{}", ran.stdout);
+    sandbox.godmom("map c/bin/catch.exe --headless --seconds 5 --out alone").exits(0);
+    let [batch, alone] = ["batch", "alone"].map(|folder| {
+        let text = String::from_utf8(sandbox.read(&format!("{folder}/profile.toml"))).unwrap();
+        let profile: toml::Table = text.parse().unwrap();
+        ["sha256", "step", "symbols"].map(|key| profile[key].clone())
+    });
+    assert_eq!(batch, alone);
 }
 
 fn a_trace_holds_only_the_dates_that_its_run_saw() {

@@ -55,7 +55,7 @@ pub use chips::pit::Wave;
 pub use config::{Adapter, Config, DateTime, Model, PC_CLOCK_HZ, View};
 pub use cpu::{BusCycle, CycleKind, QueueOp, Registers, flag, linear};
 pub use event::Event;
-pub use kernel::LoadError;
+pub use kernel::{LoadError, Process};
 pub use machine::{Breakpoints, Device, Machine, Observer, ServiceCall, Stop};
 pub use service::ServiceAccess;
 pub use time::PIT_HZ;

@@ -11,7 +11,7 @@ use crate::service::CallContext;
 
 /// A command tail is a length, a space, the arguments and a carriage return, in 128 bytes.
 const MAX_ARGUMENTS: usize = 125;
-const MAX_ENVIRONMENT: u16 = 0x8000;
+pub(super) const MAX_ENVIRONMENT: u16 = 0x8000;
 /// Room after the variables for a count of strings and the program's path.
 const PATH_ROOM: usize = 83;
 
@@ -61,6 +61,15 @@ pub(super) fn place_image(call: &mut CallContext, program: &Executable, segment:
         let at = FarPtr::new(segment.wrapping_add(entry.segment), entry.offset);
         let relocated = call.read16(at).wrapping_add(base);
         call.write16(at, relocated);
+    }
+}
+
+/// Where a program's image goes in the memory from the segment of its PSP to `end`.
+pub(super) fn image_segment(program: &Executable, psp: u16, end: u16) -> u16 {
+    match program.header() {
+        // DOS looks only at the maximum in deciding to load a program as high as it can go.
+        Some(header) if header.max_extra == 0 => end.wrapping_sub(header.image_paragraphs as u16),
+        _ => psp.wrapping_add(psp::PARAGRAPHS),
     }
 }
 
@@ -117,11 +126,7 @@ impl Kernel {
         (self.psp, self.dta) = (child, FarPtr::new(child, psp::COMMAND_TAIL));
         call.write_bytes(self.dta, &launch.tail);
 
-        let segment = match program.header() {
-            // DOS looks only at the maximum in deciding to load a program as high as it can go.
-            Some(header) if header.max_extra == 0 => child + size - header.image_paragraphs as u16,
-            _ => child + psp::PARAGRAPHS,
-        };
+        let segment = image_segment(program, child, child + size);
         place_image(call, program, segment, segment);
         let (entry, stack) = match program.header() {
             Some(header) => [header.entry, header.stack]

@@ -26,6 +26,7 @@ mod national;
 mod paths;
 mod process;
 mod psp;
+mod running;
 mod shell;
 mod streams;
 mod swappable_data;
@@ -46,6 +47,7 @@ use crate::saved::{stored_struct, v1};
 use crate::service::{CallContext, Completion, ibm_pc_costs};
 use error::{DosError, EarlyExit};
 pub use loader::LoadError;
+pub use running::Process;
 
 /// The number of drive C:, where A: is 0.
 const DRIVE_C: u8 = 2;

@@ -18,7 +18,7 @@ use crate::config::{Config, Model, View};
 use crate::drive::Drive;
 use crate::event::Event;
 use crate::exe::Executable;
-use crate::kernel::{Kernel, LoadError};
+use crate::kernel::{Kernel, LoadError, Process};
 use crate::memory_drivers::MemoryDrivers;
 use crate::mouse::{self, Mouse};
 use crate::service::CallContext;
@@ -112,6 +112,16 @@ impl Machine {
     /// The segment at which the program's image starts.
     pub fn load_segment(&self) -> u16 {
         self.kernel.load_segment
+    }
+
+    /// Makes [`Machine::load_segment`] that of another program than the first, for tools that count addresses from it.
+    pub fn set_load_segment(&mut self, segment: u16) {
+        self.kernel.load_segment = segment;
+    }
+
+    /// The program that is running, if DOS's records still name it.
+    pub fn process(&self) -> Option<Process> {
+        self.kernel.process(&self.board.ram)
     }
 
     /// An [automatic](Model::Automatic) one gives [`Model::Intel80286`] once it has become that.

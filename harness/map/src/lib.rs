@@ -6,6 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `decode`, `recording`, [`symbols`] | One instruction; a run that can be repeated; a compiler's names |
+//! | `batch` | Finds the program that a batch file's run was about |
 //! | `observe` | Repeats the run, and counts instructions, calls and clocks |
 //! | `code` | Follows the code from what ran, and divides it into routines |
 //! | `references` | The globals, strings, ports and services of a routine |
@@ -18,6 +19,7 @@
 //! | `profile`, `report` | Write the results |
 
 mod analysis;
+mod batch;
 mod code;
 mod decode;
 mod observe;
@@ -57,6 +59,12 @@ impl Map {
     /// Maps `program` from a `recording` of it. Routines and variables take their names from `symbols`, where a later one
     /// counts, or else from its profile.
     pub fn of(program: &Program, recording: &Recording, symbols: &[Symbol]) -> Result<Map> {
+        if program.executable.is_batch_file() {
+            let (main, recording) = batch::main_program(program, recording)?;
+            let map = Map::of(&main, &recording, symbols)?;
+            let summary = format!("{} ran the longest, so this is its map\n{}", main.name, map.summary);
+            return Ok(Map { summary, ..map });
+        }
         let analysis = Analysis::of(program, recording, symbols)?;
         let report = report::Report::of(&analysis);
         let files = vec![

@@ -72,7 +72,8 @@ fn quoted(text: &str) -> String {
 
 /// The inputs that came before the first step, at their times.
 fn startup(analysis: &Analysis, _: &Step, lines: &mut Vec<String>) {
-    let (recording, mut script, mut now) = (analysis.recording, String::new(), 0);
+    let (recording, mut script, mut now) =
+        (analysis.recording, String::new(), analysis.recording.start.clock());
     let early = recording.inputs().take_while(|(clock, _)| Some(*clock) < analysis.state.first_step);
     let time = |clock| time_at(clock, recording.start.clock_hz());
     // Writes to memory are left out, because most are start conditions that the next run chooses for itself.

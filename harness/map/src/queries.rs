@@ -25,7 +25,7 @@ impl Analyser {
             _ => {
                 let (start, changes, end) =
                     (past.start.clone(), past.changes.to_vec(), debugger.machine().clock());
-                Survey::of(&Recording { start, changes, end }, ui)?
+                Survey::of(&Recording::of_changes(start, changes, end), ui)?
             }
         };
         Ok(&self.last.insert((past.version, survey)).1)

@@ -9,6 +9,8 @@ pub struct Recording {
     pub(crate) changes: Vec<(u64, ExternalChange)>,
     /// The clock at which the run stopped.
     pub(crate) end: u64,
+    /// Whether `start` is at the program's first instruction.
+    pub(crate) is_from_entry: bool,
 }
 
 impl Recording {
@@ -16,7 +18,11 @@ impl Recording {
     pub fn new(start: Machine, inputs: InputLog, end: u64) -> Recording {
         let changes =
             inputs.into_iter().map(|(clock, input)| (clock, ExternalChange::Input(input))).collect();
-        Recording { start, changes, end }
+        Recording::of_changes(start, changes, end)
+    }
+
+    pub(crate) fn of_changes(start: Machine, changes: Vec<(u64, ExternalChange)>, end: u64) -> Recording {
+        Recording { is_from_entry: start.clock() == 0, start, changes, end }
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (u64, &Input)> {
@@ -26,7 +32,8 @@ impl Recording {
         })
     }
 
-    /// Repeats the run on `machine`, a copy of `start`. `run` must advance it, and no further than the given clock.
+    /// Repeats the run on `machine`, a copy of `start`. `run` must advance it, and no further than the given clock. It can
+    /// end the repetition by returning [`Stop::Exited`].
     pub(crate) fn repeat(&self, machine: &mut Machine, mut run: impl FnMut(&mut Machine, u64) -> Stop) {
         let mut inputs = self.changes.iter().peekable();
         while machine.clock() < self.end {
@@ -43,7 +50,11 @@ impl Recording {
         }
     }
 
+    pub(crate) fn clocks(&self) -> u64 {
+        self.end.saturating_sub(self.start.clock())
+    }
+
     pub(crate) fn seconds(&self) -> f64 {
-        self.end as f64 / self.start.clock_hz() as f64
+        self.clocks() as f64 / self.start.clock_hz() as f64
     }
 }

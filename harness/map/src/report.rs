@@ -118,7 +118,7 @@ impl Report {
             sha256: analysis.program.sha256.clone(),
             video: analysis.video(),
             seconds: analysis.recording.seconds(),
-            clocks: analysis.recording.end,
+            clocks: analysis.recording.clocks(),
             step: analysis.step.as_ref().map(|step| StepEntry {
                 begin: at(step.begin),
                 end: at(step.end),

@@ -19,7 +19,7 @@ pub struct Survey {
     pub references: BTreeMap<u32, References>,
     pub runtime: Runtime,
     /// Whether the run began with the program's first instruction.
-    is_from_power_on: bool,
+    is_from_entry: bool,
 }
 
 impl Survey {
@@ -28,7 +28,7 @@ impl Survey {
         let routines = code::find(&seen);
         let references = routines.iter().map(|(address, it)| (*address, References::of(it, &seen))).collect();
         let runtime = Runtime::find(&routines, &references, &seen, &recording.start);
-        Ok(Survey { seen, routines, references, runtime, is_from_power_on: recording.start.clock() == 0 })
+        Ok(Survey { seen, routines, references, runtime, is_from_entry: recording.is_from_entry })
     }
 
     /// A name for each routine, and no two the same. It is the one in `known`, or else it comes from what the routine does,
@@ -44,7 +44,7 @@ impl Survey {
             };
             roles.insert(node.entry.linear(), role);
         }
-        roles.extend(self.is_from_power_on.then(|| (self.seen.tree.nodes[1].entry.linear(), "start")));
+        roles.extend(self.is_from_entry.then(|| (self.seen.tree.nodes[1].entry.linear(), "start")));
         let mut taken: BTreeSet<&str> = known.values().map(String::as_str).collect();
         // Of several routines with one role, a far one is the entry that programs call.
         let mut routines = Vec::from_iter(&self.routines);
