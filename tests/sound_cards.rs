@@ -23,7 +23,7 @@ const PROFILE: &str = "format = 1\nname = 'Tune'\n[step]\nbegin = '0000:0200'\ne
 
 /// A step lasts for a timer tick. The first plays 0.4 seconds of a square wave of 500 Hz by DMA, and the tenth starts a
 /// note of 440 Hz.
-fn program() -> Vec<u8> {
+pub fn program() -> Vec<u8> {
     fn out(a: &mut CodeAssembler, port: u32, bytes: &[u8]) -> Result<(), IcedError> {
         a.mov(dx, port)?;
         bytes.iter().try_for_each(|byte| a.mov(al, u32::from(*byte)).and_then(|()| a.out(dx, al)))

@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
     ]);
     trials.extend(trials![if has_server && cfg!(feature = "sound");
         the_speaker_reaches_the_device_no_faster_than_it_is_heard,
+        the_sound_cards_reach_the_device,
         a_device_that_fails_is_reported_once,
     ]);
     trials
@@ -192,6 +193,15 @@ fn the_speaker_reaches_the_device_no_faster_than_it_is_heard() {
     assert_eq!(Ran::from(godmom.wait_with_output().unwrap()).exits(0).stderr, "");
     let heard = sandbox.read("heard.raw");
     assert!(heard.len() as u64 <= (start.elapsed().as_secs() + 5) * BYTES_A_SECOND, "{} bytes", heard.len());
+    assert!(heard.as_chunks().0.iter().any(|sample| f32::from_ne_bytes(*sample).abs() > 0.05));
+}
+
+fn the_sound_cards_reach_the_device() {
+    let (desktop, sandbox) = (Desktop::start(), Sandbox::new());
+    let device = "type file file heard.raw slave.pcm { type null }";
+    let godmom = desktop.run(&sandbox, &crate::sound_cards::program(), "2", device);
+    Ran::from(godmom.wait_with_output().unwrap()).exits(0);
+    let heard = sandbox.read("heard.raw");
     assert!(heard.as_chunks().0.iter().any(|sample| f32::from_ne_bytes(*sample).abs() > 0.05));
 }
 

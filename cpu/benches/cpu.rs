@@ -1,4 +1,5 @@
-//! Emulated clocks per second on small loops, by the fast path (`run`) and the interpreter (`step`).
+//! Emulated clocks per second on small loops, by the fast path (`run`), by that without its JIT compiler (`handlers`), and by
+//! the interpreter (`step`).
 //!
 //!     cargo bench -p godmom-cpu
 
@@ -110,13 +111,18 @@ fn loops(criterion: &mut Criterion) {
     ];
     for (name, body) in bodies {
         let (mut cpu, mut ram) = boot(body).expect("the loop assembles");
-        let (mut cache, breakpoints) = (Cache::default(), AddressSet::new());
-        cache.skip_idle_loops(name == "idle_loop");
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(CLOCKS));
-        group.bench_function("run", |bencher| {
-            bencher.iter(|| cpu.run(&mut ram, cpu.clock() + CLOCKS, &breakpoints, &mut cache));
-        });
+        for way in ["run", "handlers"] {
+            let (mut cache, breakpoints) = (Cache::default(), AddressSet::new());
+            cache.skip_idle_loops(name == "idle_loop");
+            if way == "handlers" {
+                cache.stop_generating_code();
+            }
+            group.bench_function(way, |bencher| {
+                bencher.iter(|| cpu.run(&mut ram, cpu.clock() + CLOCKS, &breakpoints, &mut cache));
+            });
+        }
         group.bench_function("step", |bencher| {
             bencher.iter(|| {
                 let deadline = cpu.clock() + CLOCKS;

@@ -86,7 +86,8 @@ impl<B: Bus> Dispatcher<'_, B> {
     #[inline(never)]
     fn run_linked(&mut self, mut index: u32, run: &mut RunContext<B>) -> (u32, BlockExit) {
         let idle = &*self.idle;
-        let link_until = idle.next_sample();
+        // While a call is being memoised, every exit has to be reported, so no link is followed.
+        let link_until = if run.access_log.is_some() { 0 } else { idle.next_sample() };
         let CodeCache { blocks, jit, .. } = &mut *self.code;
         let blocks = &mut blocks[..];
         loop {
@@ -106,12 +107,6 @@ impl<B: Bus> Dispatcher<'_, B> {
             let is_ready = clock + next.max_clocks <= run.limit && next.early_exits_left > 0;
             if !is_ready || clock >= link_until || idle.may_close_loop(link, run) {
                 return (index, exit);
-            }
-            if let Some(log) = &mut run.access_log {
-                let has_watched_jumps = !blocks[index as usize].branches.is_empty();
-                if run.call_returned || has_watched_jumps || !log.follow(side_exit.end.taint) {
-                    return (index, exit);
-                }
             }
             let exits_left = &mut blocks[index as usize].early_exits_left;
             *exits_left = exits_left.saturating_sub(early.into());

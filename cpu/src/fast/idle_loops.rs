@@ -28,11 +28,6 @@ const MAX_WINDOW: u64 = 1 << 32;
 const ACCESSES_PER_WINDOW: u64 = 512;
 /// The factor by which the window grows when the program writes too much for the undo log.
 const OVERFLOW_BACK_OFF: u64 = 8;
-/// While the program keeps using a device, the time between samples doubles, up to this many times.
-const MAX_DEVICE_BACK_OFF: u32 = 2;
-/// A program that has idled before is likely to do so again in the same loop, so after a restart this many samples
-/// last only as long as it takes to find that one. The first few iterations seldom repeat exactly.
-const QUICK_SAMPLES: u8 = 4;
 
 /// The state at the entry of a superblock. Memory is not copied: the write barrier's undo log keeps the old contents of
 /// each line that is written afterwards.
@@ -53,10 +48,6 @@ pub(super) struct IdleDetector {
     window: u64,
     /// The clocks of one iteration of the last loop that was found.
     last_period: u64,
-    /// How many samples the use of a device has spoilt since the last restart, up to [`MAX_DEVICE_BACK_OFF`].
-    device_back_off: u32,
-    /// How many [quick samples](QUICK_SAMPLES) are left, with the present one.
-    quick_samples: u8,
     /// INTR keeps the level that it had at the sample until this clock.
     intr_stable_until: u64,
     pub clocks_skipped: u64,
@@ -68,8 +59,7 @@ impl IdleDetector {
     pub fn restart(&mut self, barrier: &mut WriteBarrier) {
         barrier.drop_undo_log();
         barrier.overflowed = false;
-        (self.window, self.sample_expires, self.device_back_off) = (self.first_window(), 0, 0);
-        self.quick_samples = if self.last_period > 0 { QUICK_SAMPLES + 1 } else { 0 };
+        (self.window, self.sample_expires) = (self.first_window(), 0);
     }
 
     /// Spoils the sample if INTR may have changed since it was taken. An iteration with the old level says
@@ -119,25 +109,19 @@ impl IdleDetector {
     }
 
     fn take_sample<B: Bus>(&mut self, index: u32, phase: BusPhase, run: &mut RunContext<B>) {
-        let mut windows = 1;
-        self.quick_samples = self.quick_samples.saturating_sub(1);
-        if self.quick_samples > 0 {
-            self.window = self.first_window();
-        } else if run.barrier.overflowed {
+        if run.barrier.overflowed {
             self.window *= OVERFLOW_BACK_OFF;
         } else if run.barrier.has_undo_log() {
             self.window *= 2;
         } else {
             // The program used a device, and may become idle at any moment, so the window does not grow.
-            (self.window, windows) = (self.first_window(), 1 << self.device_back_off);
-            self.device_back_off = MAX_DEVICE_BACK_OFF.min(self.device_back_off + 1);
+            self.window = self.first_window();
         }
         self.window = self.window.min(MAX_WINDOW);
         self.sample_block = index;
         self.sample = Some(LoopSample { registers: run.registers, phase, clock: run.clock });
-        let accesses = if self.quick_samples > 0 { 0 } else { ACCESSES_PER_WINDOW };
-        let window = self.window + accesses * u64::from(run.wait_states.slowest());
-        self.sample_expires = run.clock + windows * window;
+        self.sample_expires =
+            run.clock + self.window + ACCESSES_PER_WINDOW * u64::from(run.wait_states.slowest());
         run.barrier.start_undo_log();
     }
 

@@ -117,7 +117,7 @@ impl CallMemo {
         MemoLookup::Miss
     }
 
-    /// Called when the dispatcher leaves a superblock while a call is being logged, once its clocks have been added. Keeps
+    /// Called on leaving each superblock while a call is being logged, once its clocks have been added. Keeps
     /// the call if it has returned, and stops logging if it has returned or cannot be memoised.
     pub fn after_block<B: Bus>(&mut self, end: Boundary, run: &mut RunContext<B>) {
         let (Some(call), Some(log)) = (&mut self.logged_call, &mut run.access_log) else { return };

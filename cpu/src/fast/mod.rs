@@ -1,6 +1,6 @@
 //! The fast path: [`Cpu::run`], a cached threaded-code interpreter that gives the same registers, memory,
-//! device accesses and clock as [`Cpu::step`]. It generates no host code. It may touch the processor, the
-//! [`Bus`] and its own [`Cache`], and no result depends on what the cache holds.
+//! device accesses and clock as [`Cpu::step`]. It may touch the processor, the [`Bus`] and its own [`Cache`], and no
+//! result depends on what the cache holds.
 //!
 //! # The idea
 //!
@@ -39,13 +39,14 @@
 //! # Further shortcuts
 //!
 //! - [`specialised`] handlers serve the usual case of common instructions, and make no function calls.
+//! - On x86-64 Linux, the [`jit`] translates superblocks that run often into machine code.
 //! - In WebAssembly, where a call is slow, one loop with a switch (`switch.rs`) executes the common ops.
 //! - The [`saved_queue`] lets a program write to variables that are in the prefetch queue.
 //! - [`idle_loops`] are skipped by adding their clocks.
 //! - [`memoisation`] replays a whole subroutine call without executing it: if the registers and the memory that it
 //!   reads are as in an earlier call, that call's writes are repeated.
 //!
-//! No instruction is implemented here: the [`handler_core`] and the [`timing_pass`] both
+//! Apart from the JIT's templates, no instruction is implemented here: the [`handler_core`] and the [`timing_pass`] both
 //! instantiate [`crate::execute`]. What must be known of an instruction *without* executing it is in one
 //! table, [`properties`].
 

@@ -24,8 +24,6 @@ pub(super) struct Op<B> {
     /// The timing inputs and jump target that it had when it was recorded.
     pub guard: GuardValue,
     pub handler: Handler<B>,
-    /// The index of the side exit last taken at this op, which is tried first the next time.
-    pub last_side_exit: u16,
     /// For IN or OUT of a byte: the clock at which the port is accessed, from the superblock's entry.
     pub port_clock: u16,
     /// The [arm of the switch](super::switch) that is tried before the handler.
@@ -40,7 +38,6 @@ impl<B: Bus> Op<B> {
             ip,
             guard,
             handler,
-            last_side_exit: u16::MAX,
             port_clock: 0,
             #[cfg(switch_dispatch)]
             arm: super::switch::NO_ARM,

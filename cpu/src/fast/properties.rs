@@ -2,7 +2,7 @@
 //!
 //! Each row gives a class, an operand size, and the operands that are read and written. The bounds on clocks,
 //! the checks of specialised handlers, taint tracking and the recognition of countdowns are derived from it,
-//! and no other file of the fast path names an opcode. It is a `const fn`, so in a handler a look-up costs
+//! and outside the JIT no other file of the fast path names an opcode. It is a `const fn`, so in a handler a look-up costs
 //! nothing.
 //!
 //! Two other places match on opcodes, for other jobs. [`crate::decode`] knows how an instruction is encoded,

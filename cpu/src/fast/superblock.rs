@@ -173,12 +173,7 @@ impl<B: Bus> Superblock<B> {
     /// The side exit for `exit`, if it has been taken before.
     #[inline(always)]
     pub fn find_side_exit(&self, exit: BlockExit) -> Option<&SideExit> {
-        let hint = self.ops.get(self.ops.len() - exit.ops_left)?.last_side_exit;
-        let matches = |side_exit: &&SideExit| side_exit.exit == exit;
-        self.side_exits
-            .get(usize::from(hint))
-            .filter(matches)
-            .or_else(|| self.side_exits.iter().find(matches))
+        self.side_exits.iter().find(|side_exit| side_exit.exit == exit)
     }
 
     /// The index of the side exit for the execution that has just ended, which is added if it is new.
@@ -186,7 +181,7 @@ impl<B: Bus> Superblock<B> {
         let position = self.ops.len() - exit.ops_left;
         let known = self.side_exits.iter().position(|side_exit| side_exit.exit == exit);
         // After a write near the queue, only a new timing pass can tell which bytes the queue holds.
-        let index = known.filter(|_| run.queue_writes.is_empty()).unwrap_or_else(|| {
+        known.filter(|_| run.queue_writes.is_empty()).unwrap_or_else(|| {
             let end = self.boundary_at(exit, run);
             let countdown = is_countdown(self.key, &self.ops[..position + usize::from(exit.op_ran())], end);
             let early = self.generation == 0 || exit.ops_left > 1 && !end.after_indirect_call;
@@ -195,9 +190,7 @@ impl<B: Bus> Superblock<B> {
             }
             self.side_exits.push(SideExit { exit, end, link: NO_BLOCK, countdown, early });
             self.side_exits.len() - 1
-        });
-        self.ops[position].last_side_exit = index as u16;
-        index
+        })
     }
 
     /// The boundary reached by the execution that has just ended. If its last op ran, that takes a timing

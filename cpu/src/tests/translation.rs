@@ -53,7 +53,7 @@ fn every_form_gives_the_same_on_awkward_values() {
             // With AH or SP, with BL or BX, and with [BX+SI+2].
             let modrms = (0..8).flat_map(|reg| [0xC4, 0xC3, 0x40].map(|rest| rest | reg << 3));
             for modrm in modrms.take(if has_modrm(opcode) { usize::MAX } else { 1 }) {
-                // The CMC gives even an instruction that has no template a translation to be called from.
+                // The CMC gives even an instruction that is interpreted a translation to follow.
                 let mut code = vec![0xF5, opcode, modrm, 2, 0x83, 0x30, HLT, HLT];
                 code.truncate(decode(chip, 1, |offset| code[usize::from(offset)]).next.into());
                 let starts = (0..27).map(|turn: usize| {

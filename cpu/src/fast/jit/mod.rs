@@ -38,7 +38,7 @@ use arena::Arena;
 use chaining::{Chains, ExitKey};
 use frame::{Frame, Helpers, Shared};
 use operands::MemoryMap;
-use translator::{SourceOp, Target, is_worth_translating, translate};
+use translator::{SourceOp, Target, translate};
 
 use super::context::RunContext;
 use super::idle_loops::IdleDetector;
@@ -88,7 +88,7 @@ impl Jit {
         (self.code, self.is_off) = (None, true);
     }
 
-    /// Translates the superblock at `index`, unless it would spend its time in handlers anyway.
+    /// Translates the superblock at `index`.
     pub fn translate<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip) {
         if self.is_on() && self.try_to_translate(index, block, chip).is_err() {
             self.turn_off();
@@ -97,15 +97,13 @@ impl Jit {
 
     fn try_to_translate<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip) -> io::Result<()> {
         let ops: Vec<SourceOp> = SourceOp::all_of(block).collect();
-        if is_worth_translating(&ops) {
-            let code = match &mut self.code {
-                Some(code) => code,
-                none => none.insert(Code::new::<B>()?),
-            };
-            let target = Target { chip, map: code.map.clone(), helpers: Helpers::of::<B>() };
-            let address = code.arena.add(&translate(index, &ops, target, &mut code.chains))?;
-            code.chains.offer(index, address, block.max_clocks);
-        }
+        let code = match &mut self.code {
+            Some(code) => code,
+            none => none.insert(Code::new::<B>()?),
+        };
+        let target = Target { chip, map: code.map.clone(), helpers: Helpers::of::<B>() };
+        let address = code.arena.add(&translate(index, &ops, target, &mut code.chains))?;
+        code.chains.offer(index, address, block.max_clocks);
         Ok(())
     }
 
@@ -170,8 +168,8 @@ impl Code {
     fn call<B>(&self, translation: usize, frame: &mut Frame<B>) -> Option<ExitKey> {
         type Entry = unsafe extern "sysv64" fn(*mut Shared, usize) -> Option<ExitKey>;
         // SAFETY: both addresses are of code in `self.arena`, which stays mapped while `self` is borrowed, and so are all
-        // that `self.chains` leads to. `routines::entry` keeps the calling convention. A program's bytes are never
-        // copied into that code, except as the value of an immediate. The code uses only this memory:
+        // that `self.chains` leads to. `routines::entry` keeps the calling convention. Of a program's bytes, the code
+        // holds only constants, and the opcodes that `templates` lists. It uses only this memory:
         // - fixed offsets in the frame, the register file and the saved queue;
         // - the emulated memory and the barrier's marks, at an address that `Translator::locate` has compared with
         //   `MemoryMap::ram_end`, or at a constant one. Each helper renews the pointer, since a bus may move its memory;

@@ -139,11 +139,11 @@ impl Translator<'_> {
 
         let (MemoryMap { ram_end, device }, is_device) = (self.target.map.clone(), device_bytes > 0);
         if is_device {
-            emit!(self.a; cmp ebp, device.start; jl =>slow; cmp ebp, device.end - bytes; jg =>slow);
+            emit!(self.a; cmp rbp, device.start; jl =>slow; cmp rbp, device.end - bytes; jg =>slow);
             // The handler ends the search for an idle loop.
             emit!(self.a; test BYTE [BYTE frame + at::WRITABLE_MARKS], LOGGED as i8; jnz =>slow);
         } else {
-            emit!(self.a; cmp ebp, ram_end - bytes; jg =>slow);
+            emit!(self.a; cmp rbp, ram_end - bytes; jg =>slow);
         }
         if !is_device && !matches!(usage, Usage::Read | Usage::ReadRam) {
             emit!(self.a; mov r9d, [BYTE frame + at::WRITABLE_MARKS]);
