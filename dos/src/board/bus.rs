@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cpu::{Bus, CycleKind, DeviceAccesses, Memory, Region, Registers, WaitStates};
+use cpu::{Bus, CycleKind, Memory, Region, Registers, WaitStates};
 
 use super::Board;
 use crate::address::{PAGE_FRAME, VIDEO_MEMORY};
@@ -86,7 +86,9 @@ impl Bus for Board {
         matches!(self.video, Video::Ega(_)) && Self::is_drawing_port(port)
     }
 
-    fn repeat_accesses(&mut self, accesses: &mut DeviceAccesses, base: u32, clock: u64) {
+    /// The browser's engine has a limit on its size, and does without blits.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn repeat_accesses(&mut self, accesses: &mut cpu::DeviceAccesses, base: u32, clock: u64) {
         let is_done = match &mut self.video {
             // A blit leaves out the writes that change nothing, which the record of writes must have.
             Video::Ega(ega) if !self.write_record.is_started() => {

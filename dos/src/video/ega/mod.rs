@@ -1,5 +1,6 @@
 //! The Enhanced Graphics Adapter with 256 KB, and the VGA, which extends it. This file has its ports.
 
+#[cfg(not(target_arch = "wasm32"))]
 mod blit;
 mod dac;
 mod display;
