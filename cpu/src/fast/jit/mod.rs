@@ -19,6 +19,8 @@
 //!
 //! Other hosts have the empty [`Jit`] of `no_jit.rs`.
 
+#![allow(clippy::useless_conversion, reason = "dynasm converts the number of every register")]
+
 mod arena;
 mod arithmetic;
 mod assembler;
@@ -38,7 +40,7 @@ use arena::Arena;
 use chaining::{Chains, ExitKey};
 use frame::{Frame, Helpers, Shared};
 use operands::MemoryMap;
-use translator::{SourceOp, Target, translate};
+use translator::{SourceOp, Target, is_worth_translating, translate};
 
 use super::context::RunContext;
 use super::idle_loops::IdleDetector;
@@ -88,7 +90,7 @@ impl Jit {
         (self.code, self.is_off) = (None, true);
     }
 
-    /// Translates the superblock at `index`.
+    /// Translates the superblock at `index`, unless it would spend its time in handlers anyway.
     pub fn translate<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip) {
         if self.is_on() && self.try_to_translate(index, block, chip).is_err() {
             self.turn_off();
@@ -97,6 +99,9 @@ impl Jit {
 
     fn try_to_translate<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip) -> io::Result<()> {
         let ops: Vec<SourceOp> = SourceOp::all_of(block).collect();
+        if !is_worth_translating(&ops) {
+            return Ok(());
+        }
         let code = match &mut self.code {
             Some(code) => code,
             none => none.insert(Code::new::<B>()?),

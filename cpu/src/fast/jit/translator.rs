@@ -20,6 +20,9 @@ use crate::fast::guard::{GuardValue, InputReader, WORK_BITS, settling_clocks};
 use crate::fast::prologue::{self, RELOAD_CONSTANTS};
 use crate::fast::superblock::Superblock;
 
+/// A call of handlers costs about as much as translating this many ops saves.
+const OPS_PER_CALL: usize = if cfg!(test) { 0 } else { 4 };
+
 /// What there is to know of an op, without the type of the bus.
 #[derive(Clone, Copy)]
 pub(super) struct SourceOp {
@@ -43,6 +46,17 @@ impl SourceOp {
             Self { instruction, cs, ip: op.ip, guard: op.guard, port_clock: op.port_clock, template }
         })
     }
+}
+
+/// The ops before the end, in groups: each has either one op with a template, or all that follow one another without.
+fn groups(ops: &[SourceOp]) -> impl Iterator<Item = &[SourceOp]> {
+    ops[..ops.len() - 1].chunk_by(|op, next| op.template.is_none() && next.template.is_none())
+}
+
+/// One call of handlers is free, because leaving machine code for an untranslated superblock would cost as much.
+pub(super) fn is_worth_translating(ops: &[SourceOp]) -> bool {
+    let calls = groups(ops).filter(|group| group[0].template.is_none()).count();
+    groups(ops).count() - calls >= calls.saturating_sub(1) * OPS_PER_CALL
 }
 
 /// The machine that the code is for.
@@ -96,8 +110,7 @@ pub(super) fn translate(block: u32, ops: &[SourceOp], target: Target, chains: &m
         stubs: Vec::new(),
         chains,
     };
-    // Ops that follow one another without a template share one call.
-    for group in ops[..ops.len() - 1].chunk_by(|op, next| op.template.is_none() && next.template.is_none()) {
+    for group in groups(ops) {
         let index = ops.len() - t.ops_left;
         match group[0].template {
             Some(template) => t.translate_op(index, group[0], template),
