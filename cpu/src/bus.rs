@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::address::{MEMORY_SIZE, Memory};
-use crate::device_accesses::DeviceAccesses;
+use crate::device_accesses::{DeviceAccess, DeviceAccesses};
 use crate::observer::CycleKind;
 use crate::registers::Registers;
 
@@ -145,6 +145,21 @@ pub trait Bus {
     #[inline(always)]
     fn is_trap(_address: u32) -> bool {
         false
+    }
+}
+
+impl DeviceAccesses {
+    /// Makes the accesses one by one. It is a function of its own so that the compiler knows that nothing else changes the
+    /// bus meanwhile.
+    #[inline(never)]
+    pub fn make(&self, bus: &mut (impl Bus + ?Sized), base: u32, clock: u64) {
+        for access in &*self.accesses {
+            match access.unpack(base) {
+                DeviceAccess::Read(address) => _ = bus.read_device(address),
+                DeviceAccess::Write(address, value) => bus.write_device(address, value),
+                DeviceAccess::Output(port, value) => bus.output(port, value, clock),
+            }
+        }
     }
 }
 

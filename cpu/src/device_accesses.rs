@@ -4,7 +4,6 @@ use std::any::Any;
 use std::sync::Arc;
 
 use crate::address::MEMORY_SIZE;
-use crate::bus::Bus;
 
 /// The kinds of [`ByteAccess`]: to memory, in either direction, and to a port. A call that reads a port is not
 /// memoised.
@@ -55,7 +54,7 @@ pub enum DeviceAccess {
     /// Of device memory at this address. Nothing depends on the byte that it gives.
     Read(u32),
     Write(u32, u8),
-    /// To a port that [ignores the clock](Bus::ignores_clock).
+    /// To a port whose effect does not depend on the clock.
     Output(u16, u8),
 }
 
@@ -84,19 +83,6 @@ impl DeviceAccesses {
     #[inline(always)]
     pub fn at(&self, base: u32) -> impl Iterator<Item = DeviceAccess> {
         self.accesses.iter().map(move |access| access.unpack(base))
-    }
-
-    /// Makes the accesses one by one. It is a function of its own so that the compiler knows that nothing else changes the
-    /// bus meanwhile.
-    #[inline(never)]
-    pub fn make(&self, bus: &mut (impl Bus + ?Sized), base: u32, clock: u64) {
-        for access in &*self.accesses {
-            match access.unpack(base) {
-                DeviceAccess::Read(address) => _ = bus.read_device(address),
-                DeviceAccess::Write(address, value) => bus.write_device(address, value),
-                DeviceAccess::Output(port, value) => bus.output(port, value, clock),
-            }
-        }
     }
 
     /// Lends out whatever the board has worked out about the list, which is kept for as long as the list is.
