@@ -75,8 +75,13 @@ pub struct MemoryBase {
 impl MemoryBase {
     /// Adds a file, and the directories that lead to it.
     pub fn add_file(&mut self, path: Path, bytes: Vec<u8>) {
+        self.add_dated_file(path, bytes, None);
+    }
+
+    /// As [`MemoryBase::add_file`], with the time of the file's last change.
+    pub fn add_dated_file(&mut self, path: Path, bytes: Vec<u8>, modified: Option<Timestamp>) {
         let size = bytes.len().try_into().unwrap_or(u32::MAX);
-        self.add_entry(&path, Entry::File { size, read_only: false, modified: None });
+        self.add_entry(&path, Entry::File { size, read_only: false, modified });
         self.files.insert(path, bytes.into());
     }
 

@@ -67,12 +67,20 @@ pub fn unzip(bytes: &[u8]) -> Result<Vec<Member>> {
     Ok(members)
 }
 
-/// A ZIP archive of these files.
-pub fn to_zip(files: &[(PathBuf, Vec<u8>)]) -> Result<Vec<u8>> {
+impl From<(PathBuf, Vec<u8>)> for Member {
+    fn from((path, bytes): (PathBuf, Vec<u8>)) -> Member {
+        Member { path: path.to_string_lossy().into_owned(), contents: Some(bytes), modified: None }
+    }
+}
+
+pub fn to_zip(members: impl IntoIterator<Item = impl Into<Member>>) -> Result<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, bytes) in files {
-        zip.start_file(path.to_string_lossy(), SimpleFileOptions::default())?;
-        zip.write_all(bytes)?;
+    for Member { path, contents, modified } in members.into_iter().map(Into::into) {
+        let time = modified.and_then(|stamp| zip::DateTime::try_from_msdos(stamp.date, stamp.time).ok());
+        let options = SimpleFileOptions::default().last_modified_time(time.unwrap_or_default());
+        let end = if contents.is_some() || path.ends_with('/') { "" } else { "/" };
+        zip.start_file(path + end, options)?;
+        zip.write_all(&contents.unwrap_or_default())?;
     }
     Ok(zip.finish()?.into_inner())
 }

@@ -55,7 +55,7 @@ function loadJsDos() {
 /** It runs as the page runs it, with pictures and sound, but never waits for a display. */
 function runOurs(program) {
   const run = new DosRun({
-    program: { path: "BENCH.COM", files: [["BENCH.COM", program]] },
+    program: { path: "BENCH.COM", files: [["BENCH.COM", { bytes: program }]] },
     machine: { adapter: "ega", mhz: 1000 },
     args: "",
     time: [1992, 1, 1, 0, 0, 0],

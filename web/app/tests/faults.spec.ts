@@ -1,22 +1,6 @@
 import { closeSync, ftruncateSync, openSync } from "node:fs";
-import type { Page } from "@playwright/test";
 import { button, holdUntil, openMenu, pause, picture, startPlaying, status } from "./game";
-import { expect, pick, pixels, test } from "./support";
-
-/** Reads a stored record, after writing `envelope` there if one is given. */
-function record(page: Page, key: string, envelope?: unknown) {
-  return page.evaluate(
-    async ([key, envelope]) => {
-      const result = (request) =>
-        new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
-      const database = await result(indexedDB.open("godmom"));
-      const store = database.transaction("records", "readwrite").objectStore("records");
-      if (envelope) store.put(envelope, key);
-      return result(store.get(key));
-    },
-    [key, envelope],
-  );
-}
+import { expect, pick, pixels, record, test } from "./support";
 
 test("a wrong, cut, empty or huge file gets a message that names it and the cause", async ({ page }, info) => {
   const cases: [string, Buffer | string, RegExp][] = [

@@ -1,8 +1,20 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Page } from "@playwright/test";
 import { asFiles, button, JOT, openJot, pickAll, scratch, screen } from "./dos";
-import { addGame, downloaded, expect, expectAccessible, GAME, godmom, PHONE, pick, pixels, test } from "./support";
+import {
+  addGame,
+  downloaded,
+  expect,
+  expectAccessible,
+  GAME,
+  godmom,
+  PHONE,
+  pick,
+  pixels,
+  record,
+  test,
+} from "./support";
 
 /** See samples/jot.asm. Its copies are in `My Games/First One` and `My Games/two`, each with a note. */
 const ZIP = readFileSync(join(import.meta.dirname, "samples/two-programs.zip"));
@@ -117,6 +129,48 @@ test("a ZIP asks which program to run, and its files can be added to and downloa
   await pick(page, "again.zip", await downloaded(page, () => button(page, "Download all as a ZIP").click()));
   await button(page, "TWO\\OTHER.COM").click();
   await expect(screen(page)).toHaveText("[]added>");
+});
+
+test("files keep their dates through storage and a ZIP, and older records open", async ({ page }) => {
+  // Ends with the year of NOTE.TXT, counted from 1980: mov ax, 3D00h; mov dx, 118h; int 21h; xchg bx, ax; mov ax, 5700h;
+  // int 21h; mov al, dh; shr al, 1; mov ah, 4Ch; int 21h; nop; nop
+  const year = Buffer.from("b8003dba1801cd2193b80057cd2188f0d0e8b44ccd219090" + "4e4f54452e54585400", "hex");
+  const expectYear = (expected: number) =>
+    expect(page.getByText(`The program has ended, with exit code ${expected - 1980}.`)).toBeVisible();
+  const note = scratch("note.txt", "old");
+  utimesSync(note, new Date(1991, 6, 4), new Date(1991, 6, 4));
+  await page.goto("#/");
+  await page.locator("input[type=file]").setInputFiles([scratch("year.com", year), note]);
+  await expectYear(1991);
+  await page.reload();
+  await expectYear(1991);
+  await button(page, "Files").click();
+  const zip = await downloaded(page, () => button(page, "Download all as a ZIP").click());
+
+  const firstVersion = async (key: string, files: [string, number[] | undefined][]) => {
+    const value = await page.evaluateHandle(
+      (files) => new Map(files.map(([path, bytes]) => [path, bytes && Uint8Array.from(bytes)])),
+      files,
+    );
+    await record(page, `${key}/${page.url().split("/").at(-1)}`, { version: 1, value });
+  };
+  await firstVersion("program", [
+    ["YEAR.COM", [...year]],
+    ["GONE.TXT", [1]],
+  ]);
+  await firstVersion("drive", [
+    ["NOTE.TXT", [65]],
+    ["GONE.TXT", undefined],
+  ]);
+  await page.reload();
+  await expectYear(1980);
+  await button(page, "Files").click();
+  await expect(page.locator(".entries .entry")).toHaveText(["NOTE.TXT 1 bytes", "YEAR.COM 33 bytes"]);
+
+  await firstVersion("drive", []);
+  await page.goto("about:blank");
+  await pick(page, "year.zip", zip);
+  await expectYear(1991);
 });
 
 test("two tabs that save the same file both keep theirs", async ({ page, context }) => {

@@ -48,6 +48,21 @@ export async function downloaded(page: Page, action: () => Promise<unknown>) {
   return readFileSync(await download.path());
 }
 
+/** Reads a stored record, after writing `envelope` there if one is given. */
+export function record(page: Page, key: string, envelope?: unknown) {
+  return page.evaluate(
+    async ([key, envelope]) => {
+      const result = (request) =>
+        new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+      const database = await result(indexedDB.open("godmom"));
+      const store = database.transaction("records", "readwrite").objectStore("records");
+      if (envelope) store.put(envelope, key);
+      return result(store.get(key));
+    },
+    [key, envelope],
+  );
+}
+
 /** Keeps every write waiting until the page is reloaded, with a transaction that never ends. */
 export async function stallStorage(page: Page) {
   await page.evaluate(async () => {

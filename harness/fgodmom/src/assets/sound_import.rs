@@ -142,14 +142,14 @@ mod tests {
         let levels = game::level_file::LevelSet::own().to_grids().unwrap();
         assert!(!recognises("key.txt", levels.as_bytes()));
         let files = vec![("KEY.TXT".into(), b"440 1".to_vec()), ("GAME.EXE".into(), b"MZ".to_vec())];
-        assert!(!recognises("game.zip", &to_zip(&files).unwrap()));
+        assert!(!recognises("game.zip", &to_zip(files.clone()).unwrap()));
     }
 
     #[test]
     fn mistakes_name_their_file_and_cause() {
         let files =
             vec![("a/key.txt".into(), b"440 1\nloud".to_vec()), ("a/undo.txt".into(), b"9 9".to_vec())];
-        let zip = to_zip(&files).unwrap();
+        let zip = to_zip(files.clone()).unwrap();
         assert!(mistake("my.zip", &zip).starts_with("my.zip: a/key.txt: line 2: "));
         assert_eq!(read("my.zip", &zip)[1].as_ref().unwrap().notes, [(9, 9)]);
         assert!(mistake("my.zip", &zip[..zip.len() / 2]).contains("cut off"));
@@ -163,7 +163,7 @@ mod tests {
         let mut edited = Assets::own();
         PENNY.replace(&mut edited, &vec![(440, 2), (10, 1)]).unwrap();
         DANCE.replace(&mut edited, &vec![(523, 150)]).unwrap();
-        let zip = to_zip(&sounds::files(&edited, [PENNY, DANCE].into_iter()).unwrap()).unwrap();
+        let zip = to_zip(sounds::files(&edited, [PENNY, DANCE].into_iter()).unwrap()).unwrap();
         assert!(recognises("sounds.zip", &zip));
         let notes: Vec<Tones> = read("sounds.zip", &zip).into_iter().map(|it| it.unwrap().notes).collect();
         assert_eq!(notes, [PENNY.notes(&edited), DANCE.notes(&edited)]);

@@ -3,6 +3,8 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 export interface NamedBytes {
   name: string;
   bytes: Bytes;
+  /** As `File.lastModified`. */
+  lastModified?: number;
 }
 
 /** A larger file is refused before it is read. Eight hours of a trace take about 13 MB. */
@@ -14,7 +16,7 @@ export async function readFile(file: File): Promise<NamedBytes> {
   const buffer = await file.arrayBuffer().catch(() => {
     throw new Error(`${file.name}: it could not be read. If it is a folder, make a ZIP of it first.`);
   });
-  return { name: file.name, bytes: new Uint8Array(buffer) };
+  return { name: file.name, bytes: new Uint8Array(buffer), lastModified: file.lastModified };
 }
 
 /** Hands a file to the user. */

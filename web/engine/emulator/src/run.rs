@@ -1,9 +1,8 @@
 //! A DOS program that runs by itself, as in `godmom run`.
 
 use anyhow::Context;
-use dos::DateTime;
 use dos::drive::{Change, Contents, Drive, Path};
-use engine::drive::{DriveChange, DriveFiles};
+use engine::drive::{DriveChange, FileContents, LocalTime};
 use engine::error::Result;
 use engine::library::PROFILES;
 use engine::live::{Live, TraceBuffer};
@@ -28,8 +27,8 @@ pub struct DosSetup {
     machine: MachineSetup,
     /// The DOS command line.
     args: String,
-    /// The year, month, day, hour, minute and second at power-on.
-    time: [u16; 6],
+    /// The time at power-on.
+    time: LocalTime,
     /// Whether to record a trace.
     records: bool,
     /// A save state to go on from. It takes the place of all the above but the program.
@@ -94,9 +93,8 @@ impl DosRun {
             session.set_mode(Mode::Free);
             session.release_keys();
         } else {
-            let (mut config, [year, rest @ ..]) = (machine.config_for(&program)?, time);
-            let [month, day, hour, minute, second] = rest.map(|number| number as u8);
-            config.start = DateTime { year: year.clamp(1980, 2099), month, day, hour, minute, second };
+            let mut config = machine.config_for(&program)?;
+            config.start = time.date_time();
             let args: Vec<u8> = args.chars().map(|it| dos::drive::encode(it).unwrap_or(b'?')).collect();
             session = Session::power_on(&program, &config, &args, StartConditions::default())?;
             if records {
@@ -172,8 +170,8 @@ impl DosRun {
 
     /// The files that the program has read or saved, as it last saw them. A save state may hold old versions.
     #[wasm_bindgen(js_name = seenFiles)]
-    pub fn seen_files(&self) -> Result<Ts<DriveFiles>> {
-        let mut files = DriveFiles::default();
+    pub fn seen_files(&self) -> Result<Ts<FileContents>> {
+        let mut files = FileContents::default();
         self.standalone
             .session
             .machine
@@ -185,9 +183,9 @@ impl DosRun {
 
     /// The files that the program has written to since the last call, and has not closed.
     #[wasm_bindgen(js_name = unclosedFiles)]
-    pub fn unclosed_files(&mut self) -> Result<Ts<DriveFiles>> {
+    pub fn unclosed_files(&mut self) -> Result<Ts<FileContents>> {
         let now = self.standalone.session.machine.drive().unsaved_files().collect();
-        let (before, mut files) = (std::mem::replace(&mut self.unclosed, now), DriveFiles::default());
+        let (before, mut files) = (std::mem::replace(&mut self.unclosed, now), FileContents::default());
         for (path, bytes) in self.unclosed.iter().filter(|file| !before.contains(file)) {
             files.push(path, bytes);
         }

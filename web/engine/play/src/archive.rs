@@ -1,10 +1,9 @@
 //! Makes a drive C: from a ZIP or from loose files, and a ZIP from a drive.
 
-use engine::drive::{DriveFiles, path_text};
+use engine::drive::{DriveFile, DriveFiles, LocalTime, path_text};
 use engine::error::Result;
-use fgodmom::container::{self, to_zip};
+use fgodmom::container::{self, Member, to_zip};
 use godmom_core::{dos_names, starters};
-use serde_bytes::ByteBuf;
 use sha2::{Digest, Sha256};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -12,9 +11,13 @@ use wasm_bindgen::prelude::wasm_bindgen;
 /// The files in a ZIP, under the names that they have there.
 #[wasm_bindgen]
 pub fn unzip(bytes: &[u8]) -> Result<Ts<DriveFiles>> {
-    let members = container::unzip(bytes)?.into_iter();
-    Ok(DriveFiles(members.map(|member| (member.path, member.contents.map(ByteBuf::from))).collect())
-        .into_ts()?)
+    let file = |Member { path, contents, modified }| {
+        (
+            path,
+            contents.map(|bytes| DriveFile { bytes: bytes.into(), modified: modified.map(LocalTime::from) }),
+        )
+    };
+    Ok(DriveFiles(container::unzip(bytes)?.into_iter().map(file).collect()).into_ts()?)
 }
 
 /// `files` under the names that the command line gives to the files of a folder. With `unwraps`, a folder that holds
@@ -22,7 +25,7 @@ pub fn unzip(bytes: &[u8]) -> Result<Ts<DriveFiles>> {
 #[wasm_bindgen(js_name = withDosNames)]
 pub fn with_dos_names(files: Ts<DriveFiles>, unwraps: bool) -> Result<Ts<DriveFiles>> {
     let files = files.to_rust()?.0;
-    let paths: Vec<_> = files.iter().map(|(path, bytes)| (&path[..], bytes.is_some())).collect();
+    let paths: Vec<_> = files.iter().map(|(path, file)| (&path[..], file.is_some())).collect();
     let named = dos_names::assign_paths(&paths, unwraps).into_iter();
     let named = named.map(|(path, index)| (path_text(&path), index.and_then(|index| files[index].1.clone())));
     Ok(DriveFiles(named.collect()).into_ts()?)
@@ -47,9 +50,10 @@ pub fn fingerprint(files: Ts<DriveFiles>) -> Result<String> {
 
 #[wasm_bindgen]
 pub fn zip(files: Ts<DriveFiles>) -> Result<Vec<u8>> {
-    let member = |(path, bytes): (String, Option<ByteBuf>)| {
-        let end = if bytes.is_some() { "" } else { "/" };
-        ((path.replace('\\', "/") + end).into(), bytes.unwrap_or_default().into_vec())
+    let member = |(path, file): (String, Option<DriveFile>)| Member {
+        path: path.replace('\\', "/"),
+        modified: file.as_ref().and_then(|file| file.modified?.stamp()),
+        contents: file.map(|file| file.bytes.into_vec()),
     };
-    Ok(to_zip(&files.to_rust()?.0.into_iter().map(member).collect::<Vec<_>>())?)
+    Ok(to_zip(files.to_rust()?.0.into_iter().map(member))?)
 }

@@ -52,7 +52,7 @@ impl SoundSet {
 
     /// The folders `effects` and `tunes`, as `extract` writes them.
     pub fn zip(&self, edits: &str) -> Result<Vec<u8>> {
-        Ok(fgodmom::container::to_zip(&sounds::files(&self.edited(edits)?, Sound::all())?)?)
+        Ok(fgodmom::container::to_zip(sounds::files(&self.edited(edits)?, Sound::all())?)?)
     }
 
     fn edited(&self, edits: &str) -> anyhow::Result<Assets> {

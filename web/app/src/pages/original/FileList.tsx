@@ -42,7 +42,7 @@ export function FileList({ id, settings }: { id: string; settings: ProgramSettin
     });
     // Saved games are checked and merged, as they are when they are dropped on the page.
     const saves = id === GAME ? named.find(([path]) => folder + path === SAVES_FILE) : undefined;
-    if (saves?.[1]) await openSaves({ name: SAVES_FILE, bytes: saves[1] });
+    if (saves?.[1]) await openSaves({ name: SAVES_FILE, bytes: saves[1].bytes });
     await drive.edit(
       named
         .filter((file) => file !== saves)
@@ -65,20 +65,20 @@ export function FileList({ id, settings }: { id: string; settings: ProgramSettin
             </button>
           </li>
         )}
-        {entries.slice(0, count).map(([name, bytes]) => (
+        {entries.slice(0, count).map(([name, file]) => (
           <li key={folder + name}>
             <button
               type="button"
               class="button entry"
-              onClick={() => (bytes ? download(name, bytes) : setFolder(`${folder}${name}\\`))}
+              onClick={() => (file ? download(name, file.bytes) : setFolder(`${folder}${name}\\`))}
             >
-              {bytes ? <Download /> : <Folder />}
-              <span>{name}</span> {bytes && <small>{sizeText(bytes.length)}</small>}
+              {file ? <Download /> : <Folder />}
+              <span>{name}</span> {file && <small>{sizeText(file.bytes.length)}</small>}
             </button>
-            {bytes && folder + name !== settings.path && drive.canRemove(folder + name) && (
+            {file && folder + name !== settings.path && drive.canRemove(folder + name) && (
               <RemoveButton
                 name={name}
-                onRemove={() => drive.edit([{ path: folder + name, before: bytes, after: undefined }])}
+                onRemove={() => drive.edit([{ path: folder + name, before: file, after: undefined }])}
               />
             )}
           </li>

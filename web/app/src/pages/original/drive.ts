@@ -4,6 +4,7 @@
  */
 
 import { withEngine } from "../../engine/client";
+import type { DriveFile, LocalTime } from "../../engine/generated/emulator/engine";
 import { areEqual, type Bytes } from "../../files/bytes";
 import { mergeSaves, ORIGINAL, savedGames } from "../../game/saves";
 import { gameCopy } from "../../storage/library";
@@ -16,8 +17,8 @@ export const DEMO = "demo";
 export const GAME_FILE = "FGODMOM.EXE";
 export const SAVES_FILE = "SAVEGAME.DAT";
 
-/** A file's bytes, or `null` for a folder. */
-export type Entry = Bytes | null;
+/** A file, or `null` for a folder. */
+export type Entry = DriveFile | null;
 /** By paths such as `DIR\NAME.EXT`. */
 export type Files = Map<string, Entry>;
 /** As `Files`, with `undefined` for what was removed. */
@@ -28,6 +29,17 @@ export interface Edit {
   path: string;
   before: Entry | undefined;
   after: Entry | undefined;
+}
+
+export function localTime(time = new Date()): LocalTime {
+  return [
+    time.getFullYear(),
+    time.getMonth() + 1,
+    time.getDate(),
+    time.getHours(),
+    time.getMinutes(),
+    time.getSeconds(),
+  ];
 }
 
 export function folderOf(path: string): string {
@@ -41,17 +53,17 @@ export function within(files: Files, folder: string): Files {
 }
 
 /** Whether writing `after` loses nothing of `before`. */
-export function onlyAdds(before: Bytes, after: Entry | undefined): boolean {
-  return areEqual(before, after?.subarray(0, before.length));
+export function onlyAdds({ bytes }: DriveFile, after: Entry | undefined): boolean {
+  return areEqual(bytes, after?.bytes.subarray(0, bytes.length));
 }
 
 /** A name such as `SCORES~1.DAT` for another version of a file. It is free, or holds these very bytes. */
-export function nameBeside(files: Files, path: string, bytes: Bytes): string {
+export function nameBeside(files: Files, path: string, { bytes }: DriveFile): string {
   const folder = folderOf(path);
   const [stem = "", extension] = path.slice(folder.length).split(".");
   for (let number = 1; ; number++) {
     const name = `${folder}${stem.slice(0, 7 - `${number}`.length)}~${number}${extension ? `.${extension}` : ""}`;
-    if (name !== path && (!files.has(name) || areEqual(files.get(name) ?? undefined, bytes))) return name;
+    if (name !== path && (!files.has(name) || areEqual(files.get(name)?.bytes, bytes))) return name;
   }
 }
 
@@ -59,13 +71,23 @@ function withChanges(given: Files, changes: Changes): Files {
   return new Map([...new Map([...given, ...changes])].filter((pair): pair is [string, Entry] => pair[1] !== undefined));
 }
 
+function undated<Nothing extends null | undefined>(bytes: Bytes | Nothing): DriveFile | Nothing {
+  return bytes && { bytes };
+}
+
+/** In version 1 of both records, a file is its bytes alone. */
+const migrations = [
+  (files: Map<string, Bytes | null | undefined>): Changes =>
+    new Map([...files].map(([path, bytes]) => [path, undated(bytes)])),
+];
+
 export class Drive {
   readonly #given: Stored<Files>;
   readonly #changes: Stored<Changes>;
 
   constructor(id: string) {
-    this.#given = new Stored({ key: `program/${id}`, name: "the program", empty: new Map() });
-    this.#changes = new Stored({ key: `drive/${id}`, name: "the program's files", empty: new Map() });
+    this.#given = new Stored({ key: `program/${id}`, name: "the program", empty: new Map(), migrations });
+    this.#changes = new Stored({ key: `drive/${id}`, name: "the program's files", empty: new Map(), migrations });
   }
 
   /** A component that asks is drawn again when they change. */
@@ -114,7 +136,7 @@ export class Drive {
       };
       for (const { path, before, after } of edits) {
         const stored = files.get(path);
-        if (stored && !areEqual(stored, before ?? undefined) && !onlyAdds(stored, after)) {
+        if (stored && !areEqual(stored.bytes, before?.bytes) && !onlyAdds(stored, after)) {
           if (after === undefined) continue;
           const copy = nameBeside(files, path, stored);
           keptAs.set(path, copy);
@@ -137,7 +159,7 @@ class GameDrive extends Drive {
       "EXTRASCR.FGM": copy?.extraLevels,
       [SAVES_FILE]: savedGames.value[ORIGINAL]?.file,
     };
-    return withChanges(new Map(), new Map(Object.entries(files)));
+    return withChanges(new Map(), new Map(Object.entries(files).map(([path, bytes]) => [path, undated(bytes)])));
   }
 
   override async read(): Promise<Files> {
@@ -152,7 +174,7 @@ class GameDrive extends Drive {
   override async edit(edits: Edit[]): Promise<void> {
     const saves = edits.find(({ path }) => path === SAVES_FILE);
     const { before, after } = saves ?? {};
-    if (after) await withEngine("play", (engine) => mergeSaves(engine, ORIGINAL, before ?? undefined, after));
+    if (after) await withEngine("play", (engine) => mergeSaves(engine, ORIGINAL, before?.bytes, after.bytes));
     await super.edit(edits.filter((edit) => edit !== saves));
   }
 }

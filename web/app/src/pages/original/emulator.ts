@@ -3,11 +3,11 @@
 import { batch, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 import type { Engine } from "../../engine/client";
-import type { DosRun, DosSetup, Frame } from "../../engine/generated/emulator/engine";
+import type { DosRun, Frame } from "../../engine/generated/emulator/engine";
 import { type Bytes, download } from "../../files/bytes";
 import { queueSound } from "../../sound/speaker";
 import { messageOf, notify, report } from "../../ui/notices";
-import { driveOf, GAME } from "./drive";
+import { driveOf, GAME, localTime } from "./drive";
 import { InputQueue } from "./inputQueue";
 import { LiveDrive } from "./liveDrive";
 import { thumbnail } from "./pictures";
@@ -21,18 +21,6 @@ interface Running {
   run: Remote<DosRun>;
   drive: LiveDrive;
   path: string | null;
-}
-
-function now(): DosSetup["time"] {
-  const time = new Date();
-  return [
-    time.getFullYear(),
-    time.getMonth() + 1,
-    time.getDate(),
-    time.getHours(),
-    time.getMinutes(),
-    time.getSeconds(),
-  ];
 }
 
 /** A name for a download that belongs to the program at `path`. */
@@ -75,9 +63,9 @@ export class Emulator {
       const { adapter, model, isComposite, hasBorder } = settings;
       const mhz = model === "5150" ? undefined : (settings.mhz ?? undefined);
       const machine = { adapter, model, mhz, isComposite, hasBorder };
-      const setup = { program: source, machine, args: settings.args, time: now(), records, state: state?.bytes };
+      const setup = { program: source, machine, args: settings.args, time: localTime(), records, state: state?.bytes };
       const run = await new this.#engine.DosRun(setup);
-      const drive = new LiveDrive(driveOf(this.#id), root, [...source.files, ...(await run.seenFiles())]);
+      const drive = new LiveDrive(driveOf(this.#id), root, source.files, await run.seenFiles());
       await this.#downloadTrace();
       await this.#running?.run.free();
       this.#running = { run, drive, path };

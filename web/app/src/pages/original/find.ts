@@ -25,7 +25,7 @@ export async function findProgram(
   for (const id of new Set([GAME, ...[...(await programs.read()).keys()].reverse()])) {
     const files = await driveOf(id).read();
     for (const path of programsAmong(files)) {
-      const bytes = files.get(path);
+      const bytes = files.get(path)?.bytes;
       // A file that is no valid program is just not the one.
       if (bytes && (await engine.programHash(path, bytes).catch(() => "")) === sha256) return { id, path };
     }

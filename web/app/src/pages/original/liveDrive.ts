@@ -1,7 +1,7 @@
 /** Turns what a running program does to its drive C: into edits of its kept files. */
 
-import type { DriveChange, DriveFiles } from "../../engine/generated/emulator/engine";
-import { type Drive, type Edit, type Entry, type Files, nameBeside, onlyAdds } from "./drive";
+import type { DriveChange, DriveFiles, FileContents } from "../../engine/generated/emulator/engine";
+import { type Drive, type Edit, type Entry, type Files, localTime, nameBeside, onlyAdds } from "./drive";
 
 export class LiveDrive {
   readonly #drive: Drive;
@@ -12,18 +12,22 @@ export class LiveDrive {
   readonly #unclosed = new Map<string, string | undefined>();
   #edits = new Map<string, Edit>();
 
-  /** `root` is the folder of `drive` that the program sees as C:\, and `known` has paths from there. */
-  constructor(drive: Drive, root: string, known: DriveFiles) {
+  /**
+   * `root` is the folder of `drive` that the program sees as C:\, and the others have paths from there. `seen` is what a
+   * save state holds of the `given` files, which may be older.
+   */
+  constructor(drive: Drive, root: string, given: DriveFiles, seen: FileContents) {
     this.#drive = drive;
     this.#root = root;
-    this.#known = new Map(known);
+    this.#known = new Map(given);
+    for (const [path, bytes] of seen) this.#known.set(path, { ...this.#known.get(path), bytes });
   }
 
   async apply(changes: DriveChange[]): Promise<void> {
     for (const change of changes) {
       const { path } = change;
       if (change.kind === "rename") this.#rename(path, change.to);
-      else if (change.kind === "write") this.#put(path, change.bytes);
+      else if (change.kind === "write") this.#put(path, { bytes: change.bytes, modified: localTime() });
       else this.#put(path, change.kind === "makeFolder" ? null : undefined);
       const copy = this.#unclosed.get(path);
       this.#unclosed.delete(path);
@@ -36,15 +40,16 @@ export class LiveDrive {
    * Stores files that the program has not closed, since a tab can be closed at any moment. Such a file may be half
    * written, so its last whole version stays beside it until the program does close it.
    */
-  async storeUnclosed(files: DriveFiles): Promise<void> {
+  async storeUnclosed(files: FileContents): Promise<void> {
     for (const [path, bytes] of files) {
+      const file = { bytes, modified: localTime() };
       if (!this.#unclosed.has(path)) {
         const whole = this.#known.get(path);
-        const copy = whole && !onlyAdds(whole, bytes) ? nameBeside(this.#known, path, whole) : undefined;
+        const copy = whole && !onlyAdds(whole, file) ? nameBeside(this.#known, path, whole) : undefined;
         this.#unclosed.set(path, copy && !this.#known.has(copy) ? copy : undefined);
         if (copy) this.#put(copy, whole);
       }
-      this.#put(path, bytes);
+      this.#put(path, file);
     }
     await this.#store();
   }

@@ -4,7 +4,7 @@ import { type Engine, withEngine } from "../../engine/client";
 import type { DriveFiles } from "../../engine/generated/emulator/engine";
 import type { NamedBytes } from "../../files/bytes";
 import { go } from "../../shell/route";
-import { driveOf, type Files } from "./drive";
+import { driveOf, type Files, localTime } from "./drive";
 import { findProgram } from "./find";
 import { defaultSettings, programs, programsAmong } from "./programs";
 import { keepState, openedState } from "./states";
@@ -15,14 +15,17 @@ export function isZip({ bytes }: NamedBytes): boolean {
 }
 
 export function looseFiles(files: NamedBytes[]): DriveFiles {
-  return files.map(({ name, bytes }) => [name, bytes]);
+  return files.map(({ name, bytes, lastModified = 0 }) => [
+    name,
+    { bytes, modified: localTime(new Date(lastModified)) },
+  ]);
 }
 
 /** The paths of the files that can be run. If there is none, the error says why. */
 async function runnable(engine: Engine, files: Files): Promise<string[]> {
   const paths = programsAmong(files);
   const checks = await Promise.allSettled(
-    paths.map((path) => engine.programHash(path, files.get(path) ?? new Uint8Array())),
+    paths.map((path) => engine.programHash(path, files.get(path)?.bytes ?? new Uint8Array())),
   );
   const valid = paths.filter((_, index) => checks[index]?.status === "fulfilled");
   if (valid.length > 0) return valid;

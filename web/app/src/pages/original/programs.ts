@@ -57,7 +57,8 @@ export async function removeProgram(id: string): Promise<void> {
 export function programsAmong(files: Files): string[] {
   const paths = [...files.keys()].filter((path) => files.get(path));
   const named = paths.filter((path) => /\.(COM|EXE|BAT)$/.test(path));
-  const startsWithMz = (path: string): boolean => files.get(path)?.[0] === 0x4d && files.get(path)?.[1] === 0x5a;
+  const startsWithMz = (path: string): boolean =>
+    files.get(path)?.bytes[0] === 0x4d && files.get(path)?.bytes[1] === 0x5a;
   return named.length > 0 ? named : paths.filter(startsWithMz);
 }
 
