@@ -8,6 +8,7 @@ pub fn trials() -> Vec<Trial> {
     crate::trials![
         a_program_gets_a_286_at_the_instruction_that_needs_one,
         a_program_that_refuses_an_8086_starts_on_a_286,
+        a_program_that_refuses_an_8086_after_its_title_starts_on_a_286,
         a_program_that_only_tests_the_cpu_is_left_alone,
         a_program_that_a_286_cannot_run_stops_with_the_cause,
         the_286_is_kept_in_profiles_traces_and_states,
@@ -61,6 +62,27 @@ fn a_program_that_refuses_an_8086_starts_on_a_286() {
         assert_runs(&by_cpu(&refusal, &[print("yes"), exit(0)]), "", (0, "yes", "286"));
     }
     assert_runs(&by_cpu(&[print("no"), exit(1)], &[exit(0)]), "--machine 8086", (1, "no", "8086"));
+}
+
+fn a_program_that_refuses_an_8086_after_its_title_starts_on_a_286() {
+    for title in [
+        // mov ah, 0; int 16h
+        &[0xB4, 0, 0xCD, 0x16][..],
+        // again: mov ah, 8; int 21h; cmp al, 'y'; jne again
+        &[0xB4, 8, 0xCD, 0x21, 0x3C, b'y', 0x75, 0xF8],
+        // again: inc bx; in al, 60h; cmp al, 39h; jne again
+        &[0x43, 0xE4, 0x60, 0x3C, 0x39, 0x75, 0xF9],
+        // Five seconds. again: mov ah, 0; int 1Ah; cmp dx, 91; jb again
+        &[0xB4, 0, 0xCD, 0x1A, 0x83, 0xFA, 91, 0x72, 0xF7],
+    ] {
+        let machine_of = |on_8086: Vec<u8>| {
+            let sandbox = Sandbox::new();
+            sandbox.write("A.COM", [title.to_vec(), by_cpu(&[on_8086], &[exit(0)])].concat());
+            sandbox.godmom("run A.COM --headless --json --seconds 0.1").json()["machine"].clone()
+        };
+        assert_eq!(machine_of(exit(1)), "286", "{title:02X?}");
+        assert_eq!(machine_of(exit(0)), "8086", "{title:02X?}");
+    }
 }
 
 fn a_program_that_only_tests_the_cpu_is_left_alone() {

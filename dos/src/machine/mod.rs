@@ -163,6 +163,11 @@ impl Machine {
         self.board.keys_pending()
     }
 
+    /// Whether the BIOS's buffer holds a key that the program has not taken.
+    pub fn has_unread_key(&self) -> bool {
+        self.board.peek16(data::KEY_HEAD) != self.board.peek16(data::KEY_TAIL)
+    }
+
     /// Moves the pointer to a pixel of the [frame](Machine::frame).
     pub fn mouse_move(&mut self, x: i32, y: i32) {
         self.mouse.move_to(&mut self.board, [x, y]);

@@ -1,31 +1,62 @@
 //! Finds out, before a run, whether a program tests the processor and refuses an 8086. Such a program never gets as far as an
 //! instruction that would turn an automatic machine into an 80286.
 //!
-//! The trials run on machines of their own, with no input. Nothing that they print or write goes anywhere.
+//! The trials run on machines of their own. Nothing that they print or write goes anywhere.
 
 use anyhow::Result;
 use dos::{Breakpoints, Event, Machine, Model, Stop};
 
-/// Programs test the processor as they start. This is time enough to unpack a large one first.
-const TRIAL_CLOCKS: u64 = 30_000_000;
+/// Most programs test the processor as they start. This is time enough to unpack a large one first.
+const START_UP_CLOCKS: u64 = 30_000_000;
+/// Others show a title or ask a question first. These are the scan codes of Enter, Space, Y and 1, which get past most.
+const KEYS: [u8; 4] = [0x1C, 0x39, 0x15, 0x02];
+/// How long a key is down, and then up.
+const KEY_CLOCKS: u64 = 2_000_000;
+/// Half a minute at the default clock, for a title that stays for a fixed time.
+const MAX_KEYS: usize = 300;
+/// The user waits for the trial, so it ends after this many clocks that were not skipped as idle.
+const MAX_BUSY_CLOCKS: u64 = 2 * START_UP_CLOCKS;
 
 struct Trial {
+    machine: Machine,
     exit_code: Option<u8>,
-    /// Whether the screen or standard output has the number of the 80186 or the 80286.
+    /// Whether the screen or standard output has had the number of the 80186 or the 80286.
     names_later_cpu: bool,
 }
 
 impl Trial {
-    fn of(mut machine: Machine) -> Trial {
-        let stop = machine.run(TRIAL_CLOCKS, &Breakpoints::new());
-        let mut shown = machine.text().unwrap_or_default().concat().into_bytes();
-        for event in machine.take_events() {
+    fn of(machine: Machine) -> Trial {
+        let mut trial = Trial { machine, exit_code: None, names_later_cpu: false };
+        let mut runs_on = trial.run(START_UP_CLOCKS);
+        for (&key, pressed) in KEYS.iter().cycle().take(MAX_KEYS).flat_map(|key| [(key, true), (key, false)])
+        {
+            let busy_clocks = trial.machine.clock() - trial.machine.clocks_skipped();
+            let ignores_keys = busy_clocks > START_UP_CLOCKS && trial.machine.has_unread_key();
+            if !runs_on || ignores_keys || busy_clocks > MAX_BUSY_CLOCKS {
+                break;
+            }
+            trial.machine.key(key, pressed);
+            runs_on = trial.run(KEY_CLOCKS);
+        }
+        trial
+    }
+
+    /// Returns whether the program is still running.
+    fn run(&mut self, clocks: u64) -> bool {
+        let stop = self.machine.run(self.machine.clock() + clocks, &Breakpoints::new());
+        let mut shown = self.machine.text().unwrap_or_default().concat().into_bytes();
+        for event in self.machine.take_events() {
             if let Event::Output(bytes) = event {
                 shown.extend(bytes);
             }
         }
-        let exit_code = if let Stop::Exited(code) = stop { Some(code) } else { None };
-        Trial { exit_code, names_later_cpu: shown.windows(3).any(|it| matches!(it, b"186" | b"286")) }
+        self.names_later_cpu |= shown.windows(3).any(|it| matches!(it, b"186" | b"286"));
+        match stop {
+            Stop::Exited(code) => self.exit_code = Some(code),
+            Stop::NeedsInput => self.machine.feed_input(b"\r"),
+            _ => {}
+        }
+        self.exit_code.is_none()
     }
 }
 
