@@ -1,5 +1,7 @@
 //! Attributes, blinking and the cursor, which work alike on every adapter.
 
+use super::frame::planar_pixels;
+
 const BLINK: u8 = 0x80;
 /// Frames for which the cursor stays on, and then off. Characters blink at half its rate.
 const CURSOR_FRAMES: u64 = 8;
@@ -19,7 +21,8 @@ impl TextStyle {
         }
     }
 
-    /// Paints one scan line of a cell. `dots` has the leftmost in its highest bit.
+    /// Paints one scan line of a cell. It is 8 or 9 dots wide, and `dots` has the leftmost in its highest bit.
+    #[inline]
     pub fn paint(&self, cell: &mut [u8], dots: u16, attribute: u8, under_cursor: bool) {
         let blinks = self.blink_enabled && attribute & BLINK != 0;
         let background = if blinks { attribute & !BLINK } else { attribute } >> 4;
@@ -30,8 +33,13 @@ impl TextStyle {
         } else {
             dots
         };
-        for (x, pixel) in cell.iter_mut().enumerate() {
-            *pixel = if dots << x & 0x8000 != 0 { attribute & 15 } else { background };
+        let ([first_eight, ninth], change) = (dots.to_be_bytes(), attribute & 15 ^ background);
+        // Each byte of `lit` is 0 or 1, so one multiplication colours eight dots.
+        let lit = u64::from_le_bytes(planar_pixels([first_eight]));
+        let pixels = u64::from_le_bytes([background; 8]) ^ (lit * u64::from(change));
+        cell[..8].copy_from_slice(&pixels.to_le_bytes());
+        if let Some(pixel) = cell.get_mut(8) {
+            *pixel = background ^ ((ninth >> 7) * change);
         }
     }
 }

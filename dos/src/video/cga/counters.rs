@@ -5,7 +5,6 @@ use super::*;
 use crate::saved::v2;
 
 const ROW_BITS: u8 = 0x7F;
-const ADDRESS_BITS: u16 = 0x3FFF;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Counters {

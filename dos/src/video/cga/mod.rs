@@ -43,6 +43,8 @@ const REGISTER_BITS: [u8; 16] =
     [0xFF, 0xFF, 0xFF, 0x0F, 0x7F, 0x1F, 0x7F, 0x7F, 0x03, 0x1F, 0x7F, 0x1F, 0x3F, 0xFF, 0x3F, 0xFF];
 const CURSOR_MODE_BITS: u8 = 0x60;
 const CURSOR_MODE_OFF: u8 = 0x20;
+/// The 6845 has fourteen address lines.
+const ADDRESS_BITS: u16 = 0x3FFF;
 const SYNC_LINES: u8 = 16;
 /// Unused bits float high, and the light pen's switch is open.
 const STATUS_IDLE: u8 = 0xF4;
@@ -140,19 +142,12 @@ impl Cga {
     }
 
     pub(super) fn frame(&self, frame_number: u64) -> Frame {
-        let ([width, height], cell_width) = (self.size(), self.cell_width());
-        let graphics = self.mode & MODE_GRAPHICS != 0;
+        let [width, height] = self.size();
         let mut frame = Frame::blank(width, height, self.palette());
         let style = TextStyle::new(self.mode & MODE_BLINK != 0, frame_number);
         for (y, row) in frame.pixels.chunks_exact_mut(frame.width).enumerate() {
             let (first, line) = self.row_start(y);
-            if graphics {
-                self.paint_graphics(row, first, line);
-            } else {
-                for (address, cell) in (first..).zip(row.chunks_exact_mut(cell_width)) {
-                    self.paint_text(cell, address, line, &style);
-                }
-            }
+            self.paint(row, first, line, &style);
         }
         frame
     }
@@ -181,6 +176,15 @@ impl Cga {
         }
     }
 
+    /// Paints one scan line of the cells from the 6845's address `first` on.
+    fn paint(&self, row: &mut [u8], first: usize, line: usize, style: &TextStyle) {
+        if self.mode & MODE_GRAPHICS != 0 {
+            self.paint_graphics(row, first, line);
+        } else {
+            self.paint_text(row, first, line, style);
+        }
+    }
+
     fn paint_graphics(&self, row: &mut [u8], first: usize, line: usize) {
         let start = self.offset(first, line);
         let bank = &self.memory.as_chunks::<BANK_SIZE>().0[start / BANK_SIZE];
@@ -196,15 +200,18 @@ impl Cga {
         }
     }
 
-    fn paint_text(&self, cell: &mut [u8], address: usize, line: usize, style: &TextStyle) {
-        let at = self.offset(address, line);
-        let dots = self.font[usize::from(self.memory[at]) * 8 + line % 8];
+    fn paint_text(&self, row: &mut [u8], first: usize, line: usize, style: &TextStyle) {
         let (start, end) = (self.crtc[CURSOR_START] & SCAN_LINE_BITS, self.crtc[CURSOR_END]);
-        let under_cursor = address == common::address(&self.crtc, CURSOR_ADDRESS)
-            && self.crtc[CURSOR_START] & CURSOR_MODE_BITS != CURSOR_MODE_OFF
+        let has_cursor = self.crtc[CURSOR_START] & CURSOR_MODE_BITS != CURSOR_MODE_OFF
             && start <= self.crtc[MAX_SCAN_LINE]
             && split_cursor_covers(start, end, line as u8);
-        style.paint(cell, u16::from(dots) << 8, self.memory[at + 1], under_cursor);
+        let cursor = has_cursor.then(|| common::address(&self.crtc, CURSOR_ADDRESS));
+        for (address, cell) in (first..).zip(row.as_chunks_mut::<8>().0) {
+            let at = self.offset(address, line);
+            let dots = self.font[usize::from(self.memory[at]) * 8 + line % 8];
+            let under_cursor = cursor == Some(address & usize::from(ADDRESS_BITS));
+            style.paint(cell, u16::from(dots) << 8, self.memory[at + 1], under_cursor);
+        }
     }
 
     /// The `IRGB` number of each value that a pixel can have.

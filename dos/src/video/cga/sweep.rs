@@ -15,6 +15,8 @@ pub(crate) const FRAME_DOTS: u64 = (LINE_DOTS * FRAME_LINES) as u64;
 /// How far from those a sync may come for the monitor to follow it.
 const SLACK_DOTS: usize = 96;
 const SLACK_LINES: usize = 40;
+/// The longest line, and the rest of the character in which it ends.
+const LONGEST_RUN: usize = LINE_DOTS + SLACK_DOTS + 16;
 const SHORTEST_FRAME_DOTS: u64 = ((FRAME_LINES - SLACK_LINES - 1) * (LINE_DOTS - SLACK_DOTS)) as u64;
 /// Where those modes' pictures are, counted from the start of the syncs.
 const LEFT: usize = 192;
@@ -39,6 +41,8 @@ pub(crate) struct Sweep {
     y: Option<usize>,
     drawing: Dots,
     finished: Option<Dots>,
+    /// Room for the dots from one event to the next.
+    run: [u8; LONGEST_RUN],
     /// The dot at which the sweep will end, and whether the present frame can be finished by then.
     end: u64,
     can_finish: bool,
@@ -61,6 +65,7 @@ impl Sweep {
             y: None,
             drawing,
             finished: None,
+            run: [0; LONGEST_RUN],
             end,
             can_finish: false,
             frame_number,
@@ -79,17 +84,20 @@ impl Sweep {
             let before = self.counters;
             let line =
                 self.y.filter(|y| self.can_finish && self.lines.contains(y)).map(|y| y - self.lines.start);
-            let characters = if line.is_some() { 1 } else { left.min(self.characters_to_next_event(cga)) };
+            // A change of mode can leave a character half drawn.
+            let is_whole = before.dot.is_multiple_of(width);
+            let characters = if is_whole { left.min(self.characters_to_next_event(cga)) } else { 1 };
             self.counters.pass(cga, characters);
             left -= characters;
             let dots = (self.counters.dot - before.dot) as usize;
             let shown = self.x.max(self.columns.start)..(self.x + dots).min(self.columns.end);
             if let Some(y) = line {
                 if !shown.is_empty() {
-                    let cell = cga.character(&before, &colours, &style);
+                    let run = &mut self.run[..(characters * width) as usize];
+                    cga.paint_dots(run, &before, &colours, &style);
                     let first = y * self.columns.len() + shown.start - self.columns.start;
                     self.drawing.colours[first..][..shown.len()]
-                        .copy_from_slice(&cell[shown.start - self.x..][..shown.len()]);
+                        .copy_from_slice(&run[shown.start - self.x..][..shown.len()]);
                 }
                 self.drawing.bursts[y] = cga.mode & MODE_NO_BURST == 0;
                 self.drawing.is_fine |= before.is_displaying() && cga.cell_width() as u64 == width;
@@ -114,11 +122,12 @@ impl Sweep {
         }
     }
 
-    /// The characters until the 6845 or the monitor may begin a line.
+    /// The characters until the 6845 or the monitor may begin a line, the border begins, or the column wraps.
     fn characters_to_next_event(&self, cga: &Cga) -> u64 {
-        let to_sync = u64::from(cga.crtc[HORIZONTAL_SYNC].wrapping_sub(self.counters.column)).max(1);
+        let to = |column: u8| u64::from(column.wrapping_sub(self.counters.column).wrapping_sub(1)) + 1;
+        let to_column = to(cga.crtc[HORIZONTAL_SYNC]).min(to(cga.crtc[HORIZONTAL_DISPLAYED])).min(to(0));
         let to_edge = ((LINE_DOTS + SLACK_DOTS - self.x) as u64).div_ceil(cga.character_dots());
-        self.counters.characters_left(cga).min(to_sync).min(to_edge)
+        self.counters.characters_left(cga).min(to_column).min(to_edge)
     }
 
     /// The last frame that was drawn whole.
@@ -134,8 +143,10 @@ impl Sweep {
                 .for_each(|(line, burst)| composite::decode(line, burst, step, &mut seen));
             return Some(Frame::of_colours(dots / step, &seen));
         }
+        let halved =
+            |dots: &[u8]| dots.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair) as u8).collect();
         let (pixels, palette) =
-            (colours.into_iter().step_by(step).collect(), (0..16).map(colour::rgbi).collect());
+            (if is_fine { colours } else { halved(&colours) }, (0..16).map(colour::rgbi).collect());
         Some(Frame { width: dots / step, height: self.lines.len(), pixels, palette })
     }
 }
@@ -147,25 +158,28 @@ impl Cga {
         if self.mode & DOTS_640 == DOTS_640 { 0 } else { self.colour_select & 15 }
     }
 
-    /// The dots of the character at which the counters are. Only the first half is used in 80-column text.
-    fn character(&self, at: &Counters, colours: &[u8; 16], style: &TextStyle) -> [u8; 16] {
-        let is_graphics = self.mode & MODE_GRAPHICS != 0;
+    /// Paints whole characters of a line, from the one at which the counters are. They are all picture or all border.
+    fn paint_dots(&self, dots: &mut [u8], at: &Counters, colours: &[u8; 16], style: &TextStyle) {
         if !at.is_displaying() {
-            return [if at.is_in_sync() { 0 } else { self.border() }; 16];
+            return dots.fill(if at.is_in_sync() { 0 } else { self.border() });
+        } else if self.mode & MODE_ENABLE == 0 {
+            return dots.fill(0);
         }
-        let (mut cell, width) = ([0; 16], self.cell_width());
-        if is_graphics {
-            self.paint_graphics(&mut cell[..width], at.address(), at.line.into());
+        let (width, cell_width) = (self.character_dots() as usize, self.cell_width());
+        let pixels = &mut [0; 2 * LONGEST_RUN][..dots.len() / width * cell_width];
+        self.paint(pixels, at.address(), at.line.into(), style);
+        if cell_width < width {
+            let pairs = colours.map(|colour| [colour; 2]);
+            dots.as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(&*pixels)
+                .for_each(|(pair, pixel)| *pair = pairs[usize::from(pixel & 15)]);
         } else {
-            self.paint_text(&mut cell[..width], at.address(), at.line.into(), style);
+            // With the clock of 80-column text, there is time for only half of a cell of 16 pixels.
+            for (dots, cell) in dots.chunks_exact_mut(width).zip(pixels.chunks_exact(cell_width)) {
+                dots.iter_mut().zip(cell).for_each(|(dot, pixel)| *dot = colours[usize::from(pixel & 15)]);
+            }
         }
-        if self.mode & MODE_ENABLE == 0 {
-            return [0; 16];
-        }
-        let (halves, mut dots) = (usize::from((width as u64) < self.character_dots()), [0; 16]);
-        for dot in 0..16 {
-            dots[dot] = colours[usize::from(cell[dot >> halves] & 15)];
-        }
-        dots
     }
 }
