@@ -224,31 +224,39 @@ impl BusUnit {
         }
     }
 
-    /// Takes a byte from the queue, waiting for it if need be.
+    /// Takes a byte from the queue, waiting for it if need be. `is_first` is for a prefix or an opcode.
     #[inline(never)]
-    pub(crate) fn take<O: Observer + ?Sized>(
-        &mut self,
-        op: fn(u8) -> QueueOp,
-        bus: &impl Bus,
-        observer: &mut O,
-    ) {
-        self.await_byte(bus, observer);
-        observer.queue(self.clock, op(self.bytes as u8));
+    pub(crate) fn take<O: Observer + ?Sized>(&mut self, is_first: bool, bus: &impl Bus, observer: &mut O) {
+        // An instruction's first byte has usually been waited for already.
+        if self.settled < self.clock || self.length <= self.arriving || self.is_80286() {
+            self.await_byte(bus, observer);
+        }
+        let byte = self.bytes as u8;
+        observer.queue(self.clock, if is_first { QueueOp::First(byte) } else { QueueOp::Subsequent(byte) });
         self.bytes >>= 8;
         self.length -= 1;
         self.idle(1);
     }
 
     /// Lets time pass until the queue has a byte to give.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn await_byte<O: Observer + ?Sized>(&mut self, bus: &impl Bus, observer: &mut O) {
-        self.settle(bus, observer);
-        while self.length <= self.arriving {
-            let since = self.clock;
-            self.clock =
-                if self.length > 0 { self.free_at } else { self.scheduled.unwrap_or(0).max(self.clock + 1) };
-            self.suspended = false;
+        let since = self.clock;
+        loop {
+            // If the next byte is on its way, nothing can happen to the queue before it has come.
+            if self.length > 0 && self.length == self.arriving && !self.suspended {
+                self.clock = self.clock.max(self.free_at);
+            }
             self.settle(bus, observer);
+            if self.length > self.arriving {
+                break;
+            }
+            if self.length == 0 {
+                self.clock = self.scheduled.unwrap_or(0).max(self.clock + 1);
+            }
+            self.suspended = false;
+        }
+        if self.clock > since {
             observer.queue_empty(since..self.clock);
         }
     }

@@ -100,11 +100,28 @@ impl Instruction {
     }
 }
 
+/// A function's value for every opcode. A look-up spares the host the jumps of a `match`, which it cannot predict.
+macro_rules! by_opcode {
+    ($function:ident) => {
+        const {
+            let (mut table, mut opcode) = ([$function(0); 256], 0);
+            while opcode < 256 {
+                table[opcode] = $function(opcode as u8);
+                opcode += 1;
+            }
+            table
+        }
+    };
+}
+
 #[inline(always)]
 pub(crate) const fn has_modrm(opcode: u8) -> bool {
-    matches!(opcode, 0x00..=0x3F if opcode & 4 == 0)
-        || matches!(opcode, 0x62 | 0x69 | 0x6B | 0x80..=0x8F | 0xC4..=0xC7 | 0xD8..=0xDF)
-        || is_group(opcode)
+    const fn is_followed(opcode: u8) -> bool {
+        matches!(opcode, 0x00..=0x3F if opcode & 4 == 0)
+            || matches!(opcode, 0x62 | 0x69 | 0x6B | 0x80..=0x8F | 0xC4..=0xC7 | 0xD8..=0xDF)
+            || is_group(opcode)
+    }
+    by_opcode!(is_followed)[opcode as usize]
 }
 
 /// Whether the 80186 and its successors gave the opcode another meaning.
@@ -128,17 +145,8 @@ fn has_byte_operands(Form { opcode, extension, .. }: Form) -> bool {
 
 #[inline(always)]
 fn immediate_bytes(Form { opcode, extension, .. }: Form) -> u8 {
-    // A look-up spares the host a jump that it cannot predict.
-    const BY_OPCODE: [u8; 256] = {
-        let (mut table, mut opcode) = ([0; 256], 0);
-        while opcode < 256 {
-            table[opcode] = longest_immediate(opcode as u8);
-            opcode += 1;
-        }
-        table
-    };
     // Of this group, only TEST has one.
-    if opcode & !1 == 0xF6 && extension > 1 { 0 } else { BY_OPCODE[usize::from(opcode)] }
+    if opcode & !1 == 0xF6 && extension > 1 { 0 } else { by_opcode!(longest_immediate)[usize::from(opcode)] }
 }
 
 const fn longest_immediate(opcode: u8) -> u8 {
@@ -155,8 +163,7 @@ const fn longest_immediate(opcode: u8) -> u8 {
 }
 
 /// An 8086 ignores one bit of the jumps' and the returns' opcodes.
-#[inline(always)]
-fn as_8086_takes(opcode: u8) -> u8 {
+const fn as_8086_takes(opcode: u8) -> u8 {
     match opcode {
         0x60..=0x6F => opcode | 0x10,
         0xC0 | 0xC1 | 0xC8 | 0xC9 => opcode | 2,
@@ -215,7 +222,7 @@ pub(crate) fn decode(chip: Chip, ip: u16, byte_at: impl Fn(u16) -> u8) -> Instru
         prefixes += 1;
     };
     let opcode = match opcode {
-        _ if !is_80286 => as_8086_takes(opcode),
+        _ if !is_80286 => by_opcode!(as_8086_takes)[usize::from(opcode)],
         0x0F => {
             prefixes += 1;
             match reader.byte() {
@@ -236,7 +243,7 @@ pub(crate) fn decode(chip: Chip, ip: u16, byte_at: impl Fn(u16) -> u8) -> Instru
     } else if has_modrm(opcode) {
         let modrm = reader.byte();
         is_valid = !is_80286 || is_valid_on_80286(opcode, modrm);
-        form.extension = if is_group(opcode) { modrm >> 3 & 7 } else { 0 };
+        form.extension = if by_opcode!(is_group)[usize::from(opcode)] { modrm >> 3 & 7 } else { 0 };
         if is_80286 && matches!((opcode, form.extension), (0xC0 | 0xC1 | 0xD0..=0xD3, 6)) {
             form.extension = 4; // Another code for SHL (traces).
         }

@@ -13,14 +13,14 @@ use crate::chip::Chip;
 use crate::cpu::Cpu;
 use crate::decode::{Instruction, decode, is_later_opcode};
 use crate::execute::{self, Core, Shadow, Signal, Vector};
-use crate::observer::{BusCycle, CycleKind, Observer, QueueOp};
+use crate::observer::{BusCycle, CycleKind, Observer};
 use crate::register_file::{Reg, RegisterFile};
 use crate::registers::flag;
 use crate::width::{Width, Word};
 
 /// What the processor does next.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum NextStep {
+pub(crate) enum NextStep {
     Instruction,
     /// Enters the handler of NMI or of the trap flag, which has this vector.
     InternalInterrupt(u8),
@@ -46,7 +46,18 @@ impl Cpu {
         deadline: u64,
         observer: &mut O,
     ) -> Option<u32> {
-        let next = self.next_step(bus);
+        self.take_step(self.next_step(bus), bus, deadline, observer)
+    }
+
+    /// [`Cpu::step`], for a caller that has asked what is `next` already.
+    #[inline(always)]
+    pub(crate) fn take_step<B: Bus, O: Observer + ?Sized>(
+        &mut self,
+        next: NextStep,
+        bus: &mut B,
+        deadline: u64,
+        observer: &mut O,
+    ) -> Option<u32> {
         if next == NextStep::Instruction && B::is_trap(self.address()) && !self.trap_reported {
             self.trap_reported = true;
             return Some(self.address());
@@ -68,7 +79,8 @@ impl Cpu {
 
     /// Interrupts are taken in Intel's order of priority. None is taken between the report of a trap and the
     /// instruction there, or the host would provide the service again when the interrupt returned.
-    fn next_step(&self, bus: &mut impl Bus) -> NextStep {
+    #[inline]
+    pub(crate) fn next_step(&self, bus: &mut impl Bus) -> NextStep {
         if self.shadow == Shadow::All || self.trap_reported {
             NextStep::Instruction
         } else if self.nmi {
@@ -102,6 +114,7 @@ struct Interpreter<'a, B, O: ?Sized> {
 
 impl<B: Bus, O: Observer + ?Sized> Interpreter<'_, B, O> {
     /// Executes the next instruction.
+    #[inline(never)]
     fn instruction(&mut self) {
         let (ip, instruction) = (self.cpu.registers.ip, self.decode());
         if self.is_80286() {
@@ -300,12 +313,12 @@ impl<B: Bus, O: Observer + ?Sized> Core for Interpreter<'_, B, O> {
     }
 
     fn take_first(&mut self) {
-        self.cpu.bus_unit.take(QueueOp::First, self.bus, self.observer);
+        self.cpu.bus_unit.take(true, self.bus, self.observer);
     }
 
     fn take(&mut self, bytes: u8) {
         for _ in 0..bytes {
-            self.cpu.bus_unit.take(QueueOp::Subsequent, self.bus, self.observer);
+            self.cpu.bus_unit.take(false, self.bus, self.observer);
         }
     }
 

@@ -93,6 +93,7 @@ use crate::bus::Bus;
 use crate::bus_unit::END_OF_TIME;
 use crate::chip::Chip;
 use crate::cpu::Cpu;
+use crate::interpreter::NextStep;
 use crate::registers::flag;
 
 /// Why [`Cpu::run`] returned.
@@ -125,7 +126,8 @@ impl Cpu {
                 }
             }
             let address = self.address();
-            let executes = self.instruction_is_next(bus);
+            let next = self.next_step(bus);
+            let executes = next == NextStep::Instruction;
             let reported = self.breakpoint_reported.0 || self.trap_reported;
             if executes && !reported && tables.may_be_breakpoint(address) && breakpoints.contains(address) {
                 self.breakpoint_reported.0 = true;
@@ -134,7 +136,7 @@ impl Cpu {
             }
             tables.before_step(executes.then_some(address));
             let is_branch = executes && tables.branches().watches(address, bus.memory());
-            if self.step(bus, deadline, tables).is_some() {
+            if self.take_step(next, bus, deadline, tables).is_some() {
                 return Stop::Trap(address);
             } else if is_branch {
                 tables.branches().note(Branch::to(address, self.address()));

@@ -13,7 +13,6 @@ use crate::bus_unit::{BusUnit, T1_TO_T3};
 use crate::chip::Chip;
 use crate::decode::Instruction;
 use crate::execute::{Core, Shadow, Signal, execute};
-use crate::observer::QueueOp;
 use crate::register_file::{Reg, RegisterFile};
 use crate::registers::Registers;
 use crate::width::Width;
@@ -128,7 +127,7 @@ impl<B: Bus> Core for TimingCore<'_, '_, B> {
     fn take(&mut self, bytes: u8) {
         self.saved = self.saved.saturating_sub(bytes);
         for _ in 0..bytes {
-            self.unit.take(QueueOp::Subsequent, self.run.bus, &mut ());
+            self.unit.take(false, self.run.bus, &mut ());
         }
     }
 

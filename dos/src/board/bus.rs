@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cpu::{Bus, CycleKind, Memory, Region, Registers, WaitStates};
 
-use super::Board;
+use super::{Board, Refresh};
 use crate::address::{PAGE_FRAME, VIDEO_MEMORY};
 use crate::video::{Video, cga};
 use crate::{rom, waits};
@@ -13,6 +13,23 @@ use crate::{rom, waits};
 #[cold]
 #[inline]
 fn rarely() {}
+
+impl Board {
+    #[cold]
+    fn waits_of_rare_cycle(&self, is_port: bool, address: u32, start: u64, previous: Range<u64>) -> u64 {
+        let request =
+            self.refresh.as_ref().map(|it| it.last_request(start.saturating_sub(waits::REQUEST_TO_GRANT)));
+        let refresh = request.map_or(0, |request| waits::refresh(request, start, previous.clone()));
+        refresh
+            + match &self.video {
+                _ if is_port => waits::PORT,
+                _ if !VIDEO_MEMORY.contains(&address) => 0,
+                Video::Cga(_) if address < cga::WINDOW_START => 0,
+                Video::Cga(_) => waits::cga(start + refresh),
+                Video::Ega(_) => waits::ega(start + refresh, previous),
+            }
+    }
+}
 
 impl Bus for Board {
     #[inline(always)]
@@ -103,17 +120,15 @@ impl Bus for Board {
 
     #[inline(always)]
     fn waits_of_cycle(&self, kind: CycleKind, address: u32, start: u64, previous: Range<u64>) -> u64 {
-        let request =
-            self.refresh.as_ref().map(|it| it.last_request(start.saturating_sub(waits::REQUEST_TO_GRANT)));
-        let refresh = request.map_or(0, |request| waits::refresh(request, start, previous.clone()));
-        refresh
-            + match (kind, &self.video) {
-                (CycleKind::PortRead | CycleKind::PortWrite, _) => waits::PORT,
-                _ if !VIDEO_MEMORY.contains(&address) => 0,
-                (_, Video::Cga(_)) if address < cga::WINDOW_START => 0,
-                (_, Video::Cga(_)) => waits::cga(start + refresh),
-                (_, Video::Ega(_)) => waits::ega(start + refresh, previous),
-            }
+        // Most cycles are of RAM, with no request for refresh since the one before. Those have no wait states.
+        let is_quiet = |it: &Refresh| {
+            it.was_quiet(start.saturating_sub(waits::REQUEST_TO_GRANT), start.wrapping_sub(previous.start))
+        };
+        let is_port = matches!(kind, CycleKind::PortRead | CycleKind::PortWrite);
+        if !is_port && address < VIDEO_MEMORY.start && self.refresh.as_ref().is_some_and(is_quiet) {
+            return 0;
+        }
+        self.waits_of_rare_cycle(is_port, address, start, previous)
     }
 
     fn wait_states(&self) -> WaitStates {

@@ -33,6 +33,12 @@ impl Refresh {
         clock.checked_sub(self.next).map_or(0, |since| since / self.period + 1)
     }
 
+    /// Whether there has certainly been no request in the `clocks` up to `clock`.
+    #[inline(always)]
+    pub fn was_quiet(&self, clock: u64, clocks: u64) -> bool {
+        clock.checked_sub(self.next).and_then(|since| since.checked_rem(self.period)) >= Some(clocks)
+    }
+
     /// The clock of the last request until `clock` that the controller serves.
     #[inline]
     pub fn last_request(&self, clock: u64) -> u64 {
