@@ -12,6 +12,8 @@ const START_UP_CLOCKS: u64 = 30_000_000;
 const KEYS: [u8; 4] = [0x1C, 0x39, 0x15, 0x02];
 /// How long a key is down, and then up.
 const KEY_CLOCKS: u64 = 2_000_000;
+/// Even a program that leaves keys in the BIOS's buffer gets each once, since it may read the keyboard's port.
+const ROUND_CLOCKS: u64 = 2 * KEYS.len() as u64 * KEY_CLOCKS;
 /// Half a minute at the default clock, for a title that stays for a fixed time.
 const MAX_KEYS: usize = 300;
 /// The user waits for the trial, so it ends after this many clocks that were not skipped as idle.
@@ -31,7 +33,7 @@ impl Trial {
         for (&key, pressed) in KEYS.iter().cycle().take(MAX_KEYS).flat_map(|key| [(key, true), (key, false)])
         {
             let busy_clocks = trial.machine.clock() - trial.machine.clocks_skipped();
-            let ignores_keys = busy_clocks > START_UP_CLOCKS && trial.machine.has_unread_key();
+            let ignores_keys = busy_clocks > START_UP_CLOCKS + ROUND_CLOCKS && trial.machine.has_unread_key();
             if !runs_on || ignores_keys || busy_clocks > MAX_BUSY_CLOCKS {
                 break;
             }
