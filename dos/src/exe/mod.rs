@@ -61,12 +61,17 @@ impl Executable {
     }
 
     /// Reads a program without unpacking it. As in DOS, a file that starts with MZ is an .EXE whatever its
-    /// name. Other files must be named .COM or .BAT, so that a foreign file is refused instead of executed.
+    /// name. DOS takes any other for a .COM. Here it must be named so, or be named .EXE and begin as a .COM does, so that a
+    /// foreign file is refused instead of executed.
     pub fn parse_as_is(file_name: &str, bytes: &[u8]) -> Result<Self, ExeError> {
-        if !mz::has_signature(bytes) && file_name.to_uppercase().ends_with(".BAT") {
+        let is_named = |extension| file_name.to_uppercase().ends_with(extension);
+        if !mz::has_signature(bytes) && is_named(".BAT") {
             return Ok(Self { is_batch_file: true, ..Self::shell(file_name) });
         }
-        if !bytes.is_empty() && !mz::has_signature(bytes) && !file_name.to_uppercase().ends_with(".COM") {
+        // These are a near jump, a short one, and a move from CS to a register.
+        let begins_as_com = matches!(bytes, [0xE9 | 0xEB, ..] | [0x8C, 0xC8..=0xCF, ..]);
+        let is_com = is_named(".COM") || is_named(".EXE") && begins_as_com;
+        if !bytes.is_empty() && !mz::has_signature(bytes) && !is_com {
             return Err(ExeError::NotMz);
         }
         Self::parse_by_content(file_name, bytes)

@@ -152,6 +152,10 @@ fn the_signature_decides_the_format_and_only_com_files_go_without() {
     assert_eq!(Executable::parse("a.com", &file).unwrap().image(), [7; 20]);
     assert_eq!(Executable::parse("a.com", &[0xC3]).unwrap().to_mz(), None);
     assert_eq!(parse(b"<html>"), Err(ExeError::NotMz));
+    for com in [[0xEB, 0, 0xC3], [0x8C, 0xC8, 0xC3]] {
+        assert_eq!(Executable::parse("a.exe", &com).unwrap().image(), com);
+        assert_eq!(Executable::parse("a.dat", &com), Err(ExeError::NotMz));
+    }
     assert_eq!(Executable::parse("a.com", &[0; 0xFF00]), Err(ExeError::ComTooLarge(0xFF00)));
 }
 
