@@ -14,6 +14,8 @@ use crate::time::MICROSECONDS;
 const CHANNEL: usize = 1;
 /// The index of that channel's page register, which is at port 83h.
 const PAGE: usize = 3;
+/// The line that later Sound Blasters use unless they are told otherwise.
+const LATER_IRQ: u8 = 5;
 /// How far the DSP may fall behind. The host has to delay its sound by more than this.
 const FETCH_US: u64 = 5000;
 
@@ -142,6 +144,15 @@ impl Board {
         let Some(cards) = &mut self.cards else { return };
         if transfer.left > 0 {
             cards.dsp.transfer = Some(transfer);
+            // A program that searches for the card's line plays only a byte or two, and does not get here.
+            if count > 0
+                && self.pic.mask & (1 << irq::SOUND_BLASTER | 1 << LATER_IRQ) == 1 << irq::SOUND_BLASTER
+            {
+                self.event_queue.notice_once("Sound Blaster's IRQ", || {
+                    "the program seems to expect a Sound Blaster on IRQ 5; choose IRQ 7 in its set-up"
+                        .to_owned()
+                });
+            }
             return;
         }
         let end = transfer.next_at - byte_period;

@@ -164,6 +164,25 @@ fn the_dsp_identifies_itself() {
 }
 
 #[test]
+fn a_program_that_plays_with_irq_5_open_instead_of_7_gets_a_notice() {
+    for (mask, [low, high], notices) in
+        [(0xD8, [0, 4], 1), (0xD8, [0, 0], 0), (0x58, [0, 4], 0), (0xF8, [0, 4], 0)]
+    {
+        let mut pc = blaster(Model::Intel8086);
+        pc.output(0x21, &[mask]);
+        open_dma(&mut pc, PLAY, &[0x80; 0x401]);
+        pc.output(0x22C, &[0x14, low, high]);
+        pc.wait_us(20_000);
+        pc.output(0x22C, &[0xD0]);
+        assert_eq!(
+            pc.notices().iter().filter(|it| it.contains("choose IRQ 7")).count(),
+            notices,
+            "{mask:02X}"
+        );
+    }
+}
+
+#[test]
 fn a_block_plays_at_its_rate_and_then_interrupts() {
     for (model, command) in [(MODELS[0], &[0x14, 199, 0][..]), (MODELS[1], &[0x48, 199, 0, 0x91])] {
         let mut pc = blaster(model);
