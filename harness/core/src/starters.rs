@@ -16,23 +16,31 @@ fn file_name(path: &str) -> &str {
     path.rsplit('\\').next().unwrap_or(path)
 }
 
+/// Whether a program's name is that of one which comes with a game, such as SETUP.EXE.
+pub fn is_helper(path: &str) -> bool {
+    HELPERS.iter().any(|name| file_name(path).starts_with(name))
+}
+
 /// The index of the one to start among `paths`, such as `DIR\NAME.EXE`, if that is clear. `title` is the name of their
 /// folder or archive.
 ///
 /// Helpers such as SETUP.EXE are passed over, and so is whatever lies deeper than another candidate. Of several that
 /// are left, one that is named like the title is taken, unless there is also a batch file that might prepare for it.
+/// The title may have a version number after that name.
 pub fn obvious(paths: &[String], title: &str) -> Option<usize> {
-    let is_helper = |index: &usize| HELPERS.iter().any(|name| file_name(&paths[*index]).starts_with(name));
     let depth = |index: &usize| paths[*index].matches('\\').count();
     let mut left: Vec<usize> =
-        (0..paths.len()).filter(|index| paths.len() == 1 || !is_helper(index)).collect();
+        (0..paths.len()).filter(|index| paths.len() == 1 || !is_helper(&paths[*index])).collect();
     let top = left.iter().map(depth).min()?;
     left.retain(|index| depth(index) == top);
     if left.len() > 1 {
         let stem = |name: &str| name.split('.').next().unwrap_or_default().to_ascii_uppercase();
         let is_batch = |index: &usize| paths[*index].ends_with(".BAT");
         let has_batch = left.iter().any(is_batch);
-        left.retain(|index| stem(file_name(&paths[*index])) == stem(title) && is_batch(index) == has_batch);
+        let (title, name_of) = (stem(title), |index: &usize| stem(file_name(&paths[*index])));
+        let is_exact = left.iter().any(|index| name_of(index) == title);
+        let name = if is_exact { &title[..] } else { title.trim_end_matches(|it: char| it.is_ascii_digit()) };
+        left.retain(|index| name_of(index) == name && is_batch(index) == has_batch);
     }
     if let [only] = left[..] { Some(only) } else { None }
 }
@@ -58,5 +66,7 @@ mod tests {
             let paths: Vec<String> = files.split(' ').map(str::to_owned).collect();
             assert_eq!(obvious(&paths, "Caves.zip").map(|index| &paths[index][..]), expected, "{files}");
         }
+        assert_eq!(obvious(&["CAVES.EXE".into(), "MAPS.EXE".into()], "caves30.zip"), Some(0));
+        assert_eq!(obvious(&["CAVES.EXE".into(), "CAVES2.EXE".into()], "caves2.zip"), Some(1));
     }
 }

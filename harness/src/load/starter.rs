@@ -38,7 +38,7 @@ pub(super) fn find(path: &Path, wanted: Option<&str>) -> Result<PathBuf> {
     let as_dos = |name: &String| name.to_uppercase().replace('/', "\\");
     let mut names = Folder::open(&place)?.paths();
     names.retain(|name| starters::is_runnable(&as_dos(name)) && !as_dos(name).split('\\').any(is_unseen));
-    names.sort_by_key(|name| as_dos(name).matches('\\').count());
+    names.sort_by_key(|name| (starters::is_helper(&as_dos(name)), as_dos(name).matches('\\').count()));
     ensure!(!names.is_empty(), "{}: there is no .COM, .EXE or .BAT file in it", path.display());
 
     let has_hash = |name: &String, hash: &str| {
