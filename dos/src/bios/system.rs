@@ -71,8 +71,11 @@ fn system(call: &mut CallContext) -> Completion {
             (call.regs.es, call.regs.bx) = rom::CONFIGURATION.parts();
             call.regs.set_ah(0);
         }
-        _ => {
-            call.unsupported_function(vector::SYSTEM);
+        function => {
+            // Programs ask for the Micro Channel's registers to learn whether this is a PS/2, and failure says that it is not.
+            if function != 0xC4 {
+                call.unsupported_function(vector::SYSTEM);
+            }
             call.regs.set_ah(NO_SUCH_FUNCTION);
             call.set_carry(true);
         }

@@ -73,6 +73,8 @@ pub(crate) fn name(number: u8, registers: &Registers) -> &'static str {
         names.iter().find(|(number, _)| *number == function).map_or(otherwise, |&(_, name)| name)
     };
     match number {
+        vector::INVALID_OPCODE => "invalid opcode",
+        vector::SEGMENT_OVERRUN => "segment overrun",
         vector::TIMER => "timer tick",
         vector::KEYBOARD => "key interrupt",
         vector::MOUSE_EVENT => "mouse interrupt",
@@ -110,6 +112,7 @@ mod tests {
     #[test]
     fn a_call_is_named_by_its_vector_and_function() {
         for (number, ax, expected) in [
+            (0x06, 0x0000, "invalid opcode"),
             (0x10, 0x1300, "write string"),
             (0x10, 0x1400, "video"),
             (0x10, 0x1C00, "save or restore video state"),
