@@ -125,7 +125,7 @@ pub(crate) const fn has_modrm(opcode: u8) -> bool {
 }
 
 /// Whether the 80186 and its successors gave the opcode another meaning.
-pub(crate) const fn is_later_opcode(opcode: u8) -> bool {
+pub const fn is_later_opcode(opcode: u8) -> bool {
     matches!(opcode, 0x0F | 0x60..=0x6F | 0xC0 | 0xC1 | 0xC8 | 0xC9)
 }
 

@@ -51,6 +51,7 @@ pub use bus::{Bus, Region, WaitStates};
 pub use bus_unit::BusUnit;
 pub use chip::Chip;
 pub use cpu::Cpu;
+pub use decode::is_later_opcode;
 pub use device_accesses::{DeviceAccess, DeviceAccesses};
 pub use execute::Shadow;
 pub use fast::{Branch, Cache, Stop};

@@ -72,7 +72,7 @@ impl Decoded {
             prefixes += 1;
         }
         let mut body: [u8; LONGEST_BODY] = std::array::from_fn(|index| byte(prefixes + index));
-        let is_later = matches!(body[0], 0x0F | 0x60..=0x6F | 0xC0 | 0xC1 | 0xC8 | 0xC9);
+        let is_later = cpu::is_later_opcode(body[0]);
         let has_aliases = model != Model::Intel80286 && !(is_later && model.has_later_opcodes());
         let names_cs = has_aliases && (body[0] == 0x0F || body[0] == 0x8E && body[1] >> 3 & 3 == 1);
         let mut mnemonic = if has_aliases { unalias(&mut body) } else { None };

@@ -6,6 +6,7 @@ import { useState } from "preact/hooks";
 import { currentAccount } from "../../family/account";
 import { scoresRevision } from "../../family/outbox";
 import { useFetched } from "../../family/useFetched";
+import { Pager } from "../family/Pager";
 import { Scoreboard } from "../family/Scoreboard";
 import { dayAndMonth } from "./dates";
 
@@ -76,26 +77,7 @@ export function FamilyHistory({ today }: { today: string }): JSX.Element | null 
           </tbody>
         </table>
       )}
-      {(oldest || pages.length > 0) && (
-        <div class="row">
-          <button
-            type="button"
-            class="button"
-            disabled={pages.length === 0}
-            onClick={() => setPages(pages.slice(0, -1))}
-          >
-            Later days
-          </button>
-          <button
-            type="button"
-            class="button"
-            disabled={!oldest}
-            onClick={() => oldest && setPages([...pages, oldest])}
-          >
-            Earlier days
-          </button>
-        </div>
-      )}
+      <Pager pages={pages} next={oldest} labels={["Later days", "Earlier days"]} onChange={setPages} />
     </section>
   );
 }

@@ -14,6 +14,7 @@ import { Loading } from "../../ui/states";
 import { loadArt } from "../editor/art";
 import { LevelPicture } from "../editor/pictures";
 import { addSet } from "../editor/place";
+import { Pager } from "./Pager";
 import { Scoreboard } from "./Scoreboard";
 
 const LEVELS_IN_A_PAGE = 12;
@@ -99,21 +100,7 @@ export function LevelList({ player }: { player: Account }): JSX.Element {
             ?.slice(0, LEVELS_IN_A_PAGE)
             .map((level) => <Card key={level.id} engine={engine} level={level} player={player} />)}
       </ul>
-      {(last || pages.length > 0) && (
-        <div class="row">
-          <button
-            type="button"
-            class="button"
-            disabled={pages.length === 0}
-            onClick={() => setPages(pages.slice(0, -1))}
-          >
-            Newer levels
-          </button>
-          <button type="button" class="button" disabled={!last} onClick={() => last && setPages([...pages, last.id])}>
-            Older levels
-          </button>
-        </div>
-      )}
+      <Pager pages={pages} next={last?.id} labels={["Newer levels", "Older levels"]} onChange={setPages} />
     </section>
   );
 }
