@@ -173,6 +173,14 @@ test("files keep their dates through storage and a ZIP, and older records open",
   await expectYear(1991);
 });
 
+test("an .EXE without a header runs if it begins as a .COM does, and is otherwise refused", async ({ page }) => {
+  await pick(page, "zeros.exe", Buffer.alloc(20_000));
+  await expect(page.getByRole("alert")).toContainText("not a DOS executable");
+  // jmp $+2; mov ax, 4C07h; int 21h
+  await pick(page, "old.exe", Buffer.from([0xeb, 0, 0xb8, 7, 0x4c, 0xcd, 0x21]));
+  await expect(page.getByText("The program has ended, with exit code 7.")).toBeVisible();
+});
+
 test("two tabs that save the same file both keep theirs", async ({ page, context }) => {
   await openJot(page);
   const other = await context.newPage();

@@ -7,6 +7,7 @@ use engine::error::Result;
 use fgodmom::import::{FoundGame, GAME_FILE, find_in_file, other_archive};
 use godmom_core::formats::{STATE, TRACE};
 use godmom_core::script::Script;
+use godmom_core::starters::is_runnable;
 use godmom_core::text::decode;
 use serde::Serialize;
 use serde_bytes::ByteBuf;
@@ -75,7 +76,7 @@ fn kind_of(name: &str, bytes: &[u8], game: anyhow::Result<FoundGame>) -> anyhow:
         FileKind::Sounds
     } else if bytes.starts_with(b"PK") {
         FileKind::Zip
-    } else if bytes.starts_with(b"MZ") || name.ends_with(".COM") || name.ends_with(".BAT") {
+    } else if bytes.starts_with(b"MZ") || is_runnable(name) {
         FileKind::Program
     } else if name.ends_with(".KEYS") || is_script() {
         FileKind::Script
