@@ -63,4 +63,4 @@ pub use video::{Frame, Monitor};
 
 /// The version of the machine's behaviour, which every trace and save state stores. Raise it whenever a change can
 /// alter how many clocks something takes, or what a program finds in memory or registers.
-pub const TIMING_REVISION: u32 = 4;
+pub const TIMING_REVISION: u32 = 5;

@@ -41,6 +41,11 @@ pub(crate) const CRITICAL_ERROR_RESUME_ENTRY: u8 = 0x87;
 pub(crate) const XMS_ENTRY: u8 = 0x88;
 pub(crate) const ENTRIES: u8 = 0x89;
 
+/// The vectors through which programs look for a driver: the multiplex interrupt, the mouse and EMS. They take a handler
+/// that begins with IRET for no driver, as Microsoft's Mouse Programmer's Reference tells them to. So these entry points
+/// begin with a segment prefix. Their services never wait, and so need no [`BLOCK`] or [`RETRY`].
+pub(crate) const DRIVER_ENTRIES: [u8; 3] = [0x2F, 0x33, 0x67];
+
 /// Offsets from an entry point to the code that lets interrupts run and then repeats the call. `BLOCK` halts
 /// until an interrupt comes, and `RETRY` does not wait.
 pub(crate) const BLOCK: u16 = 1;

@@ -56,6 +56,7 @@ const FIXED_ENTRIES: [(u16, u8); 10] = [
     (0xFEA5, 0x08),
     (0xFFF0, 0x19),
 ];
+const CS_PREFIX: u8 = 0x2E;
 const JMP_FAR: u8 = 0xEA;
 const IRET: u8 = 0xCF;
 const RETF: u8 = 0xCB;
@@ -72,6 +73,9 @@ pub(crate) fn build(board: &mut Board, config: &Config) {
 
     for number in 0..rom::ENTRIES {
         put(entry(number), &ENTRY_CODE);
+    }
+    for number in rom::DRIVER_ENTRIES {
+        put(entry(number), &[CS_PREFIX, IRET]);
     }
     for (offset, number) in FIXED_ENTRIES {
         put(system(offset), &[&[JMP_FAR][..], &entry(number).to_bytes()].concat());

@@ -13,6 +13,8 @@ use crate::service::{CallContext, Completion, callout, ibm_pc_costs};
 
 /// What any service costs in CPU clocks, except on a 5150, besides the INT and IRET: about that of a real BIOS's dispatcher.
 const BASE_COST: u64 = 200;
+/// The part of that which the CPU spends on the prefix at a [driver's entry point](rom::DRIVER_ENTRIES).
+const PREFIX_CLOCKS: u64 = 2;
 
 const DOS_FUNCTION: u8 = 0x21;
 const MULTIPLEX: u8 = 0x2F;
@@ -147,7 +149,8 @@ fn provide(
 /// The clocks that any call takes, and those that this one has added.
 fn cost_of(entry: u8, before: &Registers, call: &CallContext) -> (u64, u64) {
     if call.board.model != Model::Ibm5150 {
-        return (BASE_COST, call.cost);
+        let prefix = if rom::DRIVER_ENTRIES.contains(&entry) { PREFIX_CLOCKS } else { 0 };
+        return (BASE_COST - prefix, call.cost);
     }
     let mut cost = call.ibm_pc_cost;
     if entry == DOS_FUNCTION {

@@ -133,3 +133,24 @@ fn a_range_just_past_the_edges_keeps_the_pointer_under_the_hosts() {
     pc.machine.mouse_move(100, 50);
     assert_eq!(position(&mut pc), [100, 50]);
 }
+
+#[test]
+fn no_drivers_handler_begins_with_the_iret_that_means_no_driver() {
+    let mut pc = Pc::in_mode(Adapter::Vga, 0x03);
+    for vector in [0x2F, 0x33, 0x67] {
+        let handler = pc.int(0x21, [0x3500 | vector]);
+        assert_eq!(pc.machine.peek(godmom_dos::linear(handler.es, handler.bx)), 0x2E, "INT {vector:X}h");
+    }
+}
+
+#[test]
+fn a_drivers_call_takes_as_long_as_that_of_any_other_service() {
+    // Neither does anything that adds to its cost.
+    let [mouse, memory_size] = [0x33, 0x12].map(|vector| {
+        let mut pc = Pc::in_mode(Adapter::Vga, 0x03);
+        let start = pc.machine.clock();
+        pc.int(vector, [3]);
+        pc.machine.clock() - start
+    });
+    assert_eq!(mouse, memory_size);
+}
