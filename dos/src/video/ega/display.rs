@@ -7,6 +7,7 @@ use super::registers::{attribute, crtc, graphics, misc, sequencer};
 use super::{Ega, FONT_PLANE, GLYPH_STRIDE, PLANE_SIZE, font_offset};
 use crate::video::common::{self, *};
 use crate::video::frame::{packed_pixels, planar_pixels};
+use crate::video::monitor::changed_runs;
 use crate::video::text::{TextStyle, split_cursor_covers};
 use crate::video::{Monitor, colour};
 
@@ -47,28 +48,39 @@ impl Ega {
 
     pub(in crate::video) fn draw(&self, monitor: &mut Monitor, frame_number: u64) {
         let (format, repeats, [width, height]) = (self.format(), self.line_repeats(), self.size());
-        monitor.prepare([width, height], self.palette(format));
-        let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
         // Panning shifts pixels in from the right, so two more cells are drawn than are shown.
-        let mut cells = vec![0; width + 2 * width / self.columns()];
-        let rows = monitor.frame.pixels.chunks_exact_mut(width).zip(&mut monitor.sources);
+        let (addresses, cell_width) = (self.columns() + 2, width / self.columns());
+        let address_bytes = 4 * self.addressing(0)(1);
+        monitor.prepare([width, height], self.palette(format), addresses * address_bytes);
+        let style = TextStyle::new(self.attribute.has(attribute::MODE, attribute::BLINK), frame_number);
+        let mut cells = vec![0; addresses * cell_width];
         let (pan, enabled) = (self.panning(format), self.attribute.values[attribute::PLANE_ENABLE]);
         let source_of = self.sources();
-        for (y, (row, painted_from)) in rows.enumerate() {
+        for (y, (row, old_planes, old_settings)) in monitor.rows().enumerate() {
             let source = source_of(y * repeats);
             let pan = if source.panned { pan } else { 0 };
-            let (planes, settings) =
-                (self.planes_in_a_row(&source, format), [pan as u8, enabled, format as u8]);
-            if planes.is_some_and(|planes| painted_from.strip_suffix(&settings) == Some(planes)) {
-                continue;
+            let mut paint = |columns: Range<usize>| {
+                let pixels = columns.start * cell_width..columns.end * cell_width;
+                let source = LineSource { address: source.address + columns.start, ..source };
+                self.paint_line(&mut cells[pixels.clone()], &source, format, &style);
+                let [start, end] = [pixels.start, pixels.end].map(|x| x.clamp(pan, pan + width));
+                row[start - pan..end - pan].copy_from_slice(&cells[start..end]);
+            };
+            let planes = self
+                .planes_in_a_row(&source, addresses, address_bytes)
+                .filter(|_| format != PixelFormat::Text);
+            let settings = planes.map(|_| [pan as u8, enabled, format as u8]);
+            let has_same_settings = std::mem::replace(old_settings, settings) == settings;
+            match planes {
+                Some(planes) if has_same_settings && planes == old_planes => continue,
+                Some(planes) if has_same_settings => {
+                    for run in changed_runs(planes, old_planes) {
+                        paint(run.start / address_bytes..run.end.div_ceil(address_bytes));
+                    }
+                }
+                _ => paint(0..addresses),
             }
-            painted_from.clear();
-            if let Some(planes) = planes {
-                painted_from.extend_from_slice(planes);
-                painted_from.extend(settings);
-            }
-            self.paint_line(&mut cells, &source, format, &style);
-            row.copy_from_slice(&cells[pan..][..width]);
+            planes.into_iter().for_each(|planes| old_planes.copy_from_slice(planes));
         }
     }
 
@@ -95,15 +107,16 @@ impl Ega {
         }
     }
 
-    /// The memory behind a line of graphics, if it is all in one piece.
-    fn planes_in_a_row(&self, source: &LineSource, format: PixelFormat) -> Option<&[u8]> {
-        let (offset, last) = (self.addressing(source.line), self.columns() + 1);
+    /// The memory behind so many `addresses` of a line, if it is all in one piece.
+    #[inline]
+    fn planes_in_a_row(&self, source: &LineSource, addresses: usize, address_bytes: usize) -> Option<&[u8]> {
+        let offset = self.addressing(source.line);
         let first = offset(source.address);
-        let length = last * offset(source.address + 1).checked_sub(first)?;
         // If the first and last addresses are the right distance apart, those between are evenly spaced in every
         // addressing mode.
-        let in_order = format != PixelFormat::Text && offset(source.address + last) == first + length;
-        self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..4 * (length + 1)).filter(|_| in_order)
+        let in_order =
+            4 * offset(source.address + addresses - 1) == 4 * first + (addresses - 1) * address_bytes;
+        self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..addresses * address_bytes).filter(|_| in_order)
     }
 
     pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {
