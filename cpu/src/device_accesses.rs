@@ -1,6 +1,7 @@
 //! [`DeviceAccesses`]: what a memoised call does to devices, in the form in which the board is asked to repeat it.
 
 use std::any::Any;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::address::MEMORY_SIZE;
@@ -13,8 +14,26 @@ pub(crate) const OUTPUT: u32 = 2;
 
 /// An access to one byte: its kind in bits 28-31, its address or port in bits 8-27, and its value in bits
 /// 0-7.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct ByteAccess(u32);
+
+impl Hash for ByteAccess {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.0);
+    }
+
+    /// A list has thousands of accesses. They are summed in lanes, which the host does several at a time.
+    fn hash_slice<H: Hasher>(accesses: &[Self], state: &mut H) {
+        let mut lanes = [0_u32; 16];
+        for chunk in accesses.chunks(lanes.len()) {
+            lanes
+                .iter_mut()
+                .zip(chunk)
+                .for_each(|(lane, access)| *lane = lane.rotate_left(5).wrapping_add(access.0));
+        }
+        lanes.hash(state);
+    }
+}
 
 impl ByteAccess {
     #[inline(always)]
@@ -68,16 +87,22 @@ pub struct DeviceAccesses {
 impl DeviceAccesses {
     /// Returns the list and its base.
     pub fn new(accesses: impl IntoIterator<Item = DeviceAccess>) -> (Self, u32) {
-        let mut base = None;
-        let mut offset =
-            |address: u32| address.wrapping_sub(*base.get_or_insert(address)) % MEMORY_SIZE as u32;
         let pack = |access| match access {
-            DeviceAccess::Read(address) => ByteAccess::new(READ, offset(address), 0),
-            DeviceAccess::Write(address, value) => ByteAccess::new(WRITE, offset(address), value),
+            DeviceAccess::Read(address) => ByteAccess::new(READ, address, 0),
+            DeviceAccess::Write(address, value) => ByteAccess::new(WRITE, address, value),
             DeviceAccess::Output(port, value) => ByteAccess::new(OUTPUT, port.into(), value),
         };
-        let accesses = Vec::from_iter(accesses.into_iter().map(pack)).into();
-        (Self { accesses, summary: None }, base.unwrap_or(0))
+        Self::of_logged(&Vec::from_iter(accesses.into_iter().map(pack)))
+    }
+
+    /// The same for accesses with absolute addresses, of which the reads have the value 0.
+    pub(crate) fn of_logged(accesses: &[ByteAccess]) -> (Self, u32) {
+        let base = accesses.iter().find(|access| access.kind() != OUTPUT).map_or(0, |first| first.address());
+        let from_base = |access: &ByteAccess| {
+            let offset = access.address().wrapping_sub(if access.kind() == OUTPUT { 0 } else { base });
+            ByteAccess::new(access.kind(), offset % MEMORY_SIZE as u32, access.value())
+        };
+        (Self { accesses: accesses.iter().map(from_base).collect(), summary: None }, base)
     }
 
     #[inline(always)]

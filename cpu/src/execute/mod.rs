@@ -23,7 +23,6 @@ mod transfer;
 #[cfg(jit)]
 pub(crate) use arithmetic::{COUNT_MASK, shift_by_cl_clocks};
 pub(crate) use control::{Vector, interrupt};
-pub(crate) use strings::ITERATIONS_TO_FILL_QUEUE;
 
 use serde::{Deserialize, Serialize};
 

@@ -19,7 +19,7 @@ pub(super) enum StringOp {
 }
 
 /// After this many iterations the queue is full, however empty it was, so there are no more fetches.
-pub(crate) const ITERATIONS_TO_FILL_QUEUE: u16 = 2;
+const ITERATIONS_TO_FILL_QUEUE: u16 = 2;
 
 impl StringOp {
     /// The clocks of one iteration with a full queue, at even addresses and without wait states.

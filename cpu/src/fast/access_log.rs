@@ -10,7 +10,7 @@ use super::context::RunContext;
 use super::taint::TaintSummary;
 use crate::address::{MEMORY_SIZE, Memory};
 use crate::bus::{Bus, Region};
-use crate::device_accesses::{ByteAccess, DeviceAccesses, OUTPUT, READ, WRITE};
+use crate::device_accesses::{ByteAccess, DeviceAccesses, READ, WRITE};
 
 /// The log's capacity. A call that makes more accesses is unlikely to recur exactly.
 const CAPACITY: usize = 1 << 16;
@@ -80,70 +80,114 @@ impl AccessSets {
     }
 }
 
-/// Every access that a call has made so far, in order.
+/// A call's sets in a form that tests can compare: the bytes read and written, by address, and its uses of devices.
+#[cfg(all(test, jit))]
+pub(crate) type ListedAccesses = ([std::collections::BTreeMap<u32, u8>; 2], Vec<crate::DeviceAccess>);
+
+#[cfg(all(test, jit))]
+impl AccessSets {
+    pub fn list(&self, lists: &DeviceLists) -> ListedAccesses {
+        let reads = self.read_set.iter().cloned().flatten().zip(self.read_values.iter().copied());
+        let writes = self.write_set.iter().map(|write| (write.address(), write.value()));
+        ([reads.collect(), writes.collect()], lists.lists[self.device_list].at(self.device_base).collect())
+    }
+}
+
+/// A mark on a byte of memory: the call has read or written it, so a further read adds nothing to the sets.
+pub(super) const TOUCHED: u8 = 1;
+/// The same for a further write.
+pub(super) const WRITTEN: u8 = 2;
+
+/// What a call has done so far.
 pub(super) struct AccessLog {
-    /// Past the capacity it wraps round, which spares `push` a branch. The log is then unusable.
-    accesses: Box<[ByteAccess; CAPACITY]>,
-    count: usize,
+    /// For each byte of memory, [`TOUCHED`] and [`WRITTEN`]. They are all zero between calls.
+    pub marks: Box<Memory>,
+    /// The bytes that have marks, in the order of their first access.
+    first_accesses: Vec<ByteAccess>,
+    /// Every access to device memory or a port. Past the capacity it wraps round, which spares `push_device` a branch.
+    /// The log is then unusable.
+    device_accesses: Box<[ByteAccess; CAPACITY]>,
+    device_count: usize,
     /// The call did something that a replay cannot reproduce: see [`RunContext::forbid_replay`].
     pub unrepeatable: bool,
     /// The byte registers that hold a byte from a device now.
     pub tainted: u8,
-    /// Scratch space for [`Self::summarise`]: for each byte of memory, a bit for the kind of access last
-    /// added to a set. It is all zero between calls.
-    seen: Vec<u8>,
 }
 
 impl AccessLog {
     pub fn new() -> Box<Self> {
-        let accesses = vec![ByteAccess::default(); CAPACITY].try_into().expect("the length is right");
-        Box::new(Self { accesses, count: 0, unrepeatable: false, tainted: 0, seen: vec![0; MEMORY_SIZE] })
+        Box::new(Self {
+            marks: vec![0; MEMORY_SIZE].try_into().expect("the length is right"),
+            first_accesses: Vec::new(),
+            device_accesses: vec![ByteAccess::default(); CAPACITY].try_into().expect("the length is right"),
+            device_count: 0,
+            unrepeatable: false,
+            tainted: 0,
+        })
     }
 
     pub fn clear(&mut self) {
-        (self.count, self.unrepeatable, self.tainted) = (0, false, 0);
+        self.first_accesses.drain(..).for_each(|access| self.marks[access.address() as usize] = 0);
+        (self.device_count, self.unrepeatable, self.tainted) = (0, false, 0);
     }
 
+    /// Adds a read or a write of RAM or ROM. The value of a write is not used.
     #[inline(always)]
     pub fn push(&mut self, kind: u32, address: u32, value: u8) {
-        self.accesses[self.count % CAPACITY] = ByteAccess::new(kind, address, value);
-        self.count += 1;
+        let marks = &mut self.marks[address as usize % MEMORY_SIZE];
+        let is_first = *marks == 0;
+        *marks |= if kind == READ { TOUCHED } else { TOUCHED | WRITTEN };
+        if is_first {
+            self.push_first(ByteAccess::new(kind, address, value));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_first(&mut self, access: ByteAccess) {
+        self.first_accesses.push(access);
+    }
+
+    /// Adds an access to device memory or a port. For a read, `value` must be 0.
+    #[inline(always)]
+    pub fn push_device(&mut self, kind: u32, address: u32, value: u8) {
+        self.device_accesses[self.device_count % CAPACITY] = ByteAccess::new(kind, address, value);
+        self.device_count += 1;
     }
 
     /// Follows the call through a superblock that has this effect on taint. Returns false, having changed nothing, if the
     /// call can no longer be memoised.
     #[inline(always)]
     pub fn follow(&mut self, taint: TaintSummary) -> bool {
-        let tainted = taint.apply(self.tainted).filter(|_| !self.unrepeatable && self.count <= CAPACITY);
+        let fits = self.first_accesses.len() + self.device_count <= CAPACITY;
+        let tainted = taint.apply(self.tainted).filter(|_| fits && !self.unrepeatable);
         self.tainted = tainted.unwrap_or(self.tainted);
         tainted.is_some()
     }
 
     /// Reduces the log to sets. `memory` must be as the call left it.
-    pub fn summarise<B: Bus>(&mut self, memory: &Memory, lists: &mut DeviceLists) -> AccessSets {
-        let (mut reads, mut writes, mut devices) = (Vec::new(), Vec::new(), Vec::with_capacity(self.count));
-        for &access in &self.accesses[..self.count] {
-            let (kind, address) = (access.kind(), access.address());
-            if kind == OUTPUT || B::region(address) == Region::Device {
-                devices.push(access);
-                continue;
+    pub fn summarise<B: Bus>(&self, memory: &Memory, lists: &mut DeviceLists) -> AccessSets {
+        let most = self.first_accesses.len();
+        let (mut read_set, mut read_values, mut write_set) =
+            (Vec::<Range<u32>>::with_capacity(most), Vec::with_capacity(most), Vec::with_capacity(most));
+        for access in &self.first_accesses {
+            let address = access.address();
+            if access.kind() == READ {
+                read_values.push(access.value());
+                match read_set.last_mut() {
+                    Some(run) if run.end == address => run.end += 1,
+                    _ => read_set.push(address..address + 1),
+                }
             }
-            let seen = &mut self.seen[address as usize];
-            if kind == READ && *seen == 0 {
-                reads.push(access);
-                *seen = 1 << READ;
-            } else if kind == WRITE && *seen & 1 << WRITE == 0 && B::region(address) == Region::Ram {
-                writes.push(ByteAccess::new(WRITE, address, memory[address as usize]));
-                *seen = 1 << WRITE;
+            if self.marks[address as usize] & WRITTEN != 0 && B::region(address) == Region::Ram {
+                write_set.push(ByteAccess::new(WRITE, address, memory[address as usize]));
             }
         }
-        reads.iter().chain(&writes).for_each(|access| self.seen[access.address() as usize] = 0);
-        let runs = reads.chunk_by(|read, next| read.address() + 1 == next.address());
-        let (list, device_base) = DeviceAccesses::new(devices.iter().map(|access| access.unpack(0)));
+        let (list, device_base) = DeviceAccesses::of_logged(&self.device_accesses[..self.device_count]);
         AccessSets {
-            read_set: runs.map(|run| run[0].address()..run[0].address() + run.len() as u32).collect(),
-            read_values: reads.iter().map(|read| read.value()).collect(),
-            write_set: writes.into(),
+            read_set: read_set[..].into(),
+            read_values: read_values[..].into(),
+            write_set: write_set[..].into(),
             device_list: lists.share(list),
             device_base,
         }

@@ -2,17 +2,15 @@
 //! interrupt or the deadline. Everything here is a pure function.
 //!
 //! The bounds allow for an empty queue and for every word being at an odd address. A loose one costs only
-//! speed. One that is too tight fails the test below, and an assertion at each new side exit in a debug
-//! build.
+//! speed. One that is too tight fails the test below.
 
-use super::op::Op;
 use super::properties::operand::{ANY_MEMORY, DESTINATION, SECOND_WORD, SOURCE};
 use super::properties::{OpcodeClass, OpcodeProperties};
 use crate::bus::WaitStates;
 use crate::bus_unit::REFILL_ON_80286;
 use crate::chip::Chip;
-use crate::decode::{Instruction, Repeat};
-use crate::execute::{ITERATIONS_TO_FILL_QUEUE, clocks_286};
+use crate::decode::Instruction;
+use crate::execute::clocks_286;
 
 /// What a conditional jump adds to its [`max_clocks`] when it is taken.
 pub(super) const MAX_CLOCKS_FOR_TAKEN_JUMP: u64 = 24;
@@ -61,11 +59,12 @@ pub(super) fn max_clocks(chip: Chip, instruction: &Instruction, waits: WaitState
 }
 
 /// The most of those clocks that the instruction's timing inputs leave out. See [`super::guard::settling_clocks`].
-pub(super) fn max_unrecorded_clocks(chip: Chip, instruction: &Instruction, waits: WaitStates) -> u64 {
-    match (OpcodeProperties::of(instruction.form).class, chip) {
+pub(super) fn max_unrecorded_clocks(chip: Chip, class: OpcodeClass) -> u64 {
+    match (class, chip) {
         (OpcodeClass::ShiftByCount, Chip::I80286) => SHIFT_BY_31_ON_80286,
         (_, Chip::I80286) => 0,
-        (OpcodeClass::ShiftByCount | OpcodeClass::MultiplyDivide, _) => max_clocks(chip, instruction, waits),
+        (OpcodeClass::ShiftByCount, _) => SHIFT_BY_255,
+        (OpcodeClass::MultiplyDivide, _) => WITH_INTERRUPT,
         _ => 0,
     }
 }
@@ -74,14 +73,6 @@ pub(super) fn max_unrecorded_clocks(chip: Chip, instruction: &Instruction, waits
 #[inline(always)]
 pub(super) fn max_clocks_per_iteration(waits: WaitStates) -> u64 {
     PER_ITERATION + 4 * u64::from(waits.device)
-}
-
-/// The most clocks for the first iterations of the repeated string instructions in `ops`, during which the queue is
-/// filling. Unlike later iterations, these go through the timing pass, and so are included in the recorded clocks of
-/// the superblock's later [boundaries](super::superblock::Boundary).
-pub(super) fn max_clocks_filling_queue<B>(ops: &[Op<B>], waits: WaitStates) -> u64 {
-    let repeats = ops.iter().filter(|op| op.instruction.repeat != Repeat::Never).count() as u64;
-    repeats * u64::from(ITERATIONS_TO_FILL_QUEUE) * max_clocks_per_iteration(waits)
 }
 
 #[cfg(test)]

@@ -22,6 +22,10 @@ use crate::cpu::Cpu;
 use crate::observer::{BusCycle, CycleKind, Observer};
 use crate::registers::{Registers, flag};
 
+/// If the host changes more bytes of code than this, it has probably loaded another program, to which the history of
+/// patches does not apply. Fewer are taken for the program's own patches, as when a snapshot is restored.
+const MOST_BYTES_PATCHED: usize = 16;
+
 /// The decoded code and recorded timing that make [`Cpu::run`] fast. It is not part of a machine's state:
 /// no result depends on it, it notices by itself when memory has changed, and a clone starts empty.
 pub struct Cache<B> {
@@ -182,9 +186,12 @@ impl<B: Bus> Cache<B> {
         let may_be_stale = !take(&mut tables.writes_declared) | take(&mut tables.host_wrote_code);
         tables.drop_patched_code(bus);
         let stale = if may_be_stale { tables.barrier.stale_code(bus.memory()) } else { Vec::new() };
-        if !stale.is_empty() {
-            // The host may have loaded another program, to which the history of patches does not apply.
+        if stale.len() > MOST_BYTES_PATCHED {
             tables.code.history.forget();
+        } else {
+            stale.iter().for_each(|&address| {
+                _ = tables.code.history.observe(address, bus.memory()[address as usize])
+            });
         }
         let new_breakpoints = tables.code.exclusions.set_breakpoints(breakpoints);
         stale.into_iter().chain(new_breakpoints).for_each(|address| tables.invalidate_at(address));
@@ -224,7 +231,7 @@ impl<B: Bus> CacheTables<B> {
         (self.interpreter_steps += 1);
         match instruction {
             Some(address) => self.code.covered.iter_mut().for_each(|covered| covered.note(address)),
-            None => self.idle.restart(&mut self.barrier),
+            None => self.idle.interrupt(&mut self.barrier),
         }
     }
 
@@ -234,7 +241,7 @@ impl<B: Bus> CacheTables<B> {
     }
 
     pub fn at_breakpoint(&mut self) {
-        self.idle.restart(&mut self.barrier);
+        self.idle.interrupt(&mut self.barrier);
     }
 
     pub fn branches(&mut self) -> &mut BranchCoverage {
@@ -276,7 +283,8 @@ impl<B: Bus> CacheTables<B> {
         }
         let intr_stable_until = if intr { u64::MAX } else { bus.next_event() };
         self.drop_patched_code(bus);
-        if self.code.history.expire() || self.code.is_full() {
+        self.code.history.expire().into_iter().for_each(|address| self.invalidate_at(address));
+        if self.code.is_full() {
             self.invalidate();
         }
 
@@ -284,7 +292,8 @@ impl<B: Bus> CacheTables<B> {
         // what memory holds. They are not, for a moment, after a write to a byte that was already queued.
         let mut unit = cpu.bus_unit;
         unit.settle(bus, &mut ());
-        let start = BlockKey::new(&cpu.registers, &unit);
+        let is_reported = cpu.trap_reported || cpu.breakpoint_reported.0;
+        let start = BlockKey { is_reported, ..BlockKey::new(&cpu.registers, &unit) };
         if unit != start.bus_unit(clock, bus) {
             return 0;
         }
@@ -323,6 +332,10 @@ impl<B: Bus> CacheTables<B> {
                 .map_or_else(|| end.key.bus_unit(run.clock, run.bus), |unit| unit.moved_to(run.clock));
             run.saved_queue.restore(end.key, &mut cpu.bus_unit);
             (cpu.registers, cpu.shadow) = (run.registers, end.shadow);
+            // Skipping an idle loop passes time without executing the reported instruction.
+            if !end.key.is_reported {
+                cpu.clear_reports();
+            }
         }
         // Recorded again, the instructions near a new variable will write to it without leaving the fast path.
         for write in run.queue_writes {
@@ -351,6 +364,14 @@ impl<B: Bus> Cache<B> {
     /// The clocks that have passed in replays of memoised calls.
     pub(crate) fn clocks_replayed(&mut self) -> u64 {
         self.tables().memo.clocks_replayed
+    }
+
+    /// Forgets the memoised calls, and returns the registers that each began with, and its sets.
+    #[cfg(jit)]
+    pub(crate) fn take_calls(&mut self) -> Vec<(Registers, super::access_log::ListedAccesses)> {
+        let calls = self.tables().memo.list();
+        self.tables().memo.clear();
+        calls
     }
 
     pub(crate) fn take_work(&mut self) -> SlowWork {

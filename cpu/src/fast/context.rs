@@ -56,7 +56,7 @@ pub(super) struct RunContext<'a, B> {
     /// The clock at the superblock's entry, plus the clocks since then that timing inputs leave out: most of
     /// a multiplication, division or long shift, and the later iterations of a repeated string instruction.
     pub clock: u64,
-    /// The deadline or the board's next event, whichever is first. No instruction may end after it.
+    /// The deadline or the board's next event, whichever is first. No instruction may start at it or later.
     pub limit: u64,
     /// The clock by which a repeated string instruction must end to leave time for the rest of its
     /// superblock.
@@ -93,7 +93,7 @@ impl<B: Bus> RunContext<'_, B> {
         if self.is_80286 { Chip::I80286 } else { Chip::I8086 }
     }
 
-    /// Adds an access to the log of the call that is being memoised, if there is one.
+    /// Adds an access to RAM or ROM to the log of the call that is being memoised, if there is one.
     #[inline(always)]
     pub fn log<W: Width, const MEMOISING: bool>(&mut self, kind: u32, address: u32, value: u16) {
         debug_assert!(MEMOISING || self.access_log.is_none());
@@ -102,6 +102,15 @@ impl<B: Bus> RunContext<'_, B> {
             if W::WORD {
                 log.push(kind, address + 1, (value >> 8) as u8);
             }
+        }
+    }
+
+    /// The same for a byte of device memory or a port.
+    #[inline(always)]
+    pub fn log_device<const MEMOISING: bool>(&mut self, kind: u32, address: u32, value: u8) {
+        debug_assert!(MEMOISING || self.access_log.is_none());
+        if MEMOISING && let Some(log) = &mut self.access_log {
+            log.push_device(kind, address, value);
         }
     }
 
@@ -185,10 +194,13 @@ impl<B: Bus> RunContext<'_, B> {
         } else {
             *value = read_byte(self.bus, address);
         }
-        self.log::<Byte, true>(if WRITES { WRITE } else { READ }, address, (*value).into());
+        let kind = if WRITES { WRITE } else { READ };
         if region == Region::Device {
+            self.log_device::<true>(kind, address, if WRITES { *value } else { 0 });
             // A loop that uses a device is not idle.
             self.barrier.drop_undo_log();
+        } else {
+            self.log::<Byte, true>(kind, address, (*value).into());
         }
         (region == Region::Device).into()
     }

@@ -65,11 +65,11 @@ impl<B: Bus> Dispatcher<'_, B> {
                 }
                 self.advance(end, run);
             }
-            // If a guard failed before the time ran out, part of another superblock may fit too.
-            let guard_failed = exit.is_some_and(|exit| exit.actual != GuardValue::NOT_RUN);
+            // If it was left before the time ran out, part of another superblock may fit too.
+            let was_left = exit.is_some_and(|exit| exit.actual != GuardValue::NOT_RUN || exit.ops_left == 1);
             return Some(match self.code.find(self.here.key) {
                 _ if run.needs_interpreter => Break(0),
-                next if guard_failed && next != NO_BLOCK => Continue(next),
+                next if was_left && next != NO_BLOCK => Continue(next),
                 _ => Break(run.limit),
             });
         } else if self.idle.before_block(index, block.key.phase, run) {
@@ -86,8 +86,7 @@ impl<B: Bus> Dispatcher<'_, B> {
     #[inline(never)]
     fn run_linked(&mut self, mut index: u32, run: &mut RunContext<B>) -> (u32, BlockExit) {
         let idle = &*self.idle;
-        // While a call is being memoised, every exit has to be reported, so no link is followed.
-        let link_until = if run.access_log.is_some() { 0 } else { idle.next_sample() };
+        let link_until = idle.next_sample();
         let CodeCache { blocks, jit, .. } = &mut *self.code;
         let blocks = &mut blocks[..];
         loop {
@@ -103,9 +102,19 @@ impl<B: Bus> Dispatcher<'_, B> {
             if side_exit.countdown || side_exit.end.after_indirect_call || run.needs_interpreter {
                 return (index, exit);
             }
-            jit.link(side_exit);
             let is_ready = clock + next.max_clocks <= run.limit && next.early_exits_left > 0;
-            if !is_ready || clock >= link_until || idle.may_close_loop(link, run) {
+            let goes_on = is_ready && clock < link_until && !idle.may_close_loop(link, run);
+            let tainted = match &mut run.access_log {
+                Some(log) => {
+                    let may_follow =
+                        goes_on && !run.call_returned && blocks[index as usize].branches.is_empty();
+                    (may_follow && log.follow(side_exit.end.taint)).then_some(log.tainted)
+                }
+                None => Some(0),
+            };
+            let Some(tainted) = tainted else { return (index, exit) };
+            jit.link(side_exit, tainted);
+            if !goes_on {
                 return (index, exit);
             }
             let exits_left = &mut blocks[index as usize].early_exits_left;
@@ -138,6 +147,7 @@ impl<B: Bus> Dispatcher<'_, B> {
             match self.memo.look_up(end.key, run) {
                 MemoLookup::Replayed(after_return) => {
                     self.advance(after_return, run);
+                    self.idle.postpone(after_return.clocks);
                     return Continue(self.code.find(after_return.key));
                 }
                 MemoLookup::Miss => {}
@@ -159,7 +169,6 @@ impl<B: Bus> Dispatcher<'_, B> {
     /// Adds the clocks up to `end` and moves there.
     fn advance(&mut self, end: Boundary, run: &mut RunContext<B>) {
         run.clock += u64::from(end.clocks);
-        debug_assert!(run.clock <= run.limit || end.clocks == 0);
         // With no instruction executed, the key may still name another version.
         self.here.key = end.key;
         if end.clocks > 0 {

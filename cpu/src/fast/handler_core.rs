@@ -19,7 +19,7 @@ use crate::device_accesses::{OUTPUT, READ, WRITE};
 use crate::execute::{Core, Signal};
 use crate::register_file::{Reg, RegisterFile};
 use crate::registers::flag;
-use crate::width::{Byte, Width};
+use crate::width::Width;
 
 /// Lives for one instruction. Once it is inlined into a handler, its fields are host registers or constants.
 pub(super) struct HandlerCore<'r, 'a, B, const CASE: HandlerCase, const MEMOISING: bool> {
@@ -77,7 +77,7 @@ impl<'r, 'a, B: Bus, const CASE: HandlerCase, const MEMOISING: bool> HandlerCore
     /// Writes a port that [ignores the clock](Bus::ignores_clock).
     #[inline(always)]
     fn write_port(&mut self, port: u16, value: u8) {
-        self.run.log::<Byte, MEMOISING>(OUTPUT, port.into(), value.into());
+        self.run.log_device::<MEMOISING>(OUTPUT, port.into(), value);
         self.run.bus.output(port, value, self.run.clock);
     }
 
@@ -122,7 +122,7 @@ impl<B: Bus, const CASE: HandlerCase, const MEMOISING: bool> Core
             return self.run.read_ram::<W, MEMOISING>(self.checked_address::<W>(segment, offset) as usize);
         } else if const { CASE == DEVICE } {
             let address = self.checked_address::<W>(segment, offset);
-            self.run.log::<Byte, MEMOISING>(READ, address, 0);
+            self.run.log_device::<MEMOISING>(READ, address, 0);
             return self.run.bus.read_device(address).into();
         }
         let (segment, address) = self.begin_access::<W>(segment, offset);
@@ -145,7 +145,7 @@ impl<B: Bus, const CASE: HandlerCase, const MEMOISING: bool> Core
                 .write_ram::<W, MEMOISING>(self.checked_address::<W>(segment, offset) as usize, value);
         } else if const { CASE == DEVICE } {
             let address = self.checked_address::<W>(segment, offset);
-            self.run.log::<Byte, MEMOISING>(WRITE, address, value);
+            self.run.log_device::<MEMOISING>(WRITE, address, value as u8);
             return self.run.bus.write_device(address, value as u8);
         }
         let (segment, address) = self.begin_access::<W>(segment, offset);

@@ -16,7 +16,7 @@ pub(super) struct PatchHistory {
     code: Vec<[u8; 2]>,
     /// The bytes that were changed while they may have been in the prefetch queue.
     variables: AddressSet,
-    any_volatile: bool,
+    volatile: AddressSet,
     /// Returns from the interpreter since a byte became volatile.
     age: u32,
 }
@@ -30,7 +30,9 @@ impl PatchHistory {
         let [last, values] = &mut self.code[address as usize];
         *values = values.saturating_add((std::mem::replace(last, value) != value || *values == 0).into());
         let volatile = *values > CHANGES_TO_BE_VOLATILE;
-        self.any_volatile |= volatile;
+        if volatile {
+            self.volatile.insert(address);
+        }
         volatile
     }
 
@@ -50,13 +52,14 @@ impl PatchHistory {
     }
 
     /// Counts a return from the interpreter, and forgets the history once it reaches its [`LIFETIME`].
-    /// Returns whether it did, in which case the superblocks should be recorded again.
-    pub fn expire(&mut self) -> bool {
-        self.age += u32::from(self.any_volatile);
-        let expired = self.age >= LIFETIME;
-        if expired {
-            self.forget();
+    /// Returns the volatile bytes and the variables that it has forgotten, near which code should be recorded again.
+    #[inline]
+    pub fn expire(&mut self) -> Vec<u32> {
+        self.age += u32::from(!self.volatile.is_empty());
+        if self.age < LIFETIME {
+            return Vec::new();
         }
-        expired
+        let Self { volatile, variables, .. } = std::mem::take(self);
+        volatile.iter().chain(variables.iter()).collect()
     }
 }

@@ -23,6 +23,8 @@ use crate::register_file::{Reg, RegisterFile};
 /// The shortest window, in clocks. Sampling more often would slow down programs that are never idle.
 const MIN_WINDOW: u64 = 1 << 13;
 const MAX_WINDOW: u64 = 1 << 32;
+/// The most clocks by which a sample is put off after an interrupt or a skip.
+const MAX_DELAY: u64 = 1 << 15;
 /// Wait states make clocks pass with little work done, so each window is lengthened by the wait states of this many
 /// accesses to the slowest device.
 const ACCESSES_PER_WINDOW: u64 = 512;
@@ -45,6 +47,8 @@ pub(super) struct IdleDetector {
     sample_block: u32,
     /// The clock at which to give up on the sample and take another.
     sample_expires: u64,
+    /// The clocks to let pass before that is taken.
+    delay: u64,
     window: u64,
     /// The clocks of one iteration of the last loop that was found.
     last_period: u64,
@@ -54,9 +58,15 @@ pub(super) struct IdleDetector {
 }
 
 impl IdleDetector {
-    /// Makes the next sample come at once, with a short window. After an interrupt, the program is likely to
-    /// return to the loop that it was idling in, and a breakpoint often marks the end of its work.
-    pub fn restart(&mut self, barrier: &mut WriteBarrier) {
+    /// Makes the next sample come soon, with a short window. After an interrupt, the program is likely to return to the
+    /// loop that it was idling in, and a breakpoint often marks the end of its work. But it has yet to get to the loop,
+    /// whose first iteration may differ from the others.
+    pub fn interrupt(&mut self, barrier: &mut WriteBarrier) {
+        self.restart(barrier);
+        self.delay = (self.last_period / 4 * 3).min(MAX_DELAY);
+    }
+
+    fn restart(&mut self, barrier: &mut WriteBarrier) {
         barrier.drop_undo_log();
         barrier.overflowed = false;
         (self.window, self.sample_expires) = (self.first_window(), 0);
@@ -68,6 +78,11 @@ impl IdleDetector {
         if std::mem::replace(&mut self.intr_stable_until, clock) != clock {
             barrier.drop_undo_log();
         }
+    }
+
+    /// Leaves out of the window some clocks that have cost the host next to nothing.
+    pub fn postpone(&mut self, clocks: u32) {
+        self.sample_expires += u64::from(clocks);
     }
 
     /// The clock by which the dispatcher must next call [`Self::before_block`], for a new sample.
@@ -97,7 +112,9 @@ impl IdleDetector {
         if self.enabled && index == self.sample_block && self.skip_if_recurred(phase, run) {
             return true;
         }
-        if run.clock >= self.next_sample() {
+        if self.delay > 0 {
+            self.sample_expires = run.clock + std::mem::take(&mut self.delay);
+        } else if run.clock >= self.next_sample() {
             self.take_sample(index, phase, run);
         }
         false
@@ -136,7 +153,9 @@ impl IdleDetector {
         let period = run.clock - sample.clock;
         self.skip(u64::MAX, period, run);
         self.last_period = period;
+        // What is left before the limit is less than an iteration, so there is no use in another sample.
         self.restart(run.barrier);
+        self.delay = period.min(MAX_DELAY);
         true
     }
 

@@ -25,14 +25,18 @@ const MAX_BYTES: usize = 48 << 20;
 const MAX_VARIANTS: usize = 32;
 /// A shorter call is not kept, since executing it is as quick as looking it up.
 const MIN_CLOCKS: u64 = if cfg!(test) { 0 } else { 2000 };
-/// What logging one call takes from a subroutine's budget. A call that is executed without logging adds 1.
-const LOGGING_COST: u32 = 8;
+/// What logging one call takes from a subroutine's budget. A call that is executed without logging adds 1. Handlers
+/// log more slowly than machine code does.
+const LOGGING_COST: u32 = if cfg!(jit) { 3 } else { 8 };
 /// What a replay adds to the budget.
-const REPLAY_REWARD: u32 = 2 * LOGGING_COST;
-const FIRST_BUDGET: u32 = 64 * LOGGING_COST;
-const MAX_BUDGET: u32 = 1024 * LOGGING_COST;
-/// A subroutine is given up after this many logged calls in a row that could not be kept.
-const MAX_FAILURES: u8 = 8;
+const REPLAY_REWARD: u32 = 16;
+const FIRST_BUDGET: u32 = 512;
+const MAX_BUDGET: u32 = 8192;
+/// A lookup takes time too, so a subroutine is given up after so many misses: few until one of its calls has been kept, and
+/// then many. Each replay allows some more.
+const FIRST_MISSES: u32 = 8;
+const MOST_MISSES: u32 = if cfg!(test) { 64 } else { 4096 };
+const MISSES_PER_REPLAY: u32 = 16;
 
 struct MemoisedCall {
     sets: AccessSets,
@@ -46,7 +50,8 @@ struct Subroutine {
     /// By the registers on entry, oldest first.
     calls: FxHashMap<Registers, Vec<MemoisedCall>>,
     budget: u32,
-    failures: u8,
+    misses_left: u32,
+    has_kept_call: bool,
 }
 
 /// A call whose accesses are being logged.
@@ -85,10 +90,15 @@ impl CallMemo {
     pub fn look_up<B: Bus>(&mut self, key: BlockKey, run: &mut RunContext<B>) -> MemoLookup {
         // Only one call is logged at a time. Of nested calls, the innermost is the likeliest to recur.
         self.stop_logging(run);
-        let new = || Subroutine { calls: FxHashMap::default(), budget: FIRST_BUDGET, failures: 0 };
+        let new = || Subroutine {
+            calls: FxHashMap::default(),
+            budget: FIRST_BUDGET,
+            misses_left: FIRST_MISSES,
+            has_kept_call: false,
+        };
         let (subroutine, registers): (_, Registers) =
             (self.subroutines.entry(key).or_insert_with(new), run.registers.into());
-        if subroutine.failures == MAX_FAILURES {
+        if subroutine.misses_left == 0 {
             return MemoLookup::Unsuitable;
         }
         let mut known = subroutine.calls.get(&registers).into_iter().flatten().rev();
@@ -100,14 +110,14 @@ impl CallMemo {
             sets.replay(&mut self.device_lists, run);
             run.registers = *registers;
             subroutine.budget = MAX_BUDGET.min(subroutine.budget + REPLAY_REWARD);
+            subroutine.misses_left = MOST_MISSES.min(subroutine.misses_left + MISSES_PER_REPLAY);
             #[cfg(test)]
             (self.clocks_replayed += u64::from(end.clocks));
             return MemoLookup::Replayed(*end);
         }
+        subroutine.misses_left -= 1;
         if let Some(left) = subroutine.budget.checked_sub(LOGGING_COST) {
             subroutine.budget = left;
-            // It counts as a failure until the call is kept.
-            subroutine.failures += 1;
             self.logged_call = Some(LoggedCall { key, registers, clock: run.clock });
             run.access_log = Some(self.spare_log.take().unwrap_or_else(AccessLog::new));
             run.call_sp = Some(registers.sp);
@@ -138,7 +148,9 @@ impl CallMemo {
     fn keep(&mut self, key: BlockKey, on_entry: Registers, call: MemoisedCall) {
         self.bytes += call.sets.size();
         if let Some(subroutine) = self.subroutines.get_mut(&key) {
-            subroutine.failures = 0;
+            if !std::mem::replace(&mut subroutine.has_kept_call, true) {
+                subroutine.misses_left = MOST_MISSES;
+            }
             let variants = subroutine.calls.entry(on_entry).or_default();
             if variants.len() == MAX_VARIANTS {
                 self.bytes -= variants.remove(0).sets.size();
@@ -158,6 +170,13 @@ impl CallMemo {
             (run.call_sp, run.call_returned) = (None, false);
             self.spare_log.iter_mut().for_each(|log| log.clear());
         }
+    }
+
+    #[cfg(all(test, jit))]
+    pub fn list(&self) -> Vec<(Registers, super::access_log::ListedAccesses)> {
+        let variants = self.subroutines.values().flat_map(|subroutine| &subroutine.calls);
+        let calls = variants.flat_map(|(on_entry, calls)| calls.iter().map(|call| (*on_entry, call)));
+        calls.map(|(on_entry, call)| (on_entry, call.sets.list(&self.device_lists))).collect()
     }
 
     pub fn clear(&mut self) {

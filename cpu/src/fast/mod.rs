@@ -32,9 +32,9 @@
 //!    [`watch`]es it with a [`prologue`] op instead, and changes to it drop nothing.
 //!
 //! Superblocks do not poll for interrupts. Instead the board says when its next event is due, and a
-//! superblock is executed only as far as its worst case ([`bounds`]) ends before that and before the
+//! superblock is executed only as far as its recorded timing and its [`bounds`] end before that and before the
 //! deadline. The interpreter executes the last few instructions, enters the interrupt, and takes every
-//! other rare case, such as HLT, traps, breakpoints and the trap flag.
+//! other rare case, such as HLT and the trap flag. Superblocks end before traps and breakpoints.
 //!
 //! # Further shortcuts
 //!
@@ -119,7 +119,7 @@ impl Cpu {
         let tables = cache.revalidate(bus, breakpoints);
         let (deadline, mut interpret_until) = (deadline.min(END_OF_TIME), 0);
         while self.clock() < deadline {
-            if self.clock() >= interpret_until && self.can_run_superblocks() {
+            if self.clock() >= interpret_until && self.can_run_superblocks::<B>() {
                 interpret_until = tables.run_superblocks(self, bus, deadline);
                 if self.clock() >= deadline {
                     break;
@@ -146,9 +146,10 @@ impl Cpu {
     }
 
     /// Whether nothing but INTR can keep the processor from executing one instruction after another.
-    fn can_run_superblocks(&self) -> bool {
+    fn can_run_superblocks<B: Bus>(&self) -> bool {
         let stepping = self.single_step || self.registers.flags.control(flag::TRAP);
-        self.bus_unit.chip != Chip::I8088
-            && !(stepping || self.nmi || self.halted || self.trap_reported || self.breakpoint_reported.0)
+        // After a breakpoint at a trap, the trap has yet to be reported.
+        let awaits_trap = B::is_trap(self.address()) && !self.trap_reported;
+        self.bus_unit.chip != Chip::I8088 && !(stepping || self.nmi || self.halted || awaits_trap)
     }
 }

@@ -33,7 +33,7 @@ impl Jit {
     }
 
     #[inline(always)]
-    pub fn link(&mut self, _: &SideExit) {}
+    pub fn link(&mut self, _: &SideExit, _: u8) {}
 
     pub fn translate<B>(&mut self, _: u32, _: &Superblock<B>, _: Chip) {}
 

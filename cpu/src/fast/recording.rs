@@ -39,7 +39,7 @@ const MAX_LENGTH: usize = 256;
 const FIRST_EARLY_EXITS: u32 = if cfg!(test) { 2 } else { 2048 };
 /// Takes the place of that number for a first recording if the next will be translated. A translation saves much more than
 /// a longer superblock does, so it pays sooner.
-const RUNS_BEFORE_TRANSLATION: u32 = if cfg!(test) { 2 } else { 512 };
+const RUNS_BEFORE_TRANSLATION: u32 = if cfg!(test) { 2 } else { 128 };
 const MAX_DOUBLINGS: u32 = 5;
 const MAX_PREFIXES: u16 = 3;
 
@@ -52,7 +52,9 @@ pub(super) fn record<B: Bus>(
     code: &mut CodeCache<B>,
     run: &mut RunContext<B>,
 ) -> Boundary {
-    let (mut ops, mut boundaries, mut branches) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut ops, mut boundaries) =
+        (Vec::with_capacity(2 * FIRST_LENGTH), Vec::with_capacity(2 * FIRST_LENGTH));
+    let mut branches = Vec::new();
     let mut here = Boundary::start(key);
     // Upper bounds on the clocks so far: on all of them, and on those that `here.clocks` leaves out.
     let (mut bound, mut variable_bound) = (0, 0);
@@ -73,7 +75,7 @@ pub(super) fn record<B: Bus>(
         let address = linear(cs, ip);
         if is_later
             || !can_be_recorded::<B>(&instruction, properties, here.key)
-            || code.exclusions.contains(address)
+            || !here.key.is_reported && (B::is_trap(address) || code.exclusions.contains(address))
         {
             break;
         } else if run.saved_queue.is_stale(here.key, (instruction.next - ip).into(), run.bus.memory()) {
@@ -81,7 +83,7 @@ pub(super) fn record<B: Bus>(
             break;
         }
         let Some(port_clock) = port_clock(here, &instruction, properties, run) else { break };
-        let Some(prologue) = watch.instruction(here.key, &instruction, run) else { break };
+        let Some(prologue) = watch.instruction(here.key, &instruction, properties, run) else { break };
         let op = |guard, case| Op {
             port_clock,
             #[cfg(switch_dispatch)]
@@ -99,7 +101,11 @@ pub(super) fn record<B: Bus>(
         here.saves_queue = prologue.saves_queue;
         let (after, activity) = time_instruction(here, &instruction, guard.inputs(), run);
         let may_specialise = properties.class != OpcodeClass::Call || watch.call_target(after.key, run);
-        let case = if may_specialise { specialised::choose(&instruction, activity) } else { GENERAL };
+        let case = if may_specialise {
+            specialised::choose(&instruction, properties.class, activity)
+        } else {
+            GENERAL
+        };
         ops.extend(prologue.ops);
         if is_branch {
             let branch = Branch::to(address, linear(after.key.cs, after.key.ip));
@@ -112,8 +118,13 @@ pub(super) fn record<B: Bus>(
             ops.push(op(guard, case));
         }
         boundaries.resize(ops.len(), (here, bound as u32));
-        bound = bound.max(latest_end + variable_bound);
-        variable_bound += max_unrecorded_clocks(run.chip(), &instruction, run.wait_states);
+        // An instruction that takes longer than its recording is the last to run, and may end after the limit, as in the
+        // interpreter. But an interrupt may come between the iterations of a repeated one.
+        variable_bound += max_unrecorded_clocks(run.chip(), properties.class);
+        if properties.repeats(&instruction) {
+            variable_bound += latest_end.saturating_sub(after.clocks.into());
+        }
+        bound = u64::from(after.clocks) + variable_bound;
         here = after;
 
         let long_enough = length >= wanted_length;
@@ -138,10 +149,20 @@ pub(super) fn record<B: Bus>(
         0 if code.jit.is_on() => RUNS_BEFORE_TRANSLATION,
         _ => FIRST_EARLY_EXITS << generation.min(MAX_DOUBLINGS),
     };
-    let (ops, boundaries, side_exits) = (ops.into(), boundaries.into(), Vec::new());
+    let (ops, boundaries, (side_exits, known_exits)) = (ops.into(), boundaries.into(), Default::default());
     let (Watch { lines, .. }, branches) = (watch, branches.into());
     let index = code.insert(
-        Superblock { max_clocks, early_exits_left, generation, ops, side_exits, key, boundaries, branches },
+        Superblock {
+            max_clocks,
+            early_exits_left,
+            generation,
+            ops,
+            side_exits,
+            known_exits,
+            key,
+            boundaries,
+            branches,
+        },
         &lines,
     );
     if generation > 0 {
@@ -186,7 +207,6 @@ fn can_be_recorded<B: Bus>(instruction: &Instruction, properties: OpcodeProperti
     properties.class != OpcodeClass::Interpreted
         && !loads_cs
         && instruction.prefixes <= MAX_PREFIXES
-        && !B::is_trap(first)
         && u32::from(key.ip) + span <= u16::MAX.into()
         && (first + span) as usize + size_of::<u64>() < MEMORY_SIZE
         && (first..first + span).all(|address| B::region(address) != Region::Device)

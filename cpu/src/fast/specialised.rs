@@ -42,8 +42,8 @@ pub(super) const fn has_handler(case: HandlerCase, form: Form) -> bool {
 }
 
 /// The case that gives the timing inputs which `instruction` had when it was recorded, doing `activity`.
-pub(super) fn choose(instruction: &Instruction, activity: BusActivity) -> HandlerCase {
-    match OpcodeProperties::of(instruction.form).class {
+pub(super) fn choose(instruction: &Instruction, class: OpcodeClass, activity: BusActivity) -> HandlerCase {
+    match class {
         _ if instruction.repeat != Repeat::Never || activity.split => GENERAL,
         _ if activity.device => DEVICE,
         OpcodeClass::ConditionalJump if activity.jumped => TAKEN,

@@ -7,7 +7,6 @@
 
 use std::ops::Range;
 
-use super::bounds::max_clocks_filling_queue;
 use super::branches::{Branch, BranchCoverage};
 use super::context::RunContext;
 use super::guard::GuardValue;
@@ -43,6 +42,9 @@ pub(super) struct BlockKey {
     /// The first instruction's [version](GuardValue::version), if another superblock has just found it to
     /// differ from its own. Otherwise [`GuardValue::NOT_RUN`].
     pub version: GuardValue,
+    /// The first instruction is at a trap or a breakpoint of which the host has just been told. Executing an
+    /// instruction never leads to such a key.
+    pub is_reported: bool,
 }
 
 impl BlockKey {
@@ -86,7 +88,6 @@ impl Boundary {
 /// One way in which execution has left a superblock. Reaching its end counts as one too.
 #[derive(Clone, Copy)]
 pub(super) struct SideExit {
-    exit: BlockExit,
     pub end: Boundary,
     /// The index of the superblock that starts at `end`, or [`NO_BLOCK`].
     pub link: u32,
@@ -98,7 +99,7 @@ pub(super) struct SideExit {
 }
 
 pub(super) struct Superblock<B> {
-    /// An upper bound on one execution, without the iterations of repeated string instructions.
+    /// An upper bound on one execution in which the guards hold, without the iterations of repeated string instructions.
     pub max_clocks: u64,
     /// How many more times it may be left by an [early](SideExit::early) exit before it is recorded again.
     pub early_exits_left: u32,
@@ -107,6 +108,8 @@ pub(super) struct Superblock<B> {
     /// The instructions, followed by [`Op::end`].
     pub ops: Box<[Op<B>]>,
     pub side_exits: Vec<SideExit>,
+    /// The exit that each of those is for. It is a list of its own so that a search reads little memory.
+    pub known_exits: Vec<BlockExit>,
     pub key: BlockKey,
     /// For each op, the boundary before it and an upper bound on the clocks up to there.
     pub boundaries: Box<[(Boundary, u32)]>,
@@ -150,12 +153,29 @@ impl<B: Bus> Superblock<B> {
         run_ops(run, &mut self.ops)
     }
 
-    /// Executes only the ops that are sure to end by the run's limit.
+    /// Executes only the ops that are sure to end by the run's limit if their guards hold.
     pub fn execute_prefix(&mut self, run: &mut RunContext<B>) -> Option<BlockExit> {
-        let fits = |&(_, bound): &(Boundary, u32)| run.clock + u64::from(bound) <= run.limit;
-        let last = self.boundaries.partition_point(fits).checked_sub(1)?;
-        run.repeat_limit = run.limit - u64::from(self.boundaries[last].1);
-        Some(self.execute_range(0..last, run))
+        let (mut next, mut exit) = (0, None);
+        loop {
+            // The bounds allow for clocks that the ops so far might have added. What they did add is in the run's clock.
+            let (Boundary { clocks, .. }, bound) = self.boundaries[next];
+            let allowance = u64::from(bound - clocks);
+            let spare = |&(_, bound): &(Boundary, u32)| {
+                (run.limit + allowance).checked_sub(run.clock + u64::from(bound))
+            };
+            let fitting = self.boundaries.partition_point(|boundary| spare(boundary).is_some());
+            let Some(last) = fitting.checked_sub(1).filter(|&last| last > next || exit.is_none()) else {
+                return exit;
+            };
+            run.repeat_limit = run.clock + spare(&self.boundaries[last])?;
+            let stop = self.execute_range(next..last, run);
+            if stop != (BlockExit { actual: GuardValue::NOT_RUN, ops_left: self.ops.len() - last })
+                || run.needs_interpreter
+            {
+                return Some(stop);
+            }
+            (next, exit) = (last, Some(stop));
+        }
     }
 
     /// Executes some of the ops. If none of them exits, it stops before the next.
@@ -165,21 +185,21 @@ impl<B: Bus> Superblock<B> {
         BlockExit { ops_left: exit.ops_left + (self.ops.len() - 1 - ops.end), ..exit }
     }
 
-    /// An empty superblock records that the instruction at its key needs the interpreter.
+    /// An empty superblock records that the instruction at its key needs the interpreter. An invalid one counts too.
     pub fn is_empty(&self) -> bool {
-        self.boundaries.last().is_none_or(|(end, _)| end.clocks == 0)
+        self.max_clocks == NEVER_FITS
     }
 
     /// The side exit for `exit`, if it has been taken before.
     #[inline(always)]
     pub fn find_side_exit(&self, exit: BlockExit) -> Option<&SideExit> {
-        self.side_exits.iter().find(|side_exit| side_exit.exit == exit)
+        self.side_exits.get(self.known_exits.iter().position(|known| *known == exit)?)
     }
 
     /// The index of the side exit for the execution that has just ended, which is added if it is new.
     pub fn find_or_add_side_exit(&mut self, exit: BlockExit, run: &mut RunContext<B>) -> usize {
         let position = self.ops.len() - exit.ops_left;
-        let known = self.side_exits.iter().position(|side_exit| side_exit.exit == exit);
+        let known = self.known_exits.iter().position(|known| *known == exit);
         // After a write near the queue, only a new timing pass can tell which bytes the queue holds.
         known.filter(|_| run.queue_writes.is_empty()).unwrap_or_else(|| {
             let end = self.boundary_at(exit, run);
@@ -187,8 +207,10 @@ impl<B: Bus> Superblock<B> {
             let early = self.generation == 0 || exit.ops_left > 1 && !end.after_indirect_call;
             if self.side_exits.len() == MAX_SIDE_EXITS {
                 self.side_exits.clear();
+                self.known_exits.clear();
             }
-            self.side_exits.push(SideExit { exit, end, link: NO_BLOCK, countdown, early });
+            self.known_exits.push(exit);
+            self.side_exits.push(SideExit { end, link: NO_BLOCK, countdown, early });
             self.side_exits.len() - 1
         })
     }
@@ -203,9 +225,6 @@ impl<B: Bus> Superblock<B> {
         } else if exit.actual.is_version() {
             end.key.version = exit.actual;
         }
-        debug_assert!(
-            u64::from(end.clocks) <= self.max_clocks + max_clocks_filling_queue(&self.ops, run.wait_states)
-        );
         end
     }
 }

@@ -30,14 +30,16 @@ pub(super) struct Watch<'h> {
     history: &'h mut PatchHistory,
     /// The [lines](line_of) that the superblock depends on.
     pub lines: AddressSet,
+    /// The one that was added last, which most bytes are in too.
+    last_line: u32,
     /// The address and version of each instruction that it checks, in order.
     checked: Vec<(u32, GuardValue)>,
 }
 
 impl<'h> Watch<'h> {
     pub fn new(history: &'h mut PatchHistory, key: BlockKey) -> Self {
-        let lines = AddressSet::from_iter([line_of(linear(key.cs, key.ip))]);
-        Self { history, lines, checked: Vec::new() }
+        let last_line = line_of(linear(key.cs, key.ip));
+        Self { history, lines: AddressSet::from_iter([last_line]), last_line, checked: Vec::new() }
     }
 
     /// Watches the instruction at `key`, which is about to be executed, and does the work of its prologue.
@@ -46,15 +48,15 @@ impl<'h> Watch<'h> {
         &mut self,
         key: BlockKey,
         instruction: &Instruction,
+        properties: OpcodeProperties,
         run: &mut RunContext<B>,
     ) -> Option<Prologue<B>> {
-        let properties = OpcodeProperties::of(instruction.form);
         let (start, end) = (linear(key.cs, key.ip), linear(key.cs, instruction.next));
         // A jump's target decides which ops follow, so it is part of the version and cannot be reloaded.
         let constant_bytes = if properties.is_direct_jump() { 0 } else { instruction.constant_bytes() };
         let (mut version_length, mut reloads) = (0, false);
         for address in start..end {
-            self.lines.insert(line_of(address));
+            self.depend_on(address);
             if !self.history.observe(address, run.bus.memory()[address as usize]) {
                 self.mark(address..address + 1, CODE, run);
             } else if address < end - u32::from(constant_bytes) {
@@ -125,8 +127,15 @@ impl<'h> Watch<'h> {
     #[inline(never)]
     fn mark<B: Bus>(&mut self, bytes: Range<u32>, mark: u8, run: &mut RunContext<B>) {
         for address in bytes {
-            self.lines.insert(line_of(address));
+            self.depend_on(address);
             run.barrier.mark(address, mark, run.bus.memory());
+        }
+    }
+
+    #[inline(always)]
+    fn depend_on(&mut self, address: u32) {
+        if std::mem::replace(&mut self.last_line, line_of(address)) != line_of(address) {
+            self.lines.insert(line_of(address));
         }
     }
 }

@@ -176,7 +176,13 @@ impl WriteBarrier {
 
     /// All the bytes of recorded code that have changed, whoever wrote them.
     pub fn stale_code(&self, memory: &Memory) -> Vec<u32> {
-        let bytes = self.marked.iter().flat_map(|line| line..line + LINE_BYTES);
+        // Without a branch for each byte, the host tests many at a time.
+        let has_stale_byte = |line: &u32| {
+            let [marks, recorded, now] = [&*self.marks, &*self.recorded, memory]
+                .map(|bytes| &bytes.as_chunks::<{ LINE_BYTES as usize }>().0[(line / LINE_BYTES) as usize]);
+            (0..marks.len()).fold(false, |any, at| any | (marks[at] & CODE != 0) & (recorded[at] != now[at]))
+        };
+        let bytes = self.marked.iter().filter(has_stale_byte).flat_map(|line| line..line + LINE_BYTES);
         bytes.filter(|&address| self.is_stale(address, memory)).collect()
     }
 

@@ -40,6 +40,12 @@ fn percent_replayed(body: impl FnOnce(&mut CodeAssembler) -> Result<(), IcedErro
     board.reads_differ = true;
     let (mut fast, mut fast_board, mut cache) = (Cpu::new(&registers), board.clone(), Cache::default());
     let mut stepped = Cpu::new(&registers);
+    // The calls that are kept from here on are logged by machine code.
+    #[cfg(jit)]
+    for slice in 1..=8 {
+        run_until(&mut fast, &mut fast_board, slice * 1500, &AddressSet::new(), &mut cache);
+        cache.take_calls();
+    }
     run_until(&mut fast, &mut fast_board, DEADLINE, &AddressSet::new(), &mut cache);
     step_until(&mut stepped, &mut board, DEADLINE, &AddressSet::new());
     assert_eq!(fast, stepped);
@@ -93,6 +99,35 @@ fn a_call_is_not_replayed_if_it_uses_a_byte_from_a_device() {
 }
 
 #[test]
+fn a_byte_from_a_device_is_followed_from_one_superblock_to_the_next() {
+    let used_after_a_loop = |a: &mut CodeAssembler| {
+        a.mov(bl, byte_ptr(di).es())?;
+        a.mov(cx, 30)?;
+        // INC DX, and LOOP back to it.
+        a.db(&[0x42, 0xE2, 0xFD])?;
+        a.mov(al, bl)?;
+        a.mov(bl, 0)
+    };
+    assert_eq!(percent_replayed(used_after_a_loop), 0);
+}
+
+#[test]
+fn a_write_to_a_byte_that_the_call_has_read_is_replayed() {
+    assert!(percent_replayed(|a| a.mov(al, byte_ptr(SLOW)).and_then(|()| a.mov(byte_ptr(SLOW), 1))) > 70);
+}
+
+#[cfg(jit)]
+#[test]
+fn a_subroutine_whose_calls_never_recur_is_given_up() {
+    // MOV SI, 7; CALL SI; JMP to the CALL; and at 7: INC AX; RET.
+    let (mut board, registers) = TestBoard::with_code(&[0xBE, 7, 0, 0xFF, 0xD6, 0xEB, 0xFC, 0x40, 0xC3]);
+    let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
+    run_until(&mut cpu, &mut board, DEADLINE, &AddressSet::new(), &mut cache);
+    let kept = cache.take_calls().len();
+    assert!(cpu.registers().ax > 1000 && (1..300).contains(&kept), "{kept} calls were kept");
+}
+
+#[test]
 fn a_call_that_counts_in_memory_is_not_replayed() {
     assert_eq!(percent_replayed(|a| a.inc(word_ptr(0x6000))), 0);
 }
@@ -108,5 +143,32 @@ proptest! {
         step_until(&mut stepped, &mut stepped_board, 15_000, &AddressSet::new());
         prop_assert_eq!(fast, stepped);
         prop_assert!(fast_board == stepped_board, "memory or devices differ");
+    }
+
+    #[cfg(jit)]
+    #[test]
+    fn machine_code_logs_what_the_handlers_log(program in program()) {
+        let [translated, handled] = [true, false].map(|translates| {
+            let ((mut cpu, mut board), mut cache) = (program.boot_as_a_subroutine(), Cache::default());
+            if !translates {
+                cache.stop_generating_code();
+            }
+            // A replayed call is not executed, so the calls are forgotten until their code has been translated.
+            let calls_in = |slice: u64| {
+                run_until(&mut cpu, &mut board, slice * 2000, &AddressSet::new(), &mut cache);
+                cache.take_calls()
+            };
+            Vec::from_iter((1..=8).map(calls_in))
+        });
+        // The two need not keep the same calls. But calls that begin alike and find the same in memory do the same.
+        for (translated, handled) in translated.iter().zip(&handled) {
+            for (call, other) in translated.iter().flat_map(|call| handled.iter().map(move |other| (call, other))) {
+                let ((registers, ([reads, _], _)), (other_registers, ([other_reads, _], _))) = (call, other);
+                let reads_agree = reads.iter().all(|(at, value)| other_reads.get(at).is_none_or(|other| other == value));
+                if registers == other_registers && reads_agree {
+                    prop_assert_eq!(call, other);
+                }
+            }
+        }
     }
 }

@@ -133,6 +133,11 @@ pub(super) fn jump_or_call_indirect(t: &mut Translator) {
 pub(super) fn return_to_caller(t: &mut Translator) {
     let Instruction { form, immediate, .. } = t.op.instruction;
     let size = if form.opcode & 8 != 0 { Size::Pair } else { Size::Word };
+    if t.logs() {
+        // The handler ends the call that is being logged.
+        let slow = t.slow_path();
+        emit!(t.a; cmp stack, [BYTE frame + at::CALL_SP]; je =>slow);
+    }
     t.pop(size);
     if form.opcode & 1 == 0 {
         emit!(t.a; add stack, WORD immediate as i16);

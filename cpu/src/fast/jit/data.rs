@@ -1,7 +1,8 @@
 //! The templates of the instructions that move data between registers, memory, the stack and ports.
 
 use super::assembler::{Place, R8, R9, emit, host};
-use super::frame::{DIVERT, at};
+use super::frame::at;
+use super::helpers::DIVERT;
 use super::operands::{Offset, Size, Usage};
 use super::translator::Translator;
 use crate::decode::Instruction;
@@ -218,7 +219,10 @@ pub(super) fn input(t: &mut Translator) {
 
 /// `OUT` of AL.
 pub(super) fn output_byte(t: &mut Translator) {
-    access_port(t, t.target.helpers.output[0]);
+    if t.logs() {
+        return output_to_hot_port(t, false);
+    }
+    access_port(t, t.target.helpers.output_byte);
     exit_if_diverted(t);
 }
 
@@ -228,6 +232,11 @@ pub(super) fn output_word(t: &mut Translator) {
     if port_was_odd {
         return emit!(t.a; jmp =>slow);
     }
-    access_port(t, t.target.helpers.output[1]);
+    output_to_hot_port(t, true);
+}
+
+fn output_to_hot_port(t: &mut Translator, word: bool) {
+    let slow = t.slow_path();
+    access_port(t, t.target.helpers.output_to_hot_port[usize::from(word)]);
     emit!(t.a; jnz =>slow);
 }

@@ -5,6 +5,9 @@
 //! superblock already knows its clocks. Whatever is unusual is left to the op's handler, which the translation calls:
 //! a rare instruction, a write that the barrier must see, or a word at an address of the other parity.
 //!
+//! A translated superblock that runs while a call is being memoised gets a second, *logging* translation, which adds its
+//! accesses to the log.
+//!
 //! | File | Job |
 //! |---|---|
 //! | [`assembler`] | The use of the host's registers and flags, and the encoding of an instruction's operands |
@@ -13,7 +16,8 @@
 //! | [`data`], [`arithmetic`], [`multiply`], [`control`] | Those functions |
 //! | [`operands`] | Their accesses to memory |
 //! | [`routines`] | Machine code that the ops of a translation share |
-//! | [`frame`] | The data that machine code uses, and the Rust functions that it calls |
+//! | [`frame`] | The data that machine code uses |
+//! | [`helpers`] | The Rust functions that it calls |
 //! | [`chaining`] | The tables by which one translation jumps to the next |
 //! | [`arena`] | Executable memory |
 //!
@@ -28,6 +32,7 @@ mod chaining;
 mod control;
 mod data;
 mod frame;
+mod helpers;
 mod multiply;
 mod operands;
 mod routines;
@@ -38,7 +43,8 @@ use std::io;
 
 use arena::Arena;
 use chaining::{Chains, ExitKey};
-use frame::{Frame, Helpers, Shared};
+use frame::{Frame, Shared};
+use helpers::Helpers;
 use operands::MemoryMap;
 use translator::{SourceOp, Target, is_worth_translating, translate};
 
@@ -92,23 +98,35 @@ impl Jit {
 
     /// Translates the superblock at `index`, unless it would spend its time in handlers anyway.
     pub fn translate<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip) {
-        if self.is_on() && self.try_to_translate(index, block, chip).is_err() {
+        self.add_translation(index, block, chip, false);
+    }
+
+    #[cold]
+    fn add_translation<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip, logs: bool) {
+        if self.is_on() && self.try_to_translate(index, block, chip, logs).is_err() {
             self.turn_off();
         }
     }
 
-    fn try_to_translate<B: Bus>(&mut self, index: u32, block: &Superblock<B>, chip: Chip) -> io::Result<()> {
-        let ops: Vec<SourceOp> = SourceOp::all_of(block).collect();
-        if !is_worth_translating(&ops) {
+    fn try_to_translate<B: Bus>(
+        &mut self,
+        index: u32,
+        block: &Superblock<B>,
+        chip: Chip,
+        logs: bool,
+    ) -> io::Result<()> {
+        let ops: Vec<SourceOp> = SourceOp::all_of(block, logs).collect();
+        if !logs && !is_worth_translating(&ops) {
             return Ok(());
         }
         let code = match &mut self.code {
             Some(code) => code,
             none => none.insert(Code::new::<B>()?),
         };
-        let target = Target { chip, map: code.map.clone(), helpers: Helpers::of::<B>() };
+        let helpers = if logs { Helpers::of::<B, true>() } else { Helpers::of::<B, false>() };
+        let target = Target { chip, map: code.map.clone(), helpers };
         let address = code.arena.add(&translate(index, &ops, target, &mut code.chains))?;
-        code.chains.offer(index, address, block.max_clocks);
+        code.chains.offer(index, logs, address, block.max_clocks);
         Ok(())
     }
 
@@ -142,9 +160,12 @@ impl Jit {
         chain_until: u64,
     ) -> Option<(u32, BlockExit)> {
         self.last_exit = None;
-        // Machine code keeps no access log.
-        let code = self.code.as_ref().filter(|_| run.access_log.is_none())?;
-        let translation = code.chains.translation(index)?;
+        let (chains, logs) = (&self.code.as_ref()?.chains, run.access_log.is_some());
+        if logs && chains.translation(index, true).is_none() && chains.translation(index, false).is_some() {
+            self.add_translation(index, &blocks[index as usize], run.chip(), true);
+        }
+        let code = self.code.as_ref()?;
+        let translation = code.chains.translation(index, logs)?;
         #[cfg(test)]
         (self.entries += 1);
         let mut frame = Frame::new(run, blocks, &code.chains, idle, chain_until);
@@ -158,10 +179,11 @@ impl Jit {
     }
 
     /// Has the exit by which [`Self::run`] has just returned lead straight to the superblock after `side_exit`.
+    /// While a call is being logged, `tainted` is the taint there.
     #[inline(always)]
-    pub fn link(&mut self, side_exit: &SideExit) {
+    pub fn link(&mut self, side_exit: &SideExit, tainted: u8) {
         if let (Some(key), Some(code)) = (self.last_exit, &mut self.code) {
-            code.chains.link(key, side_exit.end.clocks, side_exit.link);
+            code.chains.link(key, side_exit.end.clocks, side_exit.link, tainted);
         }
     }
 }
@@ -176,7 +198,7 @@ impl Code {
         // that `self.chains` leads to. `routines::entry` keeps the calling convention. Of a program's bytes, the code
         // holds only constants, and the opcodes that `templates` lists. It uses only this memory:
         // - fixed offsets in the frame, the register file and the saved queue;
-        // - the emulated memory and the barrier's marks, at an address that `Translator::locate` has compared with
+        // - the emulated memory and the marks of the barrier and of the log, at an address that `Translator::locate` has compared with
         //   `MemoryMap::ram_end`, or at a constant one. Each helper renews the pointer, since a bus may move its memory;
         // - the chaining tables, at an index that is reduced to their length or that `Chains::link` made room for.
         unsafe {

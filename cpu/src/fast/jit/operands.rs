@@ -12,6 +12,7 @@ use super::translator::Translator;
 use crate::address::MEMORY_SIZE;
 use crate::bus::{Bus, Region};
 use crate::decode::Instruction;
+use crate::fast::access_log::{TOUCHED, WRITTEN};
 use crate::fast::properties::{OpcodeProperties, operand};
 use crate::fast::write_barrier::LOGGED;
 use crate::register_file::Reg;
@@ -160,12 +161,39 @@ impl Translator<'_> {
     /// It keeps `r8`.
     pub fn open(&mut self, access: Access) {
         if !access.is_device {
+            self.log(access);
             return emit!(self.a; add rbp, memory);
         } else if access.usage != Usage::Write {
             self.call_helper(self.target.helpers.read_device[usize::from(access.size == Size::Word)]);
             emit!(self.a; mov [BYTE frame + at::DEVICE_DATA], r9d);
         }
         emit!(self.a; mov [BYTE frame + at::DEVICE_ADDRESS], ebp; lea rbp, [BYTE frame + at::DEVICE_DATA]);
+    }
+
+    /// Logs an access to RAM, if this translation logs and the log's marks show that it is news.
+    fn log(&mut self, Access { size, usage, .. }: Access) {
+        let Some(helpers) = self.target.helpers.log_memory else { return };
+        let [read, write] = helpers.map(|by_size| by_size[(size as u8).ilog2() as usize]);
+        let (reads, writes) = (
+            !matches!(usage, Usage::Write | Usage::WriteRam),
+            !matches!(usage, Usage::Read | Usage::ReadRam),
+        );
+        let mark = if writes { WRITTEN } else { TOUCHED };
+        let in_every_byte = i32::from_le_bytes([mark; 4]) >> (32 - 8 * size as i32);
+        emit!(self.a; mov r9, [BYTE frame + at::LOG_MARKS]);
+        match size {
+            Size::Byte => emit!(self.a; movzx r9d, BYTE [r9 + rbp]),
+            Size::Word => emit!(self.a; movzx r9d, WORD [r9 + rbp]),
+            Size::Pair => emit!(self.a; mov r9d, [r9 + rbp]),
+        }
+        emit!(self.a; not r9d; test r9d, in_every_byte; jz BYTE >logged);
+        if reads {
+            self.call_helper(read);
+        }
+        if writes {
+            self.call_helper(write);
+        }
+        emit!(self.a; logged:);
     }
 
     pub fn close(&mut self, access: Access) {

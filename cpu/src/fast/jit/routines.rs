@@ -4,7 +4,7 @@
 use std::mem::offset_of;
 
 use super::assembler::{Assembler, emit, host};
-use super::chaining::{Entry, HASH_MULTIPLIER, Link, SET_BITS};
+use super::chaining::{Entry, HASH_MULTIPLIER, Link, SET_BITS, TAINT_SHIFT};
 use super::frame::at;
 use crate::register_file::Reg;
 
@@ -71,14 +71,18 @@ fn call(a: &mut Assembler, helper: usize) {
 }
 
 /// Leaves a translation by the exit whose key is in `r9`. It goes on to the next in the cases in which
-/// `Dispatcher::run_linked` would, and otherwise returns.
-pub(super) fn chain(a: &mut Assembler) {
+/// `Dispatcher::run_linked` would, and otherwise returns. One that `logs` also follows the taint.
+pub(super) fn chain(a: &mut Assembler, logs: bool) {
     const _: () = assert!(size_of::<[Link; 2]>() == 1 << 5 && size_of::<Entry>() == 1 << 4);
     const KEY: i8 = offset_of!(Link, key) as i8;
     const CLOCKS: i8 = offset_of!(Link, clocks) as i8;
     const NEXT_BLOCK: i8 = offset_of!(Link, next_block) as i8;
+    const TAINTED: i8 = offset_of!(Link, tainted) as i8;
     const MAX_CLOCKS: i8 = offset_of!(Entry, max_clocks) as i8;
     const CODE: i8 = offset_of!(Entry, code) as i8;
+    if logs {
+        emit!(a; movzx r8d, BYTE [BYTE frame + at::TAINTED]; shl r8, TAINT_SHIFT as i8; or r9, r8);
+    }
     emit!(a
         ; mov r8, QWORD HASH_MULTIPLIER as i64
         ; imul r8, r9
@@ -88,8 +92,13 @@ pub(super) fn chain(a: &mut Assembler) {
         ; cmp r9, [BYTE r8 + KEY]
         ; jne >second_link
         ; linked:
+    );
+    if logs {
+        emit!(a; movzx ebp, BYTE [BYTE r8 + TAINTED]; mov [BYTE frame + at::SPARE], ebp);
+    }
+    emit!(a
         ; mov ebp, [BYTE r8 + NEXT_BLOCK]
-        ; mov r8d, [BYTE r8 + CLOCKS]
+        ; movzx r8d, WORD [BYTE r8 + CLOCKS]
         ; cmp ebp, [BYTE frame + at::SAMPLE_BLOCK]
         ; je >sampled
         ; not_idle:
@@ -103,6 +112,11 @@ pub(super) fn chain(a: &mut Assembler) {
         ; ja >to_dispatcher
         ; sub r8, [BYTE rbp + MAX_CLOCKS]
         ; mov [BYTE frame + at::CLOCK], r8
+    );
+    if logs {
+        emit!(a; mov r8d, [BYTE frame + at::SPARE]; mov [BYTE frame + at::TAINTED], r8b);
+    }
+    emit!(a
         ; jmp QWORD [BYTE rbp + CODE]
 
         ; second_link:

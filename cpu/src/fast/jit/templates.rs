@@ -9,11 +9,13 @@ use crate::register_file::Reg;
 pub(super) type Template = fn(&mut Translator);
 
 /// `None` for an instruction that is rare, or that does so much work that calling its handler adds little.
-pub(super) fn template(instruction: &Instruction) -> Option<Template> {
+/// In a translation that `logs`, what keeps a call from being memoised is left to the handlers too.
+pub(super) fn template(instruction: &Instruction, logs: bool) -> Option<Template> {
     const PUSH_SP: u8 = 0x54;
     const SETMO: u8 = 6;
     let Form { opcode, extension, memory } = instruction.form;
     Some(match (opcode, extension) {
+        _ if logs && prologue::kind(instruction).is_some() => return None,
         _ if prologue::kind(instruction) == Some(CHECK_VERSION) => control::check_version,
         _ if prologue::kind(instruction) == Some(SAVE_QUEUE) => control::save_queue,
         _ if instruction.repeat != Repeat::Never => return None,
@@ -39,7 +41,7 @@ pub(super) fn template(instruction: &Instruction) -> Option<Template> {
         (0xC6 | 0xC7, _) => data::store_immediate,
         (0xC9, _) => data::leave,
         (0xD7, _) => data::translate,
-        (0xE4 | 0xEC, _) => data::input,
+        (0xE4 | 0xEC, _) if !logs => data::input,
         (0xE6 | 0xEE, _) => data::output_byte,
         (0xEF, _) => data::output_word,
 

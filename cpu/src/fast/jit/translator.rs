@@ -10,7 +10,8 @@ use dynasmrt::DynamicLabel;
 
 use super::assembler::{Assembler, FlagState, emit};
 use super::chaining::{Chains, Destination, ExitSite};
-use super::frame::{Helpers, at};
+use super::frame::at;
+use super::helpers::Helpers;
 use super::operands::MemoryMap;
 use super::routines;
 use super::templates::{Template, template};
@@ -37,10 +38,10 @@ pub(super) struct SourceOp {
 
 impl SourceOp {
     /// The last is the one that ends the superblock.
-    pub fn all_of<B>(block: &Superblock<B>) -> impl Iterator<Item = Self> {
+    pub fn all_of<B>(block: &Superblock<B>, logs: bool) -> impl Iterator<Item = Self> {
         let mut constants_change = false;
         block.ops.iter().zip(&block.boundaries).map(move |(op, (before, _))| {
-            let template = template(&op.instruction).filter(|_| !constants_change);
+            let template = template(&op.instruction, logs).filter(|_| !constants_change);
             constants_change = prologue::kind(&op.instruction) == Some(RELOAD_CONSTANTS);
             let (instruction, cs) = (op.instruction, before.key.cs);
             Self { instruction, cs, ip: op.ip, guard: op.guard, port_clock: op.port_clock, template }
@@ -121,7 +122,8 @@ pub(super) fn translate(block: u32, ops: &[SourceOp], target: Target, chains: &m
     let key = t.new_site(Destination::Fixed(GuardValue::NOT_RUN, ops[ops.len() - 1].ip));
     t.a.free_flags();
     emit!(t.a; mov r9, QWORD key as i64; ->chain:);
-    routines::chain(&mut t.a);
+    let logs = t.logs();
+    routines::chain(&mut t.a, logs);
     for (label, stub) in std::mem::take(&mut t.stubs) {
         emit!(t.a; =>label);
         t.emit_stub(stub);
@@ -132,6 +134,11 @@ pub(super) fn translate(block: u32, ops: &[SourceOp], target: Target, chains: &m
 }
 
 impl Translator<'_> {
+    /// Whether the translation is for use while a call is being memoised.
+    pub fn logs(&self) -> bool {
+        self.target.helpers.log_memory.is_some()
+    }
+
     fn translate_op(&mut self, index: usize, op: SourceOp, template: Template) {
         (self.op, self.inputs) = (op, InputReader::new(op.guard.inputs()));
         template(self);
