@@ -168,6 +168,7 @@ impl Board {
     }
 
     /// Writes memory on behalf of a service or the host, and records the address for the CPU's code cache.
+    #[inline]
     pub fn write(&mut self, address: u32, value: u8) {
         self.write_record.note(address);
         if address < VIDEO_MEMORY.start || PAGE_FRAME.contains(&address) {

@@ -30,6 +30,9 @@ pub(crate) enum Completion {
     Exit(u8),
 }
 
+/// A service that changes more bytes than this is not taken to be part of an idle loop.
+const MAX_OVERWRITTEN: usize = 32;
+
 /// A byte of memory that a service read or wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,7 +85,7 @@ impl<'a> CallContext<'a> {
             cost: 0,
             ibm_pc_cost: 0,
             repeatable: false,
-            overwritten: Some(Vec::new()),
+            overwritten: Some(Vec::with_capacity(MAX_OVERWRITTEN)),
             accesses: None,
             new_callouts: Vec::new(),
             awaited_result: None,
@@ -102,10 +105,9 @@ impl<'a> CallContext<'a> {
     }
 
     pub fn write8(&mut self, at: FarPtr, value: u8) {
-        const MAX_LOGGED: usize = 32;
         let (address, old) = (at.linear(), self.board.ram[at.linear() as usize]);
         match &mut self.overwritten {
-            Some(noted) if noted.len() < MAX_LOGGED && address < VIDEO_MEMORY.start => {
+            Some(noted) if noted.len() < MAX_OVERWRITTEN && address < VIDEO_MEMORY.start => {
                 noted.extend((old != value).then_some((address, old)));
             }
             _ => self.overwritten = None,

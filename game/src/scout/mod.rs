@@ -78,7 +78,7 @@ struct Sightings {
     outings: u32,
     /// The last outing and the last move that had it.
     outing: u32,
-    last_move: u64,
+    last_move: u32,
     /// The least cost of a reported play that has it.
     cost: u32,
 }
@@ -96,7 +96,7 @@ pub struct Scout {
     rng: SearchRng,
     sightings: FxHashMap<Situation, Sightings>,
     outings: u32,
-    moves: u64,
+    moves: u32,
     /// Those of the present outing.
     segments: Vec<Segment>,
     /// The segment after which the move in `journal` is being made.

@@ -4,9 +4,9 @@
 //! situations describe what leads to an event, and not only the event. Their facts are coarse, so that there are
 //! few enough of them to compare each one.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use crate::Object;
 use crate::rules::{Action, Cell, Crab, GROUND, Grid, Pose, TILE, WIDTH, World};
@@ -44,8 +44,13 @@ pub(super) trait Notes {
 }
 
 impl Notes for Vec<Situation> {
+    /// Once it is inlined, the compiler hashes the name.
+    #[inline(always)]
     fn note(&mut self, importance: Importance, name: &str, facts: impl Hash) {
-        let hash = FxBuildHasher.hash_one((name, facts));
+        let mut hasher = FxHasher::default();
+        name.hash(&mut hasher);
+        facts.hash(&mut hasher);
+        let hash = hasher.finish();
         self.push(Situation(((hash ^ hash >> u32::BITS) as u32) << 2 | importance as u32));
     }
 }

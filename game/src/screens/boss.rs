@@ -113,14 +113,15 @@ impl Boss {
     }
 
     fn paint(&mut self, font: &[u8; 2048]) {
-        let pixel = |x: usize, y: usize| {
-            let cell = y / GLYPH * COLUMNS + x / GLYPH;
-            let bits = font[usize::from(self.screen.characters[cell]) * GLYPH + y % GLYPH];
-            let cursor = cell == self.screen.cursor && y % GLYPH >= GLYPH - 2;
-            u8::from(cursor || bits << (x % GLYPH) & 0x80 != 0)
-        };
-        self.pixels =
-            (0..ROWS * GLYPH).flat_map(|y| (0..COLUMNS * GLYPH).map(move |x| pixel(x, y))).collect();
+        self.pixels.resize(ROWS * GLYPH * COLUMNS * GLYPH, 0);
+        for (index, pixels) in self.pixels.as_chunks_mut::<GLYPH>().0.iter_mut().enumerate() {
+            let (column, y) = (index % COLUMNS, index / COLUMNS);
+            let cell = y / GLYPH * COLUMNS + column;
+            let is_cursor = cell == self.screen.cursor && y % GLYPH >= GLYPH - 2;
+            let glyph = usize::from(self.screen.characters[cell]);
+            let bits = if is_cursor { u8::MAX } else { font[glyph * GLYPH + y % GLYPH] };
+            *pixels = std::array::from_fn(|x| bits << x >> 7);
+        }
     }
 
     fn prompt(&mut self, program: &LoadImage) {

@@ -28,12 +28,18 @@ mod tag {
 pub struct Packed(Vec<u8>);
 
 impl Packed {
+    /// An empty one with room for a small game's state, so that it seldom has to grow.
+    pub fn for_state() -> Packed {
+        Packed(Vec::with_capacity(1 << 14))
+    }
+
     pub fn of(value: &Value) -> Packed {
         let mut packed = Packed::default();
         packed.value(value);
         packed
     }
 
+    #[inline]
     pub fn value(&mut self, value: &Value) {
         match value {
             Value::Null => self.leaf(tag::NULL, &[]),
@@ -65,12 +71,14 @@ impl Packed {
         self.nest(tag::OBJECT, fields);
     }
 
+    #[inline]
     pub fn name(&mut self, name: &str) -> &mut Packed {
         self.leaf(tag::TEXT, name.as_bytes());
         self
     }
 
     /// A name and its value.
+    #[inline]
     pub fn field(&mut self, name: &str, value: impl Into<Value>) {
         self.name(name).value(&value.into());
     }

@@ -14,7 +14,7 @@ pub(super) fn fields(world: &World) -> Value {
 }
 
 pub(super) fn pack(world: &World) -> Packed {
-    let mut packed = Packed::default();
+    let mut packed = Packed::for_state();
     packed.object(|state| {
         state.field("level", world.level + 1);
         state.field("seed", world.random.seed);

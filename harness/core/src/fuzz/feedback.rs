@@ -22,7 +22,7 @@ pub(super) fn feature(parts: impl Hash) -> Feature {
 
 /// Appends the features of a step from the state `old` to `new`.
 pub(super) fn of_step(old: &Packed, new: &Packed, features: &mut Vec<Feature>) {
-    let mut changes = Changes { features, fields: Vec::new() };
+    let mut changes = Changes { features, fields: Vec::with_capacity(MAX_PAIRED) };
     changes.compare(0, old.root(), new.root());
     let Changes { features, mut fields } = changes;
     fields.sort_unstable();

@@ -7,7 +7,7 @@ use crate::packed::Packed;
 impl View<'_> {
     /// What [`View::read_state`] gives, packed.
     pub(crate) fn pack_state(&self) -> Packed {
-        let mut packed = Packed::default();
+        let mut packed = Packed::for_state();
         self.pack_fields(self.state, |at| self.resolve(*at), &mut packed);
         packed
     }
