@@ -152,6 +152,8 @@ impl IdleDetector {
         let Some(sample) = self.sample.take_if(recurred) else { return false };
         let period = run.clock - sample.clock;
         self.skip(u64::MAX, period, run);
+        // The loop may be around a call that is being logged, and the skipped clocks are not that call's.
+        run.forbid_replay();
         self.last_period = period;
         // What is left before the limit is less than an iteration, so there is no use in another sample.
         self.restart(run.barrier);

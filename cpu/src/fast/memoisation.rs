@@ -24,7 +24,7 @@ const MAX_BYTES: usize = 48 << 20;
 /// memory.
 const MAX_VARIANTS: usize = 32;
 /// A shorter call is not kept, since executing it is as quick as looking it up.
-const MIN_CLOCKS: u64 = if cfg!(test) { 0 } else { 2000 };
+const MIN_CLOCKS: u64 = if cfg!(test) { 30 } else { 2000 };
 /// What logging one call takes from a subroutine's budget. A call that is executed without logging adds 1. Handlers
 /// log more slowly than machine code does.
 const LOGGING_COST: u32 = if cfg!(jit) { 3 } else { 8 };

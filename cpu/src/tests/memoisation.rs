@@ -119,12 +119,34 @@ fn a_write_to_a_byte_that_the_call_has_read_is_replayed() {
 #[cfg(jit)]
 #[test]
 fn a_subroutine_whose_calls_never_recur_is_given_up() {
-    // MOV SI, 7; CALL SI; JMP to the CALL; and at 7: INC AX; RET.
-    let (mut board, registers) = TestBoard::with_code(&[0xBE, 7, 0, 0xFF, 0xD6, 0xEB, 0xFC, 0x40, 0xC3]);
+    // MOV SI, 7; CALL SI; JMP to the CALL; and at 7: INC AX; PUSH AX; POP AX; RET.
+    let (mut board, registers) =
+        TestBoard::with_code(&[0xBE, 7, 0, 0xFF, 0xD6, 0xEB, 0xFC, 0x40, 0x50, 0x58, 0xC3]);
     let (mut cpu, mut cache) = (Cpu::new(&registers), Cache::default());
     run_until(&mut cpu, &mut board, DEADLINE, &AddressSet::new(), &mut cache);
     let kept = cache.take_calls().len();
     assert!(cpu.registers().ax > 1000 && (1..300).contains(&kept), "{kept} calls were kept");
+}
+
+#[test]
+fn an_idle_loop_that_is_skipped_from_within_a_call_does_not_lengthen_the_call() {
+    // MOV SI, 7; CALL SI; JMP to the CALL; and at 7: RET. The call is too short to be kept.
+    const CODE: [u8; 8] = [0xBE, 7, 0, 0xFF, 0xD6, 0xEB, 0xFC, 0xC3];
+    // The first deadline decides where the idle detector takes its sample, and the second how much is left after the skip.
+    for (first, second) in
+        (1..300).step_by(3).flat_map(|first| [5000, 5020, 5040].map(|second| (first, second)))
+    {
+        let (mut board, registers) = TestBoard::with_code(&CODE);
+        let (mut fast, mut fast_board, mut cache) = (Cpu::new(&registers), board.clone(), Cache::default());
+        cache.skip_idle_loops(false);
+        for deadline in [first, second, 20_000] {
+            run_until(&mut fast, &mut fast_board, deadline, &AddressSet::new(), &mut cache);
+            cache.skip_idle_loops(true);
+        }
+        let mut stepped = Cpu::new(&registers);
+        step_until(&mut stepped, &mut board, 20_000, &AddressSet::new());
+        assert_eq!((fast, cache.clocks_replayed()), (stepped, 0), "with deadlines at {first} and {second}");
+    }
 }
 
 #[test]
