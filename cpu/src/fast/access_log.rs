@@ -131,8 +131,10 @@ impl AccessLog {
         (self.device_count, self.unrepeatable, self.tainted) = (0, false, 0);
     }
 
-    /// Adds a read or a write of RAM or ROM. The value of a write is not used.
-    #[inline(always)]
+    /// Adds a read or a write of RAM or ROM. The value of a write is not used. In WebAssembly, a copy of this in every
+    /// handler would add kilobytes to the download.
+    #[cfg_attr(switch_dispatch, inline(never))]
+    #[cfg_attr(not(switch_dispatch), inline(always))]
     pub fn push(&mut self, kind: u32, address: u32, value: u8) {
         let marks = &mut self.marks[address as usize % MEMORY_SIZE];
         let is_first = *marks == 0;
