@@ -1,7 +1,6 @@
 //! [`DeviceAccesses`]: what a memoised call does to devices, in the form in which the board is asked to repeat it.
 
 use std::any::Any;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::address::MEMORY_SIZE;
@@ -14,26 +13,8 @@ pub(crate) const OUTPUT: u32 = 2;
 
 /// An access to one byte: its kind in bits 28-31, its address or port in bits 8-27, and its value in bits
 /// 0-7.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ByteAccess(u32);
-
-impl Hash for ByteAccess {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u32(self.0);
-    }
-
-    /// A list has thousands of accesses. They are summed in lanes, which the host does several at a time.
-    fn hash_slice<H: Hasher>(accesses: &[Self], state: &mut H) {
-        let mut lanes = [0_u32; 16];
-        for chunk in accesses.chunks(lanes.len()) {
-            lanes
-                .iter_mut()
-                .zip(chunk)
-                .for_each(|(lane, access)| *lane = lane.rotate_left(5).wrapping_add(access.0));
-        }
-        lanes.hash(state);
-    }
-}
 
 impl ByteAccess {
     #[inline(always)]

@@ -20,8 +20,6 @@ use crate::session::SessionRunner;
 
 /// If no step finishes for this long, the program is taken to be in a dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_millis(700);
-/// Few steps have more features than this, counting those that are known already.
-const USUAL_FEATURES: usize = 200;
 
 /// A moment of a play, to which the driver can go back. It is the opening or the end of a step.
 pub(super) struct Snapshot {
@@ -114,8 +112,7 @@ impl<'a> Driver<'a> {
         self.steps_left -= lockstep.steps() - steps;
 
         let branches = lockstep.session_mut().machine.take_new_branches();
-        let mut features = Vec::with_capacity(USUAL_FEATURES);
-        features.extend(branches.iter().map(feature));
+        let mut features: Vec<Feature> = branches.iter().map(feature).collect();
         feedback::of_step(&state, lockstep.state(), &mut features);
         let stored = &self.campaign.stored.features;
         features.retain(|feature| !stored.contains(feature) && self.known.insert(*feature));

@@ -68,10 +68,6 @@ impl ClockReader {
             let missed = self.position(address).unwrap_or(0);
             noted.extend(self.pass.drain(..).take(missed).map(|(_, reading)| reading));
         }
-        if !opens && self.pass.is_empty() {
-            noted.push(reading);
-            return noted;
-        }
         let entry = (address, reading.clone());
         // Two equal passes are needed to call the loop idle, since the first may have been the one that acted on a
         // new time.
