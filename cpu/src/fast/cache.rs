@@ -240,8 +240,8 @@ impl<B: Bus> CacheTables<B> {
         self.code.exclusions.contains(address)
     }
 
-    pub fn at_breakpoint(&mut self) {
-        self.idle.interrupt(&mut self.barrier);
+    pub fn at_breakpoint(&mut self, address: u32) {
+        self.idle.breakpoint(address, &mut self.barrier);
     }
 
     pub fn branches(&mut self) -> &mut BranchCoverage {
@@ -266,6 +266,13 @@ impl<B: Bus> CacheTables<B> {
         self.barrier.unmark_line(line);
     }
 
+    /// Drops the superblocks on that line, although its code has not changed. The memoised calls still hold, so the line stays
+    /// watched for their sake.
+    fn record_again(&mut self, address: u32) {
+        self.code.invalidate_line(line_of(address));
+        self.barrier.unmark_all_but_code(line_of(address));
+    }
+
     fn drop_patched_code(&mut self, bus: &B) {
         for address in self.barrier.take_patches(bus.memory()) {
             self.code.history.observe(address, bus.memory()[address as usize]);
@@ -283,7 +290,7 @@ impl<B: Bus> CacheTables<B> {
         }
         let intr_stable_until = if intr { u64::MAX } else { bus.next_event() };
         self.drop_patched_code(bus);
-        self.code.history.expire().into_iter().for_each(|address| self.invalidate_at(address));
+        self.code.history.expire(bus.memory()).into_iter().for_each(|address| self.record_again(address));
         if self.code.is_full() {
             self.invalidate();
         }
@@ -340,7 +347,7 @@ impl<B: Bus> CacheTables<B> {
         // Recorded again, the instructions near a new variable will write to it without leaving the fast path.
         for write in run.queue_writes {
             if self.code.history.add_variable(write.address) {
-                self.invalidate_at(write.address);
+                self.record_again(write.address);
             }
         }
         interpret_until

@@ -74,14 +74,18 @@ impl<B> CodeCache<B> {
         index
     }
 
-    /// Drops the superblocks that depend on `line`. Returns whether there were any.
-    pub fn drop_line(&mut self, line: u32) -> bool {
-        let dependants = self.by_line.remove(&line);
-        for &index in dependants.iter().flatten() {
+    /// Has the superblocks that depend on `line` recorded afresh when they are next reached.
+    pub fn invalidate_line(&mut self, line: u32) {
+        for &index in self.by_line.get(&line).into_iter().flatten() {
             self.blocks[index as usize].invalidate();
             self.jit.withdraw(index);
         }
-        dependants.is_some()
+    }
+
+    /// Does that, and forgets that any has depended on `line`. Returns whether one had.
+    pub fn drop_line(&mut self, line: u32) -> bool {
+        self.invalidate_line(line);
+        self.by_line.remove(&line).is_some()
     }
 
     /// Makes every side exit go through the dispatcher once more.

@@ -1,13 +1,15 @@
 //! What the program has done to its code so far, from which recording predicts what it will go on doing. This
 //! is only bookkeeping, and outlives the superblocks themselves. A wrong prediction costs only speed.
 
-use crate::address::{AddressSet, MEMORY_SIZE};
+use crate::address::{AddressSet, MEMORY_SIZE, Memory};
 
 /// A byte of code that has changed this many times is *volatile*: it is expected to go on changing.
 const CHANGES_TO_BE_VOLATILE: u8 = 2;
-/// The history is forgotten after this many returns from the interpreter. Otherwise code that was only
-/// overwritten a few times, as overlays are, would keep its prologue ops for ever.
+/// The history is forgotten after this many returns from the interpreter, except for bytes that were seen to change
+/// meanwhile. Otherwise code that was only overwritten a few times, as overlays are, would keep its prologue ops for ever.
 const LIFETIME: u32 = if cfg!(test) { 500 } else { 1 << 20 };
+/// The write barrier ignores volatile bytes, so they are looked at once in this many returns.
+const LOOK_INTERVAL: u32 = LIFETIME / 64;
 
 #[derive(Default)]
 pub(super) struct PatchHistory {
@@ -17,6 +19,8 @@ pub(super) struct PatchHistory {
     /// The bytes that were changed while they may have been in the prefetch queue.
     variables: AddressSet,
     volatile: AddressSet,
+    /// Those of them that have been seen to change in this lifetime.
+    still_changing: AddressSet,
     /// Returns from the interpreter since a byte became volatile.
     age: u32,
 }
@@ -51,15 +55,52 @@ impl PatchHistory {
         *self = Self::default();
     }
 
-    /// Counts a return from the interpreter, and forgets the history once it reaches its [`LIFETIME`].
+    /// Counts a return from the interpreter, and forgets what has stopped changing at the end of each [`LIFETIME`].
     /// Returns the volatile bytes and the variables that it has forgotten, near which code should be recorded again.
     #[inline]
-    pub fn expire(&mut self) -> Vec<u32> {
-        self.age += u32::from(!self.volatile.is_empty());
-        if self.age < LIFETIME {
+    pub fn expire(&mut self, memory: &Memory) -> Vec<u32> {
+        if self.volatile.is_empty() {
             return Vec::new();
         }
-        let Self { volatile, variables, .. } = std::mem::take(self);
-        volatile.iter().chain(variables.iter()).collect()
+        self.age += 1;
+        if self.age.is_multiple_of(LOOK_INTERVAL) {
+            let has_changed = |&address: &u32| {
+                let now = memory[address as usize];
+                std::mem::replace(&mut self.code[address as usize][0], now) != now
+            };
+            self.still_changing.extend(self.volatile.iter().filter(has_changed));
+        }
+        if self.age < LIFETIME { Vec::new() } else { self.forget_unchanged() }
+    }
+
+    #[cold]
+    fn forget_unchanged(&mut self) -> Vec<u32> {
+        let Self { code, volatile, variables, still_changing, .. } = std::mem::take(self);
+        self.code = vec![[0; 2]; MEMORY_SIZE];
+        still_changing.iter().for_each(|address| self.code[address as usize] = code[address as usize]);
+        self.volatile = still_changing;
+        volatile.iter().filter(|&address| !self.volatile.contains(address)).chain(variables.iter()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_byte_that_has_stopped_changing_is_forgotten() {
+        let (stopped, changing) = (10, 20);
+        let (mut history, mut memory) = (PatchHistory::default(), vec![0; MEMORY_SIZE]);
+        for value in [2, 1, 0] {
+            [stopped, changing].into_iter().for_each(|address| _ = history.observe(address, value));
+        }
+        let mut lifetime = |is_changing: bool| {
+            let forgotten_at = |age: u32| {
+                memory[changing as usize] ^= u8::from(is_changing && age == LIFETIME / 2);
+                history.expire(memory[..].try_into().unwrap())
+            };
+            Vec::from_iter((0..LIFETIME).flat_map(forgotten_at))
+        };
+        assert_eq!([true, true, false].map(&mut lifetime), [vec![stopped], vec![], vec![changing]]);
     }
 }

@@ -16,6 +16,7 @@ use super::op::Op;
 use super::properties::{OpcodeClass, OpcodeProperties, byte_registers};
 use super::superblock::{BlockKey, Boundary};
 use super::write_barrier::WriteBarrier;
+use crate::address::AddressSet;
 use crate::bus::Bus;
 use crate::bus_unit::BusPhase;
 use crate::register_file::{Reg, RegisterFile};
@@ -23,6 +24,8 @@ use crate::register_file::{Reg, RegisterFile};
 /// The shortest window, in clocks. Sampling more often would slow down programs that are never idle.
 const MIN_WINDOW: u64 = 1 << 13;
 const MAX_WINDOW: u64 = 1 << 32;
+/// What each spoilt sample adds to the window, until the next interrupt.
+const WINDOW_STEP: u64 = 1 << 14;
 /// The most clocks by which a sample is put off after an interrupt or a skip.
 const MAX_DELAY: u64 = 1 << 15;
 /// Wait states make clocks pass with little work done, so each window is lengthened by the wait states of this many
@@ -52,6 +55,11 @@ pub(super) struct IdleDetector {
     window: u64,
     /// The clocks of one iteration of the last loop that was found.
     last_period: u64,
+    last_breakpoint: Option<u32>,
+    /// Each breakpoint that was the last before a loop was found.
+    breakpoints_before_loops: AddressSet,
+    /// What is added to the next window if the sample is spoilt.
+    added_clocks: u64,
     /// INTR keeps the level that it had at the sample until this clock.
     intr_stable_until: u64,
     pub clocks_skipped: u64,
@@ -59,17 +67,25 @@ pub(super) struct IdleDetector {
 
 impl IdleDetector {
     /// Makes the next sample come soon, with a short window. After an interrupt, the program is likely to return to the
-    /// loop that it was idling in, and a breakpoint often marks the end of its work. But it has yet to get to the loop,
-    /// whose first iteration may differ from the others.
+    /// loop that it was idling in. But it has yet to get to the loop, whose first iteration may differ from the others.
     pub fn interrupt(&mut self, barrier: &mut WriteBarrier) {
         self.restart(barrier);
         self.delay = (self.last_period / 4 * 3).min(MAX_DELAY);
     }
 
+    /// Treats a breakpoint as an interrupt, if it has marked the end of the program's work before.
+    pub fn breakpoint(&mut self, address: u32, barrier: &mut WriteBarrier) {
+        barrier.drop_undo_log();
+        if self.breakpoints_before_loops.contains(address) {
+            self.interrupt(barrier);
+        }
+        self.last_breakpoint = Some(address);
+    }
+
     fn restart(&mut self, barrier: &mut WriteBarrier) {
         barrier.drop_undo_log();
         barrier.overflowed = false;
-        (self.window, self.sample_expires) = (self.first_window(), 0);
+        (self.window, self.sample_expires, self.added_clocks) = (self.first_window(), 0, 0);
     }
 
     /// Spoils the sample if INTR may have changed since it was taken. An iteration with the old level says
@@ -131,8 +147,10 @@ impl IdleDetector {
         } else if run.barrier.has_undo_log() {
             self.window *= 2;
         } else {
-            // The program used a device, and may become idle at any moment, so the window does not grow.
-            self.window = self.first_window();
+            // The program used a device, and may become idle at any moment. Growing only by equal steps keeps both the
+            // time spent on samples and that before the loop is found to about the square root of its work.
+            self.window = self.first_window() + self.added_clocks;
+            self.added_clocks += WINDOW_STEP;
         }
         self.window = self.window.min(MAX_WINDOW);
         self.sample_block = index;
@@ -155,6 +173,7 @@ impl IdleDetector {
         // The loop may be around a call that is being logged, and the skipped clocks are not that call's.
         run.forbid_replay();
         self.last_period = period;
+        self.last_breakpoint.into_iter().for_each(|address| self.breakpoints_before_loops.insert(address));
         // What is left before the limit is less than an iteration, so there is no use in another sample.
         self.restart(run.barrier);
         self.delay = period.min(MAX_DELAY);

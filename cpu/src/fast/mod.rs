@@ -131,7 +131,7 @@ impl Cpu {
             let reported = self.breakpoint_reported.0 || self.trap_reported;
             if executes && !reported && tables.may_be_breakpoint(address) && breakpoints.contains(address) {
                 self.breakpoint_reported.0 = true;
-                tables.at_breakpoint();
+                tables.at_breakpoint(address);
                 return Stop::Breakpoint(address);
             }
             tables.before_step(executes.then_some(address));

@@ -207,8 +207,16 @@ impl WriteBarrier {
     }
 
     pub fn unmark_line(&mut self, line: u32) {
+        self.remove_marks(line, WATCHED);
+    }
+
+    pub fn unmark_all_but_code(&mut self, line: u32) {
+        self.remove_marks(line, WATCHED & !CODE);
+    }
+
+    fn remove_marks(&mut self, line: u32, removed: u8) {
         let marks = self.marks.iter_mut().skip(line as usize).take(LINE_BYTES as usize);
-        marks.for_each(|marks| *marks &= !WATCHED);
+        marks.for_each(|marks| *marks &= !removed);
     }
 
     pub fn unmark_all(&mut self) {

@@ -97,6 +97,27 @@ fn a_write_by_the_interpreter_is_taken_into_account() {
 }
 
 #[test]
+fn a_wait_that_follows_much_drawing_is_found_soon() {
+    // The drawing takes a fifth of each tick.
+    let draw_and_wait = |a: &mut CodeAssembler| {
+        let (mut frame, mut draw, mut wait) = (a.create_label(), a.create_label(), a.create_label());
+        a.mov(ax, u32::from(DEVICE_SEGMENT))?;
+        a.mov(es, ax)?;
+        a.set_label(&mut frame)?;
+        a.mov(bp, word_ptr(TICKS))?;
+        a.mov(cx, 3500)?;
+        a.set_label(&mut draw)?;
+        a.stosb()?;
+        a.loop_(draw)?;
+        a.set_label(&mut wait)?;
+        a.cmp(bp, word_ptr(TICKS))?;
+        a.je(wait)?;
+        a.jmp(frame)
+    };
+    assert!(percent_skipped(draw_and_wait) > 65);
+}
+
+#[test]
 fn a_counted_delay_is_skipped_and_still_sees_the_tick() {
     let delay = |a: &mut CodeAssembler| {
         let (mut start, mut again) = (a.create_label(), a.create_label());

@@ -3,11 +3,11 @@
 use iced_x86::code_asm::*;
 use proptest::prelude::*;
 
-use super::board::{DEVICE_SEGMENT, TestBoard};
+use super::board::{CODE_SEGMENT, DEVICE_SEGMENT, TestBoard};
 use super::fast_path::{run_until, step_until};
 use super::programs::{config, program};
 use super::sequences::assemble;
-use crate::{AddressSet, Cache, Cpu};
+use crate::{AddressSet, Cache, Cpu, linear};
 
 const DEADLINE: u64 = 100_000;
 const SUBROUTINE: u32 = 0x100;
@@ -146,6 +146,46 @@ fn an_idle_loop_that_is_skipped_from_within_a_call_does_not_lengthen_the_call() 
         let mut stepped = Cpu::new(&registers);
         step_until(&mut stepped, &mut board, 20_000, &AddressSet::new());
         assert_eq!((fast, cache.clocks_replayed()), (stepped, 0), "with deadlines at {first} and {second}");
+    }
+}
+
+#[test]
+fn a_change_to_a_subroutine_is_noticed_after_its_neighbour_has_been_recorded_again() {
+    const NEIGHBOUR: u32 = SUBROUTINE + 0x20;
+    let mut code = assemble(|a| {
+        let mut again = a.create_label();
+        a.set_label(&mut again)?;
+        a.call(u64::from(NEIGHBOUR))?;
+        // The interpreter executes this, which ages the history of patches.
+        a.in_(ax, dx)?;
+        a.mov(si, SUBROUTINE)?;
+        a.xor(ax, ax)?;
+        a.call(si)?;
+        a.add(word_ptr(0x5000), ax)?;
+        a.jmp(again)
+    });
+    // MOV AL, 1; MOV CX, 9; LOOP to itself; RET. And the neighbour: MOV AL, 1; RET.
+    for (at, routine) in
+        [(SUBROUTINE, &[0xB0, 1, 0xB9, 9, 0, 0xE2, 0xFE, 0xC3][..]), (NEIGHBOUR, &[0xB0, 1, 0xC3])]
+    {
+        code.resize(at as usize, 0);
+        code.extend(routine);
+    }
+    // A run that ends inside the subroutine records it again, so several ends are tried.
+    for end in (400_000..400_400).step_by(40) {
+        let (mut board, registers) = TestBoard::with_code(&code);
+        let (mut fast, mut fast_board, mut cache) = (Cpu::new(&registers), board.clone(), Cache::default());
+        let mut stepped = Cpu::new(&registers);
+        let patches = [(3000, NEIGHBOUR), (6000, NEIGHBOUR), (end, SUBROUTINE), (end + 3000, SUBROUTINE)];
+        for ((deadline, routine), value) in patches.into_iter().zip(2..) {
+            run_until(&mut fast, &mut fast_board, deadline, &AddressSet::new(), &mut cache);
+            step_until(&mut stepped, &mut board, deadline, &AddressSet::new());
+            for board in [&mut board, &mut fast_board] {
+                board.load(linear(CODE_SEGMENT, routine as u16 + 1), &[value]);
+            }
+        }
+        assert!(fast == stepped && fast_board == board, "with a change at {end}");
+        assert!(cache.clocks_replayed() > end / 4);
     }
 }
 
