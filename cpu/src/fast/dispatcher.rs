@@ -95,7 +95,8 @@ impl<B: Bus> Dispatcher<'_, B> {
                 Some(last) => last,
                 None => (index, blocks[index as usize].execute(run)),
             };
-            let Some(side_exit) = blocks[index as usize].find_side_exit(exit) else { return (index, exit) };
+            let Some(number) = blocks[index as usize].find_side_exit(exit) else { return (index, exit) };
+            let side_exit = &blocks[index as usize].side_exits[number];
             let (clock, link, early) =
                 (run.clock + u64::from(side_exit.end.clocks), side_exit.link, side_exit.early);
             let Some(next) = blocks.get(link as usize) else { return (index, exit) };

@@ -25,6 +25,8 @@ pub(super) const NO_BLOCK: u32 = u32::MAX;
 /// A return can lead to any number of addresses, each with a side exit of its own. The list is searched in
 /// order, so it is emptied when it gets this long.
 const MAX_SIDE_EXITS: usize = 256;
+/// A search gets through this many sooner than it could reorder them.
+const NEAR_SIDE_EXITS: usize = if cfg!(test) { 1 } else { 8 };
 
 /// The bound of a superblock that is empty or invalid. It fits before no limit, so the dispatcher's inner loop
 /// needs no separate test for those.
@@ -190,10 +192,17 @@ impl<B: Bus> Superblock<B> {
         self.max_clocks == NEVER_FITS
     }
 
-    /// The side exit for `exit`, if it has been taken before.
+    /// The index of the side exit for `exit`, if it has been taken before. One that is far down the list is moved halfway
+    /// up, so that those in frequent use gather at its head.
     #[inline(always)]
-    pub fn find_side_exit(&self, exit: BlockExit) -> Option<&SideExit> {
-        self.side_exits.get(self.known_exits.iter().position(|known| *known == exit)?)
+    pub fn find_side_exit(&mut self, exit: BlockExit) -> Option<usize> {
+        let found = self.known_exits.iter().position(|known| *known == exit)?;
+        if found < NEAR_SIDE_EXITS {
+            return Some(found);
+        }
+        self.known_exits.swap(found, found / 2);
+        self.side_exits.swap(found, found / 2);
+        Some(found / 2)
     }
 
     /// The index of the side exit for the execution that has just ended, which is added if it is new.

@@ -2,10 +2,10 @@
 
 use std::io;
 
-use memmap2::{Mmap, MmapMut};
+use memmap2::{Advice, Mmap, MmapMut};
 
-/// Adding code changes the protection of a whole chunk twice, which takes longer the larger it is.
-const CHUNK_BYTES: usize = 64 << 10;
+/// One huge page. The code that a game runs in one frame is spread over more small pages than the host's TLB holds.
+const CHUNK_BYTES: usize = 2 << 20;
 /// Host processors fetch from aligned lines, so a jump to the start of one is quickest.
 const ALIGNMENT: usize = 32;
 
@@ -22,7 +22,7 @@ impl Arena {
         let start = self.used.next_multiple_of(ALIGNMENT);
         let (mut chunk, start) = match self.chunks.pop_if(|last| start + code.len() <= last.len()) {
             Some(last) => (last.make_mut()?, start),
-            None => (MmapMut::map_anon(CHUNK_BYTES.max(code.len()))?, 0),
+            None => (new_chunk(CHUNK_BYTES.max(code.len()))?, 0),
         };
         self.used = start + code.len();
         chunk[start..self.used].copy_from_slice(code);
@@ -35,4 +35,11 @@ impl Arena {
     pub fn bytes(&self) -> usize {
         self.chunks.len() * CHUNK_BYTES
     }
+}
+
+fn new_chunk(bytes: usize) -> io::Result<MmapMut> {
+    let chunk = MmapMut::map_anon(bytes)?;
+    // A system without huge pages refuses this, which costs only speed.
+    _ = chunk.advise(Advice::HugePage);
+    Ok(chunk)
 }
