@@ -180,8 +180,20 @@ impl Board {
         }
     }
 
+    #[inline]
     pub fn write_bytes(&mut self, at: FarPtr, bytes: &[u8]) {
-        (0..).zip(bytes).for_each(|(index, &byte)| self.write(at.plus(index).linear(), byte));
+        if !self.is_redundant_write(at, bytes) {
+            (0..).zip(bytes).for_each(|(index, &byte)| self.write(at.plus(index).linear(), byte));
+        }
+    }
+
+    /// Whether writing `bytes` can be left out, because RAM holds them and writes are not being recorded. Most of what a
+    /// service writes is such: the frame that it has just popped, and DOS's variables.
+    #[inline(always)]
+    pub fn is_redundant_write(&self, at: FarPtr, bytes: &[u8]) -> bool {
+        let (ram, start) = (&self.ram[..VIDEO_MEMORY.start as usize], at.linear() as usize);
+        let wraps = usize::from(at.offset) + bytes.len() > 1 << u16::BITS;
+        ram.get(start..start + bytes.len()) == Some(bytes) && !wraps && !self.write_record.is_started()
     }
 
     /// As [`Board::write`] for many bytes of RAM, but quicker where they are there already.

@@ -13,7 +13,6 @@ impl WriteRecord {
         self.0.resize(VIDEO_MEMORY.end as usize, false);
     }
 
-    #[cfg(not(target_arch = "wasm32"))]
     pub fn is_started(&self) -> bool {
         !self.0.is_empty()
     }

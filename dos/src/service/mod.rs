@@ -85,7 +85,7 @@ impl<'a> CallContext<'a> {
             cost: 0,
             ibm_pc_cost: 0,
             repeatable: false,
-            overwritten: Some(Vec::with_capacity(MAX_OVERWRITTEN)),
+            overwritten: Some(Vec::new()),
             accesses: None,
             new_callouts: Vec::new(),
             awaited_result: None,
@@ -175,7 +175,11 @@ impl<'a> CallContext<'a> {
     }
 
     /// Writes within one segment, wrapping at its end.
+    #[inline]
     pub fn write_bytes(&mut self, at: FarPtr, bytes: &[u8]) {
+        if self.accesses.is_none() && self.board.is_redundant_write(at, bytes) {
+            return;
+        }
         for (index, &byte) in bytes.iter().enumerate() {
             self.write8(at.plus(index as u16), byte);
         }

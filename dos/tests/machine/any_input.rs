@@ -164,6 +164,12 @@ proptest! {
             perform(&mut pc, &action);
             pc.wait_us(300);
             prop_assert!(*monitor.show(&pc.machine) == pc.machine.frame());
+            // Twins have had equally many writes to the same place, and the first has one more while it is shown.
+            let mut twins = [(); 2].map(|()| pc.machine.clone());
+            for (twin, value) in [(1, byte), (0, !byte), (0, byte ^ 1)] {
+                twins[twin].poke(0xA_0000 + 20 * offset, value);
+                prop_assert!(*monitor.show(&twins[twin]) == twins[twin].frame());
+            }
         }
     }
 

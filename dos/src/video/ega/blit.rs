@@ -133,10 +133,7 @@ mod tests {
         ega.graphics.values[graphics::BIT_MASK] = 0xFF;
         ega.sequencer.values[sequencer::MEMORY_MODE] = sequencer::SEQUENTIAL;
         ega.sequencer.values[sequencer::MAP_MASK] = 15;
-        ega.memory
-            .iter_mut()
-            .zip(0u32..)
-            .for_each(|(byte, at)| *byte = (at.wrapping_mul(0x9E37_79B9) >> 24) as u8);
+        (0..PLANE_SIZE).for_each(|offset| ega.memory.set(offset, (offset as u32).wrapping_mul(0x9E37_79B9)));
         ega
     }
 

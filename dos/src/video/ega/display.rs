@@ -3,11 +3,12 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::memory::fill_planes;
+use super::planes::WriteCounts;
 use super::registers::{attribute, crtc, graphics, misc, sequencer};
 use super::{Ega, FONT_PLANE, GLYPH_STRIDE, PLANE_SIZE, font_offset};
 use crate::video::common::{self, *};
 use crate::video::frame::{packed_pixels, planar_pixels};
-use crate::video::monitor::changed_runs;
+use crate::video::monitor::{RowSource, changed_runs};
 use crate::video::text::{TextStyle, split_cursor_covers};
 use crate::video::{Monitor, colour};
 
@@ -36,6 +37,15 @@ struct LineSource {
     panned: bool,
 }
 
+/// The adapter as it was when a [`Monitor`] was last drawn on.
+#[derive(Clone)]
+pub(in crate::video) struct LastDraw {
+    /// All that decides which memory a row of pixels comes from, and how: the CRT controller, the attribute controller
+    /// and the miscellaneous register.
+    layout: ([u8; crtc::COUNT], [u8; attribute::COUNT], u8, PixelFormat),
+    writes: WriteCounts,
+}
+
 impl Ega {
     pub(in crate::video) fn size(&self) -> [usize; 2] {
         let cell_width = match self.format() {
@@ -56,7 +66,16 @@ impl Ega {
         let mut cells = vec![0; addresses * cell_width];
         let (pan, enabled) = (self.panning(format), self.attribute.values[attribute::PLANE_ENABLE]);
         let source_of = self.sources();
-        for (y, (row, old_planes, old_settings)) in monitor.rows().enumerate() {
+        let layout = (self.crtc.values, self.attribute.values, self.misc, format);
+        let last_draw =
+            monitor.last_draw.replace(LastDraw { layout, writes: self.memory.write_counts().clone() });
+        let last_draw = last_draw.filter(|last| last.layout == layout);
+        for (y, (row, old_planes, old_source)) in monitor.rows().enumerate() {
+            if let (Some(last), Some(old)) = (&last_draw, &old_source)
+                && self.memory.is_unwritten_since(&last.writes, &old.bytes)
+            {
+                continue;
+            }
             let source = source_of(y * repeats);
             let pan = if source.panned { pan } else { 0 };
             let mut paint = |columns: Range<usize>| {
@@ -66,21 +85,21 @@ impl Ega {
                 let [start, end] = [pixels.start, pixels.end].map(|x| x.clamp(pan, pan + width));
                 row[start - pan..end - pan].copy_from_slice(&cells[start..end]);
             };
-            let planes = self
-                .planes_in_a_row(&source, addresses, address_bytes)
-                .filter(|_| format != PixelFormat::Text);
-            let settings = planes.map(|_| [pan as u8, enabled, format as u8]);
-            let has_same_settings = std::mem::replace(old_settings, settings) == settings;
-            match planes {
-                Some(planes) if has_same_settings && planes == old_planes => continue,
-                Some(planes) if has_same_settings => {
-                    for run in changed_runs(planes, old_planes) {
-                        paint(run.start / address_bytes..run.end.div_ceil(address_bytes));
-                    }
+            let bytes = self.bytes_of_row(&source, addresses, address_bytes);
+            let Some(bytes) = bytes.filter(|_| format != PixelFormat::Text) else {
+                *old_source = None;
+                paint(0..addresses);
+                continue;
+            };
+            let (planes, settings) = (&self.memory[bytes.clone()], [pan as u8, enabled, format as u8]);
+            if old_source.replace(RowSource { bytes, settings }).is_some_and(|old| old.settings == settings) {
+                for run in changed_runs(planes, old_planes) {
+                    paint(run.start / address_bytes..run.end.div_ceil(address_bytes));
                 }
-                _ => paint(0..addresses),
+            } else {
+                paint(0..addresses);
             }
-            planes.into_iter().for_each(|planes| old_planes.copy_from_slice(planes));
+            old_planes.copy_from_slice(planes);
         }
     }
 
@@ -109,14 +128,21 @@ impl Ega {
 
     /// The memory behind so many `addresses` of a line, if it is all in one piece.
     #[inline]
-    fn planes_in_a_row(&self, source: &LineSource, addresses: usize, address_bytes: usize) -> Option<&[u8]> {
+    fn bytes_of_row(
+        &self,
+        source: &LineSource,
+        addresses: usize,
+        address_bytes: usize,
+    ) -> Option<Range<usize>> {
         let offset = self.addressing(source.line);
         let first = offset(source.address);
         // If the first and last addresses are the right distance apart, those between are evenly spaced in every
         // addressing mode.
         let in_order =
             4 * offset(source.address + addresses - 1) == 4 * first + (addresses - 1) * address_bytes;
-        self.memory.get(4 * (first % PLANE_SIZE)..)?.get(..addresses * address_bytes).filter(|_| in_order)
+        let start = 4 * (first % PLANE_SIZE);
+        Some(start..start + addresses * address_bytes)
+            .filter(|bytes| in_order && bytes.end <= self.memory.len())
     }
 
     pub fn pixel_source(&self, x: usize, y: usize) -> Range<u32> {

@@ -43,8 +43,7 @@ impl Ega {
     /// Replaces the bits that are set in `mask`.
     #[inline(always)]
     pub fn merge_planes(&mut self, offset: usize, planes: u32, mask: u32) {
-        let merged = self.planes(offset) & !mask | planes & mask;
-        self.memory.as_chunks_mut().0[offset % PLANE_SIZE] = merged.to_le_bytes();
+        self.memory.set(offset, self.planes(offset) & !mask | planes & mask);
     }
 
     pub fn peek(&self, address: u32) -> u8 {

@@ -5,16 +5,18 @@ mod blit;
 mod dac;
 mod display;
 mod memory;
+mod planes;
 pub(crate) mod registers;
 mod timing;
 
 use super::common::{CRTC_DATA, CRTC_INDEX, STATUS};
 use super::setting::Setting;
-use crate::heap_bytes::HeapBytes;
 use crate::saved::{Damaged, Stored, stored_struct, v1};
 use crate::time::Timebase;
 use dac::Dac;
+pub(super) use display::LastDraw;
 pub(crate) use memory::{fill_planes, in_every_plane};
+use planes::Planes;
 use registers::{attribute, crtc, graphics, misc, port, sequencer};
 
 pub(crate) const PLANE_SIZE: usize = 0x1_0000;
@@ -69,8 +71,7 @@ impl<const COUNT: usize> Indexed<COUNT> {
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Ega {
     pub is_vga: bool,
-    /// The four planes of each address side by side, so that they are handled as one word.
-    pub memory: HeapBytes<{ 4 * PLANE_SIZE }>,
+    pub memory: Planes,
     pub latches: u32,
     pub misc: u8,
     pub sequencer: Indexed<{ sequencer::COUNT }>,
