@@ -36,7 +36,9 @@ impl Keys {
     }
 
     pub fn scan_codes(self) -> impl Iterator<Item = u8> {
-        (0..128).filter(move |&code| self.has(code))
+        let without_lowest = |bits: &u128| Some(bits & bits.wrapping_sub(1));
+        let sets = std::iter::successors(Some(self.0), without_lowest).take_while(|bits| *bits != 0);
+        sets.map(|bits| bits.trailing_zeros() as u8)
     }
 
     pub fn has(self, scan_code: u8) -> bool {

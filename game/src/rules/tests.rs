@@ -230,3 +230,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_set_of_keys_lists_its_scan_codes_in_order() {
+    assert_eq!(Vec::from_iter(Keys::of(&[127, 0, 0x39, 64]).scan_codes()), [0, 0x39, 64, 127]);
+    assert_eq!(Keys::NONE.scan_codes().count(), 0);
+}

@@ -8,8 +8,8 @@ use super::play::Play;
 use super::scout::{ScoutTask, Survey};
 use super::{Campaign, Job, Round, select};
 
-/// The steps that the scout tries for each step of the jobs that follow it.
-const SCOUT_EFFORT: u64 = 40;
+/// The steps that the scout tries for each step of the jobs that follow it. Twice as many catch about as many mutants.
+const SCOUT_EFFORT: u64 = 20;
 /// The most steps in one of its tasks. Tasks can run at once, but each builds only on what it has found itself.
 const MAX_TASK_STEPS: u64 = 700_000;
 /// The percentage of any job's steps that may go to stored plays, and of a scouted job's that may go to plays at all.

@@ -138,10 +138,13 @@ impl<'a> Driver<'a> {
         })
     }
 
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+    pub fn restore(&mut self, snapshot: Rc<Snapshot>) -> Result<()> {
         self.end_play();
         (self.play.opening, self.play.moves) = (snapshot.opening.clone(), snapshot.moves.clone());
-        self.lockstep.restore(&snapshot.lockstep)
+        match Rc::try_unwrap(snapshot) {
+            Ok(last_use) => self.lockstep.resume(last_use.lockstep),
+            Err(shared) => self.lockstep.restore(&shared.lockstep),
+        }
     }
 
     pub fn open(&mut self, opening: &Arc<Opening>) -> Result<()> {

@@ -76,7 +76,7 @@ impl<'a> Explorer<'a> {
             }
         }
         if !plays.is_empty() {
-            driver.restore(&self.snapshots[0])?;
+            driver.restore(self.snapshots[0].clone())?;
         }
         self.explore(driver)
     }
@@ -104,7 +104,7 @@ impl<'a> Explorer<'a> {
             // Sometimes play goes on without restoring. That is the only way to the far parts of a level, since getting
             // there may reach nothing new.
             if !playable || self.job.scouted || self.rng.random_bool(0.6) {
-                driver.restore(&self.pick())?;
+                driver.restore(self.pick())?;
             }
         }
     }
@@ -141,7 +141,10 @@ impl<'a> Explorer<'a> {
                     break;
                 }
                 since_snapshot += 1;
-                if has_new_branch || result.has_new_feature && since_snapshot >= STEPS_BETWEEN_SNAPSHOTS {
+                let is_new =
+                    has_new_branch || result.has_new_feature && since_snapshot >= STEPS_BETWEEN_SNAPSHOTS;
+                // A job seldom goes back once it is in its last episode.
+                if is_new && end > 0 {
                     (since_snapshot, has_new_branch) = (0, false);
                     self.keep(driver);
                 }

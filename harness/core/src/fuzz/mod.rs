@@ -267,7 +267,7 @@ impl CampaignTotals {
             self.levels.insert(result.job.level);
         }
         self.coverage.merge(result.coverage);
-        self.executed.extend(result.covered);
+        self.executed.append(&mut BTreeSet::from_iter(result.covered));
         self.findings.extend(result.finding);
         for mut play in result.found {
             play.features.retain(|feature| !campaign.stored.features.contains(feature));

@@ -8,9 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::play::{Feature, Move, Play};
 use super::scout::PlayTree;
 
-/// The time that the original takes to get to an opening's first step, and to go back to a snapshot, counted in steps.
-const OPENING_COST: u32 = 40;
-const BRANCH_COST: u32 = 3;
+/// Time in which no step is finished makes a campaign longer without using up its steps. So it counts this many times.
+const OVERHEAD_WEIGHT: u32 = 4;
+/// What getting to an opening's first step, and going back to a snapshot, count for in steps. They include that weight.
+const OPENING_COST: u32 = 150;
+const BRANCH_COST: u32 = 6;
 /// Steps added to each play, in which an effect of its last situation can show.
 const TAIL: usize = 1;
 /// What a situation is worth, for each unit of its weight, once it has been chosen 0, 1, 2, or more times.
@@ -93,7 +95,7 @@ impl<'a> Candidate<'a> {
                     WORTH[usize::from(counts[number as usize])] * u32::from(weight)
                 };
                 worth += self.situations[index].iter().map(of).sum::<u32>();
-                cost += self.steps[index] + segment.overhead;
+                cost += self.steps[index] + OVERHEAD_WEIGHT * segment.overhead;
             }
             sums.push((worth, cost));
         }

@@ -25,6 +25,8 @@ use crate::session::{Session, SessionRunner, SessionStop};
 use script_log::{ScriptLog, ScriptTime};
 pub use setup::{DiffSetup, Factory, built_in_rewrite};
 
+const NOT_FORKED: &str = "the rewrite could be forked at the start, but not later";
+
 /// All of a comparison's state except the rewrite. This part can always be cloned, and a rewrite cannot.
 #[derive(Clone)]
 struct OriginalSide {
@@ -66,12 +68,16 @@ pub struct LockstepSnapshot {
 }
 
 impl LockstepSnapshot {
+    /// A copy, for a snapshot that will be needed again.
+    fn duplicate(&self) -> Result<Self> {
+        let fork = |rewrite: &dyn Rewrite| rewrite.fork().context(NOT_FORKED);
+        let rewrite = self.rewrite.as_deref().map(fork).transpose()?;
+        Ok(Self { original: self.original.clone(), rewrite, factory: self.factory.clone() })
+    }
+
     /// A rewrite in the state that it had when the snapshot was taken.
-    fn restore_rewrite(&self) -> Result<Box<dyn Rewrite>> {
-        let Some(history) = &self.original.history else {
-            let forked = self.rewrite.as_ref().and_then(|rewrite| rewrite.fork());
-            return forked.context("the rewrite could be forked at the start, but not later");
-        };
+    fn take_rewrite(&mut self) -> Result<Box<dyn Rewrite>> {
+        let Some(history) = &self.original.history else { return self.rewrite.take().context(NOT_FORKED) };
         let mut rewrite = (self.factory)(&self.original.start)?;
         for turn in history {
             rewrite.advance(turn)?;
@@ -119,8 +125,12 @@ impl Lockstep {
 
     /// Goes back to `snapshot`. The machine keeps its code cache and its coverage, which are not part of its state.
     pub fn restore(&mut self, snapshot: &LockstepSnapshot) -> Result<()> {
-        let mut original = snapshot.original.clone();
-        let rewrite = snapshot.restore_rewrite()?;
+        self.resume(snapshot.duplicate()?)
+    }
+
+    /// The same for the last time, which saves a copy of the machine.
+    pub(crate) fn resume(&mut self, mut snapshot: LockstepSnapshot) -> Result<()> {
+        let (rewrite, mut original) = (snapshot.take_rewrite()?, snapshot.original);
         original.session.machine.swap_caches(&mut self.original.session.machine);
         (self.original, self.rewrite, self.exited) = (original, rewrite, false);
         Ok(())

@@ -11,6 +11,7 @@ use crate::time::time_at;
 
 /// The emulated time that a start-up may take. It is enough for title screens on the slowest clock.
 const TIMEOUT: Duration = Duration::from_secs(1200);
+const SHORTEST_SLICE: Duration = Duration::from_millis(50);
 
 impl Session {
     /// Runs until the first step begins, and leaves the session in [`Mode::Stepping`]. A level or a seed that the
@@ -39,14 +40,25 @@ impl Session {
     /// Runs the start-up until just before its first set-up write. That part is the same for all start conditions,
     /// so the session can then be cloned for each of them.
     pub(crate) fn warm_up(&mut self) -> Result<()> {
-        let mut trial = self.clone();
-        trial.keep_input_log();
-        trial.start_up()?;
-        let first_write =
-            trial.take_input_log().into_iter().find(|(_, input)| matches!(input, Input::Poke { .. }));
-        self.machine.swap_caches(&mut trial.machine);
-        let clock = first_write.map_or(trial.machine.clock(), |(clock, _)| clock);
-        self.start_up_until(time_at(clock, self.machine.clock_hz()))
+        // Only a run can tell when that write comes. So a copy goes ahead in slices, and the last one is run again.
+        loop {
+            let until = TIMEOUT.min(self.now() * 5 / 4 + SHORTEST_SLICE);
+            let mut trial = self.clone();
+            trial.machine.swap_caches(&mut self.machine);
+            trial.keep_input_log();
+            trial.start_up_until(until)?;
+            let mut inputs = trial.input_log.take().into_iter().flatten();
+            let first_write = inputs.find(|(_, input)| matches!(input, Input::Poke { .. }));
+            if first_write.is_some() || trial.state.in_step {
+                self.machine.swap_caches(&mut trial.machine);
+                let clock = first_write.map_or(trial.machine.clock(), |(clock, _)| clock);
+                return self.start_up_until(time_at(clock, self.machine.clock_hz()));
+            }
+            *self = trial;
+            if until == TIMEOUT {
+                return self.require_first_step();
+            }
+        }
     }
 
     /// Runs the start-up until the time `until`, or until the first step begins if that is sooner.
