@@ -1,4 +1,5 @@
-//! `godmom map` on programs that are built as compilers build them: with overlays, with a C library, and for a VGA.
+//! `godmom map` on programs that are built as compilers build them: with overlays, with a C library, for a VGA,
+//! packed, and with a main loop that spins.
 
 use iced_x86::code_asm::*;
 use libtest_mimic::Trial;
@@ -11,6 +12,9 @@ pub fn trials() -> Vec<Trial> {
         overlays_that_share_a_buffer_are_told_apart,
         c_routines_are_recognised_with_near_and_far_pointers,
         a_program_that_needs_a_vga_gets_one,
+        a_loop_that_spins_has_a_step_for_each_tick,
+        a_loop_that_waits_for_no_clock_has_a_step_for_each_pass,
+        the_segment_that_an_unpacker_jumps_to_is_not_the_library,
     ]
 }
 
@@ -177,4 +181,97 @@ fn a_program_that_needs_a_vga_gets_one() {
     assert_ne!(size("--video ega"), (320, 200));
     let ran = sandbox.godmom("map A.COM --video ega --headless --seconds 1 --out out").exits(0);
     assert!(ran.stderr.contains("mode 13h"), "{}", ran.stderr);
+}
+
+/// A main loop that polls the keyboard, and calls the routine at 200h unless `test` sets the zero flag. It hooks the
+/// timer with a handler that counts at 704h.
+fn spinning_program(test: impl FnOnce(&mut CodeAssembler) -> Assembled) -> Vec<u8> {
+    let mut program = Vec::new();
+    put(&mut program, 0x100, |a| {
+        let [mut again, mut skip] = [(); 2].map(|()| a.create_label());
+        a.mov(dx, 0x240)?;
+        a.mov(ax, 0x251C)?;
+        a.int(0x21)?;
+        a.set_label(&mut again)?;
+        a.mov(ah, 1)?;
+        a.int(0x16)?;
+        test(a)?;
+        a.jz(skip)?;
+        a.mov(word_ptr(0x700), dx)?;
+        a.call(0x200)?;
+        a.set_label(&mut skip)?;
+        a.jmp(again)
+    });
+    put(&mut program, 0x200, |a| {
+        a.inc(word_ptr(0x710))?;
+        a.ret()
+    });
+    put(&mut program, 0x240, |a| {
+        a.inc(word_ptr(0x704).cs())?;
+        a.iret()
+    });
+    program
+}
+
+fn a_loop_that_spins_has_a_step_for_each_tick() {
+    let asks_the_bios = spinning_program(|a| {
+        a.mov(ah, 0)?;
+        a.int(0x1A)?;
+        a.cmp(dx, word_ptr(0x700))
+    });
+    let reads_its_own_count = spinning_program(|a| {
+        a.mov(dx, word_ptr(0x704))?;
+        a.cmp(dx, word_ptr(0x700))
+    });
+    for program in [asks_the_bios, reads_its_own_count] {
+        let sandbox = Sandbox::new();
+        let map = map(&sandbox, program);
+        assert_eq!(map["step"]["end"], "0000:0104");
+        assert!((18..=19).contains(&map["step"]["steps"].as_u64().unwrap()), "{}", map["step"]);
+        let ran = sandbox.godmom("run A.COM --headless --seconds 1 --json --profile out/profile.toml");
+        assert_eq!(ran.exits(0).json()["steps"], map["step"]["steps"]);
+    }
+}
+
+fn a_loop_that_waits_for_no_clock_has_a_step_for_each_pass() {
+    let program = spinning_program(|a| {
+        a.inc(byte_ptr(0x708))?;
+        a.cmp(byte_ptr(0x708), 1)?;
+        a.sbb(dx, dx)
+    });
+    let map = map(&Sandbox::new(), program);
+    let calls = routine(&map, "0000:0100")["calls"].as_u64().unwrap();
+    assert!(calls > 20 && map["step"]["steps"].as_u64().unwrap() > 200 * calls, "{}", map["step"]);
+}
+
+fn the_segment_that_an_unpacker_jumps_to_is_not_the_library() {
+    let mut program = Vec::new();
+    put(&mut program, 0x100, |a| {
+        a.mov(ax, cs)?;
+        a.add(ax, 0x10)?;
+        a.mov(word_ptr(0x700), 0x100)?;
+        a.mov(word_ptr(0x702), ax)?;
+        // A far jump through that pointer.
+        a.db(&[0xFF, 0x2E, 0x00, 0x07])
+    });
+    // Like Turbo Pascal's System, this segment can end the program, and has a routine that is recognised.
+    put(&mut program, 0x200, |a| {
+        let mut again = a.create_label();
+        a.set_label(&mut again)?;
+        a.inc(word_ptr(0x710))?;
+        a.call(0x240)?;
+        a.hlt()?;
+        a.jz(again)?;
+        a.mov(ax, 0x4C00)?;
+        a.int(0x21)
+    });
+    put(&mut program, 0x240, |a| {
+        a.mov(ah, 1)?;
+        a.int(0x16)?;
+        a.ret()
+    });
+    let map = map(&Sandbox::new(), program);
+    assert_eq!(routine(&map, "0000:0140")["runtime"], "key_pressed");
+    assert_eq!(routine(&map, "0000:0100")["library"], false);
+    assert_eq!(map["step"]["begin"], "0000:0100");
 }

@@ -13,6 +13,7 @@
 //! | `runtime` | Names the routines of the compiler's library |
 //! | `survey` | Runs all of the above, and gives each routine a name |
 //! | `queries` | Answers the debugger's questions about the code |
+//! | `timed_part` | Finds the frame in a main loop that spins |
 //! | `step` | Chooses the main loop and its two points |
 //! | `state` | Finds the variables that steps change |
 //! | `analysis` | Runs all of the above |
@@ -33,6 +34,7 @@ mod state;
 mod step;
 mod survey;
 pub mod symbols;
+mod timed_part;
 
 use anyhow::Result;
 use godmom_core::address::Symbol;

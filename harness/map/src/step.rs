@@ -12,6 +12,7 @@ use crate::code::{Routine, Routines, reachable, span};
 use crate::decode::{Far, Flow, Op};
 use crate::observe::{Effects, Observations};
 use crate::runtime::Runtime;
+use crate::timed_part;
 
 const MIN_PASSES: f64 = 3.0;
 /// More passes than this, in a second and in any run, add nothing to a loop's score.
@@ -50,6 +51,16 @@ struct Loop<'a> {
     passes: f64,
 }
 
+/// The two points that a loop offers.
+struct Points<'a> {
+    begin: Far,
+    end: Far,
+    /// The instructions of the loop that may do the work of a step.
+    inside: &'a [Op],
+    /// About how many steps there were.
+    steps: f64,
+}
+
 pub struct StepFinder<'a> {
     pub routines: &'a Routines,
     pub runtime: &'a Runtime,
@@ -64,21 +75,21 @@ impl StepFinder<'_> {
         let mut loops: Vec<(f64, Loop)> =
             own.flat_map(|(_, routine)| self.loops(routine)).map(|it| (self.score(&it), it)).collect();
         loops.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut usable = loops.iter().filter_map(|(_, it)| Some((it, self.points(it)?)));
-        let (main, (begin, end)) = usable.next()?;
-        let at = |it: &Loop, index: usize| self.seen.overlays.last_place(it.body[index].at);
-        let alternatives = usable.map(|(it, (begin, end))| (at(it, begin), at(it, end), it.passes as u64));
-        let mut listed = BTreeSet::from([(at(main, begin), at(main, end))]);
-        let inside = &main.body[begin..end];
+        let mut usable = loops.iter().filter_map(|(_, it)| {
+            Some((it, self.points_of_timed_part(it).or_else(|| self.points_of_pass(it))?))
+        });
+        let (main, Points { begin, end, inside, steps }) = usable.next()?;
+        let alternatives = usable.map(|(_, it)| (it.begin, it.end, it.steps as u64));
+        let mut listed = BTreeSet::from([(begin, end)]);
         let rules = self.rules(main.routine, inside);
         let bodies =
             rules.iter().map(|rule| &self.routines[rule]).filter(|rule| !self.only_reads_clock(rule));
         let bodies = bodies.map(|rule| &rule.ops[..]).chain([inside]);
         Some(Step {
-            begin: at(main, begin),
-            end: at(main, end),
+            begin,
+            end,
             routine: main.routine.entry.linear(),
-            readings: bodies.flat_map(|ops| self.readings(ops, main.passes)).collect(),
+            readings: bodies.flat_map(|ops| self.readings(ops, steps)).collect(),
             rules,
             alternatives: alternatives
                 .filter(|it| listed.insert((it.0, it.1)))
@@ -186,9 +197,47 @@ impl StepFinder<'_> {
         (0..it.body.len()).filter(|index| is_spine[*index]).collect()
     }
 
+    fn place(&self, op: &Op) -> Far {
+        self.seen.overlays.last_place(op.at)
+    }
+
+    /// The points of a loop in which every pass is a step.
+    fn points_of_pass<'r>(&self, it: &Loop<'r>) -> Option<Points<'r>> {
+        let (first, last) = self.bounds(it)?;
+        let (begin, end) = (self.place(&it.body[first]), self.place(&it.body[last]));
+        Some(Points { begin, end, inside: &it.body[first..last], steps: it.passes })
+    }
+
+    /// The points of a loop that spins. They are in its [timed part](timed_part), since only that runs once a frame.
+    fn points_of_timed_part<'r>(&self, it: &Loop<'r>) -> Option<Points<'r>> {
+        let body = &it.body[timed_part::find(self.seen, it.body, it.passes)?];
+        let steps = self.seen.count(body[0].address());
+        if steps < ENOUGH_PASSES.1 {
+            return None;
+        }
+        let part = Loop { routine: it.routine, body, passes: steps };
+        // A part that ends in a call has no instruction of its own after its work.
+        let last = self.spine(&part).contains(&(body.len() - 1)).then(|| &body[body.len() - 1]);
+        let (begin, end) = match last.and_then(|call| self.only_return(call)) {
+            Some(end) => (&body[0], end),
+            None => self.bounds(&part).map(|(first, last)| (&body[first], &body[last]))?,
+        };
+        Some(Points { begin: self.place(begin), end: self.place(end), inside: it.body, steps })
+    }
+
+    /// The instruction by which a routine returns to `call`, if it has only one and nothing else calls it.
+    fn only_return(&self, call: &Op) -> Option<&Op> {
+        let Flow::Call(callee) = call.flow else { return None };
+        let mut calls = self.seen.tree.nodes.iter().filter(|node| node.entry == callee);
+        let ops = self.routines.get(&callee.linear())?.ops.iter();
+        let mut returns = ops.filter(|op| op.flow == Flow::Return && self.seen.count(op.address()) > 0.0);
+        let only = returns.next().filter(|_| returns.next().is_none());
+        only.filter(|_| calls.all(|node| node.site == Some(call.address())))
+    }
+
     /// The indices of the instructions at which a step begins and ends. The wait is left outside if it comes first or
     /// last.
-    fn points(&self, it: &Loop) -> Option<(usize, usize)> {
+    fn bounds(&self, it: &Loop) -> Option<(usize, usize)> {
         let (spine, body) = (self.spine(it), it.body);
         let idle = (0..body.len()).filter(|index| !self.is_work(&body[*index]));
         let wait = idle
@@ -222,7 +271,10 @@ impl StepFinder<'_> {
         let reads = |op: &Op| {
             let (_, effects) = self.seen.cost(op.address());
             let is_seldom = self.seen.count(op.address()) <= MAX_PER_PASS * passes;
-            effects == Effects::READS_CLOCK && is_seldom && !self.is_work(op)
+            effects.has(Effects::READS_CLOCK)
+                && !effects.has(Effects::WAITS)
+                && is_seldom
+                && !self.is_work(op)
         };
         let reading = |(index, op): (usize, &Op)| {
             let next = ops[index + 1..].iter().take(3);

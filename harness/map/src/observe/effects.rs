@@ -7,6 +7,8 @@ use crate::decode::{RAM_END, ROM_START};
 /// The head and the tail of the BIOS's buffer of keys.
 const KEY_BUFFER_POINTERS: std::ops::Range<u32> = 0x41A..0x41E;
 const BIOS_TICKS: std::ops::Range<u32> = 0x46C..0x470;
+const TIMER_VECTOR: u8 = 8;
+const KEYBOARD_VECTOR: u8 = 9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effects(u8);
@@ -19,6 +21,8 @@ impl Effects {
     pub const READS_CLOCK: Effects = Effects(4);
     /// Halts, or watches the video's retrace or the timer chip.
     pub const WAITS: Effects = Effects(8);
+    /// Reads a variable that the program's handler of the timer writes.
+    pub const READS_TIMER_DATA: Effects = Effects(16);
 
     pub fn has(self, any: Effects) -> bool {
         self.0 & any.0 != 0
@@ -38,6 +42,15 @@ impl Effects {
         match port {
             0x60 | 0x201 => Effects::POLLS,
             0x40 | 0x3BA | 0x3DA => Effects::WAITS,
+            _ => Effects::NONE,
+        }
+    }
+
+    /// What it means to read a variable that was written within this hardware interrupt.
+    pub fn of_data_from(vector: Option<u8>) -> Effects {
+        match vector {
+            Some(TIMER_VECTOR) => Effects::READS_TIMER_DATA,
+            Some(KEYBOARD_VECTOR) => Effects::POLLS,
             _ => Effects::NONE,
         }
     }

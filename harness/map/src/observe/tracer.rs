@@ -18,7 +18,6 @@ const LOOP_WINDOW: usize = 3000;
 const MAX_INLINE_DATA: u32 = 256;
 /// The most bytes between two instructions that are taken to be in one routine.
 const MAX_GAP: u32 = 1024;
-const KEYBOARD_VECTOR: u8 = 9;
 
 /// A transfer of control whose destination will be known only at the next instruction.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,8 +56,8 @@ pub struct Tracer {
     /// For each byte, the index of the site that last wrote it.
     pub writers: Vec<u32>,
     pub video_modes: BTreeSet<u8>,
-    /// Whether the program's keyboard handler has written each byte, so that reading it is polling.
-    holds_keys: Vec<bool>,
+    /// What it means to read each byte, given the interrupt handlers that have written it.
+    read_effects: Vec<Effects>,
     transfer: Transfer,
     /// The last instruction outside the ROM.
     last_own: Option<u32>,
@@ -85,7 +84,7 @@ impl Tracer {
             is_at_manager: false,
             writers: vec![u32::MAX; ADDRESSES],
             video_modes: BTreeSet::new(),
-            holds_keys: vec![false; ADDRESSES],
+            read_effects: vec![Effects::NONE; ADDRESSES],
             transfer: Transfer::None,
             last_own: None,
             window: Vec::new(),
@@ -251,13 +250,15 @@ impl Tracer {
             site.touched =
                 Some(site.touched.take().map_or(start..end, |old| old.start.min(start)..old.end.max(end)));
             effects = Effects::of_access(start, operand.writes);
-            if operand.reads && self.holds_keys[start as usize] {
-                effects |= Effects::POLLS;
+            if operand.reads {
+                effects |= self.read_effects[start as usize];
             }
             if operand.writes {
                 self.writers[start as usize..end as usize].fill(index as u32);
-                let is_handler = self.tree.nodes[site.node].vector == Some(KEYBOARD_VECTOR);
-                self.holds_keys[start as usize] |= is_handler && operand.segment != iced_x86::Register::SS;
+                if operand.segment != iced_x86::Register::SS {
+                    self.read_effects[start as usize] |=
+                        Effects::of_data_from(self.tree.nodes[site.node].vector);
+                }
             }
         }
         match site.op.instruction.mnemonic() {

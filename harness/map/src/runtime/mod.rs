@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dos::Machine;
 
 use crate::code::{Routine, Routines, reachable};
-use crate::decode::Far;
+use crate::decode::{Far, Flow, Op};
 use crate::observe::Observations;
 use crate::references::References;
 use probe::Bench;
@@ -99,9 +99,12 @@ impl Runtime {
         routines
             .iter()
             .for_each(|(address, it)| segments.entry(it.entry.segment).or_default().push(*address));
-        // The entry point's segment is never a unit of the library as a whole.
         self.library.extend(turbo_c_library(routines, seen));
-        segments.remove(&seen.tree.nodes[1].entry.segment);
+        // The entry point's segment is never a unit of the library as a whole. Nor is one that is never called from
+        // outside, such as that of a program which an unpacker jumps to, or which another program starts.
+        let called = segments_called_from_outside(routines);
+        segments
+            .retain(|segment, _| *segment != seen.tree.nodes[1].entry.segment && called.contains(segment));
         for members in segments.values() {
             let named = members.iter().filter(|member| self.names.contains_key(member)).count();
             let terminates = |member: &u32| references[member].services.contains_key(&(0x21, 0x4C));
@@ -129,6 +132,23 @@ impl Runtime {
             self.library.extend(segments.remove(&segment).unwrap_or_default());
         }
     }
+}
+
+/// A jump does not count, and nor does asking DOS to run a program.
+fn segments_called_from_outside(routines: &Routines) -> BTreeSet<u16> {
+    let mut segments = BTreeSet::new();
+    for routine in routines.values() {
+        let hands_over = |site: &u32| {
+            let index = routine.ops.binary_search_by_key(site, Op::address);
+            index.is_ok_and(|index| {
+                matches!(routine.ops[index].flow, Flow::Jump(_) | Flow::IndirectJump | Flow::Interrupt(0x21))
+            })
+        };
+        let callees =
+            routine.calls.iter().filter(|(site, _)| !hands_over(site)).map(|(_, callee)| &routines[callee]);
+        segments.extend(callees.map(|it| it.entry.segment).filter(|it| *it != routine.entry.segment));
+    }
+    segments
 }
 
 /// The seed, if the routine is a random number generator. The seed is the lowest word that it writes.
