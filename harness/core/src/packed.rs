@@ -4,7 +4,7 @@
 //! next to nothing, and equal bytes prove equal values. Different bytes prove nothing, since the fields of an
 //! object may come in another order, so a comparison then unpacks both.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Each value is a tag, the length of its contents in four bytes, and the contents.
 const HEADER: usize = 5;
@@ -39,7 +39,8 @@ impl Packed {
         packed
     }
 
-    #[inline]
+    /// It is inlined so that a number or a flag is written without ever being made into a [`Value`].
+    #[inline(always)]
     pub fn value(&mut self, value: &Value) {
         match value {
             Value::Null => self.leaf(tag::NULL, &[]),
@@ -50,11 +51,19 @@ impl Packed {
                 _ => self.leaf(tag::FLOAT, &number.as_f64().unwrap_or_default().to_le_bytes()),
             },
             Value::String(text) => self.leaf(tag::TEXT, text.as_bytes()),
-            Value::Array(items) => self.array(items, Packed::value),
-            Value::Object(fields) => {
-                self.object(|object| fields.iter().for_each(|(name, value)| object.name(name).value(value)))
-            }
+            Value::Array(items) => self.json_array(items),
+            Value::Object(fields) => self.json_object(fields),
         }
+    }
+
+    #[inline(never)]
+    fn json_array(&mut self, items: &[Value]) {
+        self.array(items, Packed::value);
+    }
+
+    #[inline(never)]
+    fn json_object(&mut self, fields: &Map<String, Value>) {
+        self.object(|object| fields.iter().for_each(|(name, value)| object.name(name).value(value)));
     }
 
     /// An array of small numbers.

@@ -231,6 +231,9 @@ impl Comparator {
             }
             return Vec::new();
         };
+        if turn.readings.iter().map(|reading| &reading.name).eq(&used) {
+            return Vec::new();
+        }
         let mut counts = BTreeMap::<&str, [usize; 2]>::new();
         turn.readings.iter().for_each(|reading| counts.entry(&reading.name).or_default()[0] += 1);
         used.into_iter().for_each(|name| counts.entry(name).or_default()[1] += 1);

@@ -48,7 +48,7 @@ impl Hand {
 
 impl Campaign {
     /// What the scout must explore before the round's families can be [dealt](Campaign::deal).
-    pub fn scout_tasks(&self, round: &Round) -> Vec<ScoutTask> {
+    pub(super) fn scout_tasks(&self, round: &Round) -> Vec<ScoutTask> {
         let scouted = round.families.iter().flatten().filter(|job| job.scouted);
         let steps = SCOUT_EFFORT * scouted.map(|job| job.steps).sum::<u64>();
         let count = if round.own_jobs().any(|job| job.scouted) { steps.div_ceil(MAX_TASK_STEPS) } else { 0 };

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::feedback::{self, feature};
+use super::feedback::{Feedback, feature};
 use super::play::{Feature, Move, Opening, Play};
 use super::{Campaign, Job, JobResult, Worker};
 use crate::compare::Coverage;
@@ -20,6 +20,8 @@ use crate::session::SessionRunner;
 
 /// If no step finishes for this long, the program is taken to be in a dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_millis(700);
+/// The same for a program that is polling for a key. It is long enough for a step's wait to end, if that polls too.
+const POLL_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// A moment of a play, to which the driver can go back. It is the opening or the end of a step.
 pub(super) struct Snapshot {
@@ -43,6 +45,7 @@ pub(super) struct Driver<'a> {
     worker: &'a mut Worker,
     /// The features that the jobs of this family have added to those of the stored corpus.
     known: &'a mut FxHashSet<Feature>,
+    feedback: Feedback,
     lockstep: Lockstep,
     /// The play so far. Its features are those since it was last resumed.
     play: Play,
@@ -70,7 +73,19 @@ impl<'a> Driver<'a> {
         session.machine.watch_branches(&rules.collect::<Vec<_>>());
         let play = Play { opening, moves: Vec::new(), features: Vec::new() };
         let (found, coverage, steps_left) = (Vec::new(), Coverage::default(), job.steps);
-        Ok(Driver { campaign, worker, known, lockstep, play, useful_moves: 0, found, coverage, steps_left })
+        let feedback = Feedback::default();
+        Ok(Driver {
+            campaign,
+            worker,
+            known,
+            feedback,
+            lockstep,
+            play,
+            useful_moves: 0,
+            found,
+            coverage,
+            steps_left,
+        })
     }
 
     /// Whether the job is over.
@@ -108,12 +123,17 @@ impl<'a> Driver<'a> {
     fn step(&mut self) -> Result<MoveResult> {
         let lockstep = &mut self.lockstep;
         let (steps, state) = (lockstep.steps(), lockstep.state().clone());
-        let finished_step = lockstep.advance(lockstep.now() + DIALOG_TIMEOUT)? == Progress::Step;
+        let start = lockstep.now();
+        let mut progress = lockstep.advance(start + POLL_TIMEOUT)?;
+        if progress == Progress::Time && !lockstep.session().awaits_key() {
+            progress = lockstep.advance(start + DIALOG_TIMEOUT)?;
+        }
+        let finished_step = progress == Progress::Step;
         self.steps_left -= lockstep.steps() - steps;
 
         let branches = lockstep.session_mut().machine.take_new_branches();
         let mut features: Vec<Feature> = branches.iter().map(feature).collect();
-        feedback::of_step(&state, lockstep.state(), &mut features);
+        self.feedback.of_step(&state, lockstep.state(), &mut features);
         let stored = &self.campaign.stored.features;
         features.retain(|feature| !stored.contains(feature) && self.known.insert(*feature));
         let has_new_feature = !features.is_empty();

@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::play::Feature;
 use crate::packed::{Node, Packed};
@@ -20,16 +20,28 @@ pub(super) fn feature(parts: impl Hash) -> Feature {
     (hash ^ hash >> u32::BITS) as Feature
 }
 
-/// Appends the features of a step from the state `old` to `new`.
-pub(super) fn of_step(old: &Packed, new: &Packed, features: &mut Vec<Feature>) {
-    let mut changes = Changes { features, fields: Vec::with_capacity(MAX_PAIRED) };
-    changes.compare(0, old.root(), new.root());
-    let Changes { features, mut fields } = changes;
-    fields.sort_unstable();
-    fields.dedup();
-    fields.truncate(MAX_PAIRED);
-    for (index, field) in fields.iter().enumerate() {
-        features.extend(fields[..index].iter().map(|other| feature((other, field))));
+/// Finds the features of one step after another.
+#[derive(Default)]
+pub(super) struct Feedback {
+    /// Each set of fields that has changed together. Most steps repeat one, and so have no new pair.
+    paired: FxHashSet<Vec<Feature>>,
+}
+
+impl Feedback {
+    /// Appends the features of a step from the state `old` to `new`. It may leave out those of earlier steps.
+    pub fn of_step(&mut self, old: &Packed, new: &Packed, features: &mut Vec<Feature>) {
+        let mut changes = Changes { features, fields: Vec::with_capacity(MAX_PAIRED) };
+        changes.compare(0, old.root(), new.root());
+        let Changes { features, mut fields } = changes;
+        fields.sort_unstable();
+        fields.dedup();
+        fields.truncate(MAX_PAIRED);
+        if !self.paired.contains(&fields) {
+            for (index, field) in fields.iter().enumerate() {
+                features.extend(fields[..index].iter().map(|other| feature((other, field))));
+            }
+            self.paired.insert(fields);
+        }
     }
 }
 
@@ -87,7 +99,7 @@ mod tests {
 
     fn features(old: Value, new: Value) -> Vec<Feature> {
         let mut features = Vec::new();
-        of_step(&Packed::of(&old), &Packed::of(&new), &mut features);
+        Feedback::default().of_step(&Packed::of(&old), &Packed::of(&new), &mut features);
         features
     }
 

@@ -1,7 +1,7 @@
 //! Searches for differences with generated play. `docs/contributing/fuzzer.md` explains how.
 //!
 //! A campaign is a list of rounds, fixed by its seed and its steps. For each round, a front end runs the
-//! [scout's tasks](Campaign::scout_tasks), has their results [dealt](Campaign::deal) to families of jobs, and
+//! [preparations](Campaign::preparations), has the scout's results [dealt](Campaign::deal) to families of jobs, and
 //! [runs](Campaign::run) those. Tasks are independent of each other, and so are families, so neither the number of
 //! threads nor the way in which they are shared out changes what any of them finds.
 
@@ -56,8 +56,7 @@ pub struct CampaignOptions {
     pub level: Option<u8>,
     /// The tiles of the user's level file.
     pub own_levels: Option<Vec<u8>>,
-    /// Whether the front end has a [`Scout`] for the program.
-    pub has_scout: bool,
+    pub scout: Option<Arc<dyn Scout>>,
     /// The corpus of earlier campaigns.
     pub stored: Corpus,
 }
@@ -65,6 +64,7 @@ pub struct CampaignOptions {
 /// What the jobs of one fuzzing run share. Jobs may be run on it from several threads.
 pub struct Campaign {
     plan: Plan,
+    scout: Option<Arc<dyn Scout>>,
     own_levels: Option<Vec<u8>>,
     stored: Corpus,
     /// The original with the user's command line.
@@ -76,9 +76,23 @@ pub struct Campaign {
 /// One way of starting the original.
 struct Variant {
     setup: DiffSetup,
-    /// A session that has run the part of the start-up that is the same for all jobs. The first job that needs it
-    /// makes it, and the others clone it.
-    warm: OnceLock<Result<Session>>,
+    /// Whoever needs it first makes it.
+    warm: OnceLock<Result<Warm>>,
+}
+
+/// The original after the part of its start-up that is the same for all jobs.
+struct Warm {
+    session: Session,
+    /// The addresses of the instructions that it has run.
+    executed: Vec<u32>,
+}
+
+/// One of a round's [preparations](Campaign::preparations).
+pub struct Preparation(Task);
+
+enum Task {
+    Scout(ScoutTask),
+    WarmUp(Arc<Variant>),
 }
 
 /// A comparison that has stopped at a difference.
@@ -125,7 +139,7 @@ pub struct CampaignTotals {
 
 impl Campaign {
     pub fn new(setup: &DiffSetup, options: CampaignOptions) -> Result<Self> {
-        let CampaignOptions { seed, steps, level, own_levels, has_scout, mut stored } = options;
+        let CampaignOptions { seed, steps, level, own_levels, scout, mut stored } = options;
         let profile = setup.program.require_profile()?;
         let has_keys = profile.fuzz_keys.values().any(|weight| *weight > 0);
         ensure!(has_keys, "the profile of {} lists no keys under [fuzz]", profile.name);
@@ -133,7 +147,7 @@ impl Campaign {
         let can_generate = setup.program.built_in().is_some() && profile.takes(Condition::Levels);
         let generated = can_generate && level.is_none() && own_levels.is_none();
         let levels = level.map_or(1..=last, |level| level..=level);
-        let plan = Plan { seed, steps, levels, generated, scouted: has_scout };
+        let plan = Plan { seed, steps, levels, generated, scouted: scout.is_some() };
 
         let with_args = |args: &[u8]| {
             Arc::new(Variant {
@@ -149,7 +163,7 @@ impl Campaign {
         };
         let variants = profile.fuzz_variants.iter().filter(|_| setup.args.is_empty()).map(variant).collect();
         Play::sort(&mut stored.plays);
-        Ok(Campaign { plan, own_levels, stored, plain, variants })
+        Ok(Campaign { plan, scout, own_levels, stored, plain, variants })
     }
 
     /// The rounds of which `shard` has a part.
@@ -167,17 +181,41 @@ impl Campaign {
         &self.variant(opening).setup
     }
 
-    fn power_on(&self, variant: &Variant) -> Result<Session> {
-        let conditions = StartConditions { levels: self.own_levels.clone(), ..StartConditions::default() };
-        variant.setup.power_on(conditions.with_defaults())
+    fn warm<'a>(&self, variant: &'a Variant) -> Result<&'a Warm> {
+        let warm_up = || {
+            let conditions =
+                StartConditions { levels: self.own_levels.clone(), ..StartConditions::default() };
+            let mut session = variant.setup.power_on(conditions.with_defaults())?;
+            session.machine.note_coverage(true);
+            session.warm_up()?;
+            // A clone has no code cache, which would hold many megabytes and never be used again.
+            Ok(Warm { session: session.clone(), executed: session.machine.covered().collect() })
+        };
+        variant.warm.get_or_init(warm_up).as_ref().map_err(|error| anyhow!("{error:#}"))
+    }
+
+    /// The work that can be done before the round's families are [dealt](Campaign::deal). Jobs would warm the original
+    /// up by themselves, but here it is work for the threads that the scout leaves idle.
+    pub fn preparations(&self, round: &Round) -> Vec<Preparation> {
+        let is_generated = round.own_jobs().any(|job| job.generated);
+        let variants = self.variants.iter().filter(|_| is_generated).map(|(_, variant)| variant);
+        let others = variants.filter(|variant| !Arc::ptr_eq(variant, &self.plain));
+        let warm_ups = [&self.plain].into_iter().chain(others).cloned().map(Task::WarmUp);
+        self.scout_tasks(round).into_iter().map(Task::Scout).chain(warm_ups).map(Preparation).collect()
+    }
+
+    /// Does one of those. It gives a survey if it was the scout's.
+    pub fn prepare(&self, worker: &Worker, Preparation(task): &Preparation) -> Result<Option<Survey>> {
+        match task {
+            Task::Scout(task) => Ok(self.scout.as_ref().map(|scout| scout.explore(task, &worker.heartbeat))),
+            Task::WarmUp(variant) => self.warm(variant).map(|_| None),
+        }
     }
 
     /// The original just before the first of the writes that set up `opening`.
     fn session(&self, opening: &Opening) -> Result<Session> {
         let variant = self.variant(opening);
-        let warm_up = || self.power_on(variant).and_then(|mut session| session.warm_up().map(|()| session));
-        let mut session =
-            variant.warm.get_or_init(warm_up).as_ref().cloned().map_err(|error| anyhow!("{error:#}"))?;
+        let mut session = self.warm(variant)?.session.clone();
         let generated =
             opening.level_file.as_ref().map(|file| variant.setup.program.tiles(file)).transpose()?;
         let levels = generated.or_else(|| self.own_levels.clone());
@@ -241,10 +279,11 @@ impl Campaign {
     /// Works out how much of the original's rule code has run, by disassembling its memory at the first step. Every
     /// job runs the start-up too, so the instructions of that are added to `executed`.
     pub fn rule_code(&self, mut executed: BTreeSet<u32>) -> Result<RuleCode> {
-        let mut session = self.power_on(&self.plain)?;
+        let warm = self.warm(&self.plain)?;
+        let mut session = warm.session.clone();
         session.machine.note_coverage(true);
         session.start_up()?;
-        executed.extend(session.machine.covered());
+        executed.extend(session.machine.covered().chain(warm.executed.iter().copied()));
         Ok(RuleCode::analyse(&session.profile, &session.machine, &executed))
     }
 }

@@ -151,11 +151,7 @@ impl View<'_> {
 
     pub fn read(&self, kind: &Type, at: u32) -> Value {
         match kind {
-            Type::Integer { size, signed, plus } => {
-                let unused = 64 - 8 * u32::from(*size);
-                let raw = i64::from(self.unsigned(at, *size));
-                Value::from(plus + if *signed { raw << unused >> unused } else { raw })
-            }
+            Type::Integer { size, signed, plus } => (plus + self.integer(at, *size, *signed)).into(),
             Type::Bool => match self.unsigned(at, 1) {
                 flag @ (0 | 1) => Value::Bool(flag == 1),
                 other => other.into(),
@@ -167,6 +163,11 @@ impl View<'_> {
             }
             Type::List { node, next } => self.nodes(at, *next).map(|at| self.read(node, at)).collect(),
         }
+    }
+
+    pub(super) fn integer(&self, at: u32, size: u8, signed: bool) -> i64 {
+        let (raw, unused) = (i64::from(self.unsigned(at, size)), 64 - 8 * u32::from(size));
+        if signed { raw << unused >> unused } else { raw }
     }
 
     /// The addresses of a list's nodes.

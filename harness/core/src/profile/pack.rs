@@ -25,6 +25,9 @@ impl View<'_> {
 
     fn pack(&self, kind: &Type, at: u32, packed: &mut Packed) {
         match kind {
+            Type::Integer { size, signed, plus } => {
+                packed.value(&(plus + self.integer(at, *size, *signed)).into())
+            }
             Type::Record(members) => self.pack_fields(members, |offset| displaced(at, *offset), packed),
             Type::Array { element, length, stride } => {
                 let is_bytes = matches!(**element, Type::Integer { size: 1, signed: false, plus: 0 });

@@ -48,7 +48,12 @@ impl ClockReader {
         for point in profile.clock.iter().filter(|point| point.at.linear(machine.load_segment()) == address) {
             let value = point.value.read(profile, machine)?;
             let reading = Reading { name: point.name.clone(), value, ticks: machine.ticks() };
-            self.take(address, reading, point.in_loop, machine).into_iter().for_each(&mut note);
+            let is_in_loop = point.in_loop || !self.pass.is_empty();
+            if is_in_loop {
+                self.take(address, reading, point.in_loop, machine).into_iter().for_each(&mut note);
+            } else {
+                note(reading);
+            }
         }
         Ok(has_ticked || self.until.is_some())
     }

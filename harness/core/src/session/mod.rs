@@ -241,6 +241,11 @@ impl Session {
         &self.state.keys
     }
 
+    /// Whether the program's last point was a poll that found no key.
+    pub(crate) fn awaits_key(&self) -> bool {
+        self.state.idle_poll.is_some()
+    }
+
     /// Runs to the next point, or until the time `until`.
     fn run(&mut self, until: Duration) -> Result<SessionStop> {
         let until = clock_at(until, self.machine.clock_hz());

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use godmom_core::compare::ComparisonResult;
 use godmom_core::fuzz::{
-    Campaign, CampaignOptions, CampaignTotals, Finding, JobResult, Round, Routine, Scout, Shard,
+    Campaign, CampaignOptions, CampaignTotals, Finding, JobResult, Round, Routine, Shard,
 };
 use godmom_core::lockstep::Factory;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -82,9 +82,8 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let own_levels = program.conditions_for(&start)?.levels;
     let stored = args.corpus.as_deref().map(|folder| corpus_folder::read(folder, &program)).transpose()?;
     let (scout, stored) = (fgodmom::scout_for(&program), stored.unwrap_or_default());
-    let (&Args { seed, steps, level, .. }, has_scout, stored_plays) = (args, scout.is_some(), stored.len());
-    let campaign =
-        Campaign::new(&setup, CampaignOptions { seed, steps, level, own_levels, has_scout, stored })?;
+    let (&Args { seed, steps, level, .. }, stored_plays) = (args, stored.len());
+    let campaign = Campaign::new(&setup, CampaignOptions { seed, steps, level, own_levels, scout, stored })?;
     let (rounds, campaign) = (campaign.rounds(args.shard), Arc::new(campaign));
     ensure!(
         !rounds.is_empty(),
@@ -98,7 +97,7 @@ pub(super) fn run(args: &Args, rewrite: Option<Factory>) -> Result<u8> {
     let timeout =
         args.rewrite_source.timeout.saturating_mul(if args.rewrite_source.against.is_some() { 3 } else { 1 });
     let mut pool = Pool::new(args.threads, timeout);
-    let totals = run_rounds(&mut pool, (&campaign, scout), &rounds, args.keep_going, &progress);
+    let totals = run_rounds(&mut pool, &campaign, &rounds, args.keep_going, &progress);
     progress.finish_and_clear();
 
     let CampaignTotals { steps, levels, generated_levels, executed, findings, mut coverage, corpus } =
@@ -179,17 +178,16 @@ impl Args {
 /// the number of threads.
 fn run_rounds(
     pool: &mut Pool,
-    (campaign, scout): (&Arc<Campaign>, Option<Arc<dyn Scout>>),
+    campaign: &Arc<Campaign>,
     rounds: &[Round],
     keep_going: bool,
     progress: &ProgressBar,
 ) -> Result<CampaignTotals> {
     let mut totals = CampaignTotals::default();
     for round in rounds {
-        let surveys = scout.clone().map_or(Ok(Vec::new()), |scout| {
-            let tasks = campaign.scout_tasks(round);
-            pool.map(tasks, |_| false, move |worker, task, _| Ok(scout.explore(task, &worker.heartbeat)))
-        })?;
+        let (shared, tasks) = (campaign.clone(), campaign.preparations(round));
+        let prepared = pool.map(tasks, |_| false, move |worker, task, _| shared.prepare(worker, task))?;
+        let surveys = prepared.into_iter().flatten().collect();
         let ends = |results: &Vec<JobResult>| results.iter().any(|result| result.ends_campaign(keep_going));
         let (shared, bar) = (campaign.clone(), progress.clone());
         let families = pool.map(campaign.deal(round, surveys), ends, move |worker, family, is_wanted| {

@@ -36,11 +36,11 @@ fn find(fault: fn(&Turn), scout: Option<Arc<dyn Scout>>, timeout: Duration) -> F
         Arc::new(move |start: &Start| Ok(Box::new(Faulty(demo::Demo.start(&[], start)?, fault))));
     let setup =
         DiffSetup { config: program.config(), program, args: Vec::new(), full_pauses: false, factory };
-    let options = CampaignOptions { seed: 1, steps: 600, has_scout: scout.is_some(), ..Default::default() };
+    let options = CampaignOptions { seed: 1, steps: 600, scout, ..Default::default() };
     let campaign = Arc::new(Campaign::new(&setup, options).unwrap());
     let (mut pool, rounds) =
         (Pool::new(NonZeroUsize::new(2), timeout), campaign.rounds("1/1".parse().unwrap()));
-    let totals = run_rounds(&mut pool, (&campaign, scout), &rounds, false, &ProgressBar::hidden());
+    let totals = run_rounds(&mut pool, &campaign, &rounds, false, &ProgressBar::hidden());
     shrink(&mut pool, &campaign, totals.unwrap().findings.remove(0)).unwrap()
 }
 
