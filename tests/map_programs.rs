@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         a_program_that_needs_a_vga_gets_one,
         a_loop_that_spins_has_a_step_for_each_tick,
         a_loop_that_waits_for_no_clock_has_a_step_for_each_pass,
+        a_loop_with_a_wait_keeps_its_steps_although_a_part_of_it_is_timed,
         the_segment_that_an_unpacker_jumps_to_is_not_the_library,
     ]
 }
@@ -242,6 +243,29 @@ fn a_loop_that_waits_for_no_clock_has_a_step_for_each_pass() {
     let map = map(&Sandbox::new(), program);
     let calls = routine(&map, "0000:0100")["calls"].as_u64().unwrap();
     assert!(calls > 20 && map["step"]["steps"].as_u64().unwrap() > 200 * calls, "{}", map["step"]);
+}
+
+fn a_loop_with_a_wait_keeps_its_steps_although_a_part_of_it_is_timed() {
+    // Each pass waits for the start of a retrace, and every fourth tick runs the part.
+    let program = spinning_program(|a| {
+        let [mut in_retrace, mut in_picture] = [(); 2].map(|()| a.create_label());
+        a.mov(dx, 0x3DA)?;
+        a.set_label(&mut in_retrace)?;
+        a.in_(al, dx)?;
+        a.test(al, 8)?;
+        a.jnz(in_retrace)?;
+        a.set_label(&mut in_picture)?;
+        a.in_(al, dx)?;
+        a.test(al, 8)?;
+        a.jz(in_picture)?;
+        a.mov(dx, word_ptr(0x704))?;
+        a.and(dx, -4)?;
+        a.cmp(dx, word_ptr(0x700))
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("A.COM", program).godmom("map A.COM --headless --seconds 4 --out out").exits(0);
+    let map: Value = serde_json::from_slice(&sandbox.read("out/map.json")).unwrap();
+    assert!((235..=240).contains(&map["step"]["steps"].as_u64().unwrap()), "{}", map["step"]);
 }
 
 fn the_segment_that_an_unpacker_jumps_to_is_not_the_library() {

@@ -122,10 +122,14 @@ impl StepFinder<'_> {
 
     fn score(&self, it: &Loop) -> f64 {
         let (clocks, effects) = self.cost(it.body);
-        let share = clocks / self.seen.tree.nodes[0].clocks.max(1.0);
         self.work(it.body, it.passes)
-            * share.sqrt()
+            * self.share(clocks).sqrt()
             * if effects.has(Effects::POLLS) { 1.0 } else { WITHOUT_POLLING }
+    }
+
+    /// The part of the run that `clocks` make up.
+    fn share(&self, clocks: f64) -> f64 {
+        clocks / self.seen.tree.nodes[0].clocks.max(1.0)
     }
 
     fn cost(&self, ops: &[Op]) -> (f64, Effects) {
@@ -210,11 +214,9 @@ impl StepFinder<'_> {
 
     /// The points of a loop that spins. They are in its [timed part](timed_part), since only that runs once a frame.
     fn points_of_timed_part<'r>(&self, it: &Loop<'r>) -> Option<Points<'r>> {
-        let body = &it.body[timed_part::find(self.seen, it.body, it.passes)?];
+        let seconds = self.seconds * self.share(self.cost(it.body).0);
+        let body = &it.body[timed_part::find(self.seen, it.body, it.passes, seconds)?];
         let steps = self.seen.count(body[0].address());
-        if steps < ENOUGH_PASSES.1 {
-            return None;
-        }
         let part = Loop { routine: it.routine, body, passes: steps };
         // A part that ends in a call has no instruction of its own after its work.
         let last = self.spine(&part).contains(&(body.len() - 1)).then(|| &body[body.len() - 1]);

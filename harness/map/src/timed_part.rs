@@ -8,18 +8,25 @@ use std::ops::Range;
 use crate::decode::Op;
 use crate::observe::{Effects, Observations};
 
-/// A loop spins if it makes this many passes for each run of the part.
+/// A loop spins if it makes more passes in a second than any screen has frames, and many for each run of the part.
+const MIN_PASSES_A_SECOND: f64 = 250.0;
 const MIN_PASSES_PER_RUN: f64 = 10.0;
+/// A part that runs less often is no frame. It may only show the time.
+const MIN_RUNS_A_SECOND: f64 = 4.0;
 /// The most instructions from reading the time to the part. It allows for a subtraction and a comparison of longs.
 const MAX_TEST_LENGTH: usize = 16;
 
-/// The indices in a loop's `body` of the part that the time lets run most often, if the loop spins.
-pub fn find(seen: &Observations, body: &[Op], passes: f64) -> Option<Range<usize>> {
+/// The indices in a loop's `body` of the part that the time lets run most often, if the loop spins. It made `passes` in
+/// `seconds`.
+pub fn find(seen: &Observations, body: &[Op], passes: f64, seconds: f64) -> Option<Range<usize>> {
+    if passes < MIN_PASSES_A_SECOND * seconds {
+        return None;
+    }
+    let runs = (MIN_RUNS_A_SECOND * seconds).max(MIN_RUNS_A_SECOND)..=passes / MIN_PASSES_PER_RUN;
     let count = |op: &Op| seen.count(op.address());
     let is_usual = |op: &&Op| count(op) >= passes / 2.0;
     let part_at = |start: usize| {
-        let is_rare = (1.0..=passes / MIN_PASSES_PER_RUN).contains(&count(&body[start]));
-        if !is_rare || !is_usual(&&body[start - 1]) {
+        if !runs.contains(&count(&body[start])) || !is_usual(&&body[start - 1]) {
             return None;
         }
         let test = || body[..start].iter().rev().filter(is_usual).take(MAX_TEST_LENGTH);
