@@ -21,8 +21,8 @@ const LEVEL_COST: u32 = 20;
 const IMPLOSION_COST: u32 = 20;
 const DIALOG_COST: u32 = 15;
 const PAUSE_COST: u32 = 5;
-/// The steps that pass while the game is frozen, until the keys come.
-const FREEZE_STEPS: Time = 6;
+/// What a freeze adds to its step. The keys come five ticks after the last step's end, which is one tick late.
+const FREEZE_TIME: Time = STEP_TIME / 2;
 /// No play goes on once it costs this much.
 const MOST_COST: u32 = 450;
 /// Far more events and times than any step has.
@@ -220,7 +220,7 @@ impl Run<'_> {
             (host.has_zapped, host.debris.len().min(4), self.position.world.fairy.dead),
         );
         self.tap(&keys);
-        self.position.now += FREEZE_STEPS * STEP_TIME;
+        self.position.now += FREEZE_TIME;
         self.add_overhead(PAUSE_COST);
     }
 

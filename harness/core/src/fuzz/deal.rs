@@ -1,4 +1,4 @@
-//! Prepares a round: has the scout explore, and deals its plays and the stored ones out to the jobs.
+//! Divides the scouting for a round into tasks, and deals the scout's plays and the stored ones out to the jobs.
 
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};

@@ -20,8 +20,9 @@ use crate::session::SessionRunner;
 
 /// If no step finishes for this long, the program is taken to be in a dialog.
 const DIALOG_TIMEOUT: Duration = Duration::from_millis(700);
-/// The same for a program that is polling for a key. It is long enough for a step's wait to end, if that polls too.
-const POLL_TIMEOUT: Duration = Duration::from_millis(200);
+/// The same for a program that is polling for a key. It is an odd number of the timer's ticks, five, so that a game whose
+/// steps take two ticks does not only ever see even times.
+const POLL_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// A moment of a play, to which the driver can go back. It is the opening or the end of a step.
 pub(super) struct Snapshot {

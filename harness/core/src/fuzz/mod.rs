@@ -13,6 +13,7 @@ mod feedback;
 mod guard;
 mod plan;
 mod play;
+mod prepare;
 mod replay;
 mod rule_code;
 mod scout;
@@ -21,9 +22,9 @@ mod shrink;
 mod worker;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
 use crate::compare::{Coverage, DifferenceKind};
@@ -40,6 +41,8 @@ pub use guard::Heartbeat;
 use plan::Plan;
 pub use plan::{Job, Round, Shard};
 pub use play::{Feature, Move, Opening, Play};
+pub use prepare::Preparation;
+use prepare::Variant;
 pub use rule_code::{Routine, RuleCode};
 pub use scout::{PlayTree, Scout, ScoutTask, Segment, Survey};
 pub use worker::Worker;
@@ -71,28 +74,6 @@ pub struct Campaign {
     plain: Arc<Variant>,
     /// The original with each command line in the profile's `variants`. Generated levels are played on these.
     variants: Vec<(String, Arc<Variant>)>,
-}
-
-/// One way of starting the original.
-struct Variant {
-    setup: DiffSetup,
-    /// Whoever needs it first makes it.
-    warm: OnceLock<Result<Warm>>,
-}
-
-/// The original after the part of its start-up that is the same for all jobs.
-struct Warm {
-    session: Session,
-    /// The addresses of the instructions that it has run.
-    executed: Vec<u32>,
-}
-
-/// One of a round's [preparations](Campaign::preparations).
-pub struct Preparation(Task);
-
-enum Task {
-    Scout(ScoutTask),
-    WarmUp(Arc<Variant>),
 }
 
 /// A comparison that has stopped at a difference.
@@ -149,12 +130,8 @@ impl Campaign {
         let levels = level.map_or(1..=last, |level| level..=level);
         let plan = Plan { seed, steps, levels, generated, scouted: scout.is_some() };
 
-        let with_args = |args: &[u8]| {
-            Arc::new(Variant {
-                setup: DiffSetup { args: args.to_vec(), ..setup.clone() },
-                warm: OnceLock::new(),
-            })
-        };
+        let with_args =
+            |args: &[u8]| Arc::new(Variant::new(DiffSetup { args: args.to_vec(), ..setup.clone() }));
         let plain = with_args(&setup.args);
         let variant = |line: &String| {
             let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -179,37 +156,6 @@ impl Campaign {
     /// The program, machine and DOS command line of a play.
     pub fn setup(&self, opening: &Opening) -> &DiffSetup {
         &self.variant(opening).setup
-    }
-
-    fn warm<'a>(&self, variant: &'a Variant) -> Result<&'a Warm> {
-        let warm_up = || {
-            let conditions =
-                StartConditions { levels: self.own_levels.clone(), ..StartConditions::default() };
-            let mut session = variant.setup.power_on(conditions.with_defaults())?;
-            session.machine.note_coverage(true);
-            session.warm_up()?;
-            // A clone has no code cache, which would hold many megabytes and never be used again.
-            Ok(Warm { session: session.clone(), executed: session.machine.covered().collect() })
-        };
-        variant.warm.get_or_init(warm_up).as_ref().map_err(|error| anyhow!("{error:#}"))
-    }
-
-    /// The work that can be done before the round's families are [dealt](Campaign::deal). Jobs would warm the original
-    /// up by themselves, but here it is work for the threads that the scout leaves idle.
-    pub fn preparations(&self, round: &Round) -> Vec<Preparation> {
-        let is_generated = round.own_jobs().any(|job| job.generated);
-        let variants = self.variants.iter().filter(|_| is_generated).map(|(_, variant)| variant);
-        let others = variants.filter(|variant| !Arc::ptr_eq(variant, &self.plain));
-        let warm_ups = [&self.plain].into_iter().chain(others).cloned().map(Task::WarmUp);
-        self.scout_tasks(round).into_iter().map(Task::Scout).chain(warm_ups).map(Preparation).collect()
-    }
-
-    /// Does one of those. It gives a survey if it was the scout's.
-    pub fn prepare(&self, worker: &Worker, Preparation(task): &Preparation) -> Result<Option<Survey>> {
-        match task {
-            Task::Scout(task) => Ok(self.scout.as_ref().map(|scout| scout.explore(task, &worker.heartbeat))),
-            Task::WarmUp(variant) => self.warm(variant).map(|_| None),
-        }
     }
 
     /// The original just before the first of the writes that set up `opening`.

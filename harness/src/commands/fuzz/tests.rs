@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use godmom_core::built_in::BuiltIn;
-use godmom_core::fuzz::{Heartbeat, Move, Opening, PlayTree, ScoutTask, Segment, Survey};
+use godmom_core::fuzz::{Heartbeat, Move, Opening, PlayTree, Scout, ScoutTask, Segment, Survey};
 use godmom_core::lockstep::DiffSetup;
 use godmom_core::program::Program;
 use godmom_core::rewrite::{Rewrite, Start, Turn};
