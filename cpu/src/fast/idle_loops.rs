@@ -25,7 +25,7 @@ use crate::register_file::{Reg, RegisterFile};
 const MIN_WINDOW: u64 = 1 << 13;
 const MAX_WINDOW: u64 = 1 << 32;
 /// What each spoilt sample adds to the window, until the next interrupt.
-const WINDOW_STEP: u64 = 1 << 16;
+const WINDOW_STEP: u64 = 1 << 14;
 /// The most clocks by which a sample is put off after an interrupt or a skip.
 const MAX_DELAY: u64 = 1 << 15;
 /// Wait states make clocks pass with little work done, so each window is lengthened by the wait states of this many
