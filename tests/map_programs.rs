@@ -1,5 +1,5 @@
 //! `godmom map` on programs that are built as compilers build them: with overlays, with a C library, for a VGA,
-//! packed, and with a main loop that spins.
+//! packed, with a main loop that spins, and with BASIC's GOSUB.
 
 use iced_x86::code_asm::*;
 use libtest_mimic::Trial;
@@ -15,7 +15,9 @@ pub fn trials() -> Vec<Trial> {
         a_loop_that_spins_has_a_step_for_each_tick,
         a_loop_that_waits_for_no_clock_has_a_step_for_each_pass,
         a_loop_with_a_wait_keeps_its_steps_although_a_part_of_it_is_timed,
+        a_loop_that_draws_nothing_is_doubted,
         the_segment_that_an_unpacker_jumps_to_is_not_the_library,
+        gosub_is_a_call_and_on_goto_is_a_jump,
     ]
 }
 
@@ -268,6 +270,18 @@ fn a_loop_with_a_wait_keeps_its_steps_although_a_part_of_it_is_timed() {
     assert!((235..=240).contains(&map["step"]["steps"].as_u64().unwrap()), "{}", map["step"]);
 }
 
+fn a_loop_that_draws_nothing_is_doubted() {
+    for (vector, is_doubted) in [(0x10, false), (0x11, true)] {
+        let program = spinning_program(|a| {
+            a.mov(ax, 0x0E2A)?;
+            a.int(vector)
+        });
+        let sandbox = Sandbox::new();
+        let ran = sandbox.write("A.COM", program).godmom("map A.COM --headless --seconds 1 --out out");
+        assert_eq!(ran.exits(0).stderr.contains("drew nothing"), is_doubted);
+    }
+}
+
 fn the_segment_that_an_unpacker_jumps_to_is_not_the_library() {
     let mut program = Vec::new();
     put(&mut program, 0x100, |a| {
@@ -298,4 +312,56 @@ fn the_segment_that_an_unpacker_jumps_to_is_not_the_library() {
     assert_eq!(routine(&map, "0000:0140")["runtime"], "key_pressed");
     assert_eq!(routine(&map, "0000:0100")["library"], false);
     assert_eq!(map["step"]["begin"], "0000:0100");
+}
+
+fn gosub_is_a_call_and_on_goto_is_a_jump() {
+    const GOSUB: u64 = 0x500;
+    const RETURN: u64 = 0x520;
+    const ON_GOTO: u64 = 0x540;
+    let far_call = |a: &mut CodeAssembler, routine: u64, operands: &[u16]| {
+        a.push(cs)?;
+        a.call(routine)?;
+        operands.iter().try_for_each(|operand| a.dw(&[*operand]))
+    };
+    let mut program = Vec::new();
+    put(&mut program, 0x100, |a| {
+        a.inc(word_ptr(0x710))?;
+        far_call(a, GOSUB, &[0x400])?;
+        far_call(a, ON_GOTO, &[0x300])
+    });
+    put(&mut program, 0x300, |a| {
+        a.hlt()?;
+        a.jmp(0x100)
+    });
+    put(&mut program, 0x400, |a| {
+        a.mov(ah, 1)?;
+        a.int(0x16)?;
+        far_call(a, RETURN, &[])
+    });
+    put(&mut program, GOSUB as usize, |a| {
+        a.pop(si)?;
+        a.pop(dx)?;
+        a.lodsw()?;
+        [si, dx, ax].into_iter().try_for_each(|register| a.push(register))?;
+        a.retf()
+    });
+    put(&mut program, RETURN as usize, |a| {
+        [ax, dx, ax].into_iter().try_for_each(|register| a.pop(register))?;
+        a.push(dx)?;
+        a.push(ax)?;
+        a.retf()
+    });
+    put(&mut program, ON_GOTO as usize, |a| {
+        a.pop(si)?;
+        a.push(word_ptr(si))?;
+        a.retf()
+    });
+    let map = map(&Sandbox::new(), program);
+    let (main, subroutine) = (routine(&map, "0000:0000"), routine(&map, "0000:0300"));
+    let extent = [("0000:0000", 8), ("0000:000A", 4), ("0000:0200", 4)];
+    assert_eq!(main["extent"], json!(extent.map(|(at, bytes)| json!({"at": at, "bytes": bytes}))));
+    assert_eq!(subroutine["callers"], json!(["0000:0000"]));
+    assert_eq!(subroutine["extent"], json!([{"at": "0000:0300", "bytes": 8}]));
+    assert_eq!(map["step"]["begin"], "0000:0000");
+    assert!((18..=20).contains(&map["step"]["steps"].as_u64().unwrap()), "{}", map["step"]);
 }

@@ -93,6 +93,11 @@ impl<'a> Analysis<'a> {
             ),
             Some(_) => {}
         }
+        if self.step.as_ref().is_some_and(|step| !step.draws) {
+            warnings.push(
+                "the step's loop drew nothing, so it may be that of a prompt or a pause; get past the menus, and play for longer".into(),
+            );
+        }
         if self.seen.overlays.left_out > 0 {
             let count = self.seen.overlays.left_out;
             warnings.push(format!("{count} overlays are not told apart, because the others fill 320 KB"));

@@ -33,6 +33,8 @@ pub struct Step {
     /// The game's own routines that a step may call.
     pub rules: BTreeSet<u32>,
     pub readings: Vec<Reading>,
+    /// Whether the loop was seen to change the picture.
+    pub draws: bool,
     /// The next best loops, each as its two points and about how many passes it made.
     pub alternatives: Vec<(Far, Far, u64)>,
 }
@@ -91,6 +93,7 @@ impl StepFinder<'_> {
             routine: main.routine.entry.linear(),
             readings: bodies.flat_map(|ops| self.readings(ops, steps)).collect(),
             rules,
+            draws: self.cost(main.body).1.has(Effects::DRAWS),
             alternatives: alternatives
                 .filter(|it| listed.insert((it.0, it.1)))
                 .take(MAX_ALTERNATIVES)

@@ -15,6 +15,10 @@ const MAX_NODES: usize = 200_000;
 const MAX_DEPTH: usize = 100;
 /// A program that never returns from its calls must not make the shadow stack grow for ever.
 const MAX_FRAMES: usize = 4096;
+/// A routine that returns at most this far past its call has skipped arguments that follow the call.
+const MAX_INLINE_DATA: u32 = 256;
+/// The bytes of a far return address.
+const FAR_SIZE: u16 = 4;
 
 #[derive(Default)]
 pub struct Node {
@@ -56,6 +60,19 @@ impl Frame {
 
     fn is_on_stack(&self, memory: &[u8], registers: &Registers) -> bool {
         !self.is_popped(registers) && word_at(memory, self.slot.linear()) == self.return_to.offset
+    }
+
+    fn is_past_inline_data(&self, at: Far) -> bool {
+        (1..=MAX_INLINE_DATA).contains(&at.linear().wrapping_sub(self.return_to.linear()))
+    }
+
+    /// Whether the routine, which has just been left, sent its caller on at another address than that after the call.
+    /// It may have skipped arguments there, or chosen an address from a table there, as for BASIC's ON GOTO. A frame
+    /// that went with others is not believed for the second, since it may be left over from a stretch that ran free.
+    pub fn goes_on_elsewhere(&self, registers: &Registers) -> bool {
+        let here = Far::of_code(registers);
+        let went_alone = registers.sp.wrapping_sub(self.slot.offset) <= FAR_SIZE;
+        self.is_past_inline_data(here) || went_alone && here != self.return_to
     }
 }
 
@@ -119,6 +136,16 @@ impl CallTree {
             && self.stack.last().is_some_and(|frame| frame.return_to == Far::of_code(registers));
         let returned = if is_return { self.stack.pop() } else { None };
         self.pop_while(|frame| frame.is_popped(registers)).or(returned)
+    }
+
+    /// If the RETF at CS:IP is about to call a subroutine on behalf of the present routine's caller, the address at which
+    /// that caller will go on. Microsoft's BASIC compilers do GOSUB so: a far routine reads the subroutine's address from
+    /// behind its call, puts a near return address in place of its own, and returns into the subroutine.
+    pub fn gosub_return(&self, memory: &[u8], registers: &Registers) -> Option<Far> {
+        let frame = self.stack.last()?;
+        let above = |bytes: u16| Far { segment: registers.ss, offset: registers.sp.wrapping_add(bytes) };
+        let [segment, offset] = [2, FAR_SIZE].map(|bytes| word_at(memory, above(bytes).linear()));
+        Some(Far { segment, offset }).filter(|at| frame.slot == above(2) && frame.is_past_inline_data(*at))
     }
 
     /// The first frame is the entry point's, and stays.

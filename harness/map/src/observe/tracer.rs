@@ -14,8 +14,6 @@ use crate::decode::{Far, Flow};
 
 /// A loop is left to the free machine after this many instructions that all ran within as many before.
 const LOOP_WINDOW: usize = 3000;
-/// A routine that returns at most this far past its call has skipped arguments that follow the call.
-const MAX_INLINE_DATA: u32 = 256;
 /// The most bytes between two instructions that are taken to be in one routine.
 const MAX_GAP: u32 = 1024;
 
@@ -38,6 +36,10 @@ enum Transfer {
     /// An indirect jump within the segment.
     NearJump,
     Return,
+    /// A return that [calls a subroutine](CallTree::gosub_return).
+    Gosub {
+        return_to: Far,
+    },
 }
 
 /// An instruction of the present window.
@@ -203,6 +205,11 @@ impl Tracer {
                 self.tree.push(Cause::Hardware(vector), self.last_own, return_to, registers);
                 self.last_own = None;
             }
+            Transfer::Gosub { return_to } => {
+                self.last_own = self.tree.pop(registers).and_then(|frame| frame.caller);
+                self.note_continuation(return_to);
+                self.tree.push(Cause::Call, self.last_own, return_to, registers);
+            }
             Transfer::FarJump | Transfer::NearJump | Transfer::Return if self.leave(registers) => return,
             Transfer::FarJump => self.tree.tail_call(self.last_own, here),
             Transfer::NearJump => return self.note_continuation(here),
@@ -226,9 +233,8 @@ impl Tracer {
     fn leave(&mut self, registers: &Registers) -> bool {
         let Some(frame) = self.tree.pop(registers) else { return false };
         self.last_own = frame.caller;
-        let here = Far::of_code(registers);
-        if (1..=MAX_INLINE_DATA).contains(&here.linear().wrapping_sub(frame.return_to.linear())) {
-            self.note_continuation(here);
+        if frame.goes_on_elsewhere(registers) {
+            self.note_continuation(Far::of_code(registers));
         }
         true
     }
@@ -296,6 +302,10 @@ impl Observer for Tracer {
             Flow::Jump(_) if op.instruction.is_jmp_far() => Transfer::FarJump,
             Flow::IndirectJump if op.instruction.is_jmp_far_indirect() => Transfer::FarJump,
             Flow::IndirectJump => Transfer::NearJump,
+            Flow::Return if op.is(Mnemonic::Retf) => {
+                let gosub = self.tree.gosub_return(machine.memory(), &registers);
+                gosub.map_or(Transfer::Return, |return_to| Transfer::Gosub { return_to })
+            }
             Flow::Return => Transfer::Return,
             _ => Transfer::None,
         };
