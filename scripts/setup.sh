@@ -35,12 +35,13 @@ conda_forge() {
     has micromamba && micromamba create -q -y -p "$prefix" -c conda-forge "$@" </dev/null >&2
 }
 
-# Prints the path of the program $1 from PyPI, in version $2. It is installed into a folder of its own if need be.
+# Prints the path of the program $1 from PyPI, in version $2. It is installed into a folder of its own if need be,
+# with the package $3 if that is given.
 python_tool() {
-    prefix="${XDG_CACHE_HOME:-$HOME/.cache}/godmom/$1-$2"
+    prefix="${XDG_CACHE_HOME:-$HOME/.cache}/godmom/$1-$2${3:+-$3}"
     if [ ! -x "$prefix/bin/$1" ]; then
         python3 -m venv "$prefix" >&2 || { install_packages python3-venv && python3 -m venv "$prefix" >&2; } || return 1
-        "$prefix/bin/pip" install --quiet --disable-pip-version-check "$1==$2" >&2 || return 1
+        "$prefix/bin/pip" install --quiet --disable-pip-version-check "$1==$2" ${3:+"$3"} >&2 || return 1
     fi
     echo "$prefix/bin/$1"
 }

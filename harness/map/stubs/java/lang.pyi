@@ -1,0 +1,6 @@
+# Without a known base class, mypy lets any name pass as a member of Ghidra's classes.
+from typing import Any
+
+class Object: ...
+
+def __getattr__(name: str) -> Any: ...
